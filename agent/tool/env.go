@@ -1,0 +1,93 @@
+package tool
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// An Env is the place where a conversation's calls run.
+type Env struct {
+	// Session names the conversation. A tool keys its own state by it.
+	Session string
+	// Project is the project's root and Dir the working folder inside it.
+	// Both are absolute, with symbolic links resolved.
+	Project, Dir string
+	// Shared lists the other folders that the owner has opened to the agent.
+	Shared []string
+	// Hidden lists the paths that no tool may read: oa's home and the owner's
+	// credentials. Project and Shared stay visible when they lie below one.
+	Hidden []string
+	// Environ is the client's environment without its secrets, and with the
+	// conversation's own token.
+	Environ []string
+	// LoginEnviron is Environ with the display, the session bus and the SSH
+	// agent, for a command that was allowed to leave the sandbox.
+	LoginEnviron []string
+	// Limit is the most bytes of one result that the model will read.
+	Limit int
+}
+
+// Getenv returns a variable of Environ.
+func (e *Env) Getenv(name string) string {
+	for _, entry := range e.Environ {
+		if key, value, _ := strings.Cut(entry, "="); key == name {
+			return value
+		}
+	}
+	return ""
+}
+
+// Resolve makes path absolute and resolves its symbolic links, also where its
+// last parts do not exist yet.
+func (e *Env) Resolve(path string) (string, error) {
+	if home := e.Getenv("HOME"); home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
+		path = filepath.Join(home, path[1:])
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(e.Dir, path)
+	}
+	return resolveLinks(filepath.Clean(path), maxLinks)
+}
+
+// Display shortens an absolute path for the model, as seen from the working folder.
+func (e *Env) Display(path string) string {
+	if rel, err := filepath.Rel(e.Dir, path); err == nil && Within(e.Project, path) {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}
+
+// Within reports whether path is root or lies below it. Both are clean and absolute.
+func Within(root, path string) bool {
+	rel, err := filepath.Rel(root, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+const maxLinks = 40
+
+func resolveLinks(path string, linksLeft int) (string, error) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
+		return resolved, err
+	}
+	parent, err := resolveLinks(filepath.Dir(path), linksLeft)
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(parent, filepath.Base(path))
+	// A write through a dangling link lands on its target, so the gate must see that.
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path, nil
+	}
+	if linksLeft == 0 {
+		return "", &fs.PathError{Op: "resolve", Path: path, Err: errors.New("too many symbolic links")}
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(parent, target)
+	}
+	return resolveLinks(filepath.Clean(target), linksLeft-1)
+}

@@ -1,0 +1,153 @@
+// Package store keeps the daemon's state in one SQLite file.
+//
+// A write is either synced before it returns, so that it survives a power cut,
+// or only committed, which survives the death of the process at a tenth of the
+// cost. A synced write also syncs every write before it.
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// Durability says whether a write waits for the disk.
+type Durability bool
+
+// The two kinds of write.
+const (
+	Committed Durability = false
+	Synced    Durability = true
+)
+
+// A DB is the open state file.
+type DB struct {
+	path string
+	// Each pool has one connection, because "synchronous" is set per connection.
+	quick, synced *sql.DB
+	writing       sync.Mutex
+}
+
+// Open opens or creates the file and brings the tables of every part up to date.
+func Open(path string, parts ...Tables) (*DB, error) {
+	// SQLite would create the file readable by all, and gives its log the same mode.
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, fmt.Errorf("open the store: %w; check that the folder can be written and the disk has room", err)
+	}
+	_ = f.Close()
+	db := &DB{path: path}
+	if db.quick, err = connect(path, "NORMAL"); err != nil {
+		return nil, db.explain(err)
+	}
+	if db.synced, err = connect(path, "FULL"); err != nil {
+		return nil, errors.Join(db.explain(err), db.quick.Close())
+	}
+	if err := db.migrate(parts); err != nil {
+		return nil, errors.Join(db.explain(err), db.Close())
+	}
+	return db, nil
+}
+
+func connect(path, synchronous string) (*sql.DB, error) {
+	options := url.Values{"_txlock": {"immediate"}, "_pragma": {
+		"busy_timeout(5000)", "journal_mode(WAL)", "foreign_keys(1)", "fullfsync(1)", "synchronous(" + synchronous + ")",
+	}}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
+	pool, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(1)
+	if err := pool.Ping(); err != nil {
+		_ = pool.Close()
+		return nil, err
+	}
+	return pool, nil
+}
+
+// Close closes the file.
+func (db *DB) Close() error { return errors.Join(db.synced.Close(), db.quick.Close()) }
+
+// Write runs change in one transaction. It must use only tx.
+func (db *DB) Write(durability Durability, change func(tx *sql.Tx) error) error {
+	pool := db.quick
+	if durability == Synced {
+		pool = db.synced
+	}
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	tx, err := pool.Begin()
+	if err != nil {
+		return db.explain(err)
+	}
+	if err := change(tx); err != nil {
+		_ = tx.Rollback()
+		return db.explain(err)
+	}
+	return db.explain(tx.Commit())
+}
+
+// Exec is Write for a single statement.
+func (db *DB) Exec(durability Durability, statement string, args ...any) error {
+	return db.Write(durability, func(tx *sql.Tx) error {
+		_, err := tx.Exec(statement, args...)
+		return err
+	})
+}
+
+// Each calls scan for every row of a query. scan must not use db.
+func (db *DB) Each(scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := db.quick.Query(query, args...)
+	if err != nil {
+		return db.explain(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return db.explain(err)
+		}
+	}
+	return db.explain(rows.Err())
+}
+
+// Check reads the whole file and reports the first damage that it finds.
+func (db *DB) Check() error {
+	var verdict string
+	if err := db.quick.QueryRow("PRAGMA quick_check(1)").Scan(&verdict); err != nil {
+		return db.explain(err)
+	}
+	if verdict != "ok" {
+		return db.damaged(errors.New(verdict))
+	}
+	return nil
+}
+
+// explain adds the repair to the errors that a user can do something about.
+func (db *DB) explain(err error) error {
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	if !ok {
+		return err
+	}
+	switch cause.Code() & 0xff {
+	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
+		return fmt.Errorf("cannot write %s: the disk is full or failing (%w); free some space and try again", db.path, err)
+	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN:
+		return fmt.Errorf("cannot write %s (%w); make its folder writable, or set OA_HOME to one that is", db.path, err)
+	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+		return db.damaged(err)
+	}
+	return fmt.Errorf("%s: %w", db.path, err)
+}
+
+func (db *DB) damaged(err error) error {
+	return fmt.Errorf("%s is damaged (%w); restore a backup, or move it aside to start with no history", db.path, err)
+}
