@@ -6,6 +6,8 @@ package tool
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 )
 
 // An Effect is the kind of thing that a tool does: a column of the rights table.
@@ -106,7 +108,7 @@ func New[A any](spec Spec, run func(context.Context, *Env, A) (Result, error)) T
 		if err := json.Unmarshal(raw, &args); err != nil {
 			return bound{}, err
 		}
-		accessor, _ := any(args).(Accessor)
+		accessor, _ := any(&args).(Accessor)
 		return bound{accessor, func(ctx context.Context, env *Env) (Result, error) { return run(ctx, env, args) }}, nil
 	}}
 }
@@ -125,17 +127,29 @@ type Call struct {
 // Run carries the call out. The caller has asked the gate.
 func (c *Call) Run(ctx context.Context) (Result, error) { return c.run(ctx, c.env) }
 
-// Prepare decodes the arguments and works out what the call would touch.
+// Prepare repairs and decodes the arguments and works out what the call would
+// touch. An error in the arguments shows the model the right call.
 func (t *Tool) Prepare(env *Env, args string) (*Call, error) {
-	b, err := t.bind(json.RawMessage(args))
+	repaired, err := t.repair(args)
 	if err != nil {
-		return nil, err
+		return nil, t.misuse(err)
 	}
-	call := &Call{Spec: t.Spec, Args: json.RawMessage(args), env: env, run: b.run}
+	b, err := t.bind(repaired)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%q cannot take this %s", mismatch.Field, mismatch.Value)
+	}
+	if err != nil {
+		return nil, t.misuse(err)
+	}
+	call := &Call{Spec: t.Spec, Args: repaired, env: env, run: b.run}
 	if b.accessor != nil {
 		if call.Access, err = b.accessor.Access(env); err != nil {
 			return nil, err
 		}
 	}
 	return call, nil
+}
+
+func (t *Tool) misuse(err error) error {
+	return fmt.Errorf("%s: %w. A right call: %s", t.Signature(), err, t.Example())
 }
