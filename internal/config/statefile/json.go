@@ -1,0 +1,46 @@
+package statefile
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+)
+
+// ReadJSON decodes a file that oa itself writes. A missing file gives the zero value.
+func ReadJSON[T any](path string) (T, error) {
+	data, err := Read(path)
+	if err != nil {
+		return *new(T), err
+	}
+	return decode[T](path, data)
+}
+
+// UpdateJSON is Update for a file that ReadJSON reads. A field that T lacks may
+// come from a newer oa, so such a file is refused rather than stripped of it.
+func UpdateJSON[T any](path string, change func(*T) error) error {
+	return Update(path, func(old []byte) ([]byte, error) {
+		value, err := decode[T](path, old)
+		if err != nil {
+			return nil, err
+		}
+		strict := json.NewDecoder(bytes.NewReader(Text(old)))
+		strict.DisallowUnknownFields()
+		if err := strict.Decode(new(T)); err != nil && old != nil {
+			return nil, fmt.Errorf("%s was left as it is: %w; upgrade oa, or remove that field", path, err)
+		}
+		if err := change(&value); err != nil {
+			return nil, err
+		}
+		data, err := json.MarshalIndent(value, "", "  ")
+		return append(data, '\n'), err
+	})
+}
+
+// decode keeps the decoder's own words out of its error: they quote the file, which may hold keys.
+func decode[T any](path string, data []byte) (T, error) {
+	var value T
+	if data != nil && json.Unmarshal(Text(data), &value) != nil {
+		return value, fmt.Errorf("%s is damaged and was left as it is; repair its JSON, or move it away to start afresh", path)
+	}
+	return value, nil
+}
