@@ -37,8 +37,7 @@ func unfence(source string) string {
 	if !strings.HasPrefix(source, "`") {
 		return source
 	}
-	source = strings.Trim(source, "`")
-	return strings.TrimLeft(source, "abcdefghijklmnopqrstuvwxyz_JSON5")
+	return strings.TrimLeft(strings.Trim(source, "`"), "abcdefghijklmnopqrstuvwxyz_JSON5")
 }
 
 type looseParser struct{ rest string }
@@ -135,8 +134,9 @@ func (p *looseParser) object(depth int) (value, error) {
 			return v, err
 		}
 		v.members = append(v.members, member{name, item})
-		onNewLine := strings.HasPrefix(strings.TrimLeft(p.rest, " \t\r"), "\n")
-		if !p.take(",") && !onNewLine && !strings.HasPrefix(p.rest, "}") {
+		// A line break can stand in for the comma.
+		before := p.rest
+		if !p.take(",") && !strings.HasPrefix(p.rest, "}") && !strings.Contains(before[:len(before)-len(p.rest)], "\n") {
 			return v, p.unexpected(`"," or "}"`)
 		}
 	}
