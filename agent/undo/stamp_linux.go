@@ -1,0 +1,15 @@
+package undo
+
+import (
+	"io/fs"
+	"syscall"
+)
+
+// plainOnly keeps an open from following a link or waiting on a pipe that has taken a file's place.
+const plainOnly = syscall.O_NOFOLLOW | syscall.O_NONBLOCK
+
+func stampOf(info fs.FileInfo) stamp {
+	sys := info.Sys().(*syscall.Stat_t)
+	//nolint:unconvert // The widths differ between processors.
+	return stamp{sys.Size, sys.Mtim.Nano(), sys.Ctim.Nano(), uint64(sys.Dev), sys.Ino, uint64(sys.Nlink)}
+}
