@@ -28,6 +28,9 @@ func (s setup) install(ctx context.Context, r ref, named bool) (Installed, error
 		return Installed{}, err
 	}
 	if err := s.fetch(ctx, r, src); err != nil {
+		if _, installed := load(b.dir); !named && !installed && errors.Is(err, download.ErrDiskFull) {
+			_ = os.RemoveAll(b.dir) // The next model needs the room.
+		}
 		return Installed{}, err
 	}
 	if b.children, err = proc.Open(""); err != nil {

@@ -184,12 +184,14 @@ func load(dir string) (Installed, bool) {
 	}, true
 }
 
-// engine prefers oa's own copy, whose path changes when it is installed anew or the cache moves.
+// engine is the one that the model was checked on, else oa's own copy, whose path changes when it is installed anew or the cache moves.
 func (m Installed) engine(cache string) (engine.Engine, error) {
 	e := m.record.Engine
-	if path, ok := install.Cached(cache, e.Kind.Program("", "").Name); ok {
-		e.Path = path
-	} else if _, err := os.Stat(e.Path); err != nil {
+	if exists(e.Path) {
+		return e, nil
+	}
+	var ok bool
+	if e.Path, ok = install.Cached(cache, e.Kind.Program("", "").Name); !ok {
 		return e, fmt.Errorf("the engine for %s (%s) is %w; run `oa models pull %s`", m.Name, e.Kind, ErrNotInstalled, m.Name)
 	}
 	return e, nil

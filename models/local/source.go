@@ -134,12 +134,12 @@ func fromPaths(paths []string) (source, error) {
 	return src, nil
 }
 
-// workspace is the disk space that converting needs for a while: a 16-bit copy, and the quantised one.
+// workspace is the disk space that converting needs for a while: Ollama holds each of its results twice.
 func (src source) workspace() int64 {
 	if src.quantize == "" {
 		return 0
 	}
-	return src.size * 8 / 5
+	return src.size * 11 / 5
 }
 
 // fetch downloads what the source lacks, once the owner has agreed to its size.
