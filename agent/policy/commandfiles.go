@@ -1,0 +1,151 @@
+package policy
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/agent/tool"
+)
+
+// maxPlaces bounds the folders that a script with many cd commands is followed into.
+const maxPlaces = 32
+
+// commandFiles judges the files that a script names. When strict, a redirection is
+// judged like a file tool's path. Otherwise the sandbox draws the outer line, and
+// only rules and guarded files matter.
+func (c *check) commandFiles(s *script, strict bool) {
+	for _, r := range s.redirections {
+		paths, known := c.places(s, r.target)
+		for _, path := range paths {
+			if strict {
+				c.file(path, r.use)
+			} else {
+				c.restrictedFile(path, r.use)
+			}
+		}
+		if known {
+			continue
+		}
+		if i := slices.IndexFunc(c.Rules.Deny, aboutFiles(r.use)); i >= 0 {
+			c.doubt(c.Rules.Deny[i], r.text)
+		} else if strict || slices.ContainsFunc(c.Rules.Ask, aboutFiles(r.use)) {
+			c.askEachTime("the file of a redirection cannot be told before the command runs", r.text)
+		}
+	}
+	if !slices.ContainsFunc(c.Rules.Deny, aboutFiles(writes)) && !slices.ContainsFunc(c.Rules.Ask, aboutFiles(writes)) {
+		return
+	}
+	for _, p := range s.parts {
+		for i := 1; i < len(p.words); i++ {
+			if use, ok := argumentUse(p.words, i); ok {
+				c.argument(s, p.words[i], use)
+			}
+		}
+	}
+}
+
+// aboutFiles matches the deny and ask rules that could object to this use of some file.
+func aboutFiles(use family) func(Rule) bool {
+	return func(rule Rule) bool {
+		if rule.bare() {
+			return rule.headsFamily() && rule.family == use
+		}
+		return rule.family == use || rule.family == reads
+	}
+}
+
+// argument holds the path patterns against a word that may name a file, so that
+// `cat .env` is not the easy way round file_read(.env).
+func (c *check) argument(s *script, arg word, use family) {
+	if _, value, ok := strings.Cut(arg.text, "="); ok && arg.kind == literal {
+		arg = literalWord(value)
+	}
+	if arg.text = strings.TrimPrefix(arg.text, "@"); arg.text == "" || arg.isFlag() {
+		return
+	}
+	wasGlob := arg.kind == glob
+	arg.kind = literal
+	paths, _ := c.places(s, arg)
+	for _, path := range paths {
+		matches := []string{path}
+		if wasGlob {
+			matches, _ = filepath.Glob(path) // A malformed pattern names no file.
+		}
+		for _, match := range matches {
+			hiddenFromGlob := wasGlob && strings.HasPrefix(filepath.Base(match), ".") && !strings.HasPrefix(filepath.Base(path), ".")
+			if !hiddenFromGlob {
+				c.ruledFile(match, use, false)
+			}
+		}
+	}
+}
+
+// argumentUse guesses what a well-known program does to the file that its i-th word may name.
+func argumentUse(words []word, i int) (use family, namesFile bool) {
+	if words[i].kind == unknown {
+		return reads, false
+	}
+	switch words[0].program() {
+	case "echo", "printf", "cd":
+		return reads, false
+	case "rm", "rmdir", "unlink", "mv", "tee", "touch", "truncate", "shred", "chmod", "mkdir":
+		return writes, true
+	case "cp", "ln", "install", "rsync":
+		if i == len(words)-1 {
+			return writes, true
+		}
+	case "dd":
+		if strings.HasPrefix(words[i].text, "of=") {
+			return writes, true
+		}
+	case "sed", "perl":
+		if hasFlag(words[1:], literalWord("-i")) == surely || hasFlag(words[1:], literalWord("--in-place")) == surely {
+			return writes, true
+		}
+	}
+	return reads, true
+}
+
+// places returns every file that target may name. Any cd of the script may or may
+// not have happened by then, so each is tried. known is false when there may be more.
+func (c *check) places(s *script, target word) (paths []string, known bool) {
+	if target.kind != literal {
+		return nil, false
+	}
+	env := tool.Env{Environ: []string{"HOME=" + c.UserHome}}
+	resolve := func(dir, name string) string {
+		env.Dir = dir
+		// The system follows a link before it takes the .. after it, so cleaning must wait.
+		for head, tail, ok := strings.Cut(name, "/../"); ok; head, tail, ok = strings.Cut(name, "/../") {
+			folder, err := env.Resolve(head + "/")
+			if err != nil {
+				break
+			}
+			env.Dir, name = filepath.Dir(folder), "./"+tail
+		}
+		path, err := env.Resolve(name)
+		if err != nil {
+			known = false
+			return filepath.Join(dir, name)
+		}
+		return path
+	}
+	known = true
+	dirs := []string{c.dir}
+	if !filepath.IsAbs(target.text) && !strings.HasPrefix(target.text, "~") {
+		for _, folder := range s.folders {
+			if folder.kind != literal || folder.text == "-" || len(dirs) > maxPlaces {
+				known = false
+				continue
+			}
+			for _, dir := range dirs {
+				dirs = appendNew(dirs, resolve(dir, folder.text))
+			}
+		}
+	}
+	for _, dir := range dirs {
+		paths = appendNew(paths, resolve(dir, target.text))
+	}
+	return paths, known
+}
