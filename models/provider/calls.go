@@ -43,20 +43,21 @@ func (l *callList) add(f wireCall, whole bool) {
 	if !whole {
 		c = l.labelled(f)
 	}
+	sameID := c != nil && c.id != "" && c.id == string(f.ID)
 	switch {
 	case c == nil || l.namesAnother(c, name):
 		c = l.begin(f)
 	case !startsObject(args):
-	case name == "" && !c.reannounced && string(c.args) == "{}":
+	case (name == "" || sameID) && !c.reannounced && string(c.args) == "{}":
 		// The first fragment held a placeholder.
 		c.args = nil
-	case f.ID != "" && string(f.ID) == c.id && args == string(c.args) && c.complete():
+	case sameID && args == string(c.args) && c.complete():
 		// The server repeats the finished call.
 		return
 	case c.endsBefore(name, args):
 		before := c
 		c = l.begin(f)
-		c.name, c.borrowed = before.name, true
+		c.name, c.borrowed = before.name, !before.reannounced
 		if c.id == "" && c.index == "" {
 			c.index = before.index
 		}

@@ -45,6 +45,10 @@ func (d *draft) grow(n int) bool {
 	if n == 0 {
 		return false
 	}
+	if d.reason == "stop" || d.reason == "tool_calls" {
+		// The reason ended one call, not the reply.
+		d.reason = ""
+	}
 	d.pieces++
 	d.size += n
 	return d.size <= maxReply

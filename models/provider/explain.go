@@ -47,7 +47,7 @@ var phrases = sync.OnceValue(func() phrasebook {
 			`> (\d+) maximum`, `limit (\d+), requested`),
 		prompt: anyOf(`(\d+) (?:in the messages|input tokens|of text input|tokens >)`, `resulted in (\d+)`, `(?:request|input|prompt) \((\d+) tokens`,
 			`(?:n_keep|n_prompt_tokens)\W+(\d+)`, `keep the first (\d+)`, `limit \d+, requested (\d+)`),
-		noTools: anyOf(rejects+`.{0,40}\b(?:tools|tool[ _](?:use|call\w*|choice)|function call\w*)(?:$|[^.\[\w]|\.(?:\s|$))`,
+		noTools: anyOf(rejects+`[^.]{0,40}\b(?:tools|tool[ _](?:use|call\w*|choice)|function call\w*)(?:$|[^.\[\w]|\.(?:\s|$))`,
 			`\b(?:tools|tool[ _](?:use|calls?|calling)|function calling)\W{1,3}(?:\w+ ){0,3}`+unsupported,
 			`enable-auto-tool-choice`, `tool-call-parser`, `--jinja`, `support tool use`),
 		noSchema: anyOf(`response.format`, `json.schema`, `structured output`, `grammar`, `guided.(?:json|decoding)`, `invalid format`, `\.format of type`),
