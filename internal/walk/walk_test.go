@@ -70,14 +70,15 @@ func TestAgreesWithGitOnRandomRules(t *testing.T) {
 		"build/", "/build", "b*", "x?", "x[0-9]", "x[[:digit:]]", "[!x]*", `\#n`, "#n", `\!n`, "s p  ", `t\ `, "t ", "{x,y}", "{x,y}*",
 		`\[z]`, "*[]]", "[", "*.go", "*/*.go", "x**g", "b/", "/y.go", "**/*.c", "/", "", `x1\`, "*/b/", "x1/", "é*"}
 	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	for range 150 {
 		rules := map[string]string{}
 		for _, file := range []string{".gitignore", "a/.gitignore", "a/b/.gitignore", ".git/info/exclude", "global"} {
-			text := []string{"", "\ufeff"}[random.IntN(2)]
+			text := []string{pick("", "\ufeff")}
 			for range random.IntN(4) {
-				text += []string{"", "", "!"}[random.IntN(3)] + patterns[random.IntN(len(patterns))] + []string{"\n", "\r\n"}[random.IntN(2)]
+				text = append(text, pick("", "", "!"), pick(patterns...), pick("\n", "\r\n"))
 			}
-			rules[file] = text
+			rules[file] = strings.Join(text, "")
 		}
 		write(t, root, rules)
 		write(t, home, map[string]string{"my ignore": rules["global"]})

@@ -55,6 +55,10 @@ func TestF06DiffIsTheDiffOnDisk(t *testing.T) {
 	if result.Output != "Edited f at line 1 (+1 -1)." || len(result.Changed) != 1 || result.Changed[0] != p.path("f") {
 		t.Errorf("result = %+v", result)
 	}
+	p.put("cr", "a\rb\r")
+	if out := p.ok("file_edit", replace("cr", "b", "x")).Output; out != "Edited cr at line 2 (+1 -1)." {
+		t.Errorf("output = %q", out)
+	}
 }
 
 func TestF06EditRefusesToGuess(t *testing.T) {

@@ -2,6 +2,7 @@ package files
 
 import (
 	"encoding/json"
+	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,12 @@ import (
 
 	"github.com/oa/oa/agent/tool"
 )
+
+// TestMain fixes the properties' seed, unless the command line gives another.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
 
 type project struct {
 	testing.TB

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -88,9 +89,11 @@ func readWhole(file *os.File, info fs.FileInfo) ([]byte, error) {
 	if info.Size() > textfile.MaxSize {
 		return nil, errTooLarge
 	}
+	// Some of the kernel's files wait for news, as a pipe does. Ordinary ones take no deadline.
+	_ = file.SetReadDeadline(time.Now().Add(2 * time.Second))
 	raw := make([]byte, info.Size()+1)
 	n, err := io.ReadFull(file, raw)
-	if err == io.EOF || errors.Is(err, io.ErrUnexpectedEOF) {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return raw[:n], nil
 	}
 	if err != nil {

@@ -60,6 +60,12 @@ func (c *change) describe() (FileChange, string) {
 	}
 	before := oldDoc.Verbatim()
 	edits := udiff.Lines(before, newDoc.Verbatim())
+	// The edits were computed from this very text, so they cannot be out of range.
+	diff, _ := udiff.ToUnified(from, to, before, edits, udiff.DefaultContextLines)
+	if before != oldDoc.Text && !strings.Contains(before, "\n") {
+		// Lines that end in CR are one line to a diff, but not to file_read.
+		before, edits = oldDoc.Text, udiff.Lines(oldDoc.Text, newDoc.Text)
+	}
 	for i, edit := range edits {
 		if i == 0 {
 			file.Line = 1 + strings.Count(before[:edit.Start], "\n")
@@ -67,8 +73,6 @@ func (c *change) describe() (FileChange, string) {
 		file.Added += countLines(edit.New)
 		file.Removed += countLines(before[edit.Start:edit.End])
 	}
-	// The edits were computed from this very text, so they cannot be out of range.
-	diff, _ := udiff.ToUnified(from, to, before, edits, udiff.DefaultContextLines)
 	return file, diff
 }
 

@@ -3,6 +3,7 @@ package search
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -91,7 +92,7 @@ func (s *scanner) lines(ctx context.Context, path string, worth func(text string
 		s.buffer = make([]byte, size)
 	}
 	n, err := file.ReadAt(s.buffer[:size], 0)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	doc, err := textfile.Parse(s.buffer[:n])

@@ -3,6 +3,7 @@ package textfile
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"unicode/utf16"
@@ -146,7 +147,7 @@ func (e Encoding) append(raw []byte, text string) ([]byte, error) {
 func Stream(file io.ReaderAt) (io.Reader, Encoding, error) {
 	head := make([]byte, HeadSize)
 	n, err := file.ReadAt(head, 0)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, "", err
 	}
 	e, mark, err := detect(head[:n])

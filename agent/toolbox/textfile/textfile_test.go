@@ -3,12 +3,20 @@ package textfile
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 )
+
+// TestMain fixes the properties' seed, unless the command line gives another.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
 
 func TestParse(t *testing.T) {
 	for _, c := range []struct {
@@ -55,7 +63,7 @@ func TestF06NoByteOutsideTheSpanChanges(t *testing.T) {
 			encoding     Encoding
 			mark, broken string
 		}{
-			{UTF8, "", "a"}, {UTF8, "\xef\xbb\xbf", "\xff"}, {Windows1252, "\xe9\xe9", "\x81"},
+			{UTF8, "", "a"}, {UTF8, "\xef\xbb\xbf", "\xff"}, {Windows1252, "\xe9\xe9", "a\x81"},
 			{UTF16LE, "\xff\xfe", "\x00\xd8"}, {UTF16BE, "\xfe\xff", "\xdc\x00"},
 		}).Draw(t, "form")
 		part := func(name string) (raw []byte) {
@@ -67,7 +75,7 @@ func TestF06NoByteOutsideTheSpanChanges(t *testing.T) {
 			return raw
 		}
 		newline, _ := form.encoding.append([]byte(form.mark), "\n")
-		head, span, tail := append(newline, part("head")...), part("span"), part("tail")
+		head, span, tail := slices.Concat(newline, part("head")), part("span"), part("tail")
 		parse := func(parts ...[]byte) *File {
 			f, err := Parse(bytes.Join(parts, nil))
 			if err != nil || f.Encoding != form.encoding {
