@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -52,6 +53,9 @@ func (s *Schema) withValue(path string, old []byte, def *definition, name string
 	d, err := parseDocument(path, old)
 	if err != nil {
 		return nil, err
+	}
+	if string(raw) == "null" {
+		raw = encode("null") // In a file null means not set, which is Unset's job.
 	}
 	value, err := hujson.Parse(raw)
 	if err != nil {
@@ -124,24 +128,28 @@ func replace(object *hujson.Object, name string, value hujson.ValueTrimmed) (don
 	return done
 }
 
-// remove takes out one member, and hands the comments before it to what follows.
+// remove takes out one member, and hands the comments round it to what follows.
 func remove(object *hujson.Object, i int) {
-	members := object.Members
+	members, gone := object.Members, object.Members[i]
+	extras := []hujson.Extra{nil, gone.Name.BeforeExtra, gone.Name.AfterExtra, gone.Value.BeforeExtra, gone.Value.AfterExtra}
 	next := &object.AfterExtra
 	if i+1 < len(members) {
 		next = &members[i+1].Name.BeforeExtra
-	} else if i > 0 && members[i].Value.AfterExtra == nil {
-		*next = append(bytes.Clone(members[i-1].Value.AfterExtra), *next...)
-		members[i-1].Value.AfterExtra = nil
+	} else if i > 0 && gone.Value.AfterExtra == nil {
+		// Left where it is, this would become a trailing comma.
+		extras[0], members[i-1].Value.AfterExtra = members[i-1].Value.AfterExtra, nil
 	}
-	if before := members[i].Name.BeforeExtra; !before.IsStandard() {
-		kept := strings.TrimRight(string(before), " \t\n")
+	for _, extra := range slices.Backward(extras) {
+		if extra.IsStandard() {
+			continue
+		}
+		kept := strings.TrimRight(string(extra), " \t\n")
 		if !bytes.HasPrefix(*next, []byte("\n")) {
 			kept += "\n"
 		}
 		*next = append([]byte(kept), *next...)
 	}
-	object.Members = append(members[:i], members[i+1:]...)
+	object.Members = slices.Delete(members, i, i+1)
 }
 
 // insert adds name to the deepest object that leads to it, on a line of its own.

@@ -40,9 +40,8 @@ func FindHome(getenv func(string) string) (Home, error) {
 	return Home{Dir: dir, Cache: cache}, err
 }
 
-// OpenHome is FindHome, and then creates Dir for the owner alone and resolves its
-// links, so that it compares with the paths that the gate sees. Cache is created
-// by whoever first stores something there.
+// OpenHome is FindHome, and then creates both folders for the owner alone and
+// resolves the links in Dir, so that it compares with the paths that the gate sees.
 func OpenHome(getenv func(string) string) (Home, error) {
 	home, err := FindHome(getenv)
 	if err != nil {
@@ -51,6 +50,7 @@ func OpenHome(getenv func(string) string) (Home, error) {
 	if err := makePrivate(home.Dir); err != nil {
 		return Home{}, fmt.Errorf("prepare oa's home: %w; set OA_HOME to a folder of your own", err)
 	}
+	_ = os.MkdirAll(home.Cache, 0o700) // Only a download needs it, and that reports its own failure.
 	home.Dir, err = filepath.EvalSymlinks(home.Dir)
 	return home, err
 }

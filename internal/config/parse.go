@@ -35,8 +35,13 @@ func parseDocument(path string, data []byte) (*document, error) {
 		if cause := errors.Unwrap(err); cause != nil {
 			err = cause
 		}
+		// The message does not quote the text: a project's file may be a link to a key.
+		cause, _, _ := strings.Cut(err.Error(), "literal: ")
+		if cause != err.Error() {
+			cause = "invalid value (text needs double quotes, and a backslash in it must be doubled)"
+		}
 		line = max(1, min(line, bytes.Count(text, []byte("\n"))))
-		return nil, &Error{path, line, fmt.Sprintf("not valid JSON: %.80v; repair the file", err)}
+		return nil, &Error{path, line, "not valid JSON: " + cause + "; repair the file"}
 	}
 	d := &document{path, text, tree}
 	if tree.Value.Kind() != '{' {

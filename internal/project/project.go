@@ -6,15 +6,11 @@
 package project
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/oa/oa/internal/config"
-	"github.com/oa/oa/internal/config/statefile"
 )
 
 // DirName is the folder in a project's root that belongs to oa.
@@ -78,27 +74,6 @@ func isRoot(folder, oaHome string) bool {
 func isPublic(folder string) bool {
 	info, err := os.Stat(folder)
 	return err == nil && info.Mode()&os.ModeSticky != 0 && info.Mode().Perm()&0o002 != 0
-}
-
-// StateDir returns a folder below .oa, such as "memory", and creates it in such a
-// way that git never lists what it holds.
-func StateDir(root, name string) (string, error) {
-	project, err := os.OpenRoot(root)
-	if err != nil {
-		return "", err
-	}
-	defer project.Close()
-	dir := filepath.Join(DirName, name)
-	if err := project.MkdirAll(dir, 0o755); err != nil {
-		return "", fmt.Errorf("create %s in %s: %w", dir, root, err)
-	}
-	// The folder ignores itself, this file included, so no file of the user's has to change.
-	ignore := filepath.Join(dir, ".gitignore")
-	old, _ := statefile.Read(filepath.Join(root, ignore))
-	if !slices.Contains(strings.Fields(string(old)), "*") {
-		err = project.WriteFile(ignore, bytes.TrimLeft(append(old, "\n*\n"...), "\n"), 0o644)
-	}
-	return filepath.Join(root, dir), err
 }
 
 func resolve(path string) (string, error) {

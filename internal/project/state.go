@@ -1,0 +1,60 @@
+package project
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/internal/config/statefile"
+)
+
+// StateDir returns a folder below .oa, such as "memory", and creates it in such a
+// way that git never lists what it holds. A worktree shares the main checkout's.
+func StateDir(root, name string) (string, error) {
+	root = mainCheckout(root)
+	project, err := os.OpenRoot(root)
+	if err != nil {
+		return "", err
+	}
+	defer project.Close()
+	dir := filepath.Join(DirName, name)
+	if err := project.MkdirAll(dir, 0o755); err != nil {
+		return "", fmt.Errorf("create %s in %s: %w", dir, root, err)
+	}
+	// The folder ignores itself, this file included, so no file of the user's has to change.
+	ignore := filepath.Join(dir, ".gitignore")
+	old, _ := statefile.Read(filepath.Join(root, ignore))
+	if !slices.Contains(strings.Fields(string(old)), "*") {
+		err = project.WriteFile(ignore, bytes.TrimLeft(append(old, "\n*\n"...), "\n"), 0o644)
+	}
+	return filepath.Join(root, dir), err
+}
+
+// mainCheckout returns the checkout that root is a git worktree of, or root. The
+// checkout must point back at root, or a forged .git file would open its memory.
+func mainCheckout(root string) string {
+	marker := filepath.Join(root, ".git")
+	record := pointedAt(marker)
+	common := filepath.Dir(filepath.Dir(record))
+	if filepath.Base(common) != ".git" || filepath.Base(filepath.Dir(record)) != "worktrees" ||
+		pointedAt(filepath.Join(record, "gitdir")) != marker {
+		return root
+	}
+	return filepath.Dir(common)
+}
+
+// pointedAt returns the path that one of git's one-line files holds, or "".
+func pointedAt(file string) string {
+	data, _ := statefile.Read(file) // A folder, or a file that cannot be read, points nowhere.
+	path := strings.TrimSpace(strings.TrimPrefix(string(data), "gitdir:"))
+	if path == "" {
+		return ""
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(file), path)
+	}
+	return filepath.Join(resolveIfThere(filepath.Dir(path)), filepath.Base(path))
+}
