@@ -18,7 +18,7 @@ func (c *check) command() {
 		return
 	}
 	// The sandbox holds an ordinary command, so it is not even parsed.
-	if reason == "" && len(c.Rules.Deny)+len(c.Rules.Ask) == 0 && !strings.Contains(c.access.Command, ">") {
+	if reason == "" && c.Sandbox && len(c.Rules.Deny)+len(c.Rules.Ask) == 0 && !strings.Contains(c.access.Command, ">") {
 		return
 	}
 	s := parseScript(c.access.Command)

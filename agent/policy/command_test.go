@@ -134,7 +134,11 @@ func TestWithNoSandboxCommandsAsk(t *testing.T) {
 	if len(d.Grants) > 0 || d.Flags() != "--allow 'shell'" {
 		t.Errorf("got %+v with %s", d, d.Flags())
 	}
-	expect(t, r.WithGrants(rules(t, "shell")...), run, allow, "echo $HOME")
+	r = r.WithGrants(rules(t, "shell", "shell(cat *)")...)
+	expect(t, r, run, allow, "echo $HOME")
+	expect(t, r, run, ask, "cat ~/.ssh/id", "cd ..; timeout 1 cat .open-agents/secrets.json")
+	r.Owner = true
+	expect(t, r, run, deny, "cat ~/.open-agents/secrets.json")
 }
 
 func TestAnAskRuleYieldsOnlyToAnExactGrant(t *testing.T) {

@@ -33,13 +33,33 @@ func (c *check) commandFiles(s *script, strict bool) {
 			c.askEachTime("the file of a redirection cannot be told before the command runs", r.text)
 		}
 	}
-	if !slices.ContainsFunc(c.Rules.Deny, aboutFiles(writes)) && !slices.ContainsFunc(c.Rules.Ask, aboutFiles(writes)) {
-		return
+	if c.exposed() || slices.ContainsFunc(c.Rules.Deny, aboutFiles(writes)) || slices.ContainsFunc(c.Rules.Ask, aboutFiles(writes)) {
+		for _, p := range s.parts {
+			c.arguments(s, p)
+		}
 	}
-	for _, p := range s.parts {
-		for i := 1; i < len(p.words); i++ {
-			if use, ok := argumentUse(p.words, i); ok {
-				c.argument(s, p.words[i], use)
+}
+
+// exposed reports whether the command would run with no sandbox round it.
+func (c *check) exposed() bool { return c.access.Unsandboxed || !c.Sandbox }
+
+// arguments judges the words that may name a file, so that `cat .env` is not the
+// easy way round file_read(.env), nor shell(cat *) a way to the keys where no sandbox hides them.
+func (c *check) arguments(s *script, p *part) {
+	spelt := func(rule Rule) bool { return rule.exact() && c.coversPart(p)(rule) }
+	for i := 1; i < len(p.words); i++ {
+		use, namesFile := argumentUse(p.words, i)
+		if !namesFile || p.transparent {
+			continue
+		}
+		for _, path := range c.filesNamed(s, p.words[i]) {
+			c.ruledFile(path, use, false)
+			if c.exposed() && c.hides(path) && !c.Rules.allow(spelt) {
+				reason := path + " holds oa's own state or the user's credentials"
+				if c.asksNothing() {
+					c.deny(reason)
+				}
+				c.question(reason, p.text, c.commandGrant(p))
 			}
 		}
 	}
@@ -55,30 +75,26 @@ func aboutFiles(use family) func(Rule) bool {
 	}
 }
 
-// argument holds the path patterns against a word that may name a file, so that
-// `cat .env` is not the easy way round file_read(.env).
-func (c *check) argument(s *script, arg word, use family) {
-	if _, value, ok := strings.Cut(arg.text, "="); ok && arg.kind == literal {
-		arg = literalWord(value)
+// filesNamed returns the files that an argument stands for, if it stands for any.
+func (c *check) filesNamed(s *script, arg word) (files []string) {
+	name := arg.text
+	if _, value, ok := strings.Cut(name, "="); ok {
+		name = value
 	}
-	if arg.text = strings.TrimPrefix(arg.text, "@"); arg.text == "" || arg.isFlag() {
-		return
+	if name = strings.TrimPrefix(name, "@"); name == "" || name[0] == '-' {
+		return nil
 	}
-	wasGlob := arg.kind == glob
-	arg.kind = literal
-	paths, _ := c.places(s, arg)
-	for _, path := range paths {
-		matches := []string{path}
-		if wasGlob {
-			matches, _ = filepath.Glob(path) // A malformed pattern names no file.
-		}
-		for _, match := range matches {
-			hiddenFromGlob := wasGlob && strings.HasPrefix(filepath.Base(match), ".") && !strings.HasPrefix(filepath.Base(path), ".")
-			if !hiddenFromGlob {
-				c.ruledFile(match, use, false)
-			}
-		}
+	paths, _ := c.places(s, literalWord(name))
+	if arg.kind == literal {
+		return paths
 	}
+	dotted := func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+	for _, pattern := range paths {
+		matches, _ := filepath.Glob(pattern) // A malformed pattern names no file.
+		// To a shell, * does not match a leading dot.
+		files = append(files, slices.DeleteFunc(matches, func(match string) bool { return dotted(match) && !dotted(pattern) })...)
+	}
+	return files
 }
 
 // argumentUse guesses what a well-known program does to the file that its i-th word may name.

@@ -172,8 +172,8 @@ func hasOperands(args, wanted []word, anchored bool) likelihood {
 	reached := make([]likelihood, len(wanted)+1)
 	reached[0] = surely
 	for i, arg := range args {
-		for n := len(wanted) - 1; n >= 0; n-- {
-			reached[n+1] = max(reached[n+1], min(reached[n], wordMatch(wanted[n], arg)))
+		for n, want := range slices.Backward(wanted) {
+			reached[n+1] = max(reached[n+1], min(reached[n], wordMatch(want, arg)))
 			if arg.kind == unknown {
 				reached[len(wanted)] = max(reached[len(wanted)], min(reached[n], maybe))
 			}
