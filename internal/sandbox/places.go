@@ -51,7 +51,7 @@ func Services(getenv func(string) string) []string {
 			paths = append(paths, address)
 		}
 	}
-	if dir := getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) && !within(filepath.Clean(dir), homeOf(getenv)) {
+	if dir := getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) && dir != "/tmp" && !within(filepath.Clean(dir), homeOf(getenv)) {
 		paths = append(paths, dir)
 	}
 	return paths

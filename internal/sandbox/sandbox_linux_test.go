@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/oa/oa/internal/doctor"
 	"github.com/oa/oa/internal/proc"
@@ -22,6 +24,12 @@ func TestMain(m *testing.M) {
 			fmt.Println(err)
 			os.Exit(1)
 		}
+		return
+	}
+	if len(os.Args) == 3 && os.Args[1] == "-own" {
+		cmd := exec.Command("/bin/sh", "-c", "trap '' TERM; (setsid sleep 600 &); echo up; sleep 600")
+		cmd.Dir, cmd.Env, cmd.Stdout = "/", os.Environ(), os.Stdout
+		must(must(New(must(proc.Open("")), Options{Prefer: Kind(os.Args[2])})).Start(cmd, Policy{})).Finish()
 		return
 	}
 	os.Exit(m.Run())
@@ -199,6 +207,22 @@ func TestStragglersAreReported(t *testing.T) {
 			if _, outcome := w.run(script); outcome.Stragglers != want || outcome.Err != nil {
 				w.Errorf("%s: %+v", script, outcome)
 			}
+		}
+	})
+}
+
+func TestF27CommandsDieWithKilledOwner(t *testing.T) {
+	eachKind(t, func(w *world) {
+		owner := exec.Command(must(os.Executable()), "-own", string(w.box.Kind()))
+		output := must(owner.StdoutPipe()).(*os.File)
+		must(0, owner.Start())
+		defer func() { _ = owner.Wait() }()
+		_ = output.SetDeadline(time.Now().Add(time.Minute))
+		_, started := io.ReadFull(output, make([]byte, len("up\n")))
+		_ = owner.Process.Kill()
+		// The pipe ends when the last process that holds it is gone.
+		if _, ended := io.ReadAll(output); started != nil || ended != nil {
+			w.Errorf("start: %v, end: %v", started, ended)
 		}
 	})
 }

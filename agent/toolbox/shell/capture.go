@@ -1,0 +1,75 @@
+package shell
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/oa/oa/internal/proc"
+)
+
+// captureHalf is how much is kept of each end of a command's output.
+const captureHalf = 2 << 20
+
+// A capture is a writer that keeps the head and the tail of endless output.
+type capture struct {
+	mu    sync.Mutex
+	head  []byte
+	tail  proc.Tail
+	total int64
+}
+
+func newCapture() *capture { return &capture{tail: proc.Tail{Size: captureHalf}} }
+
+func (c *capture) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	n := min(len(p), captureHalf-len(c.head))
+	c.head = append(c.head, p[:n]...)
+	_, _ = c.tail.Write(p[n:])
+	c.total += int64(len(p))
+	return len(p), nil
+}
+
+func (c *capture) text() (text string, truncated bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	head, tail := string(c.head), string(c.tail.Bytes())
+	if missing := c.total - int64(len(head)+len(tail)); missing > 0 {
+		return fmt.Sprintf("%s\n[%d bytes not kept]\n%s", head, missing, tail), true
+	}
+	return head + tail, false
+}
+
+// escapes matches a terminal's control sequences: CSI, strings such as a title or a link, and short ones.
+var escapes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])`)
+})
+
+// plainText returns what a terminal would leave on the screen, as valid UTF-8.
+func plainText(raw string) string {
+	raw = strings.ToValidUTF8(raw, "\uFFFD")
+	if strings.Contains(raw, "\x1b") {
+		raw = escapes().ReplaceAllString(raw, "")
+	}
+	if strings.Contains(raw, "\r") {
+		lines := strings.Split(raw, "\n")
+		for i, line := range lines {
+			// A progress bar redraws its line. Only its last state matters.
+			line = strings.TrimRight(line, "\r")
+			lines[i] = line[strings.LastIndexByte(line, '\r')+1:]
+		}
+		raw = strings.Join(lines, "\n")
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == 0:
+			// It separates the names in `find -print0` and its kin.
+			return ' '
+		case r < ' ' && r != '\n' && r != '\t', r >= 0x7f && r <= 0x9f:
+			return -1
+		}
+		return r
+	}, raw)
+}

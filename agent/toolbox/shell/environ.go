@@ -1,0 +1,78 @@
+package shell
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/sandbox"
+)
+
+// unattended tells programs that nobody will answer a prompt, leave a pager or see a colour.
+const unattended = `TERM=dumb NO_COLOR=1 CLICOLOR=0 FORCE_COLOR=0 PAGER=cat GIT_PAGER=cat MANPAGER=cat AWS_PAGER=
+GIT_TERMINAL_PROMPT=0 GCM_INTERACTIVE=never GH_PROMPT_DISABLED=1 GIT_EDITOR=true GIT_SEQUENCE_EDITOR=true
+EDITOR=false VISUAL=false SSH_ASKPASS_REQUIRE=never DEBIAN_FRONTEND=noninteractive PIP_NO_INPUT=1 PYTHONUNBUFFERED=1
+npm_config_update_notifier=false`
+
+func getenv(environ []string, name string) string {
+	for _, entry := range slices.Backward(environ) {
+		key, value, _ := strings.Cut(entry, "=")
+		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
+			return value
+		}
+	}
+	return ""
+}
+
+func loginEnviron(env *tool.Env) []string {
+	if env.LoginEnviron == nil {
+		return env.Environ
+	}
+	return env.LoginEnviron
+}
+
+// searchPath returns the absolute folders of a client's PATH. The daemon's own is of no use.
+func searchPath(environ []string) []string {
+	return slices.DeleteFunc(filepath.SplitList(getenv(environ, "PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+}
+
+// trustedPath is searchPath without the folders in which a command could plant a program.
+func trustedPath(env *tool.Env) []string {
+	return slices.DeleteFunc(searchPath(env.Environ), func(dir string) bool {
+		resolved, err := filepath.EvalSymlinks(dir)
+		return err != nil || withinAny(workspace(env), dir) || withinAny(workspace(env), resolved)
+	})
+}
+
+// lookPath returns the first of the programs that is in one of dirs, or "".
+func lookPath(dirs []string, names ...string) string {
+	for _, name := range names {
+		for _, dir := range dirs {
+			if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+// workspace lists the folders that a conversation may change.
+func workspace(env *tool.Env) []string { return append([]string{env.Project}, env.Shared...) }
+
+// hiddenPaths lists all that a sandboxed command may not reach.
+func hiddenPaths(env *tool.Env) []string {
+	return slices.Concat(env.Hidden, sandbox.Services(func(name string) string { return getenv(loginEnviron(env), name) }))
+}
+
+func withinAny(roots []string, path string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return tool.Within(root, path) })
+}
+
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
+}
