@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/oa/oa/agent/tool"
@@ -91,7 +92,7 @@ func (b *Toolbox) shellJob(env *tool.Env, command string, unsandboxed bool) (job
 	}
 	// Sandboxed commands can write the temporary folder, so an approved command never passes through it.
 	if len(command) <= maxInlineCommand() || unsandboxed {
-		j.argv = append(sh.inline, command)
+		j.argv = slices.Concat(sh.inline, []string{command})
 		return j, nil
 	}
 	script, err := os.CreateTemp(b.scratch.sessionDir(env.Session), "command-*"+sh.extension)
@@ -99,7 +100,7 @@ func (b *Toolbox) shellJob(env *tool.Env, command string, unsandboxed bool) (job
 		return j, fmt.Errorf("save the long command: %w", err)
 	}
 	_, err = script.WriteString(command)
-	j.argv = append(sh.fromFile, script.Name())
+	j.argv = slices.Concat(sh.fromFile, []string{script.Name()})
 	return j, errors.Join(err, script.Close())
 }
 

@@ -162,14 +162,15 @@ func TestBackgroundTask(t *testing.T) {
 func TestTaskOutputPagesWithoutLoss(t *testing.T) {
 	b := newBench(t, sandbox.None)
 	page := b.call("background_run", backgroundArgs{Command: "seq 2000; exit 4"}).Data.(TaskPage)
-	all := page.Output
+	pages := []string{page.Output}
 	for page.Status == "running" || page.Next < page.Size {
 		result := b.call("task_output", taskOutputArgs{Wait: 60})
 		if page = result.Data.(TaskPage); len(result.Output) > b.env.Limit {
 			t.Fatalf("a page of %d bytes would be clipped", len(result.Output))
 		}
-		all += page.Output
+		pages = append(pages, page.Output)
 	}
+	all := strings.Join(pages, "")
 	if strings.Count(all, "\n") != 2000 || !strings.HasSuffix(all, "\n2000\n") || *page.ExitCode != 4 {
 		t.Errorf("read %d lines, then %v", strings.Count(all, "\n"), page)
 	}
