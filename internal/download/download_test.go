@@ -73,10 +73,11 @@ func TestFetchSurvivesFaults(t *testing.T) {
 			}
 		},
 		"the wrong range is sent": func(n int32, w http.ResponseWriter, r *http.Request) {
-			if n == 1 {
+			switch n {
+			case 1:
 				sendHalf(w)
 				return
-			} else if n == 2 {
+			case 2:
 				r.Header.Set("Range", "bytes=7-")
 			}
 			serveContent(w, r)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/oa/oa/internal/download"
 	"github.com/oa/oa/models/catalog"
@@ -67,6 +68,10 @@ func (p *Process) create(ctx context.Context, files []Input, request createReque
 			if f.SHA256, err = download.SHA256(f.Path); err != nil {
 				return "", err
 			}
+		}
+		// Ollama sets the time of a blob that it uses, and this one may be a link to the user's own file.
+		if info, err := os.Stat(f.Path); err == nil {
+			defer func() { _ = os.Chtimes(f.Path, time.Time{}, info.ModTime()) }()
 		}
 		digest := "sha256:" + f.SHA256
 		if err := download.Place(f.Path, p.blob(digest)); err != nil {

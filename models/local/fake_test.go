@@ -16,6 +16,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/oa/oa/internal/proc"
 	"github.com/oa/oa/models/engine/gguf/gguftest"
@@ -57,6 +58,7 @@ func fakeEngine(args []string) {
 			put("blobs/sha256-converted", gguftest.File("llama", request.Quantize))
 		}
 		weights = filepath.Join(store, "blobs", strings.ReplaceAll(digest, ":", "-"))
+		_ = os.Chtimes(weights, time.Now(), time.Now())
 		put("renderer", []byte(request.Renderer))
 		put("manifests/host/library/"+strings.ReplaceAll(request.Model, ":", "/"),
 			fmt.Appendf(nil, `{"layers":[{"mediaType":"application/vnd.ollama.image.model","digest":%q}]}`, digest))

@@ -146,6 +146,9 @@ func TestTheUsersOwnFile(t *testing.T) {
 	if renderer, _ := os.ReadFile(filepath.Join(m.dir, storeDir, "renderer")); string(renderer) != "qwen3.5" || m.Parameters != 2.048e9 {
 		t.Errorf("got %+v with the renderer %q", m, renderer)
 	}
+	if m.outdated(parse(path)) {
+		t.Error("the import changed the user's file")
+	}
 	w.must(os.Rename(w.own("a newer version"), path))
 	if newer := w.setup(path); newer.Size == m.Size || len(w.weights()) != 1 {
 		t.Errorf("the change was missed: %+v, %q", newer, w.weights())
