@@ -42,6 +42,16 @@ func (c *cursor) take(prefix string) bool {
 	return true
 }
 
+// endsIn reports whether all that is left could be the start of one of the markers.
+func (c *cursor) endsIn(markers ...string) bool {
+	for _, marker := range markers {
+		if !c.has(marker) && strings.HasPrefix(marker, c.text[c.at:]) {
+			return true
+		}
+	}
+	return false
+}
+
 // takeAfterSpace moves only when prefix is there.
 func (c *cursor) takeAfterSpace(prefix string) bool {
 	start := c.at

@@ -153,8 +153,7 @@ func (p *parser) envelope(opened bool, depth int) (e envelope, whole bool) {
 		switch {
 		case isArgsKey(key) && e.argsAt == 0:
 			e.args, e.argsAt = strings.TrimSpace(value), valueAt
-		case !ok:
-		case isNameKey(key) && e.name == "" && len(value) <= maxName:
+		case ok && isNameKey(key) && e.name == "" && len(value) <= maxName:
 			e.name = strings.Trim(value, `"'`)
 		case !isEnvelopeKey(key):
 			e.extra = append(e.extra, p.text[start:p.at])

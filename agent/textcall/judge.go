@@ -124,7 +124,7 @@ func (w wording) matches(cues string, match func(s, part string) bool) bool {
 		return false
 	}
 	for cue := range strings.SplitSeq(cues, "|") {
-		if match(string(w), " "+cue+" ") {
+		if len(cue) < len(w) && match(string(w), " "+cue+" ") {
 			return true
 		}
 	}

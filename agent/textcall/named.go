@@ -19,7 +19,7 @@ func (p *parser) namedCall() bool {
 	case p.takeAfterSpace("{"):
 		p.at--
 		p.addBracketed(name)
-	case announced, p.cut && len(p.text)-p.at < len("[CALL_ID]"), p.atCloser():
+	case announced, p.endsIn("[ARGS]", "[CALL_ID]") && p.cut, p.atCloser():
 		p.abandon()
 	default:
 		return false

@@ -39,6 +39,11 @@ func (q *quoting) step(c *cursor) {
 	case b == '\n':
 		c.at++
 		q.endLine()
+	case q.midLine && (isWord(b) || b == ' '):
+		// Plain words mean nothing here, so the run may end wherever the text does.
+		for c.at < len(c.text) && (isWord(c.text[c.at]) || c.text[c.at] == ' ') {
+			c.at++
+		}
 	case isSpace(b):
 		if c.at++; b == '\t' {
 			q.indent += 4

@@ -158,12 +158,15 @@ func (p *parser) wrapped(lineStart bool) bool {
 // cutInMarker reads the start of a marker, of at least the given length, that the token limit cut.
 func (p *parser) cutInMarker(least int) bool {
 	rest := p.text[p.at:]
-	if !p.cut || len(rest) > longestMarker {
+	if len(rest) > longestMarker {
 		return false
 	}
 	rest = strings.TrimLeft(rest, " \t\r\n")
 	for _, marker := range slices.Concat(openers[:], closers[:], []string{functionTag}) {
-		if len(rest) >= least && len(rest) < len(marker) && strings.HasPrefix(marker, rest) {
+		if len(rest) >= len(marker) || !strings.HasPrefix(marker, rest) {
+			continue
+		}
+		if p.starved = true; p.cut && len(rest) >= least {
 			p.at, p.found.marked, p.found.unfinished = len(p.text), true, true
 			return true
 		}

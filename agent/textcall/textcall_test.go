@@ -2,6 +2,7 @@ package textcall
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -26,6 +27,7 @@ var recovered = []struct{ reply, text, calls string }{
 	{"<tool_call>\n" + plain + "\n</tool_call>\n<tool_call>\n" + plain + "\n</tool_call>", "", fx + fx},
 	{"<tool_call>\n" + fenced + "\n</tool_call>", "", fx},
 	{"<tool_call>" + plain, "", fx},
+	{"<tool_call>[]</tool_call>", "", ""},
 	{"On it. " + plain + "</tool_call>", "On it.", fx},
 	{"<tool_call>" + xml + "</tool_call>", "", fx},
 	{"<tool_call>\n<function=f>\n<parameter=a>\n\n  1\n\n</parameter>\n<parameter=b>\n</parameter>\n</function>\n</tool_call>", "", `f{"a":"\n  1\n","b":""}`},
@@ -120,6 +122,9 @@ func bytesOf(reply string) []string {
 	return pieces
 }
 
+// emptyList is how SmolLM2 says that it makes no call.
+var emptyList = regexp.MustCompile(`\[\s*(\]|<|\[END)`)
+
 type failer interface{ Fatalf(string, ...any) }
 
 func sameAsParse(t failer, pieces []string, cut bool) Result {
@@ -129,7 +134,8 @@ func sameAsParse(t failer, pieces []string, cut bool) Result {
 	if got.Show = shown; !reflect.DeepEqual(got, want) {
 		t.Fatalf("%q\nstreamed %+v\nwhole    %+v", pieces, got, want)
 	}
-	if strings.TrimSpace(shown) != strings.TrimSpace(want.Text) || len(want.Calls) == 0 && !want.Unfinished && want.Text != reply {
+	hasMarkup := len(want.Calls) > 0 || want.Unfinished || emptyList.MatchString(reply)
+	if strings.TrimSpace(shown) != strings.TrimSpace(want.Text) || !hasMarkup && want.Text != reply {
 		t.Fatalf("%q shows %q and keeps %q", reply, shown, want.Text)
 	}
 	return want

@@ -17,7 +17,7 @@ func (p *parser) xmlCall() bool {
 	name, ok := p.tag(functionTag)
 	p.skipSpace()
 	// With no body, the tag was only mentioned.
-	endsInTag := strings.HasPrefix(parameterTag, p.text[p.at:])
+	endsInTag := p.endsIn(parameterTag)
 	if !p.has(parameterTag) && !p.atCloser() && p.peek() != '{' && !endsInTag || !ok && !p.done() {
 		return false
 	}

@@ -54,7 +54,7 @@ func (p *project) changesBy(c *call, sightings []sighting) []change {
 			continue
 		}
 		if ch.Before.Kind == absent && p.tree.hasOpaqueParent(s.path) {
-			if ch.After.Stamp.Changed < c.Started.UnixNano() {
+			if ch.After.Stamp.Changed < c.Started.Add(-tick).UnixNano() {
 				continue
 			}
 			ch.Before.Kind = ignored
