@@ -1,0 +1,52 @@
+package history
+
+import "github.com/oa/oa/models/chat"
+
+// A Kind says what an entry records.
+type Kind string
+
+// The kinds of entry.
+const (
+	// Said is a person's message.
+	Said Kind = "user"
+	// Note is oa's own word to the model, such as a correction.
+	Note   Kind = "note"
+	Reply  Kind = "assistant"
+	Result Kind = "result"
+)
+
+// An Entry is one recorded step. Its JSON form is stored, so fields only get added.
+type Entry struct {
+	ID   int64 `json:"-"`
+	Kind Kind  `json:"kind"`
+
+	Text   string       `json:"text,omitempty"`
+	Images []chat.Image `json:"images,omitempty"`
+
+	// Calls are the tools that a Reply asks for.
+	Calls []chat.Call `json:"calls,omitempty"`
+	// Written is a Reply exactly as the model wrote it, where its calls were
+	// text. Sending that back keeps the engine's cache and shows the model its own form.
+	Written   string `json:"written,omitempty"`
+	Reasoning string `json:"reasoning,omitempty"`
+
+	// CallID and CallName name the call that a Result answers.
+	CallID   string `json:"call_id,omitempty"`
+	CallName string `json:"call_name,omitempty"`
+	Failed   bool   `json:"failed,omitempty"`
+	// Unknown marks the Result of a changing call that may or may not have taken effect.
+	Unknown bool `json:"unknown,omitempty"`
+}
+
+// A Prefix is the frozen start of every request of a conversation.
+type Prefix struct {
+	// Key stands for the settings that the prefix was made from.
+	Key    string      `json:"key"`
+	Tier   string      `json:"tier"`
+	Style  string      `json:"style"`
+	System string      `json:"system"`
+	Tools  []chat.Tool `json:"tools,omitempty"`
+}
+
+// Textual reports whether calls and results travel as plain messages.
+func (p Prefix) Textual() bool { return len(p.Tools) == 0 }

@@ -1,0 +1,54 @@
+package history
+
+import "github.com/oa/oa/internal/store"
+
+// Tables is the history's share of the store.
+var Tables = store.Tables{Part: "history", Steps: []string{`
+CREATE TABLE sessions (
+	id       TEXT PRIMARY KEY,
+	project  TEXT NOT NULL,
+	origin   TEXT NOT NULL,
+	title    TEXT NOT NULL,
+	created  INTEGER NOT NULL,
+	planning INTEGER NOT NULL DEFAULT 0,
+	prefix   TEXT NOT NULL DEFAULT '{}',
+	trim     TEXT NOT NULL DEFAULT '{}'
+) STRICT;
+CREATE INDEX sessions_by_project ON sessions (project);
+
+CREATE TABLE turns (
+	id      INTEGER PRIMARY KEY,
+	session TEXT NOT NULL REFERENCES sessions,
+	started INTEGER NOT NULL,
+	status  TEXT NOT NULL,
+	seen    INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX turns_by_session ON turns (session);
+
+CREATE TABLE entries (
+	id      INTEGER PRIMARY KEY,
+	session TEXT NOT NULL REFERENCES sessions,
+	parent  INTEGER NOT NULL,
+	time    INTEGER NOT NULL,
+	body    TEXT NOT NULL
+) STRICT;
+CREATE INDEX entries_by_session ON entries (session);
+
+CREATE TABLE inbox (
+	id      INTEGER PRIMARY KEY AUTOINCREMENT,
+	session TEXT NOT NULL REFERENCES sessions,
+	body    TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE begun_calls (
+	reply INTEGER NOT NULL REFERENCES entries,
+	call  TEXT NOT NULL,
+	PRIMARY KEY (reply, call)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE archive (
+	id      INTEGER PRIMARY KEY,
+	session TEXT NOT NULL,
+	text    BLOB NOT NULL
+) STRICT;
+`}}

@@ -1,0 +1,102 @@
+package history
+
+import (
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"github.com/oa/oa/internal/store"
+)
+
+// noReply stands in for an answer that never came. Many templates refuse two
+// user messages in a row, and joining them would rewrite one that was sent.
+const noReply = "(I was interrupted before I answered.)"
+
+// BeginTurn syncs a new turn and its message, which may then be acknowledged.
+// With no message the turn takes up the last one.
+func (c *Conversation) BeginTurn(message *Entry, planning bool) error {
+	now := time.Now().UnixMilli()
+	seen := message == nil && c.seen
+	var turn int64
+	err := c.db.Write(store.Synced, func(tx *sql.Tx) error {
+		if !c.stored {
+			if _, err := tx.Exec(`INSERT INTO sessions (id, project, origin, title, created) VALUES (?, ?, ?, ?, ?)`,
+				c.ID, c.Project, c.origin, Title(message.Text), now); err != nil {
+				return err
+			}
+		}
+		if _, err := tx.Exec(`UPDATE sessions SET planning = ? WHERE id = ?`, planning, c.ID); err != nil {
+			return err
+		}
+		if message != nil {
+			if err := c.post(tx, *message); err != nil {
+				return err
+			}
+		}
+		return tx.QueryRow(`INSERT INTO turns (session, started, status, seen) VALUES (?, ?, ?, ?) RETURNING id`,
+			c.ID, now, Running, seen).Scan(&turn)
+	})
+	if err == nil {
+		c.stored, c.planning, c.turn, c.seen = true, planning, turn, seen
+	}
+	return err
+}
+
+// MarkSeen records that the model has begun to answer this turn.
+func (c *Conversation) MarkSeen() error {
+	if c.seen {
+		return nil
+	}
+	c.seen = true
+	return c.db.Exec(store.Committed, `UPDATE turns SET seen = 1 WHERE id = ?`, c.turn)
+}
+
+// EndTurn syncs how the turn ended, and with that all that it recorded.
+func (c *Conversation) EndTurn(status Status) error {
+	return c.db.Exec(store.Synced, `UPDATE turns SET status = ? WHERE id = ?`, status, c.turn)
+}
+
+// Post syncs a message that arrives during a turn. It waits in the inbox, since
+// nothing may come between a call and its result.
+func (c *Conversation) Post(message Entry) error {
+	return c.db.Write(store.Synced, func(tx *sql.Tx) error { return c.post(tx, message) })
+}
+
+func (c *Conversation) post(tx *sql.Tx, message Entry) error {
+	_, err := tx.Exec(`INSERT INTO inbox (session, body) VALUES (?, ?)`, c.ID, encode(message))
+	return err
+}
+
+// Receive moves the waiting messages into the chain and returns them.
+func (c *Conversation) Receive() ([]Entry, error) {
+	var messages []Entry
+	var newest int64
+	err := c.db.Each(func(rows *sql.Rows) error {
+		var body []byte
+		if err := rows.Scan(&newest, &body); err != nil {
+			return err
+		}
+		messages = append(messages, Entry{})
+		return json.Unmarshal(body, &messages[len(messages)-1])
+	}, `SELECT id, body FROM inbox WHERE session = ? ORDER BY id`, c.ID)
+	if err != nil || len(messages) == 0 {
+		return nil, err
+	}
+	return messages, c.appendWith(store.Committed, c.afterSent(messages), func(tx *sql.Tx) error {
+		_, err := tx.Exec(`DELETE FROM inbox WHERE session = ? AND id <= ?`, c.ID, newest)
+		return err
+	})
+}
+
+// Tell adds a note from oa to the model.
+func (c *Conversation) Tell(note string) error {
+	return c.Append(c.afterSent([]Entry{{Kind: Note, Text: note}})...)
+}
+
+// afterSent puts a stand-in reply before entries that would follow an unanswered request.
+func (c *Conversation) afterSent(entries []Entry) []Entry {
+	if n := len(c.entries); n == 0 || n > c.view.sent || c.entries[n-1].Kind == Reply {
+		return entries
+	}
+	return append([]Entry{{Kind: Reply, Text: noReply}}, entries...)
+}

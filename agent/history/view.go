@@ -1,0 +1,134 @@
+package history
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/models/chat"
+)
+
+// A view is the chain as messages. It is extended, not rebuilt, so a round
+// costs the same however long the conversation is.
+type view struct {
+	messages []*chat.Message
+	// rendered counts the entries that messages cover, and sent those that a request may have held.
+	rendered, sent int
+	size           Size
+	// dropping is set while the entries being rendered are left out.
+	dropping bool
+}
+
+// Request returns the messages of the next request, with every call paired with its result.
+func (c *Conversation) Request() []*chat.Message {
+	c.render()
+	c.view.sent = len(c.entries)
+	return slices.Clip(c.view.messages)
+}
+
+// Size estimates the next request.
+func (c *Conversation) Size() Size {
+	c.render()
+	return c.view.size
+}
+
+func (c *Conversation) render() {
+	v := &c.view
+	if v.messages == nil {
+		v.add(&chat.Message{Role: chat.System, Text: c.prefix.System})
+		for _, t := range c.prefix.Tools {
+			v.size = v.size.plus(Measure(t.Name + " " + t.Description + string(t.Parameters)))
+		}
+	}
+	for v.rendered < len(c.entries) {
+		step := c.entries[v.rendered:c.stepEnd(v.rendered)]
+		v.rendered += len(step)
+		c.renderStep(step)
+	}
+}
+
+// stepEnd returns the end of the step that starts at an entry: a reply with its results, or any other entry alone.
+func (c *Conversation) stepEnd(start int) int {
+	end := start + 1
+	for c.entries[start].Kind == Reply && end < len(c.entries) && c.entries[end].Kind == Result {
+		end++
+	}
+	return end
+}
+
+const leftOut = "[Earlier steps were left out to fit the context window.]"
+
+func (c *Conversation) renderStep(step []Entry) {
+	v, first := &c.view, step[0]
+	if c.trim.drops(first) {
+		if !v.dropping {
+			v.say(leftOut, nil)
+		}
+		v.dropping = true
+		return
+	}
+	v.dropping = false
+	switch first.Kind {
+	case Said, Note:
+		v.say(first.Text, first.Images)
+	case Reply:
+		c.renderReply(first, step[1:])
+	case Result:
+		// A result with no call before it would make the server refuse the conversation.
+	}
+}
+
+func (c *Conversation) renderReply(reply Entry, results []Entry) {
+	v := &c.view
+	textual := c.prefix.Textual() || reply.Written != ""
+	if textual {
+		v.add(&chat.Message{Role: chat.Assistant, Text: written(reply)})
+	} else {
+		v.add(&chat.Message{Role: chat.Assistant, Text: reply.Text, Calls: reply.Calls})
+	}
+	for _, call := range reply.Calls {
+		result := missingResult(call, true)
+		if i := slices.IndexFunc(results, func(e Entry) bool { return e.CallID == call.ID }); i >= 0 {
+			result = results[i]
+		}
+		text := c.trim.shown(result)
+		if textual {
+			v.say(fmt.Sprintf("Result of %s:\n%s", call.Name, text), result.Images)
+		} else {
+			v.add(&chat.Message{Role: chat.ToolRole, Text: text, Images: result.Images, CallID: call.ID, CallName: call.Name})
+		}
+	}
+}
+
+// written returns a reply as text, spelling out calls that arrived in structure.
+func written(reply Entry) string {
+	if reply.Written != "" {
+		return reply.Written
+	}
+	var text strings.Builder
+	text.WriteString(reply.Text)
+	for _, call := range reply.Calls {
+		name, _ := json.Marshal(call.Name)
+		fmt.Fprintf(&text, "\n<tool_call>{\"name\":%s,\"arguments\":%s}</tool_call>", name, call.Args)
+	}
+	return strings.TrimSpace(text.String())
+}
+
+func (v *view) add(m *chat.Message) {
+	v.messages = append(v.messages, m)
+	v.size = v.size.plus(measureMessage(m))
+}
+
+// say adds to the user's side, joining neighbours because many templates demand that roles alternate.
+func (v *view) say(text string, images []chat.Image) {
+	m := &chat.Message{Role: chat.User, Text: text, Images: images}
+	last := v.messages[len(v.messages)-1]
+	if last.Role != chat.User {
+		v.add(m)
+		return
+	}
+	v.size = v.size.plus(measureMessage(m))
+	joined := &chat.Message{Role: chat.User, Text: last.Text + "\n\n" + text, Images: slices.Concat(last.Images, images)}
+	v.messages = append(slices.Clip(v.messages[:len(v.messages)-1]), joined)
+}
