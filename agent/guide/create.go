@@ -1,0 +1,131 @@
+package guide
+
+import (
+	"encoding/json"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/agent/rewrite"
+	"github.com/oa/oa/assets"
+)
+
+const newFileTokens = 1500
+
+func (g *guide) create(name string) error { return g.write(g.order.Place(name)) }
+
+// write has the model write a whole file.
+func (g *guide) write(file string) error {
+	if err := g.Refusal(file); err != nil {
+		return giveUp{err}
+	}
+	// A file that the task orders anew counts as read, or it could not be replaced.
+	_, _ = g.Text(file)
+	sources := g.sources(file)
+	query := rewrite.NewQuery(g.text)
+	var fault error
+	temperatures := []float64{0, 0, 0.6, 0.9}
+	for i, temperature := range temperatures {
+		// Prose comes out cleanest as a forced string, and code as a code block. A retry takes the other way.
+		check := newFileCheck{file, query, isPlain(file) == (i%2 == 0), i < 2}
+		reply, err := g.Ask(g.newFileQuestion(check, sources, temperature, fault))
+		if err != nil {
+			return err
+		}
+		var content string
+		if content, fault = check.content(reply); fault == nil {
+			return g.apply("file_write", encode(writeArgs{file, content}), rewrite.Fence(file, content))
+		}
+		sources = ""
+	}
+	return giveUpf("the model gave no usable text for %s in %d tries (the last time, %v), so nothing was written; "+
+		"say more exactly what it should hold, or choose a larger model", file, len(temperatures), fault)
+}
+
+// isPlain reports whether a file holds words or a list, not code.
+func isPlain(file string) bool {
+	name := path.Base(file)
+	return strings.HasPrefix(name, ".") && strings.Count(name, ".") == 1 || rewrite.Language(file) == "text" && !strings.HasSuffix(name, "file")
+}
+
+// sources shows the short files that the task names beside the one to write.
+func (g *guide) sources(file string) string {
+	const maxSource = 3000
+	var shown strings.Builder
+	for _, name := range g.order.Names {
+		found := g.Locate(name)
+		if len(found) != 1 || found[0] == file {
+			continue
+		}
+		if text, err := g.Text(found[0]); err == nil && len(text) <= maxSource {
+			shown.WriteString("Here is " + found[0] + ":\n" + rewrite.Fence(found[0], text) + "\n\n")
+		}
+	}
+	return shown.String()
+}
+
+func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature float64, fault error) Question {
+	q := Question{Activity: activity("Writing", check.file, fault), Temperature: temperature, MaxTokens: newFileTokens}
+	prompt := "guide-create"
+	if check.asString {
+		prompt, q.Schema = "guide-create-string", stringSchema("content")
+	} else if rewrite.Language(check.file) != "markdown" {
+		// In Markdown, a closing fence may belong to the text.
+		q.Enough = func(reply string) bool {
+			_, err := check.content(reply)
+			return err == nil && len(rewrite.Blocks(reply)) > 0
+		}
+	}
+	q.Note = correction(fault) + sources + assets.Prompt(prompt, "file", check.file, "language", rewrite.Language(check.file))
+	return q
+}
+
+// A newFileCheck judges the replies to one question.
+type newFileCheck struct {
+	file             string
+	query            rewrite.Query
+	asString, strict bool
+}
+
+func (c newFileCheck) content(reply string) (string, error) {
+	texts := fileBlocks(reply, c.file)
+	if content, ok := stringOf(reply, "content"); ok && c.asString && len(texts) == 0 {
+		texts = []string{content}
+	} else if len(texts) == 0 && path.Ext(c.file) == ".json" && json.Valid([]byte(reply)) {
+		texts = []string{strings.TrimSpace(reply)}
+	}
+	fault := errNoBlock
+	for _, text := range texts {
+		text = tidy(text, c.file)
+		if fault = rewrite.Broken(c.file, "", text); fault == nil && c.strict {
+			fault = c.unmet(text)
+		}
+		if fault == nil {
+			return text, nil
+		}
+	}
+	return "", fault
+}
+
+func (c newFileCheck) unmet(text string) error {
+	if text == "" && !c.query.WantsEmpty() {
+		return errors.New("that text is empty")
+	}
+	return c.query.Unmet(rewrite.Edit{New: text, Result: text})
+}
+
+// tidy takes off the quotation marks that models copy from the task, and ends the last line.
+func tidy(text, file string) string {
+	text = strings.TrimRight(text, "\n")
+	prose := slices.Contains([]string{"text", "markdown"}, rewrite.Language(file))
+	for _, quote := range []string{`"`, `'`} {
+		if prose && strings.Count(text, quote) == 2 && strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) {
+			text = text[1 : len(text)-1]
+		}
+	}
+	if text == "" {
+		return ""
+	}
+	return text + "\n"
+}

@@ -1,0 +1,187 @@
+package rewrite
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/oa/oa/agent/task"
+)
+
+// A Query is a task, read for the places that it points at.
+type Query struct {
+	// terms maps each term to its weight. An exact word or phrase is kept with a leading "=".
+	terms map[string]float64
+	// phrases are the quoted parts, in lower case.
+	phrases []string
+	// wanted are the literals that the new text should hold.
+	wanted []string
+	// renamed is the identifier that the task wants gone.
+	renamed string
+	line    int
+
+	adds, removes, everywhere, atEnd, atTop bool
+}
+
+const stopWords = ` a about add after all also an and are as at be because been before but by can change code correct currently
+do does edit else file fix for from function has have in instead into is it its keep line make me method modify must need new
+not now of on only or other please rather remove replace return returns right same set should so than that the then there this to
+update use value was when which with wrong bug `
+
+type queryCues struct{ line, adds, removes, everywhere, atEnd, atTop, wanted, renamed, clause *regexp.Regexp }
+
+var cues = sync.OnceValue(func() queryCues {
+	word := func(words string) *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:` + words + `)\b`) }
+	return queryCues{
+		line:       regexp.MustCompile(`(?i)(?:\bline |\.[a-z]+:)(\d+)\b`),
+		adds:       word(`add|append|insert|prepend|put|include|implement|write|import|create|document|also`),
+		removes:    word(`remove|delete|drop|strip|rid|erase|take out|no longer|dedup\w*`),
+		everywhere: word(`rename|all|every|everywhere|throughout|each`),
+		atEnd:      word(`append|(?:the )?(?:end|bottom) of|(?:at|to) the (?:end|bottom)|last line`),
+		atTop:      word(`prepend|(?:at|to) the (?:very )?(?:top|start|beginning)|first line|shebang`),
+		wanted: regexp.MustCompile(`(?i)\b(?:to|with|says?|reads?|prints?|containing|contains|text|line|exactly:?)\s+` +
+			"(?:\"([^\"\n]+)\"|'([^'\n]+)'|`([^`\n]+)`)|" + `\bto (\d+(?:\.\d+)*)(?:[.,;]?(?:\s|$))`),
+		renamed: regexp.MustCompile(`(?i)\brename (?:the )?(?:\w+ )?\W?(\w+)(?:\(\))?\W? +(?:(?:function|variable|method|class) )?(?:in +)?to\b`),
+		clause:  regexp.MustCompile(`(?i)(?:[,;.]\s*|\s)(?:and|also|then)(?: also| then)?\s+|;\s+`),
+	}
+})
+
+// NewQuery reads a task. The names of its files say nothing of where to look inside them.
+func NewQuery(text string) Query {
+	c := cues()
+	q := Query{terms: map[string]float64{}}
+	if match := c.line.FindStringSubmatch(text); match != nil {
+		q.line, _ = strconv.Atoi(match[1])
+	}
+	for _, name := range task.Names(text) {
+		text = strings.ReplaceAll(text, name, " ")
+	}
+	q.adds, q.removes, q.everywhere = c.adds.MatchString(text), c.removes.MatchString(text), c.everywhere.MatchString(text)
+	q.atEnd, q.atTop = c.atEnd.MatchString(text), c.atTop.MatchString(text)
+	for _, phrase := range task.Quotes(text) {
+		if phrase = strings.TrimSpace(phrase); phrase != "" {
+			q.phrases = append(q.phrases, strings.ToLower(phrase))
+		}
+	}
+	for _, match := range c.wanted.FindAllStringSubmatch(text, -1) {
+		q.wanted = append(q.wanted, strings.Join(match[1:], ""))
+	}
+	if match := c.renamed.FindStringSubmatch(text); match != nil {
+		q.renamed = match[1]
+	}
+	q.Hint(text, 1)
+	return q
+}
+
+// Hint adds the words of a text that also points at the place, such as a failing test.
+func (q Query) Hint(text string, weight float64) {
+	for _, word := range identifiers(text) {
+		exact := weight
+		switch {
+		case len(subwords(word)) > 1:
+			// Only someone who means that identifier spells it out.
+			exact *= 3
+		case strings.Contains(stopWords, " "+strings.ToLower(word)+" "):
+			// "add" may be the verb or the function, so it counts, but little.
+			q.raise("="+word, weight/4)
+			continue
+		}
+		q.raise("="+word, exact)
+		for _, part := range subwords(word) {
+			q.raise(stem(part), weight)
+		}
+	}
+}
+
+func (q Query) raise(term string, weight float64) { q.terms[term] = max(q.terms[term], weight) }
+
+// termsIn returns the query's terms that a text holds.
+func (q Query) termsIn(text string) []string {
+	var found []string
+	note := func(term string) {
+		if q.terms[term] > 0 && !slices.Contains(found, term) {
+			found = append(found, term)
+		}
+	}
+	for _, word := range identifiers(text) {
+		note("=" + word)
+		for _, part := range subwords(word) {
+			note(stem(part))
+		}
+	}
+	return found
+}
+
+// mentions reports whether the task speaks of something in a text.
+func (q Query) mentions(text string) bool {
+	return q.quotes(text) > 0 || slices.ContainsFunc(q.termsIn(text), func(term string) bool { return q.terms[term] >= 1 })
+}
+
+// quotes counts the task's quoted phrases in a text.
+func (q Query) quotes(text string) int {
+	count := 0
+	for _, phrase := range q.phrases {
+		if strings.Contains(strings.ToLower(text), phrase) {
+			count++
+		}
+	}
+	return count
+}
+
+// Unmet says how an edit falls short of the task's literal words, or is nil.
+func (q Query) Unmet(edit Edit) error {
+	for _, literal := range q.wanted {
+		if !q.removes && !strings.Contains(edit.Result, literal) {
+			return fmt.Errorf("that text lacks %q", literal)
+		}
+	}
+	if q.renamed != "" && slices.Contains(identifiers(edit.Result), q.renamed) {
+		return fmt.Errorf("that text still has %q", q.renamed)
+	}
+	return nil
+}
+
+// WantsEmpty reports whether the task speaks of an empty file.
+func (q Query) WantsEmpty() bool { return q.terms["=empty"] > 0 || q.terms["=blank"] > 0 }
+
+func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func identifiers(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) })
+}
+
+// subwords splits snake_case and camelCase, and parts letters from digits.
+func subwords(word string) []string {
+	var parts []string
+	for piece := range strings.SplitSeq(word, "_") {
+		start, last := 0, rune(0)
+		for i, r := range piece {
+			if i > 0 && (unicode.IsUpper(r) && unicode.IsLower(last) || unicode.IsDigit(r) != unicode.IsDigit(last)) {
+				parts, start = append(parts, piece[start:i]), i
+			}
+			last = r
+		}
+		if piece != "" {
+			parts = append(parts, piece[start:])
+		}
+	}
+	return parts
+}
+
+// stem makes "retries", "retry" and "Retrying" one term.
+func stem(word string) string {
+	word = strings.ToLower(word)
+	for _, suffix := range []string{"imum", "ation", "ing", "ies", "ied", "es", "ed", "s", "e", "y"} {
+		if root, ok := strings.CutSuffix(word, suffix); ok && len(root) >= 3 {
+			return root
+		}
+	}
+	return word
+}
+
+// Line returns the line number that the task gives, or 0.
+func (q Query) Line() int { return q.line }
