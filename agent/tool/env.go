@@ -20,6 +20,8 @@ type Env struct {
 	// Hidden lists the paths that no tool may read: oa's home and the owner's
 	// credentials. Project and Shared stay visible when they lie below one.
 	Hidden []string
+	// Readable, when set, says whether a search may show a file that it came upon.
+	Readable func(path string) bool
 	// Environ is the client's environment without its secrets, and with the
 	// conversation's own token.
 	Environ []string

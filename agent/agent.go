@@ -1,0 +1,176 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/models/chat"
+)
+
+// An Agent runs every conversation of a daemon.
+type Agent struct {
+	history   *history.Store
+	tools     *tool.Registry
+	journal   Journal
+	workspace Workspace
+
+	// mu guards running and closed, and makes the start of a turn one step.
+	mu      sync.Mutex
+	running map[string]*turn
+	closed  bool
+}
+
+// New returns an agent with the given tools and its own.
+func New(conversations *history.Store, journal Journal, workspace Workspace, tools ...tool.Tool) *Agent {
+	a := &Agent{history: conversations, journal: journal, workspace: workspace, running: map[string]*turn{}}
+	a.tools = tool.NewRegistry(slices.Concat(tools, a.builtins())...)
+	return a
+}
+
+// A Plan says what a message does to plan mode.
+type Plan int
+
+// A conversation stays in plan mode from PlanBegin until PlanApprove, or until its plan is dropped.
+const (
+	PlanKeep Plan = iota
+	PlanBegin
+	PlanApprove
+)
+
+// A Message is something said to a conversation.
+type Message struct {
+	// Session is "" to start a conversation in Project.
+	Session, Project string
+	Origin           policy.Origin
+	// Text is "" to take up a turn that did not complete.
+	Text   string
+	Images []chat.Image
+	Plan   Plan
+	// Prepare is called if the message starts a turn. If it fails, nothing is stored.
+	Prepare func(session string, planning bool) (*Setup, error)
+}
+
+// Errors of Submit and of the calls that control a turn.
+var (
+	ErrBusy   = errors.New("that conversation is in the middle of a task; wait for it, or end it with `oa /stop`")
+	ErrIdle   = errors.New("no task is running in that conversation")
+	ErrClosed = errors.New("oa is shutting down; run the command again")
+)
+
+// Submit syncs a message to disk and starts a turn for it, or steers the turn
+// that is running. The feed holds the events from then on, and must be closed.
+func (a *Agent) Submit(m Message) (*Feed, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for t := a.running[m.Session]; t != nil; t = a.running[m.Session] {
+		if m.Plan != PlanKeep {
+			return nil, ErrBusy
+		}
+		if feed, err := t.steer(m); !errors.Is(err, ErrIdle) {
+			return feed, err
+		}
+		a.mu.Unlock()
+		<-t.ended
+		a.mu.Lock()
+	}
+	if a.closed {
+		return nil, ErrClosed
+	}
+	return a.start(m)
+}
+
+func (a *Agent) start(m Message) (*Feed, error) {
+	conv, err := a.conversation(m)
+	if err != nil {
+		return nil, err
+	}
+	planning := m.Plan == PlanBegin || m.Plan == PlanKeep && conv.Planning()
+	setup, err := m.Prepare(conv.ID, planning)
+	if err != nil {
+		return nil, err
+	}
+	t := newTurn(a, conv, setup, m)
+	if err := conv.BeginTurn(t.said(m), planning); err != nil {
+		t.cancel(err)
+		setup.Close()
+		return nil, err
+	}
+	feed := t.follow()
+	t.acknowledge(m)
+	a.running[conv.ID] = t
+	go t.run()
+	return feed, nil
+}
+
+func (a *Agent) conversation(m Message) (*history.Conversation, error) {
+	switch {
+	case m.Session != "":
+		return a.history.Load(m.Session)
+	case m.Text == "":
+		return nil, errors.New("the task is empty; say what to do")
+	}
+	return a.history.New(m.Project, string(m.Origin)), nil
+}
+
+func (a *Agent) turnOf(session string) (*turn, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if t := a.running[session]; t != nil {
+		return t, nil
+	}
+	return nil, ErrIdle
+}
+
+// Pause makes a turn wait at the end of its round, until a message or an empty Submit comes.
+func (a *Agent) Pause(session string) error {
+	t, err := a.turnOf(session)
+	if err == nil {
+		t.pause()
+	}
+	return err
+}
+
+// Stop ends a turn at once, and returns when it has recorded that.
+func (a *Agent) Stop(ctx context.Context, session string) error {
+	t, err := a.turnOf(session)
+	if err != nil {
+		return err
+	}
+	t.cancel(errStopped)
+	select {
+	case <-t.ended:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Running returns the conversations that are in a turn.
+func (a *Agent) Running() []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	sessions := make([]string, 0, len(a.running))
+	for session := range a.running {
+		sessions = append(sessions, session)
+	}
+	slices.Sort(sessions)
+	return sessions
+}
+
+// Tools returns every tool, whoever may use it.
+func (a *Agent) Tools() []*tool.Tool { return a.tools.All() }
+
+// Close stops every turn and refuses new ones.
+func (a *Agent) Close() {
+	a.mu.Lock()
+	a.closed = true
+	a.mu.Unlock()
+	for _, session := range a.Running() {
+		_ = a.Stop(context.Background(), session)
+	}
+}

@@ -1,0 +1,117 @@
+package agent
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/agent/tool"
+)
+
+// An Answer settles an approval.
+type Answer string
+
+// The answers.
+const (
+	Once   Answer = "once"
+	Always Answer = "always"
+	No     Answer = "no"
+)
+
+// A question is an approval that waits for its answer.
+type question struct {
+	id     string
+	answer chan Answer
+}
+
+// Answer settles the approval that a turn is waiting for. The caller has checked that it speaks for the owner.
+func (a *Agent) Answer(session, id string, answer Answer) error {
+	if answer != Once && answer != Always && answer != No {
+		return fmt.Errorf("%q is no answer; give %s, %s or %s", answer, Once, Always, No)
+	}
+	t, err := a.turnOf(session)
+	if err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.question == nil || t.question.id != id {
+		return errors.New("that question is no longer open")
+	}
+	t.question.answer <- answer
+	t.question = nil
+	return nil
+}
+
+// A refusal is the gate's no, in words for the model.
+type refusal string
+
+func (r refusal) Error() string { return "Refused, and not run: " + string(r) + "." }
+
+// judge asks the gate, and passes a question on to ask. With no ask, a question is a refusal that names the flag.
+func judge(gate Gate, call *tool.Call, ask func(policy.Decision) error) error {
+	decision := gate.Check(call.Spec, call.Access)
+	switch {
+	case decision.Verdict == policy.Allow:
+		return nil
+	case decision.Verdict == policy.Deny:
+		return refusal(decision.Reason)
+	case ask != nil:
+		return ask(decision)
+	}
+	reason := decision.Reason + ". That needs the user's approval, and there is no terminal to ask in"
+	if flags := decision.Flags(); flags != "" {
+		reason += "; the user can run oa again with " + flags
+	}
+	return refusal(reason)
+}
+
+func (t *turn) permit(call *tool.Call) error {
+	if !t.CanAsk {
+		return judge(t.Gate, call, nil)
+	}
+	return judge(t.Gate, call, func(decision policy.Decision) error { return t.askOwner(call, decision) })
+}
+
+func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
+	q := &question{strings.ToLower(rand.Text()), make(chan Answer, 1)}
+	event := Event{Type: EventApproval, ID: q.id, Name: call.Name, Args: t.shownArgs(string(call.Args)), Folder: t.Env.Dir}
+	event.Text = new(t.Redact(decision.Reason))
+	for _, rule := range decision.Grants {
+		event.Rules = append(event.Rules, rule.String())
+	}
+	t.mu.Lock()
+	t.question = q
+	t.broadcast(event)
+	t.mu.Unlock()
+
+	var answer Answer
+	t.waitForPerson(func() {
+		timeout := time.NewTimer(approvalTimeout.Get(t.Settings))
+		defer timeout.Stop()
+		select {
+		case answer = <-q.answer:
+		case <-timeout.C:
+		case <-t.ctx.Done():
+		}
+	})
+	t.mu.Lock()
+	t.question = nil
+	t.mu.Unlock()
+
+	switch answer {
+	case Always:
+		if err := t.Gate.Grant(decision.Grants); err != nil {
+			t.emitText(EventNotice, "Allowed this once only, because the rule could not be saved: "+err.Error())
+		}
+		return nil
+	case Once:
+		return nil
+	case No:
+		return refusal("the user said no. Do not try it another way; ask what they want instead")
+	}
+	return refusal(decision.Reason + ". The user was asked and gave no answer, which means no")
+}

@@ -1,0 +1,144 @@
+package agent
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/oa/oa/agent/history"
+)
+
+// controls is the part of a turn that other goroutines touch.
+type controls struct {
+	mu    sync.Mutex
+	feeds []*Feed
+	// mail is set while the inbox may hold a message.
+	mail bool
+	// paused is open while the turn should wait.
+	paused chan struct{}
+	// closing is set once the turn takes no more messages.
+	closing  bool
+	question *question
+}
+
+func (t *turn) follow() *Feed {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.addFeed()
+}
+
+func (t *turn) addFeed() *Feed {
+	feed := &Feed{Session: t.conv.ID, turn: t, queued: make(chan struct{}, 1)}
+	t.feeds = append(t.feeds, feed)
+	return feed
+}
+
+func (t *turn) unfollow(feed *Feed) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.feeds = slices.DeleteFunc(t.feeds, func(f *Feed) bool { return f == feed })
+}
+
+func (t *turn) emit(e Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.broadcast(e)
+}
+
+func (t *turn) broadcast(e Event) {
+	e.Time, e.Session = time.Now(), t.conv.ID
+	for _, feed := range t.feeds {
+		feed.push(e)
+	}
+}
+
+func (t *turn) emitText(kind EventType, text string) {
+	if text != "" {
+		t.emit(Event{Type: kind, Text: &text})
+	}
+}
+
+// said returns a message as it is stored, or nil for an empty one.
+func (t *turn) said(m Message) *history.Entry {
+	if m.Text == "" {
+		return nil
+	}
+	return &history.Entry{Kind: history.Said, Text: t.Redact(m.Text), Images: m.Images}
+}
+
+func (t *turn) acknowledge(m Message) { t.emitText(EventUser, t.Redact(m.Text)) }
+
+// steer adds a message to a running turn and lets a paused one go on. It returns ErrIdle when the turn is ending.
+func (t *turn) steer(m Message) (*Feed, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.closing || t.ctx.Err() != nil {
+		return nil, ErrIdle
+	}
+	said := t.said(m)
+	if said != nil {
+		if err := t.conv.Post(*said); err != nil {
+			return nil, err
+		}
+	}
+	feed := t.addFeed()
+	feed.Steered = true
+	if said != nil {
+		t.mail = true
+		t.broadcast(Event{Type: EventUser, Text: &said.Text})
+	}
+	if t.paused != nil {
+		close(t.paused)
+		t.paused = nil
+	}
+	return feed, nil
+}
+
+// takeMail reports whether the inbox needs reading, which the caller then does.
+func (t *turn) takeMail() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	mail := t.mail
+	t.mail = false
+	return mail
+}
+
+// close refuses further messages, unless one is waiting: then the turn has to go on.
+func (t *turn) close() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.closing = !t.mail
+	return t.closing
+}
+
+func (t *turn) pause() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.paused == nil {
+		t.paused = make(chan struct{})
+	}
+}
+
+// holdWhilePaused gives up the model and stops the clock until the turn is resumed or stopped.
+func (t *turn) holdWhilePaused() {
+	t.mu.Lock()
+	paused := t.paused
+	t.mu.Unlock()
+	if paused == nil {
+		return
+	}
+	t.emitText(EventNotice, "Paused. `oa /resume` goes on.")
+	t.waitForPerson(func() {
+		select {
+		case <-paused:
+		case <-t.ctx.Done():
+		}
+	})
+}
+
+func (t *turn) waitForPerson(wait func()) {
+	t.Model.Yield()
+	t.clock.stop()
+	defer t.clock.resume()
+	wait()
+}

@@ -1,0 +1,101 @@
+package agent
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/task"
+	"github.com/oa/oa/agent/tool"
+)
+
+// deeds is what a turn has really done, to hold the model's account against.
+type deeds struct {
+	changed []string
+	// acted is set once any call has succeeded, and commanded once a changing call other than a write has.
+	acted, commanded bool
+	// failedWrites counts, by path, the writes that failed since the last one that worked.
+	failedWrites map[string]int
+	// writeFailed is set once any write has failed, also one whose arguments could not be read.
+	writeFailed bool
+	falseClaims int
+}
+
+func (d *deeds) note(o Outcome) {
+	d.changed = append(d.changed, o.Changed...)
+	d.acted = d.acted || !o.Failed
+	if o.call == nil {
+		d.writeFailed = true
+		return
+	}
+	if o.call.Effect != tool.Write {
+		d.commanded = d.commanded || o.call.Effect.Changes() && !o.Failed
+		return
+	}
+	d.writeFailed = d.writeFailed || o.Failed
+	if d.failedWrites == nil {
+		d.failedWrites = map[string]int{}
+	}
+	for _, path := range o.call.Access.Writes {
+		if d.failedWrites[path]++; !o.Failed || o.refused {
+			delete(d.failedWrites, path)
+		}
+	}
+}
+
+// contradiction returns the fact that an answer's claim of a change goes against, or "".
+func (t *turn) contradiction(answer string) string {
+	claims := task.Claims(answer)
+	// A resumed turn did not see the work before its interruption.
+	if len(claims) == 0 || t.conv.Planning() || t.resumed && t.hasEarlierWork() {
+		return ""
+	}
+	order := task.Read(t.task)
+	// Where no change was asked for or tried, "x was renamed" tells of the past.
+	expected := order.Changes && order.AboutFiles || t.deeds.writeFailed
+	for _, claim := range claims {
+		if !expected && (!claim.Own || len(claim.Names) == 0 || t.hasEarlierWork()) {
+			continue
+		}
+		if len(claim.Names) > 0 && !slices.ContainsFunc(claim.Names, t.touched) && (len(t.deeds.changed) == 0 || t.concerns(order, claim.Names[0])) {
+			return claim.Names[0] + " was not changed"
+		}
+		// A command can change what the journal does not see: packages, a repository, ignored files.
+		if len(t.deeds.changed) == 0 && len(claim.Names) == 0 && (!t.deeds.commanded || order.Changes && !order.Runs) {
+			return "no file was changed"
+		}
+	}
+	return ""
+}
+
+// concerns tells a file that the turn should have changed from one that a true claim only mentions.
+func (t *turn) concerns(order task.Task, name string) bool {
+	path, err := t.Env.Resolve(name)
+	return slices.Contains(order.Names, name) && !task.IsTest(name) || err == nil && t.deeds.failedWrites[path] > 0
+}
+
+// touched reports whether the file that a name stands for has changed in this turn.
+func (t *turn) touched(name string) bool {
+	suffix := string(filepath.Separator) + filepath.Base(name)
+	if slices.ContainsFunc(t.deeds.changed, func(path string) bool { return strings.HasSuffix(path, suffix) }) {
+		return true
+	}
+	path, err := t.Env.Resolve(name)
+	if err != nil {
+		return false
+	}
+	if slices.Contains(t.deeds.changed, path) {
+		return true
+	}
+	info, err := os.Stat(path)
+	return t.deeds.commanded && err == nil && info.ModTime().After(t.started)
+}
+
+// hasEarlierWork reports whether a call succeeded before this turn, which the model may now be recalling.
+func (t *turn) hasEarlierWork() bool {
+	return slices.ContainsFunc(t.conv.Entries()[:t.firstEntry], func(e history.Entry) bool {
+		return e.Kind == history.Result && (!e.Failed || e.Unknown)
+	})
+}

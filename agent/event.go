@@ -1,0 +1,116 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/models/chat"
+)
+
+// An EventType names what happened.
+type EventType string
+
+// The events of a turn. Scripts rely on these names.
+const (
+	EventUser       EventType = "user"
+	EventText       EventType = "text"
+	EventReasoning  EventType = "reasoning"
+	EventToolCall   EventType = "tool_call"
+	EventToolResult EventType = "tool_result"
+	// EventApproval waits for Agent.Answer with its ID.
+	EventApproval EventType = "approval"
+	// EventRetry voids the text since the last tool result, and says why.
+	EventRetry  EventType = "retry"
+	EventNotice EventType = "notice"
+	EventUsage  EventType = "usage"
+	EventDone   EventType = "done"
+)
+
+// An Event is one line of `oa --json`.
+type Event struct {
+	// Seq counts from 1 for each follower.
+	Seq     int       `json:"seq"`
+	Time    time.Time `json:"time"`
+	Session string    `json:"session"`
+	Type    EventType `json:"type"`
+
+	// Text is a pointer so that a done event has the field even when there is no answer.
+	Text *string `json:"text,omitempty"`
+
+	ID     string          `json:"id,omitempty"`
+	Name   string          `json:"name,omitempty"`
+	Args   json.RawMessage `json:"args,omitempty"`
+	OK     *bool           `json:"ok,omitempty"`
+	Output *string         `json:"output,omitempty"`
+	Diff   string          `json:"diff,omitempty"`
+
+	// Folder and Rules belong to an approval: where the call would run, and what "always" would allow.
+	Folder string   `json:"folder,omitempty"`
+	Rules  []string `json:"rules,omitempty"`
+
+	Usage *chat.Usage `json:"usage,omitempty"`
+
+	Status history.Status `json:"status,omitempty"`
+	// Error says why a turn did not complete, and what to do about it.
+	Error string `json:"error,omitempty"`
+}
+
+// Said returns the event's text, or "".
+func (e Event) Said() string {
+	if e.Text == nil {
+		return ""
+	}
+	return *e.Text
+}
+
+// A Feed queues a turn's events for one follower.
+type Feed struct {
+	Session string
+	// Steered is set when the message joined a turn that was running already.
+	Steered bool
+
+	turn   *turn
+	mu     sync.Mutex
+	queue  []Event
+	seq    int
+	queued chan struct{}
+}
+
+func (f *Feed) push(e Event) {
+	f.mu.Lock()
+	f.seq++
+	e.Seq = f.seq
+	f.queue = append(f.queue, e)
+	f.mu.Unlock()
+	select {
+	case f.queued <- struct{}{}:
+	default:
+	}
+}
+
+// Next waits for events and returns all that are queued.
+func (f *Feed) Next(ctx context.Context) ([]Event, error) {
+	for {
+		f.mu.Lock()
+		events := f.queue
+		f.queue = nil
+		f.mu.Unlock()
+		if len(events) > 0 {
+			return events, nil
+		}
+		select {
+		case <-f.queued:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// Close stops following. The turn goes on.
+func (f *Feed) Close() { f.turn.unfollow(f) }
+
+// StopTurn stops the turn that the feed follows, and no later one.
+func (f *Feed) StopTurn() { f.turn.cancel(errStopped) }

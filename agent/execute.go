@@ -1,0 +1,100 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/agent/undo"
+)
+
+// An Outcome is a call's result as the model reads it.
+type Outcome struct {
+	// Tool is the tool that the call's name stood for, or "" when there is none.
+	Tool string
+	tool.Result
+
+	call    *tool.Call
+	refused bool
+	took    time.Duration
+}
+
+func anyFailed(outcomes []Outcome) bool {
+	return slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.Failed })
+}
+
+// RunTool runs one call outside any turn, through the gate. What would ask is refused.
+func (a *Agent) RunTool(ctx context.Context, site Site, name, args string) Outcome {
+	call, _, err := a.prepare(site.Env, name, args)
+	if err == nil {
+		err = judge(site.Gate, call, nil)
+	}
+	if err != nil {
+		return failure(site, call, err)
+	}
+	return a.execute(ctx, site, call, newCallID(), "oa tool "+call.Name)
+}
+
+// prepare finds a tool and repairs its arguments. It returns the call that will
+// run, which for use_tool is the one inside, and the call as it should have been written.
+func (a *Agent) prepare(env *tool.Env, name, args string) (call, written *tool.Call, err error) {
+	found, err := a.tools.Find(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if written, err = found.Prepare(env, args); err != nil || found.Name != useTool {
+		return written, written, err
+	}
+	var inner useArgs
+	if err := json.Unmarshal(written.Args, &inner); err != nil {
+		return nil, written, err
+	}
+	if found, err = a.tools.Find(inner.Name); err != nil {
+		return nil, written, err
+	}
+	call, err = found.Prepare(env, string(inner.Args))
+	return call, written, err
+}
+
+func failure(site Site, call *tool.Call, err error) Outcome {
+	_, refused := errors.AsType[refusal](err)
+	o := Outcome{Result: tool.Result{Output: site.Redact(err.Error()), Failed: true}, call: call, refused: refused}
+	if call != nil {
+		o.Tool = call.Name
+	}
+	return o
+}
+
+// execute runs a call that the gate has passed. Changes go into the journal under step, which one undo takes back.
+func (a *Agent) execute(ctx context.Context, site Site, call *tool.Call, step, label string) Outcome {
+	started := time.Now()
+	var result tool.Result
+	var err error
+	run := func() {
+		defer survive(&err)
+		result, err = call.Run(context.WithValue(ctx, gateKey{}, site.Gate))
+	}
+	if call.Effect.Changes() {
+		changed, trackErr := a.journal.Track(ctx, site.Env, step, label, call.Access, run)
+		result.Changed = append(result.Changed, changed...)
+		if errors.Is(trackErr, undo.ErrNotRun) {
+			err = trackErr
+		} else if trackErr != nil {
+			result.Output += "\n(This may not be undoable: " + trackErr.Error() + ")"
+		}
+	} else {
+		run()
+	}
+	if err != nil {
+		result.Failed, result.Output = true, strings.TrimSpace(result.Output+"\n"+err.Error())
+	}
+	result.Output, result.Diff = site.Redact(result.Output), site.Redact(result.Diff)
+	if result.Output, err = a.history.Clip(site.Env.Session, result.Output, site.Env.Limit); err != nil {
+		result.Output += "\n(The part that was cut could not be stored: " + err.Error() + ")"
+	}
+	return Outcome{Tool: call.Name, Result: result, call: call, took: time.Since(started)}
+}

@@ -1,0 +1,151 @@
+package agent
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/oa/oa/agent/guide"
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/models/chat"
+)
+
+// errOwnCalls means that a model which was being guided wrote calls of its own.
+var errOwnCalls = errors.New("the model calls tools by itself")
+
+// A lead is a turn as package guide sees it.
+type lead struct {
+	*turn
+	// held is the last reply. It is recorded once it is known whether it stands for a call.
+	held *reply
+	// told is set when the model's own answer has been shown and recorded.
+	told bool
+}
+
+// guide leads a weak model through the task.
+func (t *turn) guide() (string, error) {
+	if _, err := t.receive(); err != nil {
+		return "", err
+	}
+	l := &lead{turn: t}
+	answer, err := guide.Run(l, t.task, t.conv.Planning())
+	if errors.Is(err, errOwnCalls) {
+		return t.work(l.held)
+	}
+	if err != nil {
+		return "", errors.Join(err, l.record())
+	}
+	if !l.told {
+		if l.held == nil || l.held.Text != answer {
+			err = l.record()
+		}
+		if err = errors.Join(err, t.conv.Append(history.Entry{Kind: history.Reply, Text: answer})); err != nil {
+			return "", err
+		}
+	}
+	if fact := t.contradiction(answer); fact != "" {
+		t.emitText(EventRetry, "The model says that it changed something, but "+fact+".")
+		return "", notDone(fact)
+	}
+	if !l.told {
+		t.emitText(EventText, t.Redact(answer))
+	}
+	t.task = ""
+	return answer, nil
+}
+
+// rescueAfter is how many edits of one file a small model may get wrong before it is asked for plain text.
+const rescueAfter = 2
+
+// rescueEdit asks for a file's new text when the model's own edits of it keep failing.
+// It returns the model's last reply if that was something else.
+func (t *turn) rescueEdit(outcomes []Outcome) (*reply, error) {
+	for _, o := range outcomes {
+		if o.Tool != "file_edit" || t.tier.name != small.name || len(o.call.Access.Writes) != 1 {
+			continue
+		}
+		path := o.call.Access.Writes[0]
+		if t.deeds.failedWrites[path] != rescueAfter {
+			continue
+		}
+		l := &lead{turn: t}
+		err := guide.Edit(l, t.task, t.Env.Display(path))
+		if errors.Is(err, errOwnCalls) || guide.GaveUp(err) {
+			return l.held, nil
+		}
+		return nil, errors.Join(err, l.record())
+	}
+	return nil, nil
+}
+
+// record stores the held reply as plain text.
+func (l *lead) record() error {
+	held := l.held
+	if l.held = nil; held == nil {
+		return nil
+	}
+	text := held.written
+	if held.Cut {
+		text = text[:history.Boundary(text, excerptBytes)] + " …"
+	}
+	return l.conv.Append(l.entry(reply{Reply: chat.Reply{Text: text}}))
+}
+
+// begin comes before each request. A new message from the user voids the guide's plan.
+func (l *lead) begin(note string) error {
+	if err := l.record(); err != nil {
+		return err
+	}
+	l.holdWhilePaused()
+	if steered, err := l.receive(); err != nil || steered {
+		return errors.Join(err, errStartOver)
+	}
+	return l.conv.Tell(note)
+}
+
+func (l *lead) Ask(q guide.Question) (string, error) {
+	if err := l.begin(q.Note); err != nil {
+		return "", err
+	}
+	if err := l.nextRound(); err != nil {
+		return "", err
+	}
+	l.emitText(EventNotice, q.Activity)
+	r, err := l.request(ask{q.Schema, &q.Temperature, q.MaxTokens, q.Enough, true})
+	if err != nil {
+		return "", err
+	}
+	l.held = &r
+	switch {
+	case len(r.Calls) > 0:
+		return "", errOwnCalls
+	case r.Cut:
+		return "", nil
+	}
+	return r.written, nil
+}
+
+func (l *lead) Answer(note string) (string, error) {
+	if err := l.begin(note); err != nil {
+		return "", err
+	}
+	l.told = true
+	return l.work(nil)
+}
+
+func (l *lead) Call(name string, args json.RawMessage, said string) (tool.Result, error) {
+	if said == "" {
+		said = l.held.written
+	}
+	l.held = nil
+	outcomes, err := l.runCalls(history.Entry{Kind: history.Reply, Written: said, Calls: []chat.Call{{ID: newCallID(), Name: name, Args: string(args)}}})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if o := outcomes[0]; o.refused {
+		return o.Result, fmt.Errorf("the task is not done. %s", strings.TrimSuffix(o.Output, "."))
+	}
+	return outcomes[0].Result, nil
+}

@@ -1,0 +1,112 @@
+package agent
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/assets"
+)
+
+// The ways in which a model calls tools.
+const (
+	// nativeStyle declares them to the server, whose template shows them.
+	nativeStyle = "native"
+	// promptStyle lists them in the prompt and reads calls from the reply's text.
+	promptStyle = "prompt"
+	// guidedStyle asks for one small thing at a time; see package guide.
+	guidedStyle = "guided"
+)
+
+// guidedParameters is the size below which a model with no tool template cannot write calls unaided.
+const guidedParameters = 3.5e9
+
+// adoptPrefix keeps the conversation's prefix unless the user has changed the model or a setting that shapes it.
+func (t *turn) adoptPrefix() error {
+	v := t.Settings
+	key := fmt.Sprint(t.Model.Identity(), " ", tierName.Get(v), " ", toolCalls.Get(v), " ", declareTools.Get(v))
+	if prefix := t.conv.Prefix(); prefix.Key == key {
+		t.use(prefix)
+		return nil
+	}
+	return t.freeze(key)
+}
+
+// refreeze rebuilds the prefix after the server has shown that it was made for another model than the real one.
+func (t *turn) refreeze() error { return t.freeze(t.conv.Prefix().Key) }
+
+func (t *turn) freeze(key string) error {
+	size := tierFor(tierName.Get(t.Settings), t.info)
+	prefix := history.Prefix{Key: key, Tier: size.name, Style: t.chooseStyle()}
+	system := []string{assets.Prompt(size.prompt, "system", systemName(), "folder", t.Env.Dir)}
+	var listed []string
+	for _, declared := range t.declared(size) {
+		if prefix.Style == nativeStyle {
+			prefix.Tools = append(prefix.Tools, declared.Declaration())
+		}
+		listed = append(listed, describe(declared))
+	}
+	switch prefix.Style {
+	case promptStyle:
+		system = append(system, assets.Prompt("tools-in-prompt", "tools", strings.Join(listed, "\n")))
+	case guidedStyle:
+		system = []string{assets.Prompt("system-guided")}
+	}
+	if t.Instructions != "" {
+		system = append(system, assets.Prompt("instructions", "instructions", t.Instructions))
+	}
+	prefix.System = strings.Join(system, "\n\n")
+	t.use(prefix)
+	t.meter.forget()
+	return t.conv.Freeze(prefix)
+}
+
+func (t *turn) use(prefix history.Prefix) {
+	t.tier = tierFor(prefix.Tier, t.info)
+	t.style = prefix.Style
+	t.Env.Limit = t.tier.resultLimit(t.info.Window)
+}
+
+func (t *turn) chooseStyle() string {
+	switch setting := toolCalls.Get(t.Settings); {
+	case setting != auto:
+		return setting
+	case t.info.Tools:
+		return nativeStyle
+	case t.info.Parameters > 0 && t.info.Parameters < guidedParameters:
+		return guidedStyle
+	}
+	return promptStyle
+}
+
+// declared returns the tools that the prefix shows: the core, and the code pack where the tier has room.
+func (t *turn) declared(size tier) []*tool.Tool {
+	if setting := declareTools.Get(t.Settings); setting != auto {
+		size.declare = setting
+	}
+	var core, pack []*tool.Tool
+	for _, candidate := range t.agent.tools.All() {
+		switch {
+		case !t.Gate.Offers(candidate.Spec):
+		case candidate.Group == tool.Core:
+			core = append(core, candidate)
+		case candidate.Group == tool.Code && size.declare == declareAll:
+			pack = append(pack, candidate)
+		}
+	}
+	return append(core, pack...)
+}
+
+func describe(t *tool.Tool) string { return t.Signature() + ": " + t.Doc }
+
+func systemName() string {
+	switch runtime.GOOS {
+	case "darwin":
+		return "macOS"
+	case "windows":
+		return "Windows"
+	}
+	return "Linux"
+}
