@@ -73,10 +73,14 @@ func hidden(env *tool.Env, path string) bool {
 // Visible reports whether path lies in the project or a shared folder and is not hidden.
 func Visible(env *tool.Env, path string) bool { return home(env, path) != "" && !hidden(env, path) }
 
-// Walk lists the folder dir without what env hides.
+// Walk lists the folder dir without what env hides or its rules keep from a search.
 func Walk(ctx context.Context, env *tool.Env, dir string, opts walk.Options) ([]walk.Entry, error) {
 	opts.Skip, opts.Top, opts.Getenv = env.Hidden, home(env, dir), env.Getenv
-	return walk.Files(ctx, dir, opts)
+	entries, err := walk.Files(ctx, dir, opts)
+	if env.Readable != nil {
+		entries = slices.DeleteFunc(entries, func(e walk.Entry) bool { return !env.Readable(filepath.Join(dir, e.Path)) })
+	}
+	return entries, err
 }
 
 // Room returns how many bytes a result may use, leaving space for a closing note.

@@ -1,0 +1,34 @@
+package toolbox
+
+import (
+	"context"
+	"strings"
+
+	"github.com/oa/oa/agent/undo"
+	"github.com/oa/oa/internal/feature"
+)
+
+func (b *Box) commands() []feature.Command {
+	return []feature.Command{
+		journalCommand("undo", "Take back the project's last turn that changed files.", b.journal.Undo),
+		journalCommand("redo", "Put back what /undo took.", b.journal.Redo),
+	}
+}
+
+func journalCommand(name, doc string, step func(context.Context, string, ...undo.Option) (undo.Report, error)) feature.Command {
+	return feature.Command{Name: name, Usage: "[rest]", Doc: doc, Run: func(ctx context.Context, c *feature.Caller, args string) (string, error) {
+		var options []undo.Option
+		switch strings.TrimSpace(args) {
+		case "":
+		case "rest":
+			options = append(options, undo.Rest)
+		default:
+			return "", feature.Usagef("/%s takes nothing, or the word rest to skip files that someone else has changed", name)
+		}
+		report, err := step(ctx, c.Project.Root, options...)
+		if err != nil {
+			return "", err
+		}
+		return report.String(), nil
+	}}
+}

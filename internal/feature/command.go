@@ -1,0 +1,58 @@
+package feature
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/internal/config"
+)
+
+// A Command is a slash command. One table of them serves every front end.
+type Command struct {
+	// Name has no slash. Usage shows the arguments.
+	Name, Usage, Doc string
+	// Run returns the text to show.
+	Run func(ctx context.Context, c *Caller, args string) (string, error)
+}
+
+// Usagef returns an error in the user's command or settings, on which oa exits with status 2.
+func Usagef(format string, args ...any) error {
+	return &config.Error{Message: fmt.Sprintf(format, args...)}
+}
+
+// Args are a command's arguments, taken apart.
+type Args struct {
+	Words []string
+	// Options maps each option that was given, without its dashes, to its value.
+	Options map[string]string
+	Local   bool
+}
+
+// ParseArgs reads words, --local, and the named options, each of which takes a value.
+func ParseArgs(text string, options ...string) (Args, error) {
+	args := Args{Options: map[string]string{}}
+	words := strings.Fields(text)
+	for i := 0; i < len(words); i++ {
+		option, isOption := strings.CutPrefix(words[i], "--")
+		option, value, hasValue := strings.Cut(option, "=")
+		switch {
+		case !isOption:
+			args.Words = append(args.Words, strings.Trim(words[i], `"'`))
+			continue
+		case option == "local":
+			args.Local = true
+			continue
+		case !slices.Contains(options, option):
+			return args, Usagef("there is no option --%s here; `oa /help` shows each command's arguments", option)
+		case !hasValue && i+1 == len(words):
+			return args, Usagef("--%s needs a value", option)
+		case !hasValue:
+			i++
+			value = words[i]
+		}
+		args.Options[option] = strings.Trim(value, `"'`)
+	}
+	return args, nil
+}

@@ -1,0 +1,77 @@
+// Package feature is the shape in which a capability joins oa: its settings,
+// tables, tools, slash commands, checks and installs. The daemon lists the
+// features, and none of them imports another.
+package feature
+
+import (
+	"context"
+	"io"
+
+	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/doctor"
+	"github.com/oa/oa/internal/proc"
+	"github.com/oa/oa/internal/store"
+)
+
+// A Feature describes a capability. Making one has no side effects, since clients make them too.
+type Feature struct {
+	// Name is the part as `oa setup` and `oa status` call it.
+	Name     string
+	Settings []config.Setting
+	Tables   []store.Tables
+	// Check and Setup run in the client, where sudo can ask.
+	Check func(ctx context.Context, c *Caller) []doctor.Finding
+	Setup func(ctx context.Context, c *Caller, console Console) error
+	// Start runs in the daemon.
+	Start func(host Host) (Parts, error)
+}
+
+// A Console is the user's end of an install.
+type Console struct {
+	Out      io.Writer
+	Terminal bool
+	// Confirm returns an error unless the user agrees.
+	Confirm func(question string) error
+}
+
+// A Host is what the daemon lends to a feature.
+type Host struct {
+	Home     config.Home
+	Socket   string
+	Settings *config.Values
+	DB       *store.DB
+	Children *proc.Manager
+	// Changed tells the daemon that the answer of Parts.Busy may have changed.
+	Changed func()
+}
+
+// Parts are a started feature. Any of them may be nil.
+type Parts struct {
+	Tools    []tool.Tool
+	Commands []Command
+	Status   func() Status
+	// Busy keeps the daemon from exiting.
+	Busy func() bool
+	// Rest frees what an idle daemon should not hold.
+	Rest  func()
+	Close func()
+}
+
+// A Status is one line of `oa status`.
+type Status struct {
+	Name    string `json:"name"`
+	Healthy bool   `json:"healthy"`
+	State   string `json:"state"`
+	Detail  string `json:"detail,omitempty"`
+}
+
+// A NeedsSetup error means that a feature's Setup has to run in the client first.
+type NeedsSetup struct {
+	Feature string
+	Cause   error
+}
+
+func (e *NeedsSetup) Error() string {
+	return e.Cause.Error() + "; run `oa setup " + e.Feature + "`"
+}

@@ -1,0 +1,241 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/netenv"
+	"github.com/oa/oa/internal/secrets"
+	"github.com/oa/oa/internal/suggest"
+	"github.com/oa/oa/models/local"
+	"github.com/oa/oa/models/provider"
+)
+
+// thisMachine is the endpoint name that stands for no endpoint.
+const thisMachine = "local"
+
+func commands() []feature.Command {
+	return []feature.Command{
+		{Name: "endpoint", Usage: "[URL [--auth KEY] [--name NAME] | NAME | local | rm NAME] [--local]",
+			Doc: "Test, save and use a model server; alone, list the saved ones.", Run: endpointCommand},
+		{Name: "model", Usage: "[NAME | auto] [--local]", Doc: "Choose the model; alone, list those on offer.", Run: modelCommand},
+	}
+}
+
+func endpointCommand(ctx context.Context, c *feature.Caller, text string) (string, error) {
+	args, err := feature.ParseArgs(text, "auth", "name")
+	if err != nil {
+		return "", err
+	}
+	target := c.Target(args.Local)
+	switch {
+	case len(args.Words) == 0:
+		return listEndpoints(c), nil
+	case len(args.Words) == 2 && args.Words[0] == "rm":
+		return removeEndpoint(c, target, args.Words[1])
+	case len(args.Words) > 1:
+		return "", feature.Usagef("/endpoint takes one URL or name; a key goes after --auth")
+	case args.Words[0] == thisMachine:
+		return "oa now uses a model on this machine.", activate(c, target, namedEndpoint{})
+	}
+	name := args.Words[0]
+	chosen, saved := endpoints.Get(c.Settings)[name]
+	if !saved {
+		name, chosen = "", namedEndpoint{URL: name}
+	}
+	return connect(ctx, c, target, cmp.Or(args.Options["name"], name), chosen, args.Options["auth"])
+}
+
+// connect tests a server, and only then saves and uses it.
+func connect(ctx context.Context, c *feature.Caller, target config.Target, name string, chosen namedEndpoint, auth string) (string, error) {
+	if name == thisMachine || strings.ContainsAny(name, "./: ") {
+		return "", feature.Usagef("%q cannot name an endpoint; use letters, digits and dashes", name)
+	}
+	address, err := provider.CleanURL(chosen.URL)
+	if err != nil {
+		return "", feature.Usagef("%v", err)
+	}
+	caller := *c
+	caller.APIKey = cmp.Or(auth, c.APIKey)
+	key, err := keyFor(&caller, address)
+	if err != nil {
+		return "", err
+	}
+	client := netenv.Client(c.Getenv)
+	defer client.CloseIdleConnections()
+	endpoint, kind, err := provider.Recognise(ctx, client, address, key)
+	if err != nil {
+		return "", fmt.Errorf("%w. Nothing was saved", err)
+	}
+	listed, _ := provider.Models(ctx, client, endpoint)
+	chosen.URL, chosen.Backend = endpoint.URL, endpoint.Backend
+	if _, served := listedAs(listed, model.Get(c.Settings)); chosen.Model == "" && (served || len(listed) == 0) {
+		chosen.Model = model.Get(c.Settings)
+	}
+	if best, ok := provider.Pick(listed); ok && chosen.Model == "" && !mustChoose(endpoint, listed) {
+		chosen.Model = best.Name
+	}
+	if caller.APIKey != "" {
+		if err := secrets.NewStore(c.Home).SaveKey(endpoint.URL, caller.APIKey); err != nil {
+			return "", err
+		}
+	}
+	name = cmp.Or(name, nameFor(c, endpoint.URL))
+	if err := errors.Join(save(c, target, name, chosen), activate(c, target, chosen)); err != nil {
+		return "", err
+	}
+	next := "The model is " + chosen.Model + "."
+	if chosen.Model == "" {
+		next = "Choose a model: `oa /model` lists them."
+	}
+	return fmt.Sprintf("%s answers at %s. It is in use, and saved as %q. %s", kind, endpoint.URL, name, next), nil
+}
+
+// nameFor returns the name that an address is saved under, or makes one from its host.
+func nameFor(c *feature.Caller, address string) string {
+	for name, saved := range endpoints.Get(c.Settings) {
+		if saved.URL == address {
+			return name
+		}
+	}
+	parsed, _ := url.Parse(address)
+	return strings.Trim(strings.NewReplacer(".", "-", ":", "-", "[", "", "]", "").Replace(strings.TrimPrefix(parsed.Host, "api.")), "-")
+}
+
+// setAll saves pairs of key and value. An empty value removes its key.
+func setAll(c *feature.Caller, target config.Target, pairs ...string) error {
+	for pair := range slices.Chunk(pairs, 2) {
+		change := func() error { return c.Schema.Set(target, pair[0], pair[1]) }
+		if pair[1] == "" {
+			change = func() error { return c.Schema.Unset(target, pair[0]) }
+		}
+		if err := change(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func save(c *feature.Caller, target config.Target, name string, e namedEndpoint) error {
+	prefix := endpoints.Name() + "." + name
+	return setAll(c, target, prefix+".url", e.URL, prefix+".backend", string(e.Backend), prefix+".model", e.Model)
+}
+
+func activate(c *feature.Caller, target config.Target, e namedEndpoint) error {
+	return setAll(c, target, backendURL.Name(), e.URL, backend.Name(), string(e.Backend), model.Name(), e.Model)
+}
+
+func removeEndpoint(c *feature.Caller, target config.Target, name string) (string, error) {
+	all := endpoints.Get(c.Settings)
+	saved, ok := all[name]
+	if !ok {
+		return "", feature.Usagef("no endpoint is saved as %q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(all))))
+	}
+	err := errors.Join(c.Schema.Unset(target, endpoints.Name()+"."+name), secrets.NewStore(c.Home).DeleteKey(saved.URL))
+	if inUse := backendURL.Get(c.Settings); inUse == saved.URL || inUse == name {
+		return "Removed " + name + " and its key. oa now uses a model on this machine.", errors.Join(err, activate(c, target, namedEndpoint{}))
+	}
+	return "Removed " + name + " and its key.", err
+}
+
+func listEndpoints(c *feature.Caller) string {
+	inUse, all := backendURL.Get(c.Settings), endpoints.Get(c.Settings)
+	lines := []string{marked(inUse == "", thisMachine+"  a model on this machine")}
+	listed := inUse == ""
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		active := inUse == name || inUse == all[name].URL
+		lines, listed = append(lines, marked(active, name+"  "+all[name].URL+"  "+all[name].Model)), listed || active
+	}
+	if address, err := provider.CleanURL(inUse); !listed && err == nil {
+		lines = append(lines, marked(true, address+"  (not saved by name)"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func marked(active bool, line string) string {
+	if active {
+		return "* " + strings.TrimSpace(line)
+	}
+	return "  " + strings.TrimSpace(line)
+}
+
+func modelCommand(ctx context.Context, c *feature.Caller, text string) (string, error) {
+	args, err := feature.ParseArgs(text)
+	if err != nil {
+		return "", err
+	}
+	target, name := c.Target(args.Local), strings.Join(args.Words, " ")
+	if name == "auto" {
+		return "oa now chooses the model.", setAll(c, target, model.Name(), "")
+	}
+	to, offered, err := onOffer(ctx, c)
+	if name == "" {
+		return listModels(to, offered), err
+	}
+	_, served := listedAs(offered, name)
+	installable := backendURL.Get(c.Settings) == "" && local.Known(name)
+	// A server that lists nothing may still have it.
+	if !served && !installable && (len(offered) > 0 || backendURL.Get(c.Settings) == "") {
+		return "", feature.Usagef("there is no model %q%s. `oa /model` lists them", name, suggest.Hint(name, namesOf(offered)))
+	}
+	pairs := []string{model.Name(), name}
+	for saved, e := range endpoints.Get(c.Settings) {
+		if e.URL == to.endpoint.URL && !args.Local {
+			pairs = append(pairs, endpoints.Name()+"."+saved+".url", e.URL, endpoints.Name()+"."+saved+".model", name)
+		}
+	}
+	reply := "The model is now " + name + "."
+	if _, err := local.Find(c.Home.Cache, name); !served && installable && err != nil {
+		reply += " It is downloaded on first use, or by `oa models pull " + name + "`."
+	}
+	return reply, setAll(c, target, pairs...)
+}
+
+// onOffer returns the route in use and the models that could be chosen without changing the endpoint.
+func onOffer(ctx context.Context, c *feature.Caller) (route, []provider.Listed, error) {
+	client := netenv.Client(c.Getenv)
+	defer client.CloseIdleConnections()
+	to, err := findRoute(ctx, c, client)
+	if backendURL.Get(c.Settings) != "" {
+		if err != nil {
+			return to, nil, err
+		}
+		offered, err := provider.Models(ctx, client, to.endpoint)
+		return to, offered, err
+	}
+	found, _ := provider.Discover(ctx, client, discoverable(c))
+	installed, err := local.List(c.Home.Cache)
+	for _, m := range installed {
+		found.Models = append(found.Models, provider.Listed{Name: m.Name, Chat: true})
+	}
+	return to, found.Models, err
+}
+
+func namesOf(models []provider.Listed) []string {
+	var names []string
+	for _, m := range models {
+		if m.Chat {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
+func listModels(to route, offered []provider.Listed) string {
+	var lines []string
+	for _, name := range namesOf(offered) {
+		lines = append(lines, marked(name == to.model || name == to.model+":latest", name))
+	}
+	if len(lines) == 0 {
+		return "No model is on offer yet. `oa models pull` gets the best one for this machine."
+	}
+	return strings.Join(lines, "\n")
+}

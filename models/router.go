@@ -1,0 +1,89 @@
+package models
+
+import (
+	"context"
+	"strconv"
+	"sync"
+
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/netenv"
+	"github.com/oa/oa/internal/proc"
+	"github.com/oa/oa/models/local"
+	"github.com/oa/oa/models/provider"
+	"github.com/oa/oa/models/queue"
+)
+
+// A Router hands out models in the daemon. It owns each endpoint's queue and oa's own engine.
+type Router struct {
+	children *proc.Manager
+
+	mu     sync.Mutex
+	queues map[string]*queue.Queue
+	// engines has one entry for each cache folder that a client has named, which is nearly always one.
+	engines map[string]*local.Server
+}
+
+// Feature returns the router's place in oa.
+func (r *Router) Feature() feature.Feature {
+	return feature.Feature{Name: featureName, Settings: settings(), Check: check, Setup: setup, Start: r.start}
+}
+
+func (r *Router) start(host feature.Host) (feature.Parts, error) {
+	r.children, r.queues, r.engines = host.Children, map[string]*queue.Queue{}, map[string]*local.Server{}
+	return feature.Parts{Commands: commands(), Status: r.status, Close: r.close}, nil
+}
+
+// Open returns the caller's model for one turn. It starts nothing; the lease must be closed.
+func (r *Router) Open(ctx context.Context, c *feature.Caller, priority queue.Priority) (*Lease, error) {
+	client := netenv.Client(c.Getenv)
+	to, err := findRoute(ctx, c, client)
+	if err != nil {
+		client.CloseIdleConnections()
+		return nil, err
+	}
+	lease := &Lease{route: to, options: provider.Options{
+		Model: to.model, Window: contextTokens.Get(c.Settings), Client: client,
+		KeepAlive: keepAlive.Get(c.Settings), Silence: silence.Get(c.Settings),
+		DefaultWindow: func(facts provider.ModelFacts) int { return local.Window(facts.Bytes, facts.Trained) },
+	}}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	place := to.endpoint.URL
+	if to.installed != nil {
+		place = c.Home.Cache
+		if r.engines[place] == nil {
+			r.engines[place] = local.NewServer(local.ServerOptions{Cache: place, Children: r.children, Getenv: c.Getenv, Idle: lease.options.KeepAlive})
+		}
+		lease.engine = r.engines[place]
+	}
+	if r.queues[place] == nil {
+		r.queues[place] = queue.New(0)
+	}
+	lease.queue = r.queues[place]
+	lease.ticket = lease.queue.Join(priority)
+	return lease, nil
+}
+
+func (r *Router) status() feature.Status {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	status := feature.Status{Healthy: true, State: "idle", Detail: "oa's own engine is not running"}
+	for _, engine := range r.engines {
+		switch now := engine.Status(); now.State {
+		case "stopped":
+		case "failed":
+			status = feature.Status{State: now.State, Detail: now.Error}
+		default:
+			status = feature.Status{Healthy: true, State: now.State, Detail: now.Model + " on " + now.Engine + " at " + now.URL + ", pid " + strconv.Itoa(now.Pid)}
+		}
+	}
+	return status
+}
+
+func (r *Router) close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, engine := range r.engines {
+		engine.Close()
+	}
+}

@@ -1,0 +1,61 @@
+package models
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/oa/oa/internal/doctor"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/netenv"
+	"github.com/oa/oa/models/local"
+	"github.com/oa/oa/models/provider"
+)
+
+// setup installs an engine and a model, unless the caller has a model already.
+func setup(ctx context.Context, c *feature.Caller, console feature.Console) error {
+	to, err := findRoute(ctx, c, netenv.Client(c.Getenv))
+	if _, needed := errors.AsType[*feature.NeedsSetup](err); needed {
+		_, err = Pull(ctx, c, console, model.Get(c.Settings))
+		return err
+	}
+	if err == nil {
+		fmt.Fprintf(console.Out, "The model is %s; there is nothing to install.\n", to)
+	}
+	return err
+}
+
+// Pull installs a model for oa's own engine. With no name it takes the best for this machine that can be had.
+func Pull(ctx context.Context, c *feature.Caller, console feature.Console, name string) (local.Installed, error) {
+	return local.Setup(ctx, local.Options{
+		Cache: c.Home.Cache, Getenv: c.Getenv, Engine: engineKind.Get(c.Settings), ArchiveURL: archiveURL.Get(c.Settings),
+		Confirm: console.Confirm, Out: console.Out, Terminal: console.Terminal,
+	}, name)
+}
+
+func check(ctx context.Context, c *feature.Caller) []doctor.Finding {
+	client := netenv.Client(c.Getenv)
+	to, err := findRoute(ctx, c, client)
+	if _, needed := errors.AsType[*feature.NeedsSetup](err); needed || to.installed != nil {
+		return local.Check(c.Home.Cache, c.Getenv)
+	}
+	if err == nil {
+		err = reach(ctx, c, &to)
+	}
+	if err != nil {
+		return []doctor.Finding{{Name: featureName, Level: doctor.Fail, Detail: err.Error(),
+			Repair: "start the server, choose another with `oa \"/endpoint URL\"`, or go back to this machine with `oa \"/endpoint local\"`"}}
+	}
+	return []doctor.Finding{{Name: featureName, Level: doctor.OK, Detail: to.String()}}
+}
+
+// reach tests a server, its key and its model, and fills in the model that it would choose.
+func reach(ctx context.Context, c *feature.Caller, to *route) error {
+	client := netenv.Client(c.Getenv)
+	if _, _, err := provider.Recognise(ctx, client, to.endpoint.URL, to.endpoint.Key); err != nil {
+		return err
+	}
+	info, err := provider.New(to.endpoint, provider.Options{Model: to.model, Client: client}).Info(ctx)
+	to.model = info.Name
+	return err
+}
