@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/proc"
+	"github.com/oa/oa/internal/version"
+)
+
+// running returns the daemon that is running and its status, or api.ErrNotRunning.
+func running(ctx context.Context) (*api.Client, api.Status, error) {
+	client := api.NewClient(os.Getenv(api.SocketVariable), os.Getenv(api.TokenVariable))
+	if !runByOA() {
+		h, err := config.FindHome(os.Getenv)
+		if err != nil {
+			return nil, api.Status{}, err
+		}
+		if _, err := os.Stat(h.Dir); err != nil {
+			// Asking for the status creates nothing.
+			return nil, api.Status{}, api.ErrNotRunning
+		}
+		if h, err = home(); err == nil {
+			client, err = api.OwnerClient(h)
+		}
+		if err != nil {
+			return nil, api.Status{}, err
+		}
+	}
+	status, err := client.Status(ctx)
+	// A token that was read just before a restart is refused, and then the new daemon is not ours yet.
+	if code := codeOf(err); errors.Is(err, api.ErrLost) || code == api.Closing || code == api.Forbidden && !runByOA() {
+		err = api.ErrNotRunning
+	}
+	return client, status, err
+}
+
+// withDaemon runs a request, starting the daemon first if it must, and again if one was just exiting.
+func (a *app) withDaemon(ctx context.Context, request func(*api.Client) error) (err error) {
+	for range 4 {
+		var client *api.Client
+		if client, err = a.connect(ctx); err == nil {
+			err = request(client)
+		}
+		if !errors.Is(err, api.ErrNotRunning) && codeOf(err) != api.Closing {
+			return err
+		}
+	}
+	return err
+}
+
+// drainPatience is how long a newer oa waits for an older daemon's work, before it uses that daemon.
+const drainPatience = 10 * time.Second
+
+func (a *app) connect(ctx context.Context) (*api.Client, error) {
+	client, status, err := running(ctx)
+	if runByOA() || err == nil && (status.Draining || !version.Current().Newer(status.Build)) {
+		return client, err
+	}
+	if err != nil && !errors.Is(err, api.ErrNotRunning) {
+		return nil, err
+	}
+	h, homeErr := home()
+	if homeErr != nil {
+		return nil, homeErr
+	}
+	if err == nil && client.Shutdown(ctx, api.Shutdown{Drain: true}) == nil && !awaitExit(ctx, h, drainPatience) {
+		a.notify("An older oa is still at work; it will be replaced when it has finished.")
+		return client, nil
+	}
+	if err := spawn(h); err != nil {
+		return nil, err
+	}
+	return api.OwnerClient(h)
+}
+
+// awaitExit reports whether the home's daemon has let go of its lock in time.
+func awaitExit(ctx context.Context, h config.Home, patience time.Duration) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	lock := flock.New(api.LockPath(h))
+	locked, _ := lock.TryLockContext(ctx, 5*time.Millisecond)
+	return locked && lock.Unlock() == nil
+}
+
+// daemonVariables are all that a daemon inherits: what finds its files and programs, and the settings that it reads at its start.
+var daemonVariables = strings.Fields(`HOME PATH USER LOGNAME LANG TZ XDG_RUNTIME_DIR XDG_CACHE_HOME OA_LINGER OA_SANDBOX
+	USERPROFILE LOCALAPPDATA APPDATA SYSTEMROOT WINDIR COMSPEC PATHEXT TEMP TMP GOCOVERDIR GORACE`)
+
+func daemonEnviron(h config.Home) []string {
+	environ := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return !slices.Contains(daemonVariables, strings.ToUpper(name))
+	})
+	return append(environ, "OA_HOME="+h.Dir, "OA_CACHE="+h.Cache)
+}
+
+// spawn starts a daemon that outlives this process, and waits for its one line on stdout: null, or why it cannot start.
+func spawn(h config.Home) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	report, write, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer report.Close()
+	cmd := exec.Command(self, "serve", "--"+spawnedFlag)
+	cmd.Dir, cmd.Env, cmd.Stdout = h.Dir, daemonEnviron(h), write
+	if log := openLog(h); log != nil {
+		defer log.Close()
+		cmd.Stderr = log
+	}
+	err = proc.Detach(cmd)
+	_ = write.Close()
+	if err != nil {
+		return fmt.Errorf("start the daemon: %w", err)
+	}
+	line, _ := bufio.NewReader(report).ReadBytes('\n')
+	var refusal *api.Error
+	if json.Unmarshal(line, &refusal) != nil {
+		return fmt.Errorf("the daemon died as it started; see %s, or run `oa serve` to watch it", api.LogPath(h))
+	}
+	if refusal != nil {
+		return refusal
+	}
+	return nil
+}
+
+// openLog returns nil when there can be no log, which must not hide the reason from the daemon's own report.
+func openLog(h config.Home) *os.File {
+	const maxLog = 1 << 20
+	path := api.LogPath(h)
+	if info, err := os.Stat(path); err == nil && info.Size() > maxLog {
+		_ = os.Rename(path, path+".old")
+	}
+	log, _ := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	return log
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"github.com/oa/oa/internal/feature"
+)
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// A person is whoever sits at the terminal, if anyone does.
+type person struct {
+	once sync.Once
+	// keys is the keyboard, which is not stdin when a task is piped in.
+	keys *os.File
+}
+
+func (p *person) present() bool {
+	p.once.Do(func() {
+		switch info, err := os.Stdin.Stat(); {
+		case !isTerminal(os.Stderr):
+		case isTerminal(os.Stdin):
+			p.keys = os.Stdin
+		case err == nil && info.Mode()&os.ModeCharDevice != 0:
+			// "</dev/null" is how a script says that nobody will answer.
+		case runtime.GOOS == "windows":
+			p.keys, _ = os.Open("CONIN$")
+		default:
+			p.keys, _ = os.Open("/dev/tty")
+		}
+	})
+	return p.keys != nil
+}
+
+// ask returns a line in lower case, or "" when ctx ends or the keyboard closes.
+func (p *person) ask(ctx context.Context, question string) string {
+	// Keys that were pressed before the question showed must not answer it.
+	discardTyped(p.keys)
+	fmt.Fprint(os.Stderr, question+" ")
+	line := make(chan string, 1)
+	go func() {
+		text, _ := bufio.NewReader(p.keys).ReadString('\n')
+		line <- strings.ToLower(strings.TrimSpace(text))
+	}()
+	select {
+	case text := <-line:
+		return text
+	case <-ctx.Done():
+		fmt.Fprintln(os.Stderr)
+		return ""
+	}
+}
+
+func (p *person) agrees(ctx context.Context, question string) bool {
+	answer := p.ask(ctx, printable(question)+" [y/N]")
+	return answer == "y" || answer == "yes"
+}
+
+// console lets an install ask, with --yes as the answer given beforehand.
+func (a *app) console(ctx context.Context) feature.Console {
+	return feature.Console{Out: a.stderr, Terminal: a.person.present(), Confirm: func(question string) error {
+		switch {
+		case a.yes:
+			a.notify(question + " Yes (--yes).")
+		case !a.person.present():
+			return feature.Usagef("%s There is no terminal to ask in; pass --yes to agree", question)
+		case !a.person.agrees(ctx, question):
+			return fmt.Errorf("nothing was installed; to use a server of your own, run oa %q", "/endpoint URL")
+		}
+		return nil
+	}}
+}
+
+// printable keeps text from a model or a file from sending codes to the terminal, or turning a line round.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return -1
+		case unicode.IsControl(r) && r != '\n' && r != '\t', unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

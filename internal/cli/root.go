@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/version"
+)
+
+// options are the flags that are not settings.
+type options struct {
+	prompt, apiKey, session     string
+	allow, images               []string
+	carryOn, trust, yes, asJSON bool
+	// settings holds the flags that are, by key.
+	settings map[string]string
+}
+
+// settingFlags are the settings that have a flag. The settings themselves read the OA_ variables.
+var settingFlags = []struct {
+	flag, key, usage string
+	choices          []string
+}{
+	{"model", "model", "the model's `name`", nil},
+	{"backend", "backend", "the `kind` of server: ollama, openai, vllm or llamacpp", []string{"ollama", "openai", "vllm", "llamacpp"}},
+	{"backend-url", "backendUrl", "the server's `URL`, or the name of a saved endpoint", nil},
+	{"context-tokens", "contextTokens", "the context window, in `tokens`", nil},
+	{"approval", "approval", "the `mode` for writes and commands: auto, ask or readonly", []string{"auto", "ask", "readonly"}},
+	{"max-turns", "maxTurns", "the most model `requests` in the task", nil},
+	{"max-time", "maxTime", "the longest `time` that the task may work, such as 10m", nil},
+	{"keep-going", "keepGoing", "renew those limits while the task makes progress", nil},
+	{"tool-calls", "toolCalls", "the `way` the model calls tools: auto, native, prompt or guided", []string{"auto", "native", "prompt", "guided"}},
+}
+
+const rootHelp = `oa is an assistant that works in your project, on a model on your own machine.
+
+Give it a task in quotes. The answer goes to stdout and progress to stderr; piped input is added to the task.
+Each flag has a variable too: OA_BACKEND_URL for --backend-url.`
+
+const rootExamples = `  oa --yes "create hello.py that prints a greeting"
+  git diff | oa "write a commit message for this"
+  oa --continue "now add a test"
+  oa /undo
+  oa /help`
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use: `oa [flags] ["task" | "/command args"]`, Long: rootHelp, Example: rootExamples, Version: version.Name(),
+		Args: cobra.ArbitraryArgs, SilenceErrors: true, SilenceUsage: true, DisableFlagsInUseLine: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.readFlags(cmd.Flags()) },
+		RunE:              a.runTask,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	root.SetVersionTemplate("oa {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return feature.Usagef("%v; `%s --help` lists the flags", err, cmd.CommandPath())
+	})
+	a.declareFlags(root)
+	root.AddCommand(a.toolCommand(), a.sessionsCommand(), a.configCommand(), a.trustCommand(), a.modelsCommand(),
+		a.setupCommand(), a.doctorCommand(), a.serveCommand(), a.statusCommand(), a.shutdownCommand())
+	return root
+}
+
+func (a *app) declareFlags(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	for _, s := range settingFlags {
+		if s.key == "keepGoing" {
+			flags.Bool(s.flag, false, s.usage)
+			continue
+		}
+		flags.String(s.flag, "", s.usage)
+		_ = root.RegisterFlagCompletionFunc(s.flag, cobra.FixedCompletions(s.choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+	flags.StringVar(&a.apiKey, "api-key", "", "the server's `key`, or '$VARIABLE'")
+	flags.StringArrayVar(&a.allow, "allow", nil, "grant this run a permissions `rule`, such as 'shell(make *)'")
+	flags.BoolVar(&a.carryOn, "continue", false, "go on in this project's latest conversation")
+	flags.StringVar(&a.session, "session", "", "go on in the conversation with this `id`")
+	flags.BoolVar(&a.trust, "trust-project", false, "trust this project")
+	flags.BoolVarP(&a.yes, "yes", "y", false, "trust this project, and accept installs and downloads")
+	flags.BoolVar(&a.asJSON, "json", false, "print JSON; for a task, one event a line")
+	root.Flags().StringVarP(&a.prompt, "prompt", "p", "", "the `task`, even if it reads like a command")
+	root.Flags().StringArrayVar(&a.images, "image", nil, "add a picture `file` to the task")
+}
+
+// readFlags collects the settings that were given as flags, and fills the other flags from their variables.
+func (a *app) readFlags(flags *pflag.FlagSet) error {
+	a.settings = map[string]string{}
+	for _, s := range settingFlags {
+		if flags.Changed(s.flag) {
+			a.settings[s.key] = flags.Lookup(s.flag).Value.String()
+		}
+	}
+	for _, name := range []string{"api-key", "allow", "continue", "session", "trust-project", "yes", "json"} {
+		variable := "OA_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+		if flags.Changed(name) {
+			continue
+		}
+		// A rule may hold commas and spaces, so several are given one a line.
+		for value := range strings.Lines(os.Getenv(variable)) {
+			if flags.Set(name, strings.TrimSpace(value)) != nil {
+				return feature.Usagef("%s is %q; make it 1 or 0", variable, value)
+			}
+		}
+	}
+	return nil
+}
+
+// gatherSlashCommand lets a slash command be typed with no quotes: the options that oa does not know are the command's own.
+func gatherSlashCommand(root *cobra.Command, args []string) []string {
+	var ours, command []string
+	for i := 0; i < len(args); i++ {
+		name, _, inline := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		flag := root.PersistentFlags().Lookup(name)
+		_, _, slash := api.SplitCommand(args[i])
+		switch {
+		case strings.HasPrefix(args[i], "--") && flag != nil && flag.NoOptDefVal == "" && !inline && i+1 < len(args):
+			ours = append(ours, args[i], args[i+1])
+			i++
+		case strings.HasPrefix(args[i], "--") && flag != nil, args[i] == "-y":
+			ours = append(ours, args[i])
+		case slash || command != nil:
+			command = append(command, args[i])
+		default:
+			return args
+		}
+	}
+	if command == nil {
+		return args
+	}
+	return slices.Concat(ours, []string{strings.Join(command, " ")})
+}
+
+// takes refuses a wrong number of arguments, with the command's usage.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return feature.Usagef("wrong number of arguments; usage: %s", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
+		}
+		return nil
+	}
+}
+
+// group returns a command that only holds others.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ArbitraryArgs, RunE: func(cmd *cobra.Command, _ []string) error {
+		var names []string
+		for _, sub := range cmd.Commands() {
+			names = append(names, sub.Name())
+		}
+		return feature.Usagef("`%s` takes one of: %s", cmd.CommandPath(), strings.Join(names, ", "))
+	}}
+	cmd.AddCommand(commands...)
+	return cmd
+}

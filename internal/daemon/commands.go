@@ -1,0 +1,155 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/agent"
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/suggest"
+)
+
+// A command is a row of the slash command table.
+type command struct {
+	name, usage, doc string
+	run              func(ctx context.Context, o order, args string) (response, error)
+}
+
+func featureCommand(c feature.Command) command {
+	return command{c.Name, c.Usage, c.Doc, func(ctx context.Context, o order, args string) (response, error) {
+		text, err := c.Run(ctx, o.caller, args)
+		return response{text: text}, err
+	}}
+}
+
+// ownCommands are those that steer conversations.
+func (d *daemon) ownCommands() []command {
+	return []command{
+		{"help", "", "List these commands.", d.help},
+		{"plan", "TASK | approve | cancel", "Only read and make a plan; approve carries it out.", d.plan},
+		{"pause", "", "Make the running task wait at the end of its round.", d.pause},
+		{"stop", "", "End the running task at once.", d.stop},
+		{"resume", "", "Go on with a task that is paused or did not finish.", d.resume},
+		{"retry", "", "The same as /resume, for a message that the model never saw.", d.resume},
+		{"continue", "", "The same as /resume.", d.resume},
+		{"approvals", "[auto | ask | readonly] [--local] | forget RULE", "Set the approval mode; alone, show it with your \"always\" answers.", d.approvals},
+	}
+}
+
+func (d *daemon) findCommand(name string) (command, error) {
+	var names []string
+	for _, c := range d.commands {
+		if c.name == name {
+			return c, nil
+		}
+		names = append(names, "/"+c.name)
+	}
+	return command{}, feature.Usagef("there is no command /%s%s (`oa /help` lists them; a task must not begin with a slash and one word)",
+		name, suggest.Hint("/"+name, names))
+}
+
+func (d *daemon) help(context.Context, order, string) (response, error) {
+	var lines []string
+	for _, c := range d.commands {
+		lines = append(lines, strings.TrimSpace("/"+c.name+" "+c.usage)+"\n    "+c.doc)
+	}
+	return response{text: strings.Join(lines, "\n")}, nil
+}
+
+func isRunning(s history.Session) bool { return s.Status == history.Running }
+
+func (d *daemon) pause(_ context.Context, o order, _ string) (response, error) {
+	session, err := d.meantSession(o, isRunning)
+	if err == nil {
+		err = d.agent.Pause(session.ID)
+	}
+	return response{text: "The task will wait at the end of this round. `oa /resume` goes on."}, err
+}
+
+func (d *daemon) stop(ctx context.Context, o order, _ string) (response, error) {
+	session, err := d.meantSession(o, isRunning)
+	if err != nil {
+		return response{}, err
+	}
+	if err := d.agent.Stop(ctx, session.ID); err != nil {
+		return response{}, err
+	}
+	d.toolbox.Forget(session.ID)
+	return response{text: "Stopped."}, nil
+}
+
+func (d *daemon) resume(ctx context.Context, o order, args string) (response, error) {
+	if args != "" {
+		return response{}, feature.Usagef("this command takes no text; to add a message, use oa --continue \"your message\"")
+	}
+	session, err := d.meantSession(o, isRunning)
+	if err != nil {
+		return response{}, err
+	}
+	if session.Status == history.Complete {
+		return response{}, feature.Usagef("the last task of conversation %s is finished; give a new one with oa --continue \"your task\", "+
+			"or pick another conversation from `oa sessions` with --session", session.ID)
+	}
+	return d.startTurn(ctx, o, session, "", agent.PlanKeep)
+}
+
+func (d *daemon) plan(ctx context.Context, o order, args string) (response, error) {
+	switch args {
+	case "":
+		return response{}, feature.Usagef("say what to plan: oa \"/plan add a --verbose flag\"")
+	case "approve", "cancel":
+		return d.settlePlan(ctx, o, args == "approve")
+	}
+	session, err := d.chosenSession(o)
+	if err != nil {
+		return response{}, err
+	}
+	return d.startTurn(ctx, o, session, args, agent.PlanBegin)
+}
+
+func (d *daemon) settlePlan(ctx context.Context, o order, approved bool) (response, error) {
+	session, err := d.meantSession(o, func(s history.Session) bool { return s.Planning })
+	switch {
+	case err != nil:
+		return response{}, err
+	case !session.Planning:
+		return response{}, feature.Usagef("no plan is waiting; make one with oa \"/plan your task\"")
+	case isRunning(session):
+		return response{}, agent.ErrBusy
+	case !approved:
+		return response{text: "The plan is dropped, and nothing was changed."}, d.history.DropPlan(session.ID)
+	}
+	return d.startTurn(ctx, o, session, "I approve the plan.", agent.PlanApprove)
+}
+
+func (d *daemon) approvals(_ context.Context, o order, text string) (response, error) {
+	c := o.caller
+	grants := policy.GrantsFor(d.home, c.Project.Root)
+	saved, err := grants.List()
+	if err != nil {
+		return response{}, err
+	}
+	if rule, ok := strings.CutPrefix(text, "forget "); ok {
+		at := slices.IndexFunc(saved, func(r policy.Rule) bool { return r.String() == strings.TrimSpace(rule) })
+		if at < 0 {
+			return response{}, feature.Usagef("%s is not among your \"always\" answers here; `oa /approvals` lists them", rule)
+		}
+		return response{text: "oa will ask again."}, grants.Remove(saved[at])
+	}
+	args, err := feature.ParseArgs(text)
+	if err != nil {
+		return response{}, err
+	}
+	if mode := strings.Join(args.Words, " "); mode != "" {
+		return response{text: "The approval mode is now " + mode + "."}, c.Schema.Set(c.Target(args.Local), policy.Approval.Name(), mode)
+	}
+	lines := []string{fmt.Sprintf("The approval mode is %s (%s).", policy.Approval.Get(c.Settings), policy.Approval.Source(c.Settings))}
+	for _, rule := range saved {
+		lines = append(lines, "Always allowed here: "+rule.String())
+	}
+	return response{text: strings.Join(lines, "\n")}, nil
+}

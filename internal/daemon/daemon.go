@@ -1,0 +1,173 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/thejerf/suture/v4"
+
+	"github.com/oa/oa/agent"
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/proc"
+	"github.com/oa/oa/internal/store"
+	"github.com/oa/oa/internal/version"
+)
+
+// Options say how a daemon runs.
+type Options struct {
+	Home   config.Home
+	Getenv func(string) string
+	// Foreground keeps it running when idle, unless the owner has set linger.
+	Foreground bool
+	// Ready is called once the socket answers.
+	Ready func()
+}
+
+type daemon struct {
+	features
+	home    config.Home
+	build   version.Build
+	started time.Time
+	schema  *config.Schema
+	loader  *config.Loader
+
+	history  *history.Store
+	agent    *agent.Agent
+	parts    []namedParts
+	commands []command
+	tokens   *tokens
+	life     *life
+	recent   recentSessions
+}
+
+type namedParts struct {
+	name string
+	feature.Parts
+}
+
+// Run serves until ctx ends, a client asks for it, or the daemon has lingered out.
+func Run(ctx context.Context, options Options) error {
+	d := &daemon{features: newFeatures(), home: options.Home, build: version.Current(), started: time.Now(), schema: Schema()}
+	d.loader = config.NewLoader(d.schema, d.home)
+	settings, err := d.loader.Load(config.Input{Getenv: options.Getenv})
+	if err != nil {
+		return err
+	}
+	unlock, err := lockHome(ctx, d.home)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	d.life = newLife(d.busy, d.rest, stop, options.Foreground)
+	d.life.configure(settings)
+
+	closeState, err := d.open(settings)
+	defer closeState()
+	if err != nil {
+		return err
+	}
+	server, err := d.listen()
+	if err != nil {
+		return err
+	}
+	supervisor := suture.New("oa", suture.Spec{EventHook: func(e suture.Event) { log.Print(e) }})
+	supervisor.Add(server)
+	supervisor.Add(d.life)
+	options.Ready()
+	if err := supervisor.Serve(ctx); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// open ends what the last daemon left behind, and starts the store, the features and the agent.
+// The function that it returns undoes as much as was done.
+func (d *daemon) open(settings *config.Values) (func(), error) {
+	var closers []func()
+	closeAll := func() {
+		for _, closer := range slices.Backward(closers) {
+			closer()
+		}
+	}
+	children, err := proc.Open(filepath.Join(d.home.Dir, "children"))
+	if err != nil {
+		return closeAll, homeError(d.home, err)
+	}
+	closers = append(closers, children.Close)
+
+	tables := []store.Tables{history.Tables}
+	for _, f := range d.all {
+		tables = append(tables, f.Tables...)
+	}
+	db, err := store.Open(StorePath(d.home), tables...)
+	if err != nil {
+		return closeAll, err
+	}
+	closers = append(closers, func() { logError(db.Close()) })
+	if d.history, err = history.Open(db); err != nil {
+		return closeAll, err
+	}
+
+	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.life.changed}
+	var tools []tool.Tool
+	d.commands = d.ownCommands()
+	for _, f := range d.all {
+		parts, err := f.Start(host)
+		if err != nil {
+			return closeAll, fmt.Errorf("start %s: %w", f.Name, homeError(d.home, err))
+		}
+		if parts.Close != nil {
+			closers = append(closers, parts.Close)
+		}
+		d.parts, tools = append(d.parts, namedParts{f.Name, parts}), append(tools, parts.Tools...)
+		for _, c := range parts.Commands {
+			d.commands = append(d.commands, featureCommand(c))
+		}
+	}
+	d.agent = agent.New(d.history, d.toolbox, d.toolbox, tools...)
+	return closeAll, nil
+}
+
+// StorePath returns the state file of a home.
+func StorePath(home config.Home) string { return filepath.Join(home.Dir, "state.db") }
+
+func homeError(home config.Home, err error) error {
+	if _, ok := errors.AsType[*os.PathError](err); !ok {
+		return err
+	}
+	return fmt.Errorf("%w; check that %s can be written and that its disk is not full, or set OA_HOME to another folder", err, home.Dir)
+}
+
+func logError(err error) {
+	if err != nil {
+		log.Print(err)
+	}
+}
+
+func (d *daemon) busy() bool {
+	return slices.ContainsFunc(d.parts, func(p namedParts) bool { return p.Busy != nil && p.Busy() })
+}
+
+// rest gives back the memory that the last work needed.
+func (d *daemon) rest() {
+	for _, p := range d.parts {
+		if p.Rest != nil {
+			p.Rest()
+		}
+	}
+	debug.FreeOSMemory()
+}

@@ -1,0 +1,43 @@
+package daemon
+
+import (
+	"slices"
+	"time"
+
+	"github.com/oa/oa/agent"
+	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/agent/toolbox"
+	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/models"
+)
+
+var linger = config.Duration("linger", 5*time.Minute, "How long the daemon stays after its last client and task.").HomeOnly()
+
+// features holds the capabilities, with those that the loop itself needs by name.
+type features struct {
+	models  *models.Router
+	toolbox *toolbox.Box
+	all     []feature.Feature
+}
+
+func newFeatures() features {
+	f := features{models: new(models.Router), toolbox: new(toolbox.Box)}
+	f.all = []feature.Feature{
+		f.models.Feature(),
+		f.toolbox.Feature(),
+	}
+	return f
+}
+
+// Features returns every feature, for a client to check and set up.
+func Features() []feature.Feature { return newFeatures().all }
+
+// Schema returns every setting.
+func Schema() *config.Schema {
+	settings := slices.Concat(agent.Settings(), policy.Settings(), []config.Setting{linger})
+	for _, f := range Features() {
+		settings = append(settings, f.Settings...)
+	}
+	return config.NewSchema(settings...)
+}

@@ -1,0 +1,128 @@
+package daemon
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/oa/oa/internal/config"
+)
+
+// restAfter is long enough that a script's next call still finds the caches warm.
+const restAfter = 2 * time.Second
+
+// life ends the daemon when it has had no client and no work for the linger time.
+type life struct {
+	busy       func() bool
+	rest, end  func()
+	foreground bool
+	wake       chan struct{}
+
+	mu sync.Mutex
+	// holds counts the requests and turns in flight.
+	holds    int
+	linger   time.Duration
+	forever  bool
+	draining bool
+	over     bool
+}
+
+func newLife(busy func() bool, rest, end func(), foreground bool) *life {
+	return &life{busy: busy, rest: rest, end: end, foreground: foreground, wake: make(chan struct{}, 1)}
+}
+
+// configure takes the linger time from the newest client's settings.
+func (l *life) configure(settings *config.Values) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if set := linger.Source(settings).Layer != config.FromDefault; set || l.linger == 0 {
+		l.linger, l.forever = linger.Get(settings), l.foreground && !set
+	}
+}
+
+// hold keeps the daemon alive until release is called. It fails once the daemon has decided to exit.
+func (l *life) hold() (release func(), ok bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.over {
+		return func() {}, false
+	}
+	l.holds++
+	return sync.OnceFunc(func() {
+		l.mu.Lock()
+		l.holds--
+		l.mu.Unlock()
+		l.changed()
+	}), true
+}
+
+func (l *life) changed() {
+	select {
+	case l.wake <- struct{}{}:
+	default:
+	}
+}
+
+// drain makes the daemon exit as soon as it is idle.
+func (l *life) drain() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.draining = true
+}
+
+func (l *life) isDraining() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.draining
+}
+
+// Serve sleeps until something changes or a timer is due.
+func (l *life) Serve(ctx context.Context) error {
+	// The client that started the daemon has yet to make its request, however short the linger.
+	restTimer, exitTimer := l.timers(time.Second)
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-l.wake:
+			restTimer, exitTimer = l.timers(0)
+		case <-restTimer:
+			if l.idle() {
+				l.rest()
+			}
+		case <-exitTimer:
+			if l.expire() {
+				l.end()
+			}
+		}
+	}
+}
+
+func (l *life) timers(atLeast time.Duration) (rest, exit <-chan time.Time) {
+	const betweenRequests = 200 * time.Millisecond
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.draining:
+		exit = time.After(0)
+	case !l.forever:
+		exit = time.After(max(l.linger, atLeast, betweenRequests))
+	}
+	return time.After(restAfter), exit
+}
+
+func (l *life) idle() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.holds == 0
+}
+
+// expire decides to exit, unless there is work. The end of that work restarts the timer.
+func (l *life) expire() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.over = l.holds == 0 && !l.busy()
+	return l.over
+}
+
+func (*life) String() string { return "linger" }

@@ -1,0 +1,170 @@
+package daemon
+
+import (
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/oa/oa/agent"
+	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/project"
+	"github.com/oa/oa/internal/sandbox"
+	"github.com/oa/oa/internal/secrets"
+)
+
+// caller finds a client's project and settings.
+func (d *daemon) caller(place api.Place) (*feature.Caller, error) {
+	if !filepath.IsAbs(place.Dir) {
+		return nil, feature.Usagef("the request names no absolute folder to work in")
+	}
+	c := &feature.Caller{Home: d.home, Environ: place.Environ, APIKey: place.APIKey, Schema: d.schema}
+	if home, err := config.FindHome(c.Getenv); err == nil {
+		c.Home.Cache = home.Cache
+	}
+	if err := c.Locate(d.loader, place.Dir, place.Flags); err != nil {
+		return nil, err
+	}
+	d.life.configure(c.Settings)
+	return c, nil
+}
+
+// A grant says who is to work at a site.
+type grant struct {
+	session string
+	origin  policy.Origin
+	// owner marks the owner's own act, which asks nothing.
+	owner, planning bool
+	allow           []string
+	// key is the model's API key, which no tool may see.
+	key string
+}
+
+// A site is an agent.Site with what the user should know of it. It must be closed.
+type site struct {
+	agent.Site
+	notices []string
+	close   func()
+}
+
+func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
+	gate, err := d.newGate(c, g)
+	if err != nil {
+		return nil, err
+	}
+	known, err := secrets.NewStore(d.home).Known(c.Environ)
+	if err != nil {
+		return nil, err
+	}
+	key, _ := secrets.Resolve(c.APIKey, c.Getenv)
+	known = append(known, d.tokens.owner, g.key, key)
+
+	rights := gate.rights.Load()
+	env := &tool.Env{
+		Session: g.session, Project: rights.Project, Dir: rights.Dir, Shared: rights.Shared, Hidden: rights.Hidden,
+		Readable: func(path string) bool { return gate.rights.Load().Readable(path) },
+	}
+	// What a command asks of oa is never the owner's own act, even when the owner started the command.
+	forCommands := &agent.Site{Env: env, Gate: commandGate{gate}}
+	token, revoke := d.tokens.issue(forCommands)
+	reach := []string{api.SocketVariable + "=" + api.SocketPath(d.home), api.TokenVariable + "=" + token}
+	sandboxed, login := secrets.ToolEnviron(c.Environ, known...)
+	env.Environ, env.LoginEnviron = slices.Concat(sandboxed, reach), slices.Concat(login, reach)
+	forCommands.Redact = secrets.NewRedactor(append(known, token)...).Redact
+
+	d.recent.touch(g.session, d.busy, d.toolbox.Forget)
+	notices := slices.Concat(c.Settings.Notices, rights.Rules.Notices, d.toolbox.Notices(c.Settings))
+	if broken := rights.Rules.Broken; broken != nil {
+		notices = append(notices, "No tool will run until this is mended: "+broken.Error())
+	}
+	return &site{agent.Site{Env: env, Gate: gate, Redact: forCommands.Redact}, notices, revoke}, nil
+}
+
+// A gate applies a caller's rights. It reads the rules again before each changing
+// call, so that a rule which the owner adds in the middle of a long task holds at once.
+type gate struct {
+	rights atomic.Pointer[policy.Rights]
+	load   func() policy.Rules
+	grants policy.Grants
+	// allowed holds the rules of --allow.
+	allowed []policy.Rule
+}
+
+func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
+	var names []string
+	for _, t := range d.agent.Tools() {
+		names = append(names, t.Name)
+	}
+	allowed, err := policy.ParseRules(g.allow, names)
+	if err != nil {
+		return nil, err
+	}
+	root, userHome := c.Project.Root, config.UserHome(c.Getenv)
+	gate := &gate{grants: policy.GrantsFor(d.home, root), allowed: allowed, load: func() policy.Rules {
+		return policy.LoadRules(d.home, root, project.NewTrust(d.home).File(root, project.PermissionsFile), names)
+	}}
+	gate.rights.Store(&policy.Rights{
+		Origin: g.origin, Mode: policy.Approval.Get(c.Settings), Plan: g.planning, Owner: g.owner,
+		Project: root, Dir: c.Project.Dir, UserHome: userHome, Shared: policy.SharedOf(c.Settings, root, userHome),
+		Hidden:  append(sandbox.Credentials(c.Getenv), d.home.Dir),
+		Sandbox: d.toolbox.Sandboxed(), Tools: policy.ToolPoliciesOf(c.Settings),
+	})
+	gate.reload()
+	return gate, nil
+}
+
+func (g *gate) reload() {
+	rights := *g.rights.Load()
+	rights.Rules = g.load()
+	g.rights.Store(rights.WithGrants(g.allowed...))
+}
+
+func (g *gate) current(spec tool.Spec) *policy.Rights {
+	if spec.Effect.Changes() {
+		g.reload()
+	}
+	return g.rights.Load()
+}
+
+func (g *gate) Offers(spec tool.Spec) bool { return g.rights.Load().Offers(spec) }
+
+func (g *gate) Check(spec tool.Spec, access tool.Access) policy.Decision {
+	return g.current(spec).Check(spec, access)
+}
+
+func (g *gate) Grant(rules []policy.Rule) error {
+	defer g.reload()
+	return g.grants.Add(rules...)
+}
+
+// A commandGate is a gate for the processes that its calls start.
+type commandGate struct{ *gate }
+
+func (g commandGate) Check(spec tool.Spec, access tool.Access) policy.Decision {
+	rights := *g.current(spec)
+	rights.Owner = false
+	return rights.Check(spec, access)
+}
+
+// recentSessions bounds the state that tools keep for conversations in a daemon that never exits.
+type recentSessions struct {
+	mu       sync.Mutex
+	sessions []string
+}
+
+const maxRecent = 64
+
+// touch notes a session, and forgets the oldest ones unless one of them might have a task running.
+func (r *recentSessions) touch(session string, busy func() bool, forget func(string)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.sessions = append(slices.DeleteFunc(r.sessions, func(s string) bool { return s == session }), session)
+	for len(r.sessions) > maxRecent && !busy() {
+		forget(r.sessions[0])
+		r.sessions = r.sessions[1:]
+	}
+}

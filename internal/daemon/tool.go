@@ -1,0 +1,47 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/oa/oa/agent"
+	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/feature"
+)
+
+// ownerResultBytes bounds what `oa tool` prints, as the largest tier bounds what a model reads.
+const ownerResultBytes = 40_000
+
+func (d *daemon) runTool(ctx context.Context, call api.ToolCall) (api.ToolResult, error) {
+	// A command's folder, flags and variables are the model's to choose, so none of them counts.
+	if at := commandSite(ctx); at != nil {
+		return toolResult(*at, d.agent.RunTool(ctx, *at, call.Name, call.Args), nil), nil
+	}
+	origin, err := policy.ParseOrigin(cmp.Or(call.Origin, string(policy.Terminal)))
+	if err != nil {
+		return api.ToolResult{}, feature.Usagef("--origin: %v", err)
+	}
+	c, err := d.caller(call.Place)
+	if err != nil {
+		return api.ToolResult{}, err
+	}
+	at, err := d.openSite(c, grant{session: agent.OwnerSession + c.Project.Root, origin: origin, owner: call.Origin == "", allow: call.Allow})
+	if err != nil {
+		return api.ToolResult{}, err
+	}
+	defer at.close()
+	at.Env.Limit = ownerResultBytes
+	return toolResult(at.Site, d.agent.RunTool(ctx, at.Site, call.Name, call.Args), at.notices), nil
+}
+
+func toolResult(at agent.Site, outcome agent.Outcome, notices []string) api.ToolResult {
+	result := api.ToolResult{OK: !outcome.Failed, Output: outcome.Output, Notices: notices}
+	if data, err := json.Marshal(outcome.Data); err == nil {
+		if redacted := []byte(at.Redact(string(data))); json.Valid(redacted) {
+			result.Data = redacted
+		}
+	}
+	return result
+}
