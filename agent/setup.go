@@ -49,6 +49,8 @@ type Site struct {
 	Gate Gate
 	// Redact takes the owner's secrets out of a text.
 	Redact func(string) string
+	// Secrets are the values that Redact knows. Streamed text that may be the start of one is held back.
+	Secrets []string
 }
 
 // A Setup is all that one turn works with.
