@@ -19,15 +19,19 @@ type Agent struct {
 	journal   Journal
 	workspace Workspace
 
-	// mu guards running and closed, and makes the start of a turn one step.
-	mu      sync.Mutex
-	running map[string]*turn
-	closed  bool
+	// starts counts the turns that are being prepared.
+	starts sync.WaitGroup
+
+	mu       sync.Mutex
+	running  map[string]*turn
+	starting map[string]chan struct{}
+	closed   bool
 }
 
 // New returns an agent with the given tools and its own.
 func New(conversations *history.Store, journal Journal, workspace Workspace, tools ...tool.Tool) *Agent {
-	a := &Agent{history: conversations, journal: journal, workspace: workspace, running: map[string]*turn{}}
+	a := &Agent{history: conversations, journal: journal, workspace: workspace}
+	a.running, a.starting = map[string]*turn{}, map[string]chan struct{}{}
 	a.tools = tool.NewRegistry(slices.Concat(tools, a.builtins())...)
 	return a
 }
@@ -65,23 +69,54 @@ var (
 // Submit syncs a message to disk and starts a turn for it, or steers the turn
 // that is running. The feed holds the events from then on, and must be closed.
 func (a *Agent) Submit(m Message) (*Feed, error) {
+	for {
+		t, starting, err := a.claim(m.Session)
+		switch {
+		case err != nil:
+			return nil, err
+		case starting != nil:
+			<-starting
+		case t == nil:
+			defer a.release(m.Session)
+			return a.start(m)
+		case m.Plan != PlanKeep:
+			return nil, ErrBusy
+		default:
+			if feed, err := t.steer(m); !errors.Is(err, ErrIdle) {
+				return feed, err
+			}
+			<-t.ended
+		}
+	}
+}
+
+// claim returns a conversation's turn, or a channel that closes when one has
+// started. With neither, the caller may start one, and then calls release.
+// Prepare can be slow, so it holds up no other conversation.
+func (a *Agent) claim(session string) (*turn, <-chan struct{}, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for t := a.running[m.Session]; t != nil; t = a.running[m.Session] {
-		if m.Plan != PlanKeep {
-			return nil, ErrBusy
-		}
-		if feed, err := t.steer(m); !errors.Is(err, ErrIdle) {
-			return feed, err
-		}
-		a.mu.Unlock()
-		<-t.ended
-		a.mu.Lock()
-	}
 	if a.closed {
-		return nil, ErrClosed
+		return nil, nil, ErrClosed
 	}
-	return a.start(m)
+	if t, starting := a.running[session], a.starting[session]; t != nil || starting != nil {
+		return t, starting, nil
+	}
+	if session != "" {
+		a.starting[session] = make(chan struct{})
+	}
+	a.starts.Add(1)
+	return nil, nil, nil
+}
+
+func (a *Agent) release(session string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if starting := a.starting[session]; starting != nil {
+		close(starting)
+		delete(a.starting, session)
+	}
+	a.starts.Done()
 }
 
 func (a *Agent) start(m Message) (*Feed, error) {
@@ -95,6 +130,9 @@ func (a *Agent) start(m Message) (*Feed, error) {
 		return nil, err
 	}
 	t := newTurn(a, conv, setup, m)
+	// A new conversation can be found from the moment that it is stored.
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	if err := conv.BeginTurn(t.said(m), planning); err != nil {
 		t.cancel(err)
 		setup.Close()
@@ -170,6 +208,7 @@ func (a *Agent) Close() {
 	a.mu.Lock()
 	a.closed = true
 	a.mu.Unlock()
+	a.starts.Wait()
 	for _, session := range a.Running() {
 		_ = a.Stop(context.Background(), session)
 	}

@@ -23,7 +23,7 @@ const (
 
 // A question is an approval that waits for its answer.
 type question struct {
-	id     string
+	event  Event
 	answer chan Answer
 }
 
@@ -38,7 +38,7 @@ func (a *Agent) Answer(session, id string, answer Answer) error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.question == nil || t.question.id != id {
+	if t.question == nil || t.question.event.ID != id {
 		return errors.New("that question is no longer open")
 	}
 	t.question.answer <- answer
@@ -77,12 +77,12 @@ func (t *turn) permit(call *tool.Call) error {
 }
 
 func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
-	q := &question{strings.ToLower(rand.Text()), make(chan Answer, 1)}
-	event := Event{Type: EventApproval, ID: q.id, Name: call.Name, Args: t.shownArgs(string(call.Args)), Folder: t.Env.Dir}
+	event := Event{Type: EventApproval, ID: strings.ToLower(rand.Text()), Name: call.Name, Args: t.shownArgs(string(call.Args)), Folder: t.Env.Dir}
 	event.Text = new(t.Redact(decision.Reason))
 	for _, rule := range decision.Grants {
-		event.Rules = append(event.Rules, rule.String())
+		event.Rules = append(event.Rules, t.Redact(rule.String()))
 	}
+	q := &question{event, make(chan Answer, 1)}
 	t.mu.Lock()
 	t.question = q
 	t.broadcast(event)
@@ -101,6 +101,10 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 	t.mu.Lock()
 	t.question = nil
 	t.mu.Unlock()
+	if len(q.answer) > 0 {
+		// Answer accepted it just as the wait ended.
+		answer = <-q.answer
+	}
 
 	switch answer {
 	case Always:

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -40,6 +41,10 @@ func (p pending) changes() bool { return p.prepared != nil && p.prepared.Effect.
 func (t *turn) runCalls(reply history.Entry) ([]Outcome, error) {
 	calls := make([]pending, len(reply.Calls))
 	for i, call := range reply.Calls {
+		// Results are matched to calls by id.
+		if call.ID == "" || slices.ContainsFunc(reply.Calls[:i], func(c chat.Call) bool { return c.ID == call.ID }) {
+			call.ID = newCallID()
+		}
 		calls[i] = t.prepare(call)
 		reply.Calls[i] = calls[i].Call
 	}
@@ -51,17 +56,7 @@ func (t *turn) runCalls(reply history.Entry) ([]Outcome, error) {
 
 	var outcomes []Outcome
 	for len(outcomes) < len(calls) && t.ctx.Err() == nil {
-		batch := calls[len(outcomes):]
-		if end := slices.IndexFunc(batch, pending.changes); end >= 0 {
-			batch = batch[:max(end, 1)]
-		}
-		if len(outcomes) > 0 {
-			// An earlier call may have changed what these paths lead to.
-			for i := range batch {
-				batch[i] = t.prepare(batch[i].Call)
-			}
-		}
-		done, err := t.runBatch(batch)
+		done, err := t.runBatch(t.nextBatch(calls[len(outcomes):], len(outcomes) > 0))
 		if err != nil {
 			return nil, err
 		}
@@ -70,7 +65,25 @@ func (t *turn) runCalls(reply history.Entry) ([]Outcome, error) {
 	if t.ctx.Err() != nil {
 		return nil, context.Cause(t.ctx)
 	}
+	if slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.call != nil && !o.refused }) {
+		// The model has looked, and will have read the result before its next call.
+		t.doubtful = nil
+	}
 	return outcomes, t.checkProgress(calls, outcomes)
+}
+
+// nextBatch returns the leading calls that only read, or else the first call.
+// They are stale once another has run, which may have changed where their paths lead.
+func (t *turn) nextBatch(calls []pending, stale bool) []pending {
+	for i := range calls {
+		if stale {
+			calls[i] = t.prepare(calls[i].Call)
+		}
+		if calls[i].changes() {
+			return calls[:max(i, 1)]
+		}
+	}
+	return calls
 }
 
 // prepare mends a call. The mended form is what the history keeps, so that the model learns from it.
@@ -105,10 +118,16 @@ func (t *turn) runBatch(batch []pending) ([]Outcome, error) {
 		if o.Output == "" {
 			results[i].Text = "(no output)"
 		}
+		// The doubt is kept with the refusal, so that it outlives this turn too.
+		results[i].Unknown = o.refused && t.inDoubt(batch[i])
 		if t.ctx.Err() != nil && o.Failed && !o.refused && batch[i].changes() {
 			results[i].Text, results[i].Unknown = o.Output+"\n"+history.OutcomeUnknown, true
 		}
 		t.deeds.note(o)
+		if o.call == nil {
+			meant, err := t.agent.tools.Find(batch[i].Name)
+			t.deeds.writeFailed = t.deeds.writeFailed || err != nil || meant.Effect == tool.Write
+		}
 	}
 	if err := t.conv.Append(results...); err != nil {
 		return nil, err
@@ -146,13 +165,21 @@ func (t *turn) admit(p pending) error {
 	if p.err != nil {
 		return p.err
 	}
-	doubtful := t.doubtful
-	t.doubtful = nil
-	if slices.ContainsFunc(doubtful, func(c chat.Call) bool { return c.Name == p.Name && c.Args == p.Args }) {
-		t.doubtful = doubtful
+	if t.inDoubt(p) {
 		return refusal("this very call was interrupted before and may have taken effect. Check that first, with another call")
 	}
-	return t.permit(p.prepared)
+	if err := t.permit(p.prepared); err != nil || t.ctx.Err() == nil {
+		return err
+	}
+	return refusal("the task was stopped")
+}
+
+// inDoubt reports whether a call repeats one whose outcome is unknown, directly or through use_tool.
+func (t *turn) inDoubt(p pending) bool {
+	return p.changes() && slices.ContainsFunc(t.doubtful, func(call chat.Call) bool {
+		before := t.prepare(call).prepared
+		return before != nil && before.Name == p.prepared.Name && bytes.Equal(before.Args, p.prepared.Args)
+	})
 }
 
 func shownName(p pending) string {

@@ -45,8 +45,13 @@ func (t *turn) emit(e Event) {
 	t.broadcast(e)
 }
 
-func (t *turn) broadcast(e Event) {
+func (t *turn) stamped(e Event) Event {
 	e.Time, e.Session = time.Now(), t.conv.ID
+	return e
+}
+
+func (t *turn) broadcast(e Event) {
+	e = t.stamped(e)
 	for _, feed := range t.feeds {
 		feed.push(e)
 	}
@@ -87,6 +92,9 @@ func (t *turn) steer(m Message) (*Feed, error) {
 		t.mail = true
 		t.broadcast(Event{Type: EventUser, Text: &said.Text})
 	}
+	if t.question != nil {
+		feed.push(t.stamped(t.question.event))
+	}
 	if t.paused != nil {
 		close(t.paused)
 		t.paused = nil
@@ -94,13 +102,17 @@ func (t *turn) steer(m Message) (*Feed, error) {
 	return feed, nil
 }
 
-// takeMail reports whether the inbox needs reading, which the caller then does.
-func (t *turn) takeMail() bool {
+// takeMail moves the inbox into the history. No message can be posted meanwhile,
+// so mail is never left set for one that has been read.
+func (t *turn) takeMail() ([]history.Entry, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	mail := t.mail
-	t.mail = false
-	return mail
+	if !t.mail {
+		return nil, nil
+	}
+	messages, err := t.conv.Receive()
+	t.mail = err != nil
+	return messages, err
 }
 
 // close refuses further messages, unless one is waiting: then the turn has to go on.

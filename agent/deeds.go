@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,9 +15,9 @@ import (
 // deeds is what a turn has really done, to hold the model's account against.
 type deeds struct {
 	changed []string
-	// acted is set once any call has succeeded, and commanded once a changing call other than a write has.
-	acted, commanded bool
-	// failedWrites counts, by path, the writes that failed since the last one that worked.
+	// commanded is set once a changing call other than a write has succeeded.
+	commanded bool
+	// failedWrites counts, by path, the writes that failed since the last one that worked. A refused write leaves 0.
 	failedWrites map[string]int
 	// writeFailed is set once any write has failed, also one whose arguments could not be read.
 	writeFailed bool
@@ -25,9 +26,7 @@ type deeds struct {
 
 func (d *deeds) note(o Outcome) {
 	d.changed = append(d.changed, o.Changed...)
-	d.acted = d.acted || !o.Failed
 	if o.call == nil {
-		d.writeFailed = true
 		return
 	}
 	if o.call.Effect != tool.Write {
@@ -39,8 +38,13 @@ func (d *deeds) note(o Outcome) {
 		d.failedWrites = map[string]int{}
 	}
 	for _, path := range o.call.Access.Writes {
-		if d.failedWrites[path]++; !o.Failed || o.refused {
+		switch {
+		case !o.Failed:
 			delete(d.failedWrites, path)
+		case o.refused:
+			d.failedWrites[path] = 0
+		default:
+			d.failedWrites[path]++
 		}
 	}
 }
@@ -59,7 +63,11 @@ func (t *turn) contradiction(answer string) string {
 		if !expected && (!claim.Own || len(claim.Names) == 0 || t.hasEarlierWork()) {
 			continue
 		}
-		if len(claim.Names) > 0 && !slices.ContainsFunc(claim.Names, t.touched) && (len(t.deeds.changed) == 0 || t.concerns(order, claim.Names[0])) {
+		// Another file of the same sentence that did change is no excuse for this one.
+		if at := slices.IndexFunc(claim.Names, t.writeFailed); at >= 0 {
+			return claim.Names[at] + " was not changed"
+		}
+		if len(claim.Names) > 0 && !slices.ContainsFunc(claim.Names, t.touched) && (len(t.deeds.changed) == 0 || concerns(order, claim.Names[0])) {
 			return claim.Names[0] + " was not changed"
 		}
 		// A command can change what the journal does not see: packages, a repository, ignored files.
@@ -71,9 +79,31 @@ func (t *turn) contradiction(answer string) string {
 }
 
 // concerns tells a file that the turn should have changed from one that a true claim only mentions.
-func (t *turn) concerns(order task.Task, name string) bool {
+func concerns(order task.Task, name string) bool {
+	return slices.Contains(order.Names, name) && !task.IsTest(name)
+}
+
+// writeFailed reports whether this turn tried to change a file and never did.
+func (t *turn) writeFailed(name string) bool {
 	path, err := t.Env.Resolve(name)
-	return slices.Contains(order.Names, name) && !task.IsTest(name) || err == nil && t.deeds.failedWrites[path] > 0
+	_, tried := t.deeds.failedWrites[path]
+	return err == nil && tried && !t.touched(name)
+}
+
+// account is the answer of a model that finished without a word.
+func (t *turn) account() string {
+	const maxNamed = 10
+	paths := slices.Compact(slices.Sorted(slices.Values(t.deeds.changed)))
+	switch {
+	case len(paths) == 0:
+		return "Finished, with no file changed."
+	case len(paths) > maxNamed:
+		return fmt.Sprintf("Changed %d files.", len(paths))
+	}
+	for i, path := range paths {
+		paths[i] = t.Env.Display(path)
+	}
+	return "Changed " + strings.Join(paths, ", ") + "."
 }
 
 // touched reports whether the file that a name stands for has changed in this turn.

@@ -23,10 +23,10 @@ const (
 // guidedParameters is the size below which a model with no tool template cannot write calls unaided.
 const guidedParameters = 3.5e9
 
-// adoptPrefix keeps the conversation's prefix unless the user has changed the model or a setting that shapes it.
+// adoptPrefix keeps the conversation's prefix unless the user has changed the model, its window or a setting that shapes it.
 func (t *turn) adoptPrefix() error {
 	v := t.Settings
-	key := fmt.Sprint(t.Model.Identity(), " ", tierName.Get(v), " ", toolCalls.Get(v), " ", declareTools.Get(v))
+	key := fmt.Sprint(t.Model.Identity(), " ", tierFor(tierName.Get(v), t.info).name, " ", toolCalls.Get(v), " ", declareTools.Get(v))
 	if prefix := t.conv.Prefix(); prefix.Key == key {
 		t.use(prefix)
 		return nil
@@ -59,7 +59,6 @@ func (t *turn) freeze(key string) error {
 	}
 	prefix.System = strings.Join(system, "\n\n")
 	t.use(prefix)
-	t.meter.forget()
 	return t.conv.Freeze(prefix)
 }
 

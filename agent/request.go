@@ -1,7 +1,7 @@
 package agent
 
 import (
-	"context"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/history"
-	"github.com/oa/oa/agent/textcall"
 	"github.com/oa/oa/models/chat"
 )
 
@@ -37,7 +36,7 @@ type reply struct {
 var errStartOver = errors.New("start over")
 
 // maxRefits bounds how often one round is sent again after the server has shown its real window.
-const maxRefits = 4
+const maxRefits = 6
 
 // request gets the next reply. It adapts to what the server reveals: a smaller window, no tools, no schemas.
 func (t *turn) request(a ask) (reply, error) {
@@ -52,34 +51,38 @@ func (t *turn) request(a ask) (reply, error) {
 		switch {
 		case errors.Is(err, chat.ErrNoTools) && t.style == nativeStyle && toolCalls.Get(t.Settings) == auto:
 			t.info.Tools = false
-			return reply{}, errors.Join(errStartOver, t.refreeze())
+			// The model saw nothing, so the round is not spent.
+			t.rounds--
+			return reply{}, cmp.Or(t.refreeze(), errStartOver)
 		case errors.Is(err, chat.ErrNoSchema) && !t.noSchema:
 			t.noSchema = true
 			continue
-		case err == nil && t.meter.truncated(size, r.Usage.Prompt):
-			overflow, overflowed = &chat.OverflowError{Window: r.Usage.Prompt}, true
 		case err == nil:
-			t.meter.observe(size, r.Usage.Prompt)
+			if window := t.meter.observe(size, r.Usage); window > 0 {
+				overflow, overflowed = &chat.OverflowError{Window: window}, true
+			}
 		}
 		if !overflowed {
 			return r, err
 		}
-		if refits == maxRefits {
+		if refits >= maxRefits {
 			return reply{}, t.tooLarge()
 		}
-		if err := t.learnWindow(overflow, size); err != nil {
+		if err := t.learnWindow(overflow, size, req.MaxTokens); err != nil {
 			return reply{}, err
 		}
 	}
 }
 
 // learnWindow believes the server's behaviour over what it advertised.
-func (t *turn) learnWindow(overflow *chat.OverflowError, sent history.Size) error {
-	t.meter.observe(sent, overflow.Prompt)
+func (t *turn) learnWindow(overflow *chat.OverflowError, sent history.Size, replyTokens int) error {
+	t.meter.calibrate(sent, overflow.Prompt)
+	t.unshown = ""
 	window := overflow.Window
 	if tokens := t.meter.tokens(sent); window == 0 || t.info.Window > 0 && window >= t.info.Window && overflow.Prompt == 0 {
-		// No numbers, or none that explain it: all that is known is that this much was too much.
-		window = tokens * 3 / 4
+		// No numbers, or none that explain it: all that is known is that this much
+		// was too much, and the room asked for the reply may be what was.
+		window = max(tokens*3/4, (tokens+replyTokens)/2)
 	}
 	if t.info.Window > 0 && window >= t.info.Window {
 		window = t.info.Window * 7 / 8
@@ -125,75 +128,6 @@ func (t *turn) tooLarge() error {
 	return fmt.Errorf("the request needs about %d tokens and room for a reply, but the model's context window is %d tokens; "+
 		"raise it (--context-tokens N, and on your own server its context size, such as llama-server -c N), "+
 		"or shorten the task or the project's instructions", t.meter.tokens(t.conv.Size()), t.info.Window)
-}
-
-// stream sends a request, and shows the reply's prose as it arrives.
-func (t *turn) stream(req chat.Request, a ask) (reply, error) {
-	ctx, end := context.WithCancel(t.ctx)
-	defer end()
-	var shown, arrived strings.Builder
-	show := func(text string) {
-		if !a.quiet {
-			shown.WriteString(text)
-			t.emitText(EventText, t.Redact(text))
-		}
-	}
-	filter := textcall.NewFilter(t.agent.knows)
-	var seenErr error
-	got, err := t.Model.Stream(ctx, req, func(d chat.Delta) {
-		if d.Retry != "" {
-			filter = textcall.NewFilter(t.agent.knows)
-			shown.Reset()
-			arrived.Reset()
-			t.emitText(EventRetry, t.Redact(d.Retry))
-			return
-		}
-		seenErr = errors.Join(seenErr, t.conv.MarkSeen())
-		t.emitText(EventReasoning, t.Redact(d.Reasoning))
-		show(filter.Write(d.Text))
-		if a.enough != nil && ctx.Err() == nil {
-			arrived.WriteString(d.Text)
-			// A block closes with a fence, so no other piece can make the reply enough.
-			if strings.Contains(d.Text, "`") && a.enough(arrived.String()) {
-				end()
-			}
-		}
-	})
-	if ctx.Err() != nil && t.ctx.Err() == nil {
-		return reply{Reply: chat.Reply{Text: arrived.String()}, written: arrived.String()}, seenErr
-	}
-	if bad, ok := errors.AsType[*chat.BadCallError](err); ok {
-		parsed := textcall.Parse(bad.Generated, false, t.agent.knows)
-		return reply{Reply: chat.Reply{Text: parsed.Text, Calls: withIDs(parsed.Calls)}, written: bad.Generated, unfinished: len(parsed.Calls) == 0}, nil
-	}
-	if err != nil {
-		return reply{}, errors.Join(err, t.keepPartial(shown.String()))
-	}
-	parsed := filter.Close(got.Cut)
-	show(parsed.Show)
-	r := reply{Reply: got, written: got.Text}
-	r.Text = parsed.Text
-	if len(got.Calls) == 0 {
-		r.Calls, r.unfinished = withIDs(parsed.Calls), parsed.Unfinished
-	}
-	if len(r.Calls) > maxCalls {
-		return reply{}, fmt.Errorf("the model wrote %d calls in one reply, and oa runs at most %d; ask for the work in smaller steps", len(r.Calls), maxCalls)
-	}
-	if got.Usage != (chat.Usage{}) {
-		t.emit(Event{Type: EventUsage, Usage: &got.Usage})
-	}
-	return r, errors.Join(seenErr, t.conv.MarkSeen())
-}
-
-// maxCalls is the providers' bound on the calls of one reply, held here for calls written as text.
-const maxCalls = 128
-
-// keepPartial records what the user has seen of a reply that they stopped.
-func (t *turn) keepPartial(shown string) error {
-	if t.ctx.Err() == nil || strings.TrimSpace(shown) == "" {
-		return nil
-	}
-	return t.conv.Append(history.Entry{Kind: history.Reply, Text: shown + "\n(interrupted)"})
 }
 
 func (a *Agent) knows(name string) bool {

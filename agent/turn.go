@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"github.com/oa/oa/agent/history"
@@ -20,9 +19,6 @@ var errStopped = errors.New("the task was stopped; `oa /resume` goes on with it"
 type limitError string
 
 func (e limitError) Error() string { return string(e) }
-
-// maxRenewals bounds keepGoing, since no work may run without a budget.
-const maxRenewals = 10
 
 // A turn is the work from one message to its answer. One goroutine runs it.
 type turn struct {
@@ -40,11 +36,17 @@ type turn struct {
 	meter meter
 	// noSchema is set once the server has refused to force one.
 	noSchema bool
+	// unshown is the end of a cut reply, held back because it may be the start of a secret.
+	unshown string
 
 	// task is what the user has said in this turn, and opening a note to follow the first message.
 	task, opening string
 	resumed       bool
-	started       time.Time
+	// received counts the times that messages came in.
+	received int
+	// moved holds the files that have changed since the last turn left them, until the model is told.
+	moved   []string
+	started time.Time
 	// firstEntry is where the turn begins in the history.
 	firstEntry int
 	clock      *clock
@@ -60,6 +62,7 @@ func newTurn(a *Agent, conv *history.Conversation, setup *Setup, m Message) *tur
 	t := &turn{Setup: setup, agent: a, conv: conv, ended: make(chan struct{}), started: time.Now(), resumed: m.Text == ""}
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	t.mail, t.doubtful, t.firstEntry = true, conv.Doubtful(), len(conv.Entries())
+	t.moved = conv.Moved()
 	if m.Plan == PlanBegin || m.Plan == PlanKeep && conv.Planning() {
 		t.opening = assets.Prompt("plan")
 	} else if m.Plan == PlanApprove {
@@ -83,7 +86,7 @@ func (t *turn) run() {
 		err = context.Cause(t.ctx)
 	}
 	status := statusOf(err)
-	if stored := errors.Join(t.conv.Mend(), t.conv.EndTurn(status)); stored != nil && err == nil {
+	if stored := errors.Join(t.conv.Mend(), t.leave(), t.conv.EndTurn(status)); stored != nil && err == nil {
 		status, err = history.Failed, stored
 	}
 	done := Event{Type: EventDone, Status: status, Text: new(t.Redact(answer))}
@@ -97,6 +100,14 @@ func (t *turn) run() {
 	t.agent.mu.Unlock()
 	t.emit(done)
 	close(t.ended)
+}
+
+// leave notes how the changed files stand, unless the model has yet to hear of the last difference.
+func (t *turn) leave() error {
+	if len(t.moved) > 0 {
+		return nil
+	}
+	return t.conv.Leave(t.deeds.changed)
 }
 
 func statusOf(err error) history.Status {
@@ -142,84 +153,4 @@ func survive(err *error) {
 		debug.PrintStack()
 		*err = fmt.Errorf("oa has a bug (%v); please report it with the end of daemon.log in oa's home", cause)
 	}
-}
-
-// nextRound comes before each request. It honours a pause, a stop and the limits, and takes in waiting messages.
-func (t *turn) nextRound() error {
-	t.holdWhilePaused()
-	if t.ctx.Err() != nil {
-		return context.Cause(t.ctx)
-	}
-	if _, err := t.receive(); err != nil {
-		return err
-	}
-	if err := t.spendRound(); err != nil {
-		return err
-	}
-	// A server takes a request that ends with the model's own words as text to be completed.
-	if entries := t.conv.Entries(); entries[len(entries)-1].Kind == history.Reply {
-		return t.conv.Tell(assets.Prompt("resume"))
-	}
-	return nil
-}
-
-// receive moves waiting messages into the history, and reports whether there were any.
-func (t *turn) receive() (bool, error) {
-	if !t.takeMail() {
-		return false, nil
-	}
-	messages, err := t.conv.Receive()
-	if err != nil || len(messages) == 0 {
-		return false, err
-	}
-	if t.resumed && t.rounds == 0 {
-		t.task = ""
-	}
-	for _, message := range messages {
-		t.task = strings.TrimSpace(t.task + "\n" + message.Text)
-	}
-	if opening := t.opening; opening != "" {
-		t.opening = ""
-		err = t.conv.Tell(opening)
-	}
-	return true, err
-}
-
-func (t *turn) spendRound() error {
-	rounds := maxTurns.Get(t.Settings)
-	outOfRounds := t.rounds >= rounds*(t.renewals+1)
-	if outOfRounds || t.clock.expired() {
-		if !keepGoing.Get(t.Settings) || t.renewals == maxRenewals || !t.watch.Advanced() {
-			return t.limitReached(outOfRounds)
-		}
-		t.renewals++
-		t.rounds = rounds * t.renewals
-		t.clock.stop()
-		t.startClock()
-		t.emitText(EventNotice, fmt.Sprintf("Reached the limit and going on (%d of %d).", t.renewals, maxRenewals))
-		if err := t.conv.Tell(assets.Prompt("keep-going")); err != nil {
-			return err
-		}
-	}
-	t.rounds++
-	return nil
-}
-
-// startClock arms the time limit. With keepGoing the limit is looked at between
-// rounds, and only a round that outlasts a second stretch is broken off.
-func (t *turn) startClock() {
-	limit := maxTime.Get(t.Settings)
-	grace := time.Duration(0)
-	if keepGoing.Get(t.Settings) {
-		grace = limit
-	}
-	t.clock = startClock(limit, grace, func() { t.cancel(t.limitReached(false)) })
-}
-
-func (t *turn) limitReached(outOfRounds bool) error {
-	limit := fmt.Sprintf("%s (--max-time)", maxTime.Get(t.Settings))
-	if outOfRounds {
-		limit = fmt.Sprintf("%d model requests (--max-turns)", maxTurns.Get(t.Settings))
-	}
-	return limitError("the task is not finished: it reached its limit of " + limit + "; `oa /resume` goes on with it, and --keep-going renews the limit")
 }

@@ -33,6 +33,8 @@ type stretch struct {
 	begun string
 	// next is a reply that has arrived and is still to be acted on.
 	next *reply
+	// stumbled is set when a call of the last round failed.
+	stumbled bool
 }
 
 // work lets the model call tools until it gives an answer. It starts from first, if that is set.
@@ -57,8 +59,14 @@ func (s *stretch) nextReply() (reply, error) {
 		}
 		return *next, nil
 	}
+	received := s.received
 	if err := s.nextRound(); err != nil {
 		return reply{}, err
+	}
+	if s.received != received {
+		// What follows answers the new message, and continues no cut answer.
+		s.begun, s.unshown = "", ""
+		clear(s.slips)
 	}
 	if s.style == guidedStyle {
 		return s.request(ask{temperature: new(0.2), maxTokens: guidedAnswerTokens})
@@ -71,6 +79,7 @@ const guidedAnswerTokens = 800
 
 // take records a reply and acts on it.
 func (s *stretch) take(r reply) (answer string, done bool, err error) {
+	blank := len(r.Calls) == 0 && !r.unfinished && strings.TrimSpace(r.Text) == ""
 	switch {
 	case r.Cut && (len(r.Calls) > 0 || r.unfinished):
 		return "", false, s.correct(r, cutCall, errors.New("the model's calls kept being cut off by the output limit, so they were not run; "+
@@ -78,14 +87,17 @@ func (s *stretch) take(r reply) (answer string, done bool, err error) {
 	case r.Cut && progress.Rambling(r.Text):
 		r.Text = r.Text[:history.Boundary(r.Text, excerptBytes)] + " …"
 		return "", false, s.correct(r, rambling, errors.New("the model kept repeating itself; reword the task, or choose a larger model"))
-	case r.Cut:
+	case r.Cut, blank && s.begun != "":
 		s.begun += r.Text
 		return s.begun, false, s.correct(r, cutAnswer, limitError("the answer is not whole: it kept being cut off by the output limit; `oa /resume` asks for the rest"))
 	case r.unfinished:
 		return "", false, s.correct(r, badCall, errors.New("the model kept writing tool calls that could not be read; try a larger model, or `--tool-calls guided`"))
 	case len(r.Calls) > 0:
 		return s.act(r)
-	case strings.TrimSpace(s.begun+r.Text) == "" && !s.deeds.acted:
+	case blank && len(s.deeds.changed) > 0 && !s.stumbled:
+		// The work is done and the model has nothing to add, so the facts are the answer.
+		return s.finish(s.account(), "")
+	case blank:
 		return "", false, s.correct(r, emptyReply, errors.New("the model kept replying with nothing; check the server's log and the model's chat template"))
 	}
 	if err := s.conv.Append(s.entry(r)); err != nil {
@@ -94,7 +106,8 @@ func (s *stretch) take(r reply) (answer string, done bool, err error) {
 	return s.conclude(s.begun + r.Text)
 }
 
-// act runs a reply's calls. task_complete ends the turn, unless another call of its round failed.
+// act runs a reply's calls. task_complete ends the turn, unless its summary was
+// written blind: another call of its round failed, or fetched something to read.
 func (s *stretch) act(r reply) (answer string, done bool, err error) {
 	s.begun = ""
 	outcomes, err := s.runCalls(s.entry(r))
@@ -102,22 +115,37 @@ func (s *stretch) act(r reply) (answer string, done bool, err error) {
 		return "", false, err
 	}
 	clear(s.slips)
-	finished := false
+	s.stumbled = anyFailed(outcomes)
+	var ending *completeArgs
+	unread := false
 	for _, o := range outcomes {
-		if o.Tool == taskComplete {
-			answer, finished = o.Output, true
+		// Output would be clipped, and an answer is not.
+		if args, ok := o.Data.(completeArgs); ok {
+			ending = &args
+		} else {
+			unread = unread || o.Failed || !o.call.Effect.Changes()
 		}
 	}
-	if !finished || anyFailed(outcomes) {
+	switch {
+	case ending == nil:
 		s.next, err = s.rescueEdit(outcomes)
 		return "", false, err
+	case unread:
+		return "", false, s.conv.Tell(assets.Prompt("early-finish"))
+	case strings.TrimSpace(ending.Summary) != "":
+		return s.finish(ending.Summary, r.Text)
+	case strings.TrimSpace(r.Text) != "":
+		return s.finish(r.Text, r.Text)
 	}
-	if strings.TrimSpace(answer) == "" {
-		answer = r.Text
-	} else if strings.TrimSpace(answer) != strings.TrimSpace(r.Text) {
-		s.emitText(EventText, answer)
+	return s.finish(s.account(), "")
+}
+
+// finish records an answer that was no reply of its own, and shows it unless it has been shown.
+func (s *stretch) finish(answer, shown string) (string, bool, error) {
+	if strings.TrimSpace(answer) != strings.TrimSpace(shown) {
+		s.emitText(EventText, s.Redact(answer))
 	}
-	if err := s.conv.Append(history.Entry{Kind: history.Reply, Text: answer}); err != nil {
+	if err := s.conv.Append(history.Entry{Kind: history.Reply, Text: s.Redact(answer)}); err != nil {
 		return "", false, err
 	}
 	return s.conclude(answer)
@@ -147,7 +175,7 @@ func (s *stretch) correct(r reply, kind slip, giveUp error) error {
 	if strings.TrimSpace(text) == "" {
 		text = "(no usable reply)"
 	}
-	if err := s.conv.Append(history.Entry{Kind: history.Reply, Text: text, Reasoning: r.Reasoning}); err != nil {
+	if err := s.conv.Append(history.Entry{Kind: history.Reply, Text: s.Redact(text), Reasoning: s.Redact(r.Reasoning)}); err != nil {
 		return err
 	}
 	if s.slips[kind]++; s.slips[kind] > maxCorrections {
@@ -155,7 +183,7 @@ func (s *stretch) correct(r reply, kind slip, giveUp error) error {
 	}
 	note := assets.Prompt(string(kind))
 	if kind != cutAnswer {
-		s.begun = ""
+		s.begun, s.unshown = "", ""
 		what, _, _ := strings.Cut(note, ". ")
 		s.emitText(EventRetry, "Told the model: "+what+".")
 	}
@@ -164,9 +192,9 @@ func (s *stretch) correct(r reply, kind slip, giveUp error) error {
 
 // entry returns a reply as it is recorded.
 func (t *turn) entry(r reply) history.Entry {
-	e := history.Entry{Kind: history.Reply, Text: r.Text, Calls: r.Calls, Reasoning: r.Reasoning}
+	e := history.Entry{Kind: history.Reply, Text: t.Redact(r.Text), Calls: r.Calls, Reasoning: t.Redact(r.Reasoning)}
 	if len(r.Calls) > 0 && t.style != nativeStyle && r.written != r.Text {
-		e.Written = r.written
+		e.Written = t.Redact(r.written)
 	}
 	if len(r.Calls) == 0 && strings.TrimSpace(r.Text) == "" {
 		e.Text = "(done)"

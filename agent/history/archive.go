@@ -2,6 +2,7 @@ package history
 
 import (
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -52,8 +53,9 @@ func Boundary(text string, at int) int {
 // its own; session "" is the owner, who reaches all.
 func (s *Store) Retrieve(session, id string) (string, error) {
 	query := `SELECT text FROM archive WHERE id = ?2 AND ?1 IN ('', session)`
-	if strings.HasPrefix(id, "e") {
-		query = `SELECT coalesce(body ->> 'text', '') FROM entries WHERE id = ?2 AND ?1 IN ('', session)`
+	ofEntry := strings.HasPrefix(id, "e")
+	if ofEntry {
+		query = `SELECT body FROM entries WHERE id = ?2 AND ?1 IN ('', session)`
 	}
 	var text string
 	found := false
@@ -61,8 +63,14 @@ func (s *Store) Retrieve(session, id string) (string, error) {
 		found = true
 		return rows.Scan(&text)
 	}, query, session, strings.TrimLeft(id, "ae"))
-	if err == nil && !found {
+	switch {
+	case err != nil:
+	case !found:
 		err = fmt.Errorf("nothing is stored as %q; use the id from the note where the text was cut", id)
+	case ofEntry:
+		var entry Entry
+		err = json.Unmarshal([]byte(text), &entry)
+		text = entry.Text
 	}
 	return text, err
 }

@@ -3,7 +3,9 @@ package history
 import (
 	"database/sql"
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/oa/oa/internal/store"
@@ -24,6 +26,7 @@ type Conversation struct {
 	turn     int64
 	seen     bool
 	view     view
+	left     []leftFile
 }
 
 // Entries returns the whole chain. The caller must not change it.
@@ -37,16 +40,22 @@ func (c *Conversation) Planning() bool { return c.planning }
 
 // Freeze replaces the prefix, at the cost of the engine's cache.
 func (c *Conversation) Freeze(prefix Prefix) error {
-	if err := c.db.Exec(store.Committed, `UPDATE sessions SET prefix = ? WHERE id = ?`, encode(prefix), c.ID); err != nil {
+	// Requests use the stored form from the start, so that a reload changes no byte.
+	var stored Prefix
+	text := encode(prefix)
+	if err := json.Unmarshal([]byte(text), &stored); err != nil {
+		return fmt.Errorf("a tool's parameters are not valid JSON: %w", err)
+	}
+	if err := c.db.Exec(store.Committed, `UPDATE sessions SET prefix = ? WHERE id = ?`, text, c.ID); err != nil {
 		return err
 	}
-	c.prefix, c.view = prefix, view{sent: c.view.sent}
+	c.prefix, c.view = stored, view{sent: c.view.sent}
 	return nil
 }
 
 // Append adds entries to the chain, all or none.
 func (c *Conversation) Append(entries ...Entry) error {
-	return c.appendWith(store.Committed, entries, nil)
+	return c.appendWith(entries, nil)
 }
 
 // Begin syncs the fact that a changing call of the last reply is about to run.
@@ -67,36 +76,48 @@ func (c *Conversation) newest(kind Kind) Entry {
 	return Entry{}
 }
 
-func (c *Conversation) appendWith(durability store.Durability, entries []Entry, also func(*sql.Tx) error) error {
-	var parent int64
-	if len(c.entries) > 0 {
-		parent = c.entries[len(c.entries)-1].ID
-	}
-	err := c.db.Write(durability, func(tx *sql.Tx) error {
-		for i := range entries {
-			added, err := tx.Exec(`INSERT INTO entries (session, parent, time, body) VALUES (?, ?, ?, ?)`,
-				c.ID, parent, time.Now().UnixMilli(), encode(entries[i]))
+const insertEntry = `INSERT INTO entries (session, parent, time, body) VALUES (?, ?, ?, ?)`
+
+func (c *Conversation) appendWith(entries []Entry, also func(*sql.Tx) error) error {
+	before := len(c.entries)
+	insertAll := func(exec func(statement string, args ...any) (sql.Result, error)) error {
+		for _, e := range entries {
+			var parent int64
+			if n := len(c.entries); n > 0 {
+				parent = c.entries[n-1].ID
+			}
+			e = e.storable()
+			added, err := exec(insertEntry, c.ID, parent, time.Now().UnixMilli(), encode(e))
 			if err != nil {
 				return err
 			}
-			if parent, err = added.LastInsertId(); err != nil {
+			if e.ID, err = added.LastInsertId(); err != nil {
 				return err
 			}
-			entries[i].ID = parent
-		}
-		if also != nil {
-			return also(tx)
+			c.entries = append(c.entries, e)
 		}
 		return nil
+	}
+	if len(entries) == 1 && also == nil {
+		return insertAll(c.db.Insert)
+	}
+	err := c.db.Write(store.Committed, func(tx *sql.Tx) error {
+		if err := insertAll(tx.Exec); err != nil || also == nil {
+			return err
+		}
+		return also(tx)
 	})
-	if err == nil {
-		c.entries = append(c.entries, entries...)
+	if err != nil {
+		c.entries = c.entries[:before]
 	}
 	return err
 }
 
 // encode cannot fail: these types hold only strings, numbers and valid JSON.
-func encode[T Entry | Prefix | trim](value T) string {
-	text, _ := json.Marshal(value)
-	return string(text)
+func encode[T Entry | Prefix | trim | []leftFile](value T) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return strings.TrimSuffix(text.String(), "\n")
 }

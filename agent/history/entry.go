@@ -1,6 +1,11 @@
 package history
 
-import "github.com/oa/oa/models/chat"
+import (
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/models/chat"
+)
 
 // A Kind says what an entry records.
 type Kind string
@@ -36,6 +41,22 @@ type Entry struct {
 	Failed   bool   `json:"failed,omitempty"`
 	// Unknown marks the Result of a changing call that may or may not have taken effect.
 	Unknown bool `json:"unknown,omitempty"`
+}
+
+// storable returns the entry as a reload would. JSON cannot hold bytes that are
+// not UTF-8, and a request must not change because the daemon restarted.
+func (e Entry) storable() Entry {
+	mend := func(texts ...*string) {
+		for _, text := range texts {
+			*text = strings.ToValidUTF8(*text, "\uFFFD")
+		}
+	}
+	mend(&e.Text, &e.Written, &e.Reasoning, &e.CallID, &e.CallName)
+	e.Calls = slices.Clone(e.Calls)
+	for i := range e.Calls {
+		mend(&e.Calls[i].ID, &e.Calls[i].Name, &e.Calls[i].Args)
+	}
+	return e
 }
 
 // A Prefix is the frozen start of every request of a conversation.

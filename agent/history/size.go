@@ -12,9 +12,13 @@ type Size struct {
 	Bytes int
 	// Tokens is an estimate, which the server's counts should correct.
 	Tokens int
+	// ImageTokens is the part of Tokens that stands for images.
+	ImageTokens int
 }
 
-func (s Size) plus(other Size) Size { return Size{s.Bytes + other.Bytes, s.Tokens + other.Tokens} }
+func (s Size) plus(other Size) Size {
+	return Size{s.Bytes + other.Bytes, s.Tokens + other.Tokens, s.ImageTokens + other.ImageTokens}
+}
 
 const (
 	// framingTokens is what a chat template puts round a message or a call.
@@ -28,7 +32,8 @@ func measureMessage(m *chat.Message) Size {
 	for _, call := range m.Calls {
 		size = size.plus(Measure(call.Name)).plus(Measure(call.Args))
 	}
-	size.Tokens += framingTokens*(1+2*len(m.Calls)) + imageTokens*len(m.Images)
+	size.ImageTokens = imageTokens * len(m.Images)
+	size.Tokens += framingTokens*(1+2*len(m.Calls)) + size.ImageTokens
 	return size
 }
 
@@ -45,6 +50,8 @@ var (
 	digits    = class{'0', 2}
 	blanks    = class{' ', 12}
 	marks     = class{'.', 2}
+	// rules are one mark over and over, as in a table's border.
+	rules = class{'-', 16}
 )
 
 // Measure counts runs of like characters, which follows tokenizers far better
@@ -55,6 +62,9 @@ func Measure(text string) Size {
 	run := 0
 	for i, r := range text {
 		next := classOf(r)
+		if next == marks && i >= 2 && text[i-1] == text[i] && text[i-2] == text[i] {
+			next = rules
+		}
 		if r == ' ' && current != blanks && (i+1 == len(text) || text[i+1] != ' ') {
 			// A lone space is part of the next word's token.
 			current = class{}

@@ -51,4 +51,4 @@ CREATE TABLE archive (
 	session TEXT NOT NULL,
 	text    BLOB NOT NULL
 ) STRICT;
-`}}
+`, `ALTER TABLE sessions ADD COLUMN left_files TEXT NOT NULL DEFAULT '[]'`}}

@@ -82,7 +82,7 @@ func (c *Conversation) Receive() ([]Entry, error) {
 	if err != nil || len(messages) == 0 {
 		return nil, err
 	}
-	return messages, c.appendWith(store.Committed, c.afterSent(messages), func(tx *sql.Tx) error {
+	return messages, c.appendWith(c.afterSent(messages), func(tx *sql.Tx) error {
 		_, err := tx.Exec(`DELETE FROM inbox WHERE session = ? AND id <= ?`, c.ID, newest)
 		return err
 	})

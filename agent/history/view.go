@@ -130,5 +130,6 @@ func (v *view) say(text string, images []chat.Image) {
 	}
 	v.size = v.size.plus(measureMessage(m))
 	joined := &chat.Message{Role: chat.User, Text: last.Text + "\n\n" + text, Images: slices.Concat(last.Images, images)}
-	v.messages = append(slices.Clip(v.messages[:len(v.messages)-1]), joined)
+	// No request holds the message that is replaced: afterSent has put a reply after any that was sent.
+	v.messages[len(v.messages)-1] = joined
 }

@@ -41,10 +41,12 @@ type Step struct {
 // A Watch follows one turn. The zero value is ready.
 type Watch struct {
 	seed maphash.Seed
-	// repeats counts identical steps since the last change, and errors counts like failures since the last progress.
+	// changes holds every change that was made, and answers every result since the last new change.
+	changes, answers map[uint64]bool
+	// repeats counts the steps that told nothing new, and errors counts like failures, both since the last progress.
 	repeats, errors map[uint64]int
-	// changes counts identical changes, so that undoing and redoing one edit is not progress for ever.
-	changes    map[uint64]int
+	// failures counts identical failures since the last new change: reading in between does not mend them.
+	failures   map[uint64]int
 	idleRounds int
 	advanced   bool
 }
@@ -53,18 +55,20 @@ type Watch struct {
 func (w *Watch) Round(steps []Step) (Verdict, Step) {
 	if w.repeats == nil {
 		w.seed = maphash.MakeSeed()
-		w.repeats, w.errors, w.changes = map[uint64]int{}, map[uint64]int{}, map[uint64]int{}
+		w.changes, w.answers = map[uint64]bool{}, map[uint64]bool{}
+		w.repeats, w.errors, w.failures = map[uint64]int{}, map[uint64]int{}, map[uint64]int{}
 	}
 	worst, culprit, advanced := 0, Step{}, false
 	counted := map[uint64]bool{}
 	for _, step := range steps {
 		count := w.count(step, counted)
-		advanced = advanced || count <= 1 && (step.Changed || !step.Failed)
+		advanced = advanced || count == 0
 		if count > worst {
 			worst, culprit = count, step
 		}
 	}
 	if advanced {
+		clear(w.repeats)
 		clear(w.errors)
 		w.idleRounds, w.advanced = 0, true
 	} else {
@@ -75,11 +79,14 @@ func (w *Watch) Round(steps []Step) (Verdict, Step) {
 		return Fine, culprit
 	case worst >= stopAt && !advanced || w.idleRounds >= stalledAt:
 		return Stop, culprit
-	case worst >= warnAt:
+	case worst >= warnAt || w.idleRounds == stalledAt-warnAt:
 		return Warn, culprit
 	}
 	return Fine, culprit
 }
+
+// Forgive starts the counts again.
+func (w *Watch) Forgive() { *w = Watch{advanced: w.advanced} }
 
 // Advanced reports whether there has been progress since it was last called.
 func (w *Watch) Advanced() bool {
@@ -88,30 +95,35 @@ func (w *Watch) Advanced() bool {
 	return advanced
 }
 
-// count returns how often the like of a step has now been seen. Like steps of one round count once.
+// count returns how often the like of a step has now been seen, or 0 when it is progress. Like steps of one round count once.
 func (w *Watch) count(step Step, counted map[uint64]bool) int {
-	bump := func(counts map[uint64]int, parts ...string) int {
-		key := maphash.String(w.seed, strings.Join(parts, "\x00"))
+	hash := func(parts ...string) uint64 { return maphash.String(w.seed, strings.Join(parts, "\x00")) }
+	bump := func(counts map[uint64]int, key uint64) int {
 		if !counted[key] {
 			counted[key] = true
 			counts[key]++
 		}
-		return counts[key]
+		return max(counts[key], 1)
 	}
+	key := hash(step.Tool, step.Args, step.Output)
 	switch {
+	case step.Changed && !w.changes[key]:
+		w.changes[key] = true
+		clear(w.answers)
+		clear(w.failures)
+		return 0
 	case step.Changed:
-		count := bump(w.changes, "change", step.Tool, step.Args, step.Output)
-		if count == 1 {
-			clear(w.repeats)
-		}
-		// Rerunning a formatter after each edit repeats a change, and the edits between reset nothing here.
-		return (count + 1) / 2
+		// The same command can change a file anew, as one that appends does, so it gets twice the tries.
+		return 1 + bump(w.repeats, key)/2
 	case step.Failed:
-		return max(bump(w.repeats, step.Tool, step.Args, step.Output), bump(w.errors, "error", step.Tool, gist(step)))
+		return max(bump(w.failures, key), bump(w.errors, hash("error", step.Tool, gist(step))))
 	case step.Waited:
-		return 1
+		return 0
+	case !w.answers[key]:
+		w.answers[key] = true
+		return 0
 	}
-	return bump(w.repeats, step.Tool, step.Args, step.Output)
+	return 1 + bump(w.repeats, key)
 }
 
 // gist is an error without its numbers and without the words that only echo the arguments.

@@ -32,12 +32,19 @@ func (db *DB) migrate(parts []Tables) error {
 	if !behind {
 		return nil
 	}
-	if len(versions) > 0 {
-		if err := db.backUp(); err != nil {
-			return err
-		}
+	apply := func(tx *sql.Tx) error { return applySteps(tx, parts, versions) }
+	if len(versions) == 0 {
+		return db.Write(Synced, apply)
 	}
-	return db.Write(Synced, func(tx *sql.Tx) error { return applySteps(tx, parts, versions) })
+	backup := db.path + "." + time.Now().UTC().Format("20060102-150405.000") + ".bak"
+	if err = db.backUp(backup); err == nil {
+		err = db.Write(Synced, apply)
+	}
+	if err != nil {
+		// The file is as it was, and a copy for each failed start would fill the disk.
+		_ = os.Remove(backup)
+	}
+	return err
 }
 
 func applySteps(tx *sql.Tx, parts []Tables, versions map[string]int) error {
@@ -80,14 +87,12 @@ func (db *DB) versions() (map[string]int, error) {
 	}, `SELECT part, version FROM versions`)
 }
 
-func (db *DB) backUp() error {
-	path := db.path + "." + time.Now().UTC().Format("20060102-150405.000") + ".bak"
+func (db *DB) backUp(path string) error {
 	// VACUUM INTO accepts an empty file, which lets the copy be private from its first byte.
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		return fmt.Errorf("back up the store before its upgrade: %w", err)
 	}
 	if _, err := db.synced.Exec(`VACUUM INTO ?`, path); err != nil {
-		_ = os.Remove(path)
 		return fmt.Errorf("back up the store before its upgrade: %w", err)
 	}
 	return nil

@@ -33,18 +33,24 @@ type DB struct {
 	path string
 	// Each pool has one connection, because "synchronous" is set per connection.
 	quick, synced *sql.DB
-	writing       sync.Mutex
+	// writing makes writers take turns, and guards prepared.
+	writing  sync.Mutex
+	prepared map[preparedKey]*sql.Stmt
 }
 
 // Open opens or creates the file and brings the tables of every part up to date.
 func Open(path string, parts ...Tables) (*DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fmt.Errorf("open the store: %w", err)
+	}
 	// SQLite would create the file readable by all, and gives its log the same mode.
 	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("open the store: %w; check that the folder can be written and the disk has room", err)
 	}
 	_ = f.Close()
-	db := &DB{path: path}
+	db := &DB{path: path, prepared: map[preparedKey]*sql.Stmt{}}
 	if db.quick, err = connect(path, "NORMAL"); err != nil {
 		return nil, db.explain(err)
 	}
@@ -77,31 +83,58 @@ func connect(path, synchronous string) (*sql.DB, error) {
 // Close closes the file.
 func (db *DB) Close() error { return errors.Join(db.synced.Close(), db.quick.Close()) }
 
+func (db *DB) pool(durability Durability) *sql.DB {
+	if durability == Synced {
+		return db.synced
+	}
+	return db.quick
+}
+
 // Write runs change in one transaction. It must use only tx.
 func (db *DB) Write(durability Durability, change func(tx *sql.Tx) error) error {
-	pool := db.quick
-	if durability == Synced {
-		pool = db.synced
-	}
 	db.writing.Lock()
 	defer db.writing.Unlock()
-	tx, err := pool.Begin()
+	tx, err := db.pool(durability).Begin()
 	if err != nil {
 		return db.explain(err)
 	}
+	// A panic in change must not keep the only connection.
+	defer func() { _ = tx.Rollback() }()
 	if err := change(tx); err != nil {
-		_ = tx.Rollback()
 		return db.explain(err)
 	}
 	return db.explain(tx.Commit())
 }
 
-// Exec is Write for a single statement.
+// Exec is Write for a single statement. It stays prepared, so its text must be a constant.
 func (db *DB) Exec(durability Durability, statement string, args ...any) error {
-	return db.Write(durability, func(tx *sql.Tx) error {
-		_, err := tx.Exec(statement, args...)
-		return err
-	})
+	_, err := db.exec(durability, statement, args)
+	return err
+}
+
+// Insert is a Committed Exec that returns its result, which holds the new row's id.
+func (db *DB) Insert(statement string, args ...any) (sql.Result, error) {
+	return db.exec(Committed, statement, args)
+}
+
+type preparedKey struct {
+	durability Durability
+	statement  string
+}
+
+func (db *DB) exec(durability Durability, statement string, args []any) (sql.Result, error) {
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	key := preparedKey{durability, statement}
+	if db.prepared[key] == nil {
+		prepared, err := db.pool(durability).Prepare(statement)
+		if err != nil {
+			return nil, db.explain(err)
+		}
+		db.prepared[key] = prepared
+	}
+	result, err := db.prepared[key].Exec(args...)
+	return result, db.explain(err)
 }
 
 // Each calls scan for every row of a query. scan must not use db.
@@ -142,6 +175,8 @@ func (db *DB) explain(err error) error {
 		return fmt.Errorf("cannot write %s: the disk is full or failing (%w); free some space and try again", db.path, err)
 	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN:
 		return fmt.Errorf("cannot write %s (%w); make its folder writable, or set OA_HOME to one that is", db.path, err)
+	case sqlite3.SQLITE_BUSY:
+		return fmt.Errorf("another program holds %s locked (%w); close it and try again", db.path, err)
 	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
 		return db.damaged(err)
 	}

@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -23,7 +24,9 @@ func Nearest(name string, candidates []string) (nearest string, distance int) {
 // Hint returns `; did you mean "x"?` when a candidate is near enough to be a slip, else "".
 func Hint(name string, candidates []string) string {
 	nearest, distance := Nearest(name, candidates)
-	if distance < 0 || distance > max(2, len(name)/2) {
+	length := utf8.RuneCountInString(name)
+	// Any two short names are within two edits, also when they share nothing.
+	if distance < 0 || distance > max(2, length/2) || distance >= max(length, utf8.RuneCountInString(nearest)) {
 		return ""
 	}
 	return `; did you mean "` + nearest + `"?`
