@@ -1,0 +1,63 @@
+// Bench measures a built oa from outside, as a user would run it, and prints each
+// figure beside its target. scripts/bench builds both and runs it. It exits with 1
+// when a target is unmet or a part could not be measured.
+//
+// Each part has an empty home and its own daemon, and looks for no running server.
+// The scripted parts talk to an instant server on loopback, in a git repository of
+// 10,000 files of 1 KB. The real parts use the model that oa picks for this machine,
+// from the user's cache; OA_MODEL and the like choose another. The model is installed
+// and loaded before any clock starts.
+//
+// # start
+//
+// The median of 50 runs of `oa --version`, from fork to exit. Then a scripted task
+// reads, edits and runs commands in the large repository, and the daemon is left alone
+// for 5 seconds. Its private memory is Private_Clean plus Private_Dirty of
+// smaps_rollup, and its share of a core is its user and system time over the next 30
+// seconds, to the nearest 10 ms. The idle figures need Linux.
+//
+// # prompt
+//
+// The size of the first request's whole JSON body, less the task, which names no
+// file. The server describes a model of each tier, and oa picks the tier by itself.
+// For opencode it is the first request with tools; the one for a title is left out.
+//
+// # rounds
+//
+// A round lasts from the moment the server has its answer ready until it has the whole
+// next request. So it holds reading the stream, the gate, the synced records, the tool
+// and sending. The window is wide enough that nothing is compacted, and a run counts
+// only if each call had its effect. A round reads a file not read before; an edit
+// follows a read of its file, which is not counted. Round 50 is the median of rounds
+// 41 to 60, and round 500 that of 491 to 510. The cost of sending is the same interval
+// for a plain client that posts ready-made bodies of the same sizes.
+//
+// opencode makes the same calls with its own tools, to the same kind of server, in a
+// repository like oa's, with its defaults (snapshots included) except that updates,
+// model lists, plugins, language servers, formatters and sharing are off. Its proxy is
+// a loopback server that refuses everything, and any request to that fails the part.
+//
+// # cache
+//
+// A scripted conversation of three turns and 50 tool rounds, in which each request must
+// have the tools of the one before and begin with its messages, byte for byte. Then
+// five turns of about the same size on the real engine, with its own prompt times, and
+// a sixth after a restart, which reads the whole history cold. Prompt time follows the
+// new tokens if the fifth turn takes at most twice the second and half the cold one.
+//
+// # tasks
+//
+// Ten files to create, ten edits in a named file (four in files of about 200 lines)
+// and five bugs to find from a failing test, each tried once in a repository of its
+// own. A program judges the result by its behaviour where it has one. An edit must also
+// leave every other line and file as it was, and a repair must leave the tests so. The
+// tasks are model-written, without sight of oa's prompts. They are held out: tuning
+// on them would void the figures.
+//
+// # tools
+//
+// Eight questions about a small repository that tools beyond the core answer best. They
+// are asked with the core declared and the rest behind explore_tools, with all declared,
+// and with oa's defaults, each in at most four requests and a time limit. An answer is
+// right if the turn completes and its reply holds the facts and none of the wrong ones.
+package main

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/oa/oa/internal/config"
+)
+
+// A bench is one run of the program.
+type bench struct {
+	program, keep      string
+	only               []string
+	taskTime, toolTime time.Duration
+	noPeer             bool
+
+	// work is a scratch folder, and cache is oa's own.
+	work, cache string
+	report      report
+}
+
+type part struct {
+	name, about string
+	measure     func(*bench, context.Context) error
+}
+
+func parts() []part {
+	return []part{
+		{"start", "start-up time and the idle daemon", (*bench).start},
+		{"prompt", "the size of the first request", (*bench).prompt},
+		{"rounds", "oa's own time per tool round", (*bench).rounds},
+		{"cache", "requests only grow, and the real engine reads only what is new", (*bench).promptCache},
+		{"tasks", "creations, edits and repairs by the real model", (*bench).tasks},
+		{"tools", "finding tools against declaring them, on the real model", (*bench).tools},
+	}
+}
+
+func main() {
+	b := new(bench)
+	chosen, err := b.parse(os.Args[1:])
+	if errors.Is(err, pflag.ErrHelp) {
+		return
+	}
+	if err != nil {
+		progress("bench: %v; `scripts/bench --help` lists the parts and flags", err)
+		os.Exit(2)
+	}
+	if err := b.run(chosen); err != nil {
+		progress("bench: %v", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) parse(args []string) (chosen []part, err error) {
+	flags := pflag.NewFlagSet("bench", pflag.ContinueOnError)
+	flags.StringVar(&b.program, "oa", "", "the oa `program` to measure")
+	flags.StringVar(&b.keep, "keep", "", "keep each failed task's project and events under this `folder`")
+	flags.StringSliceVar(&b.only, "only", nil, "run only the tasks and questions whose `names` begin so, such as edit-03,long")
+	flags.DurationVar(&b.taskTime, "task-time", 5*time.Minute, "the `time` limit of a task")
+	flags.DurationVar(&b.toolTime, "tool-time", 20*time.Second, "the `time` limit of a question in the tools part")
+	flags.BoolVar(&b.noPeer, "no-peer", false, "do not install or measure opencode")
+	flags.Usage = func() {
+		fmt.Print("Usage: scripts/bench [flags] [PART…]\n\nParts:\n")
+		for _, p := range parts() {
+			fmt.Printf("  %-8s%s\n", p.name, p.about)
+		}
+		fmt.Print("\nFlags:\n", flags.FlagUsages())
+	}
+	if err := flags.Parse(args); err != nil {
+		return nil, err
+	}
+	if b.program == "" {
+		return nil, errors.New("--oa must name the program to measure")
+	}
+	if b.program, err = filepath.Abs(b.program); err != nil || flags.NArg() == 0 {
+		return parts(), err
+	}
+	for _, name := range flags.Args() {
+		i := slices.IndexFunc(parts(), func(p part) bool { return p.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no part %q", name)
+		}
+		chosen = append(chosen, parts()[i])
+	}
+	return chosen, nil
+}
+
+// run prints what it has measured even when a part fails or the user interrupts.
+func (b *bench) run(chosen []part) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	home, err := config.FindHome(os.Getenv)
+	if err != nil {
+		return err
+	}
+	b.cache = home.Cache
+	if b.work, err = os.MkdirTemp("", "oa-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.work)
+
+	machine := describeMachine()
+	var failures []error
+	for _, p := range chosen {
+		progress("== %s: %s", p.name, p.about)
+		b.report.part = p.name
+		if err := p.measure(b, ctx); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", p.name, err))
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	fmt.Printf("\n%s\n\n", machine)
+	failures = append(failures, b.report.print(os.Stdout))
+	if unmet := b.report.unmet(); unmet > 0 {
+		failures = append(failures, fmt.Errorf("targets unmet: %d", unmet))
+	}
+	return errors.Join(failures...)
+}
+
+func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }

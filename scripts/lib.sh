@@ -1,0 +1,127 @@
+# shellcheck shell=sh
+# What the scripts share. The caller sets $root to the checkout.
+# Nothing here reads stdin, and messages go to stderr: both streams belong to the program that follows.
+# Functions run in subshells where they can, so that their variables never reach that program.
+: "${root:?}"
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+
+die() {
+	say "$@"
+	exit 1
+}
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+# cache_dir prints oa's own cache folder, by the rule of config.FindHome.
+cache_dir() (
+	if [ -n "${OA_CACHE:-}" ]; then
+		dir=$OA_CACHE
+	elif [ "${XDG_CACHE_HOME:+x}" ] && [ "${XDG_CACHE_HOME#/}" != "$XDG_CACHE_HOME" ]; then
+		dir=$XDG_CACHE_HOME/open-agents
+	elif [ -z "${HOME:-}" ]; then
+		die "cannot tell where your home folder is; set HOME or OA_CACHE"
+	elif [ "$(uname -s)" = Darwin ]; then
+		dir=$HOME/Library/Caches/open-agents
+	else
+		dir=$HOME/.cache/open-agents
+	fi
+	case $dir in
+	/*) echo "$dir" ;;
+	\~/*) echo "$HOME/${dir#??}" ;;
+	*) echo "$PWD/$dir" ;;
+	esac
+)
+
+# native_go runs go in the checkout, for this machine, whatever workspace or target the user has set.
+native_go() (
+	cd "$root" && GOWORK=off GOOS='' GOARCH='' CGO_ENABLED=0 go "$@" </dev/null
+)
+
+# check_go fails unless Go is as new as go.mod asks, or can fetch such a toolchain.
+check_go() (
+	wanted=$(sed -n 's/^go \(1\.[0-9]*\).*/\1/p' "$root/go.mod")
+	repair="install Go $wanted or later from https://go.dev/dl/"
+	have go || die "Go is not on PATH; $repair"
+	version=$(native_go version) || die "this Go cannot build oa; $repair"
+	minor=$(echo "$version" | sed -n 's/.* go1\.\([0-9]*\).*/\1/p')
+	[ "${minor:-0}" -ge "${wanted#1.}" ] || die "${version#go version } is too old; $repair"
+)
+
+# build PACKAGE builds a program of this checkout into the cache, and prints its path.
+# An unchanged program keeps its file and its time, because a newer oa restarts the daemon.
+build() (
+	# Each checkout has a folder of its own, or two would replace each other's build.
+	dir=$(cache_dir)/builds/$(printf %s "$root" | cksum | cut -d' ' -f1) || exit
+	program=$dir/${1##*/}$(native_go env GOEXE)
+	# Git refuses to describe a checkout that belongs to another user.
+	flags="-buildvcs=false -mod=readonly"
+	export GOBIN="$dir"
+	# shellcheck disable=SC2086 # The flags are separate words.
+	if [ ! -x "$program" ] || [ "$(native_go list $flags -f '{{.Stale}}' "$1" 2>/dev/null)" != false ]; then
+		(umask 077 && mkdir -p "$dir") && [ -w "$dir" ] || die "cannot write to $dir; set OA_CACHE to a folder of your own"
+		say "building ${1##*/}"
+		fresh=$program.$$
+		trap 'rm -f "$fresh"' EXIT
+		trap 'exit 130' INT TERM HUP
+		native_go build $flags -o "$fresh" "$1" >&2 || die "the build failed; Go's own message is above"
+		# A rename leaves a running copy whole.
+		cmp -s "$fresh" "$program" || mv -f "$fresh" "$program" || exit
+	fi
+	echo "$program"
+)
+
+# as_root runs a command as root. sudo asks for a password only where there is a terminal.
+as_root() {
+	if [ "$(id -u)" = 0 ]; then
+		"$@"
+	elif ! have sudo; then
+		say "installing needs root, and there is no sudo"
+		return 1
+	elif [ -t 2 ]; then
+		sudo "$@"
+	else
+		sudo -n "$@"
+	fi
+}
+
+# package_of MANAGER COMMAND prints the packages that provide a command.
+package_of() {
+	case $1:$2 in
+	*:bwrap) echo bubblewrap ;;
+	*:rg) echo ripgrep ;;
+	*:setsid | *:setpriv) echo util-linux ;;
+	apt-get:cc) echo gcc libc6-dev ;;
+	*:cc) echo gcc ;;
+	brew:node | brew:npm) echo node ;;
+	*:node) echo nodejs ;;
+	pacman:python3 | brew:python3) echo python ;;
+	*) echo "$2" ;;
+	esac
+}
+
+# need COMMAND… installs those that are missing, with the system's package manager.
+need() (
+	missing='' packages=''
+	for manager in apt-get dnf pacman brew ''; do
+		have "$manager" && break
+	done
+	for name; do
+		have "$name" || missing="$missing $name" packages="$packages $(package_of "$manager" "$name")"
+	done
+	[ -n "$missing" ] || exit 0
+	say "installing$packages"
+	# shellcheck disable=SC2086 # The packages are separate words.
+	case $manager in
+	apt-get)
+		# One broken source fails the update, though the others may hold all that is wanted.
+		as_root apt-get update -qq || true
+		as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=120 $packages
+		;;
+	dnf) as_root dnf install -y $packages ;;
+	# pacman is never refreshed: that would leave a partial upgrade.
+	pacman) as_root pacman -S --needed --noconfirm $packages ;;
+	brew) brew install $packages ;;
+	*) say "found none of apt-get, dnf, pacman and brew" && false ;;
+	esac </dev/null >&2 || die "could not install$packages; install by hand what provides:$missing"
+)
