@@ -48,6 +48,7 @@ func (t Trust) Trusted(root string) (bool, error) {
 
 // Grant trusts a project for the first time, and approves its guarded files as they
 // stand. On a trusted project it does nothing: the agent may have written to them since.
+// For the same reason it approves no file of a project that lies inside a trusted one.
 func (t Trust) Grant(root string) error {
 	if _, trusted, err := t.read(root); trusted || err != nil {
 		return err
@@ -56,8 +57,22 @@ func (t Trust) Grant(root string) error {
 		if r.Root == root {
 			return nil
 		}
+		if t.insideTrusted(root) {
+			*r = record{Root: root}
+			return nil
+		}
 		return r.approve(root)
 	})
+}
+
+func (t Trust) insideTrusted(root string) bool {
+	for folder := root; folder != filepath.Dir(folder); {
+		folder = filepath.Dir(folder)
+		if _, trusted, _ := t.read(folder); trusted {
+			return true
+		}
+	}
+	return false
 }
 
 // Approve trusts a project and approves its guarded files as they stand. It is
