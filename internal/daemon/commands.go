@@ -145,7 +145,8 @@ func (d *daemon) approvals(_ context.Context, o order, text string) (response, e
 		return response{}, err
 	}
 	if mode := strings.Join(args.Words, " "); mode != "" {
-		return response{text: "The approval mode is now " + mode + "."}, c.Schema.Set(c.Target(args.Local), policy.Approval.Name(), mode)
+		reply := strings.TrimSpace("The approval mode is now " + mode + ". " + c.Caveat(policy.Approval.Name(), args.Local))
+		return response{text: reply}, c.Schema.Set(c.Target(args.Local), policy.Approval.Name(), mode)
 	}
 	lines := []string{fmt.Sprintf("The approval mode is %s (%s).", policy.Approval.Get(c.Settings), policy.Approval.Source(c.Settings))}
 	for _, rule := range saved {

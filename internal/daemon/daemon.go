@@ -149,7 +149,7 @@ func homeError(home config.Home, err error) error {
 	if _, ok := errors.AsType[*os.PathError](err); !ok {
 		return err
 	}
-	return fmt.Errorf("%w; check that %s can be written and that its disk is not full, or set OA_HOME to another folder", err, home.Dir)
+	return fmt.Errorf("%w; check that %s can be written and that its disk has free space, or set OA_HOME to another folder", err, home.Dir)
 }
 
 func logError(err error) {

@@ -22,6 +22,7 @@ type life struct {
 	// holds counts the requests and turns in flight.
 	holds    int
 	linger   time.Duration
+	from     config.Layer
 	forever  bool
 	draining bool
 	over     bool
@@ -35,8 +36,9 @@ func newLife(busy func() bool, rest, end func(), foreground bool) *life {
 func (l *life) configure(settings *config.Values) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if set := linger.Source(settings).Layer != config.FromDefault; set || l.linger == 0 {
-		l.linger, l.forever = linger.Get(settings), l.foreground && !set
+	// A variable's value stays, since the next client may be another shell. One from the file goes when its line goes.
+	if from := linger.Source(settings).Layer; from != config.FromDefault || l.from != config.FromVariable {
+		l.linger, l.from, l.forever = linger.Get(settings), from, l.foreground && from == config.FromDefault
 	}
 }
 
@@ -74,6 +76,12 @@ func (l *life) isDraining() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.draining
+}
+
+func (l *life) isOver() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.over
 }
 
 // Serve sleeps until something changes or a timer is due.
@@ -121,7 +129,7 @@ func (l *life) idle() bool {
 func (l *life) expire() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.over = l.holds == 0 && !l.busy()
+	l.over = l.over || l.holds == 0 && !l.busy()
 	return l.over
 }
 

@@ -62,8 +62,13 @@ func (d *daemon) authenticate(next http.Handler) http.Handler {
 // serve decodes a request, and keeps the daemon alive while it is handled.
 func serve[Request any](d *daemon, who audience, handle func(context.Context, http.ResponseWriter, Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		release, alive := d.life.hold()
-		defer release()
+		// A monitor that asks for the status every minute must not keep an idle daemon for ever.
+		alive := !d.life.isOver()
+		if r.URL.Path != api.RouteStatus {
+			var release func()
+			release, alive = d.life.hold()
+			defer release()
+		}
 		var request Request
 		var err error
 		switch {

@@ -17,6 +17,7 @@ import (
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/internal/secrets"
+	"github.com/oa/oa/models"
 	"github.com/oa/oa/models/queue"
 )
 
@@ -143,25 +144,44 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 		return response{}, &api.Error{Code: api.NeedsTrust, Subject: c.Project.Root,
 			Message: c.Project.Root + " is not trusted yet; pass --trust-project (or --yes) to let oa read its settings and work in it"}
 	}
+	// Prepare holds up every other conversation, so the slow steps come first: looking
+	// for a server and probing the sandbox. A message that only steers needs neither.
+	var lease *models.Lease
+	var err error
+	if !isRunning(session) {
+		if lease, err = d.models.Open(ctx, c, queue.Owner); err != nil {
+			return response{}, err
+		}
+		d.toolbox.Sandboxed()
+	}
+	leased := false
 	feed, err := d.agent.Submit(agent.Message{
 		Session: session.ID, Project: c.Project.Root, Origin: policy.Terminal, Text: text, Images: o.Images, Plan: plan,
-		Prepare: func(id string, planning bool) (*agent.Setup, error) { return d.prepareTurn(ctx, o, id, planning, session.ID == "") },
+		Prepare: func(id string, planning bool) (setup *agent.Setup, err error) {
+			if lease == nil {
+				if lease, err = d.models.Open(ctx, c, queue.Owner); err != nil {
+					return nil, err
+				}
+			}
+			setup, err = d.prepareTurn(o, lease, id, planning, session.ID == "")
+			leased = err == nil
+			return setup, err
+		},
 	})
+	if lease != nil && !leased {
+		lease.Close()
+	}
 	return response{feed: feed}, err
 }
 
 // maxInstructions bounds the project's instructions, which every request pays for.
 const maxInstructions = 32 << 10
 
-func (d *daemon) prepareTurn(ctx context.Context, o order, session string, planning, fresh bool) (*agent.Setup, error) {
+// prepareTurn returns a setup that owns the lease.
+func (d *daemon) prepareTurn(o order, lease *models.Lease, session string, planning, fresh bool) (*agent.Setup, error) {
 	c := o.caller
-	lease, err := d.models.Open(ctx, c, queue.Owner)
-	if err != nil {
-		return nil, err
-	}
 	at, err := d.openSite(c, grant{session: session, origin: policy.Terminal, planning: planning, allow: o.Allow, key: lease.Key()})
 	if err != nil {
-		lease.Close()
 		return nil, err
 	}
 	// The request's own hold is still in force, so this one cannot fail.

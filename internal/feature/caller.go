@@ -41,6 +41,23 @@ func (c *Caller) Locate(loader *config.Loader, dir string, flags map[string]stri
 	return err
 }
 
+// Caveat returns why a value that was just saved for key does not count here, or "".
+func (c *Caller) Caveat(key string, local bool) string {
+	if trusted, _ := project.NewTrust(c.Home).Trusted(c.Project.Root); local && !trusted {
+		return "It counts once this project is trusted: `oa trust`."
+	}
+	saved := config.FromHome
+	if local {
+		saved = config.FromProject
+	}
+	if c.Settings != nil {
+		if item, err := c.Settings.Lookup(key); err == nil && item.Source.Layer > saved {
+			return "Here " + item.Source.String() + " still overrides it."
+		}
+	}
+	return ""
+}
+
 // Target returns the settings file to change: the project's if local is set, else the owner's.
 func (c *Caller) Target(local bool) config.Target {
 	if local {

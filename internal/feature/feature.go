@@ -31,6 +31,8 @@ type Feature struct {
 type Console struct {
 	Out      io.Writer
 	Terminal bool
+	// Unanswered is set when Confirm will refuse whatever is asked: there is no terminal and no --yes.
+	Unanswered bool
 	// Confirm returns an error unless the user agrees.
 	Confirm func(question string) error
 }
