@@ -15,7 +15,6 @@ import (
 	"github.com/oa/oa/internal/netenv"
 	"github.com/oa/oa/internal/secrets"
 	"github.com/oa/oa/internal/suggest"
-	"github.com/oa/oa/models/local"
 	"github.com/oa/oa/models/provider"
 )
 
@@ -25,8 +24,19 @@ const thisMachine = "local"
 func commands() []feature.Command {
 	return []feature.Command{
 		{Name: "endpoint", Usage: "[URL [--auth KEY] [--name NAME] | NAME | local | rm NAME] [--local]",
-			Doc: "Test, save and use a model server; alone, list the saved ones.", Run: endpointCommand},
-		{Name: "model", Usage: "[NAME | auto] [--local]", Doc: "Choose the model; alone, list those on offer.", Run: modelCommand},
+			Doc: "Test, save and use a model server; alone, list the saved ones.", Run: withCaveat(backendURL.Name(), endpointCommand)},
+		{Name: "model", Usage: "[NAME | auto] [--local]", Doc: "Choose the model; alone, list those on offer.", Run: withCaveat(model.Name(), modelCommand)},
+	}
+}
+
+// withCaveat tells the user when the choice that a command has saved under key does not count here.
+func withCaveat(key string, run func(context.Context, *feature.Caller, string) (string, error)) func(context.Context, *feature.Caller, string) (string, error) {
+	return func(ctx context.Context, c *feature.Caller, text string) (string, error) {
+		reply, err := run(ctx, c, text)
+		if args, _ := feature.ParseArgs(text, "auth", "name"); err == nil && len(args.Words) == 1 {
+			reply = strings.TrimSpace(reply + " " + c.Caveat(key, args.Local))
+		}
+		return reply, err
 	}
 }
 
@@ -165,77 +175,4 @@ func marked(active bool, line string) string {
 		return "* " + strings.TrimSpace(line)
 	}
 	return "  " + strings.TrimSpace(line)
-}
-
-func modelCommand(ctx context.Context, c *feature.Caller, text string) (string, error) {
-	args, err := feature.ParseArgs(text)
-	if err != nil {
-		return "", err
-	}
-	target, name := c.Target(args.Local), strings.Join(args.Words, " ")
-	if name == "auto" {
-		return "oa now chooses the model.", setAll(c, target, model.Name(), "")
-	}
-	to, offered, err := onOffer(ctx, c)
-	if name == "" {
-		return listModels(to, offered), err
-	}
-	_, served := listedAs(offered, name)
-	installable := backendURL.Get(c.Settings) == "" && local.Known(name)
-	// A server that lists nothing may still have it.
-	if !served && !installable && (len(offered) > 0 || backendURL.Get(c.Settings) == "") {
-		return "", feature.Usagef("there is no model %q%s. `oa /model` lists them", name, suggest.Hint(name, namesOf(offered)))
-	}
-	pairs := []string{model.Name(), name}
-	for saved, e := range endpoints.Get(c.Settings) {
-		if e.URL == to.endpoint.URL && !args.Local {
-			pairs = append(pairs, endpoints.Name()+"."+saved+".url", e.URL, endpoints.Name()+"."+saved+".model", name)
-		}
-	}
-	reply := "The model is now " + name + "."
-	if _, err := local.Find(c.Home.Cache, name); !served && installable && err != nil {
-		reply += " It is downloaded on first use, or by `oa models pull " + name + "`."
-	}
-	return reply, setAll(c, target, pairs...)
-}
-
-// onOffer returns the route in use and the models that could be chosen without changing the endpoint.
-func onOffer(ctx context.Context, c *feature.Caller) (route, []provider.Listed, error) {
-	client := netenv.Client(c.Getenv)
-	defer client.CloseIdleConnections()
-	to, err := findRoute(ctx, c, client)
-	if backendURL.Get(c.Settings) != "" {
-		if err != nil {
-			return to, nil, err
-		}
-		offered, err := provider.Models(ctx, client, to.endpoint)
-		return to, offered, err
-	}
-	found, _ := provider.Discover(ctx, client, discoverable(c))
-	installed, err := local.List(c.Home.Cache)
-	for _, m := range installed {
-		found.Models = append(found.Models, provider.Listed{Name: m.Name, Chat: true})
-	}
-	return to, found.Models, err
-}
-
-func namesOf(models []provider.Listed) []string {
-	var names []string
-	for _, m := range models {
-		if m.Chat {
-			names = append(names, m.Name)
-		}
-	}
-	return names
-}
-
-func listModels(to route, offered []provider.Listed) string {
-	var lines []string
-	for _, name := range namesOf(offered) {
-		lines = append(lines, marked(name == to.model || name == to.model+":latest", name))
-	}
-	if len(lines) == 0 {
-		return "No model is on offer yet. `oa models pull` gets the best one for this machine."
-	}
-	return strings.Join(lines, "\n")
 }

@@ -4,10 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/oa/oa/internal/doctor"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/netenv"
+	"github.com/oa/oa/models/catalog"
+	"github.com/oa/oa/models/hardware"
 	"github.com/oa/oa/models/local"
 	"github.com/oa/oa/models/provider"
 )
@@ -16,13 +21,35 @@ import (
 func setup(ctx context.Context, c *feature.Caller, console feature.Console) error {
 	to, err := findRoute(ctx, c, netenv.Client(c.Getenv))
 	if _, needed := errors.AsType[*feature.NeedsSetup](err); needed {
-		_, err = Pull(ctx, c, console, model.Get(c.Settings))
+		name := model.Get(c.Settings)
+		if console.Unanswered && !onDisk(name) {
+			// The exact size comes from the hub, which is not contacted for an install that cannot be agreed to.
+			return console.Confirm("No model is installed, and no running server was found (--backend-url names one). Install " + candidate(name) + " and an engine for it?")
+		}
+		_, err = Pull(ctx, c, console, name)
 		return err
 	}
 	if err == nil {
 		fmt.Fprintf(console.Out, "The model is %s; there is nothing to install.\n", to)
 	}
 	return err
+}
+
+func onDisk(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// candidate names the model that Pull would try first, with its size if the catalog has that.
+func candidate(name string) string {
+	m, listed := catalog.Builtin().Lookup(name)
+	if name == "" {
+		m, listed = catalog.Builtin().Candidates(hardware.Detect())[0], true
+	}
+	if !listed {
+		return name
+	}
+	return fmt.Sprintf("%s (about %s)", m.Name, humanize.Bytes(uint64(m.Weights)))
 }
 
 // Pull installs a model for oa's own engine. With no name it takes the best for this machine that can be had.

@@ -36,11 +36,11 @@ func (a *app) configCommand() *cobra.Command {
 			RunE: func(*cobra.Command, []string) error { return a.listSettings() }},
 		&cobra.Command{Use: "set KEY VALUE", Short: "Save a value", Args: takes(2, 2), ValidArgsFunction: completeKeys,
 			RunE: func(_ *cobra.Command, args []string) error {
-				return a.changeSetting(local, func(s *config.Schema, target config.Target) error { return s.Set(target, args[0], args[1]) })
+				return a.changeSetting(args[0], local, func(s *config.Schema, target config.Target) error { return s.Set(target, args[0], args[1]) })
 			}},
 		&cobra.Command{Use: "unset KEY", Short: "Remove a saved value", Args: takes(1, 1), ValidArgsFunction: completeKeys,
 			RunE: func(_ *cobra.Command, args []string) error {
-				return a.changeSetting(local, func(s *config.Schema, target config.Target) error { return s.Unset(target, args[0]) })
+				return a.changeSetting(args[0], local, func(s *config.Schema, target config.Target) error { return s.Unset(target, args[0]) })
 			}},
 	)
 	cmd.PersistentFlags().BoolVar(&local, "local", false, "change the project's .oa/settings.json, not your own settings")
@@ -102,7 +102,7 @@ func (a *app) listSettings() error {
 }
 
 // changeSetting works while other keys are broken, so that it can repair a file.
-func (a *app) changeSetting(local bool, change func(*config.Schema, config.Target) error) error {
+func (a *app) changeSetting(key string, local bool, change func(*config.Schema, config.Target) error) error {
 	if err := a.trustIfTold(); err != nil {
 		return err
 	}
@@ -113,8 +113,8 @@ func (a *app) changeSetting(local bool, change func(*config.Schema, config.Targe
 	if err := change(c.Schema, c.Target(local)); err != nil {
 		return err
 	}
-	if trusted, _ := project.NewTrust(c.Home).Trusted(c.Project.Root); local && !trusted {
-		a.notify("Saved. It counts once this project is trusted: `oa trust`.")
+	if caveat := c.Caveat(key, local); caveat != "" {
+		a.notify("Saved. " + caveat)
 	}
 	return nil
 }

@@ -40,11 +40,17 @@ func running(ctx context.Context) (*api.Client, api.Status, error) {
 		}
 	}
 	status, err := client.Status(ctx)
-	// A token that was read just before a restart is refused, and then the new daemon is not ours yet.
-	if code := codeOf(err); errors.Is(err, api.ErrLost) || code == api.Closing || code == api.Forbidden && !runByOA() {
+	if errors.Is(err, api.ErrLost) || missedDaemon(err) {
 		err = api.ErrNotRunning
 	}
 	return client, status, err
+}
+
+// missedDaemon reports whether a request fell between two daemons, so that none acted on it.
+// The owner is refused only for a token that was read just before a restart.
+func missedDaemon(err error) bool {
+	code := codeOf(err)
+	return errors.Is(err, api.ErrNotRunning) || code == api.Closing || code == api.Forbidden && !runByOA()
 }
 
 // withDaemon runs a request, starting the daemon first if it must, and again if one was just exiting.
@@ -54,7 +60,7 @@ func (a *app) withDaemon(ctx context.Context, request func(*api.Client) error) (
 		if client, err = a.connect(ctx); err == nil {
 			err = request(client)
 		}
-		if !errors.Is(err, api.ErrNotRunning) && codeOf(err) != api.Closing {
+		if !missedDaemon(err) {
 			return err
 		}
 	}

@@ -22,6 +22,9 @@ type person struct {
 	once sync.Once
 	// keys is the keyboard, which is not stdin when a task is piped in.
 	keys *os.File
+	// line takes the result of the read in progress. A read cannot be cancelled, so one that
+	// outlives its question serves the next.
+	line chan string
 }
 
 func (p *person) present() bool {
@@ -45,14 +48,18 @@ func (p *person) present() bool {
 func (p *person) ask(ctx context.Context, question string) string {
 	// Keys that were pressed before the question showed must not answer it.
 	discardTyped(p.keys)
+	if p.line == nil || len(p.line) > 0 {
+		line := make(chan string, 1)
+		p.line = line
+		go func() {
+			text, _ := bufio.NewReader(p.keys).ReadString('\n')
+			line <- strings.ToLower(strings.TrimSpace(text))
+		}()
+	}
 	fmt.Fprint(os.Stderr, question+" ")
-	line := make(chan string, 1)
-	go func() {
-		text, _ := bufio.NewReader(p.keys).ReadString('\n')
-		line <- strings.ToLower(strings.TrimSpace(text))
-	}()
 	select {
-	case text := <-line:
+	case text := <-p.line:
+		p.line = nil
 		return text
 	case <-ctx.Done():
 		fmt.Fprintln(os.Stderr)
@@ -67,11 +74,12 @@ func (p *person) agrees(ctx context.Context, question string) bool {
 
 // console lets an install ask, with --yes as the answer given beforehand.
 func (a *app) console(ctx context.Context) feature.Console {
-	return feature.Console{Out: a.stderr, Terminal: a.person.present(), Confirm: func(question string) error {
+	terminal := a.person.present()
+	return feature.Console{Out: a.stderr, Terminal: terminal, Unanswered: !terminal && !a.yes, Confirm: func(question string) error {
 		switch {
 		case a.yes:
 			a.notify(question + " Yes (--yes).")
-		case !a.person.present():
+		case !terminal:
 			return feature.Usagef("%s There is no terminal to ask in; pass --yes to agree", question)
 		case !a.person.agrees(ctx, question):
 			return fmt.Errorf("nothing was installed; to use a server of your own, run oa %q", "/endpoint URL")

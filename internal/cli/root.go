@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,14 +35,14 @@ var settingFlags = []struct {
 	{"approval", "approval", "the `mode` for writes and commands: auto, ask or readonly", []string{"auto", "ask", "readonly"}},
 	{"max-turns", "maxTurns", "the most model `requests` in the task", nil},
 	{"max-time", "maxTime", "the longest `time` that the task may work, such as 10m", nil},
-	{"keep-going", "keepGoing", "renew those limits while the task makes progress", nil},
+	{"keep-going", "keepGoing", "renew --max-turns and --max-time while the task makes progress", nil},
 	{"tool-calls", "toolCalls", "the `way` the model calls tools: auto, native, prompt or guided", []string{"auto", "native", "prompt", "guided"}},
 }
 
 const rootHelp = `oa is an assistant that works in your project, on a model on your own machine.
 
 Give it a task in quotes. The answer goes to stdout and progress to stderr; piped input is added to the task.
-Each flag has a variable too: OA_BACKEND_URL for --backend-url.`
+Each flag but -p and --image has a variable too: OA_BACKEND_URL for --backend-url.`
 
 const rootExamples = `  oa --yes "create hello.py that prints a greeting"
   git diff | oa "write a commit message for this"
@@ -53,13 +54,13 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use: `oa [flags] ["task" | "/command args"]`, Long: rootHelp, Example: rootExamples, Version: version.Name(),
 		Args: cobra.ArbitraryArgs, SilenceErrors: true, SilenceUsage: true, DisableFlagsInUseLine: true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.readFlags(cmd.Flags()) },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.refuseFlags(cmd, a.readFlags(cmd.Flags())) },
 		RunE:              a.runTask,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	root.SetVersionTemplate("oa {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return feature.Usagef("%v; `%s --help` lists the flags", err, cmd.CommandPath())
+		return a.refuseFlags(cmd, feature.Usagef("%v; `%s --help` lists the flags", err, cmd.CommandPath()))
 	})
 	a.declareFlags(root)
 	root.AddCommand(a.toolCommand(), a.sessionsCommand(), a.configCommand(), a.trustCommand(), a.modelsCommand(),
@@ -84,7 +85,7 @@ func (a *app) declareFlags(root *cobra.Command) {
 	flags.BoolVar(&a.trust, "trust-project", false, "trust this project")
 	flags.BoolVarP(&a.yes, "yes", "y", false, "trust this project, and accept installs and downloads")
 	flags.BoolVar(&a.asJSON, "json", false, "print JSON; for a task, one event a line")
-	root.Flags().StringVarP(&a.prompt, "prompt", "p", "", "the `task`, even if it reads like a command")
+	root.Flags().StringVarP(&a.prompt, "prompt", "p", "", "the `task`, even if it reads like a subcommand")
 	root.Flags().StringArrayVar(&a.images, "image", nil, "add a picture `file` to the task")
 }
 
@@ -97,18 +98,32 @@ func (a *app) readFlags(flags *pflag.FlagSet) error {
 		}
 	}
 	for _, name := range []string{"api-key", "allow", "continue", "session", "trust-project", "yes", "json"} {
-		variable := "OA_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+		variable := variableOf(name)
 		if flags.Changed(name) {
 			continue
 		}
 		// A rule may hold commas and spaces, so several are given one a line.
 		for value := range strings.Lines(os.Getenv(variable)) {
-			if flags.Set(name, strings.TrimSpace(value)) != nil {
+			if flags.Lookup(name).Value.Set(strings.TrimSpace(value)) != nil {
 				return feature.Usagef("%s is %q; make it 1 or 0", variable, value)
 			}
 		}
 	}
 	return nil
+}
+
+// refuseFlags passes on an error in the flags. A task's --json stream still gets its done event, although that flag may not have been read yet.
+func (a *app) refuseFlags(cmd *cobra.Command, err error) error {
+	if err != nil && !cmd.HasParent() {
+		byVariable, _ := strconv.ParseBool(os.Getenv(variableOf("json")))
+		a.asJSON = byVariable || slices.Contains(os.Args, "--json")
+		a.newView().abort(cmd.Context(), err)
+	}
+	return err
+}
+
+func variableOf(flag string) string {
+	return "OA_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
 // gatherSlashCommand lets a slash command be typed with no quotes: the options that oa does not know are the command's own.

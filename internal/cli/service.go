@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/config"
@@ -27,6 +29,10 @@ func (a *app) serveCommand() *cobra.Command {
 		h, err := home()
 		if err != nil {
 			return err
+		}
+		if ignored := ignoredByServe(cmd); len(ignored) > 0 {
+			a.notify("No effect on `oa serve`: " + strings.Join(ignored, ", ") +
+				". Each task brings its own flags and variables; to save a value for all, use `oa config set` or oa \"/endpoint URL\".")
 		}
 		// No child of the daemon may inherit what the terminal that started it held.
 		environ := daemonEnviron(h)
@@ -49,6 +55,23 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&spawned, spawnedFlag, false, "")
 	_ = cmd.Flags().MarkHidden(spawnedFlag)
 	return cmd
+}
+
+// ignoredByServe lists the flags and variables that were given and belong to a task.
+func ignoredByServe(cmd *cobra.Command) []string {
+	var ignored []string
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if f.Name != spawnedFlag {
+			ignored = append(ignored, "--"+f.Name)
+		}
+	})
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		if strings.HasPrefix(name, "OA_") && value != "" && name != "OA_HOME" && name != "OA_CACHE" && !slices.Contains(daemonVariables, name) {
+			ignored = append(ignored, name)
+		}
+	}
+	return ignored
 }
 
 // reportStart tells the client that spawned this daemon whether there is one to talk to.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -29,6 +30,9 @@ func (a *app) toolCommand() *cobra.Command {
 				result, err = client.Tool(cmd.Context(), call)
 				return err
 			})
+			if errors.Is(err, api.ErrLost) {
+				err = fmt.Errorf("%w, so the call may or may not have taken effect; check that before you run it again", err)
+			}
 			if err != nil && a.asJSON {
 				_ = printJSON(a.stdout, api.ToolResult{Output: err.Error()})
 			}

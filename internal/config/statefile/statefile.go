@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -125,6 +126,9 @@ func Rewrite(path string, mode fs.FileMode, change Change) error {
 	}
 	if err = os.MkdirAll(filepath.Dir(target), 0o755); err == nil {
 		err = atomicfile.Write(target, data, mode)
+	}
+	if errors.Is(err, syscall.ENOSPC) {
+		err = fmt.Errorf("%w; free some disk space and try again", err)
 	}
 	if err != nil {
 		return fmt.Errorf("save %s (the file is unchanged): %w", path, err)
