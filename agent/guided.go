@@ -37,23 +37,16 @@ func (t *turn) guide() (string, error) {
 	if err != nil {
 		return "", errors.Join(err, l.record())
 	}
-	if !l.told {
-		if l.held == nil || l.held.Text != answer {
-			err = l.record()
-		}
-		if err = errors.Join(err, t.conv.Append(history.Entry{Kind: history.Reply, Text: answer})); err != nil {
-			return "", err
-		}
+	if l.held != nil && l.held.written == answer {
+		// The model answered a choice in its own words, which are checked like any answer.
+		answer, err = t.work(l.held)
+	} else if !l.told {
+		err = errors.Join(l.record(), t.conv.Append(history.Entry{Kind: history.Reply, Text: answer}))
+		t.emitText(EventText, answer)
 	}
-	if fact := t.contradiction(answer); fact != "" {
-		t.emitText(EventRetry, "The model says that it changed something, but "+fact+".")
-		return "", notDone(fact)
-	}
-	if !l.told {
-		t.emitText(EventText, t.Redact(answer))
-	}
+	// A message that is still waiting is a new task, not a correction of this one.
 	t.task = ""
-	return answer, nil
+	return answer, err
 }
 
 // rescueAfter is how many edits of one file a small model may get wrong before it is asked for plain text.
@@ -81,7 +74,10 @@ func (t *turn) rescueEdit(outcomes []Outcome) (*reply, error) {
 }
 
 // record stores the held reply as plain text.
-func (l *lead) record() error {
+func (l *lead) record() error { return l.recordAs("") }
+
+// recordAs is record, with what the model will be shown in the reply's place.
+func (l *lead) recordAs(instead string) error {
 	held := l.held
 	if l.held = nil; held == nil {
 		return nil
@@ -90,23 +86,28 @@ func (l *lead) record() error {
 	if held.Cut {
 		text = text[:history.Boundary(text, excerptBytes)] + " …"
 	}
-	return l.conv.Append(l.entry(reply{Reply: chat.Reply{Text: text}}))
+	entry := l.entry(reply{Reply: chat.Reply{Text: text}})
+	entry.Written = instead
+	return l.conv.Append(entry)
 }
 
 // begin comes before each request. A new message from the user voids the guide's plan.
-func (l *lead) begin(note string) error {
-	if err := l.record(); err != nil {
+func (l *lead) begin(note, instead string) error {
+	if err := l.recordAs(instead); err != nil {
 		return err
 	}
 	l.holdWhilePaused()
 	if steered, err := l.receive(); err != nil || steered {
 		return errors.Join(err, errStartOver)
 	}
+	if note == "" {
+		return nil
+	}
 	return l.conv.Tell(note)
 }
 
 func (l *lead) Ask(q guide.Question) (string, error) {
-	if err := l.begin(q.Note); err != nil {
+	if err := l.begin(q.Note, q.Instead); err != nil {
 		return "", err
 	}
 	if err := l.nextRound(); err != nil {
@@ -128,7 +129,7 @@ func (l *lead) Ask(q guide.Question) (string, error) {
 }
 
 func (l *lead) Answer(note string) (string, error) {
-	if err := l.begin(note); err != nil {
+	if err := l.begin(note, ""); err != nil {
 		return "", err
 	}
 	l.told = true

@@ -15,12 +15,18 @@ type option struct {
 	do    func() (string, error)
 }
 
-const choiceTokens = 200
+const (
+	choiceTokens = 200
+	inWords      = "Answer in words"
+)
 
 // choose lets the model pick the next step, where the task's wording does not settle it.
 func (g *guide) choose(existing, missing []string) (string, error) {
 	options := g.options(existing, missing)
-	if len(options) == 1 {
+	switch {
+	case len(options) == 1 && options[0].label == inWords:
+		return g.Answer("")
+	case len(options) == 1:
 		return options[0].do()
 	}
 	labels := make([]string, len(options))
@@ -73,10 +79,14 @@ func (g *guide) options(existing, missing []string) []option {
 	for _, file := range files {
 		options = append(options, option{"Read the file " + file, func() (string, error) { return g.explain([]string{file}) }})
 	}
+	if !g.order.AboutMachine && len(g.order.Names) == 0 {
+		// Offered a shell, a weak model takes it for anything, "say hello" included.
+		return append(options, option{inWords, g.answer})
+	}
 	for _, found := range g.otherTools() {
 		options = append(options, option{strings.TrimSuffix(found.Doc, ".") + " (" + found.Name + ")", func() (string, error) { return g.use(found) }})
 	}
-	return append(options, option{"Run a shell command", g.command}, option{"Answer in words", g.answer})
+	return append(options, option{"Run a shell command", g.command}, option{inWords, g.answer})
 }
 
 // likelyFiles returns the files that the task names, else those that its words are in, else the one changed last.
@@ -141,7 +151,7 @@ func (g *guide) command() (string, error) {
 		}
 		result, err := g.Call("shell", encode(shellArgs{command}), "I will run: "+command)
 		// Failing tests are what the user asked to see, not a fault of the command.
-		result.Failed = result.Failed && (!g.order.RunsTests || result.Data == nil)
+		result.Failed = result.Failed && !g.order.RunsTests
 		return result, err
 	})
 }

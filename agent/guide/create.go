@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/oa/oa/agent/rewrite"
@@ -37,7 +36,6 @@ func (g *guide) write(file string) error {
 		if content, fault = check.content(reply); fault == nil {
 			return g.apply("file_write", encode(writeArgs{file, content}), rewrite.Fence(file, content))
 		}
-		sources = ""
 	}
 	return giveUpf("the model gave no usable text for %s in %d tries (the last time, %v), so nothing was written; "+
 		"say more exactly what it should hold, or choose a larger model", file, len(temperatures), fault)
@@ -47,6 +45,11 @@ func (g *guide) write(file string) error {
 func isPlain(file string) bool {
 	name := path.Base(file)
 	return strings.HasPrefix(name, ".") && strings.Count(name, ".") == 1 || rewrite.Language(file) == "text" && !strings.HasSuffix(name, "file")
+}
+
+func isProse(file string) bool {
+	language := rewrite.Language(file)
+	return language == "text" || language == "markdown" || language == "rst"
 }
 
 // sources shows the short files that the task names beside the one to write.
@@ -67,6 +70,7 @@ func (g *guide) sources(file string) string {
 
 func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature float64, fault error) Question {
 	q := Question{Activity: activity("Writing", check.file, fault), Temperature: temperature, MaxTokens: newFileTokens}
+	q.Instead = instead(fault, "What exactly should the file contain?")
 	prompt := "guide-create"
 	if check.asString {
 		prompt, q.Schema = "guide-create-string", stringSchema("content")
@@ -77,7 +81,10 @@ func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature 
 			return err == nil && len(rewrite.Blocks(reply)) > 0
 		}
 	}
-	q.Note = correction(fault) + sources + assets.Prompt(prompt, "file", check.file, "language", rewrite.Language(check.file))
+	if fault != nil {
+		sources = correction(fault) + repeated(g.text) + "\n\n"
+	}
+	q.Note = sources + assets.Prompt(prompt, "file", check.file, "language", rewrite.Language(check.file))
 	return q
 }
 
@@ -112,15 +119,17 @@ func (c newFileCheck) unmet(text string) error {
 	if text == "" && !c.query.WantsEmpty() {
 		return errors.New("that text is empty")
 	}
+	if isPlain(c.file) && strings.HasPrefix(text, "['") {
+		return errors.New("that text is a list in code, not one item a line")
+	}
 	return c.query.Unmet(rewrite.Edit{New: text, Result: text})
 }
 
 // tidy takes off the quotation marks that models copy from the task, and ends the last line.
 func tidy(text, file string) string {
 	text = strings.TrimRight(text, "\n")
-	prose := slices.Contains([]string{"text", "markdown"}, rewrite.Language(file))
 	for _, quote := range []string{`"`, `'`} {
-		if prose && strings.Count(text, quote) == 2 && strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) {
+		if isProse(file) && strings.Count(text, quote) == 2 && strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) {
 			text = text[1 : len(text)-1]
 		}
 	}

@@ -14,19 +14,20 @@ import (
 // An attempt is one way of asking for an excerpt's new text. A weak model that is
 // asked the same way again gives the same answer, so each differs.
 type attempt struct {
-	prompt      string
+	// reasons has the model say what is wrong before it writes, which is slower and more often right.
+	reasons     bool
 	temperature float64
-	// excerpt picks from the best, the second best and so on; narrow shows only the lines that the task points at.
+	// excerpt picks from the best, the second best and so on, and view says how it is shown.
 	excerpt int
-	narrow  bool
+	view    func(rewrite.Excerpt) rewrite.Excerpt
 }
 
 var attempts = []attempt{
-	{"guide-edit", 0, 0, false},
-	{"guide-edit-again", 0, 0, true},
-	{"guide-edit", 0.4, 1, false},
-	{"guide-edit-again", 0.8, 0, false},
-	{"guide-edit", 0.9, 0, true},
+	{false, 0, 0, nil},
+	{true, 0, 0, rewrite.Excerpt.Narrow},
+	{false, 0.5, 0, rewrite.Excerpt.Loosen},
+	{true, 0.3, 1, nil},
+	{true, 0.8, 0, nil},
 }
 
 var errNoBlock = errors.New("that reply holds no finished code block")
@@ -73,11 +74,14 @@ func (g *guide) editPart(file, part, evidence string) error {
 	var fault error
 	for i, a := range attempts {
 		excerpt := excerpts[a.excerpt%len(excerpts)]
-		if a.narrow {
-			excerpt = excerpt.Narrow()
+		if a.view != nil {
+			excerpt = a.view(excerpt)
+		}
+		if evidence != "" {
+			a.reasons = i%2 == 0
 		}
 		check := editCheck{file, text, excerpt, query, i < 2}
-		reply, err := g.Ask(editQuestion(a, check, part, fault))
+		reply, err := g.Ask(editQuestion(a, check, strings.TrimSpace(evidence+"\n"+repeated(part)), fault))
 		if err != nil {
 			return err
 		}
@@ -90,25 +94,41 @@ func (g *guide) editPart(file, part, evidence string) error {
 		"say more exactly what to change, or choose a larger model", file, len(attempts), fault)
 }
 
-func editQuestion(a attempt, check editCheck, part string, fault error) Question {
+func editQuestion(a attempt, check editCheck, order string, fault error) Question {
 	subject := check.file
 	if !check.excerpt.Whole() {
 		subject = "the part of " + check.file + " to change"
 	}
-	note := assets.Prompt(a.prompt, "subject", subject, "block", rewrite.Fence(check.file, check.excerpt.Text()), "task", repeated(part))
+	// Told to keep all else, a weak model keeps a bug too; told of a bug, it rewrites what was right.
+	prompt := "guide-edit"
+	if check.query.Mends() && !isProse(check.file) {
+		prompt = "guide-mend"
+	}
+	if a.reasons {
+		prompt += "-again"
+	}
+	note := assets.Prompt(prompt, "subject", subject, "block", rewrite.Fence(check.file, check.excerpt.Text()), "task", order)
 	return Question{
-		Note: correction(fault) + note, Activity: activity("Editing", check.file, fault), Temperature: a.temperature,
+		Instead: instead(fault, "What exactly should change?"),
+		Note:    correction(fault) + note, Activity: activity("Editing", check.file, fault), Temperature: a.temperature,
 		// Room for the excerpt twice over, since models often show the old text first, and for an addition.
 		MaxTokens: len(check.excerpt.Text()) + 400,
 		Enough:    func(reply string) bool { _, err := check.edit(reply); return err == nil },
 	}
 }
 
-func correction(fault error) string {
+func instead(fault error, question string) string {
 	if fault == nil {
 		return ""
 	}
-	return "Not applied: " + fault.Error() + ".\n\n"
+	return question
+}
+
+func correction(fault error) string {
+	if fault == nil || errors.Is(fault, rewrite.ErrUnchanged) {
+		return ""
+	}
+	return "Your last reply was not used: " + fault.Error() + ".\n\n"
 }
 
 func activity(verb, file string, fault error) string {

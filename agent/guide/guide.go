@@ -25,6 +25,9 @@ import (
 type Question struct {
 	// Note is added to the conversation first. Activity tells the user what is going on.
 	Note, Activity string
+	// Instead, when set, is what the model is shown as its last reply from now on.
+	// Shown a reply that was no use, a weak model gives it again.
+	Instead string
 	// Schema, when set, forces the reply's form, if the server can.
 	Schema      json.RawMessage
 	Temperature float64
@@ -179,7 +182,7 @@ func (g *guide) answer() (string, error) {
 func (g *guide) explain(names []string) (string, error) {
 	for _, name := range names {
 		path := g.Locate(g.order.Place(name))[0]
-		if _, err := g.Call("file_read", encode(g.readArgs(path)), "I will read "+path+"."); err != nil {
+		if _, err := g.Call("file_read", encode(g.readArgs(path)), "What is in "+path+"?"); err != nil {
 			return "", err
 		}
 	}

@@ -10,20 +10,24 @@ import (
 	"github.com/oa/oa/agent/tool"
 )
 
-const maxFixes = 3
+const (
+	maxFixes = 3
+	// maxEvidence is about one failure in any runner's words; a weak model mends one at a time.
+	maxEvidence = 8
+)
 
 // fixTests runs the tests and mends the code until they pass. The tests themselves are never edited.
 func (g *guide) fixTests(named []string) error {
 	command := g.TestCommand()
 	for fixes := 0; ; fixes++ {
-		result, err := g.Call("shell", encode(shellArgs{command}), "I will run the tests: "+command)
+		result, err := g.Call("shell", encode(shellArgs{command}), "What do the tests say?")
 		switch {
 		case err != nil:
 			return err
 		case !result.Failed && (fixes > 0 || len(named) == 0):
 			g.report = append(g.report, "The tests pass (`"+command+"`).")
 			return nil
-		case fixes == maxFixes || result.Data == nil:
+		case fixes == maxFixes:
 			return giveUpf("the tests still fail (`%s`); `oa /undo` takes back any change below. They end with:\n%s", command, lastLines(result, 8))
 		}
 		evidence := g.evidence(result.Output)
@@ -55,7 +59,8 @@ func (g *guide) evidence(output string) string {
 		}
 		lines = append(lines, g.cited(line)...)
 	}
-	return strings.Join(lines, "")
+	lines = slices.Compact(lines)
+	return strings.Join(lines[:min(len(lines), maxEvidence)], "")
 }
 
 // cited returns the test's own lines up to the one that a line of output points at.

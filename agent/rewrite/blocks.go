@@ -138,6 +138,24 @@ func (d document) unit(line int) span {
 	return paragraph
 }
 
+// withNeighbours extends a unit over the one before it and the one after, where those are short.
+func (d document) withNeighbours(s span) span {
+	before, after := s.start-1, s.end
+	for before >= 0 && (blank(d[before]) || isCloser(d[before])) {
+		before--
+	}
+	for after < len(d) && blank(d[after]) {
+		after++
+	}
+	if before >= 0 && d.unit(before).len() <= maxParagraph {
+		s.start = min(s.start, d.unit(before).start)
+	}
+	if after < len(d) && d.unit(after).len() <= maxParagraph {
+		s.end = max(s.end, d.unit(after).end)
+	}
+	return s
+}
+
 // isContainer recognises a block whose members are units of their own.
 func isContainer(line string) bool {
 	return hasPrefix(line, "class ", "public class ", "export class ", "impl ", "module ", "namespace ")

@@ -12,10 +12,9 @@ type Excerpt struct {
 	doc   document
 	query Query
 	shown span
-	// target is the part that the task points at, or all that is shown when that is unclear.
-	target span
-	// best is the line that it points at most, or -1.
-	best int
+	// unit is the function or paragraph that the task points at, or all that is shown when
+	// that is unclear. target is the part of it that may change freely.
+	unit, target span
 }
 
 // Text returns the lines to show.
@@ -27,14 +26,31 @@ func (e Excerpt) Whole() bool { return e.shown.len() == len(e.doc) }
 // Line returns the number of the excerpt's first line, counting from 1.
 func (e Excerpt) Line() int { return e.shown.start + 1 }
 
-// Narrow returns the least that still makes sense: the target, or its best line where lines stand alone.
+// Narrow returns the least that still makes sense: the target, or more when lines come or go.
 func (e Excerpt) Narrow() Excerpt {
-	e.shown = e.target
-	if e.best >= 0 && e.doc.block(e.best).len() == 1 && !isComment(e.doc[e.best]) && !e.query.adds && !e.query.removes && !e.doc.inFunction(e.best) {
-		e.shown = span{e.best, e.best + 1}
-		e.target = e.shown
+	switch {
+	case e.query.removes:
+	case e.query.adds:
+		e.shown = e.unit
+	default:
+		e.shown = e.target
 	}
 	return e
+}
+
+// Loosen lets any line that is shown change, in case the task's words pointed at the wrong one.
+func (e Excerpt) Loosen() Excerpt {
+	e.target = e.shown
+	return e
+}
+
+// aim returns what may change without the task naming the difference: a whole
+// function or section, but of lines that stand alone only the one pointed at.
+func (d document) aim(p place) span {
+	if p.line < 0 || d.block(p.line).len() > 1 || isComment(d[p.line]) || isHeading(d[p.line]) || d.inFunction(p.line) {
+		return p.unit
+	}
+	return span{p.line, p.line + 1}
 }
 
 const (
@@ -57,7 +73,7 @@ func Choose(text string, query Query) []Excerpt {
 	var excerpts []Excerpt
 	add := func(shown span, p place) {
 		if len(doc.text(shown)) <= maxBytes && len(excerpts) < maxExcerpts {
-			excerpts = append(excerpts, Excerpt{doc, query, shown, p.unit, p.line})
+			excerpts = append(excerpts, Excerpt{doc, query, shown, p.unit, doc.aim(p)})
 		}
 	}
 	switch {
@@ -67,7 +83,10 @@ func Choose(text string, query Query) []Excerpt {
 		add(all, place{all, -1, 0})
 	}
 	for _, p := range places {
-		if p.unit != all || len(excerpts) == 0 {
+		if query.onlyRemoves() && doc.aim(p) == p.unit && len(doc) > wholeLines {
+			// Shown nothing but the thing to delete, a model has nothing to write.
+			add(doc.withNeighbours(p.unit), p)
+		} else if p.unit != all || len(excerpts) == 0 {
 			add(p.unit, p)
 		}
 	}
@@ -176,6 +195,10 @@ func newScorer(doc document, query Query) scorer {
 	}
 	for term, count := range lines {
 		s.worth[term] = cmp.Or(query.terms[term], 3) * math.Log(1+float64(len(doc))/float64(count))
+		if slices.ContainsFunc(query.wanted, func(literal string) bool { return strings.EqualFold(literal, strings.TrimLeft(term, `="`)) }) {
+			// Where the new value stands already says little of where it should go.
+			s.worth[term] /= 4
+		}
 	}
 	return s
 }
@@ -210,6 +233,9 @@ func (s scorer) score(line int, unit span) float64 {
 	}
 	for _, i := range s.doc.outline(line) {
 		count(i, 0.8)
+		if s.defines(i) || isHeading(s.doc[i]) {
+			count(i, 1.2)
+		}
 	}
 	count(line, 1)
 	if s.defines(line) {

@@ -30,6 +30,14 @@ func (e Excerpt) Merge(block string) (Edit, error) {
 	pairs := align(old, fresh)
 	m := merge{Excerpt: e, old: old, fresh: reindent(old, fresh, pairs)}
 	m.target = span{e.target.start - e.shown.start, e.target.end - e.shown.start}
+	for _, p := range pairs {
+		if m.target.holds(p.old) {
+			m.spent = append(m.spent, e.query.termsIn(old[p.old])...)
+		}
+		if m.target.holds(p.old) && p.new >= 0 {
+			m.spent = append(m.spent, e.query.termsIn(fresh[p.new])...)
+		}
+	}
 	lines, err := m.apply(pairs)
 	if err != nil {
 		return Edit{}, err
@@ -56,6 +64,8 @@ func isElision(line string) bool {
 type merge struct {
 	Excerpt
 	old, fresh document
+	// spent holds the task's terms that the target, old or new, accounts for.
+	spent []string
 }
 
 // A gap is what lies between two lines that have partners: old lines that went, and new ones that came.
@@ -90,15 +100,33 @@ func (m merge) apply(pairs []pair) (document, error) {
 // partner returns the line that a pair leaves in the file.
 func (m merge) partner(p pair) string {
 	was, is := m.old[p.old], m.fresh[p.new]
+	if m.query.onlyRemoves() && len(strings.TrimSpace(is)) >= len(strings.TrimSpace(was)) {
+		return was
+	}
 	aimedAt := m.target.holds(p.old)
 	if p.same && (!aimedAt || indentOf(was) == indentOf(is)) {
 		return was
 	}
-	// Outside the target, a change stands only if the task speaks of what differs.
-	if gone, come := difference(was, is); !aimedAt && !m.query.mentions(gone+" "+come) {
+	if !aimedAt && !m.askedFor(p) {
 		return was
 	}
 	return is
+}
+
+// askedFor reports whether the task accounts for a change outside the target: it
+// spells the swap out, or names the line or its new text by a word that the target lacks.
+func (m merge) askedFor(p pair) bool {
+	gone, come := difference(m.old[p.old], m.fresh[p.new])
+	if m.query.mentions(gone) && m.query.mentions(come) {
+		return true
+	}
+	words := come
+	if !m.old.inFunction(p.old) && m.old.block(p.old).len() == 1 {
+		words += " " + m.old[p.old]
+	}
+	return slices.ContainsFunc(m.query.termsIn(words), func(term string) bool {
+		return m.query.terms[term] >= 1 && !slices.Contains(m.spent, term)
+	})
 }
 
 // fill returns the lines that stand in a gap.
@@ -108,9 +136,12 @@ func (m merge) fill(g gap) (document, error) {
 	switch {
 	case filled(come) == 0:
 		return m.dropped(g.gone)
+	case m.query.onlyRemoves():
+		// What a model writes in the place of something that it should delete is filler.
+		return m.removed(g.gone), nil
 	case filled(gone) == 0:
 		within := g.gone.start > m.target.start && g.gone.end < m.target.end
-		deeper := inTarget && g.gone.start > 0 && indentOf(firstFilled(come)) != ""
+		deeper := inTarget && g.gone.start > 0 && indentOf(firstFilled(come)) != "" && m.target.len() > 1
 		if !m.query.adds && !within && !deeper && !isImport(firstFilled(come)) {
 			// Usage examples and extra functions that nobody asked for.
 			return gone, nil
@@ -118,7 +149,14 @@ func (m merge) fill(g gap) (document, error) {
 		return come, nil
 	case m.query.adds && !m.query.removes && g.gone.end == len(m.old) && len(m.query.wanted) > 0:
 		return slices.Concat(gone, come), nil
-	case !inTarget && !m.query.adds && !m.query.mentions(strings.Join(gone, "\n")):
+	case g.gone.start >= m.target.end || g.gone.end <= m.target.start:
+		// Lines outside the target stay, whatever the model put in their place.
+		if m.query.adds {
+			return slices.Concat(gone, come), nil
+		}
+		if m.query.mentions(strings.Join(gone, "\n")) && filled(gone) == filled(come) {
+			return come, nil
+		}
 		return gone, nil
 	}
 	return m.replaced(g)
@@ -169,8 +207,11 @@ func (m merge) removed(gone span) document {
 		named := m.query.line == m.shown.start+at+1
 		if relevance := Relevance(m.old[at], m.query); named || relevance >= 1 && relevance >= most*0.6 {
 			at = min(m.old.block(at).end, gone.end) - 1
-			for at+1 < gone.end && blank(m.old[at+1]) && (len(kept) == 0 && gone.start == 0 || len(kept) > 0 && blank(kept[len(kept)-1])) {
-				at++
+			if len(kept) == 0 && gone.start == 0 || len(kept) > 0 && blank(kept[len(kept)-1]) {
+				// The blank lines before it now part its neighbours.
+				for at+1 < gone.end && blank(m.old[at+1]) {
+					at++
+				}
 			}
 			continue
 		}
@@ -182,7 +223,7 @@ func (m merge) removed(gone span) document {
 // unrelated handles a block that shares no line with the excerpt.
 func (m merge) unrelated() (document, error) {
 	switch {
-	case filled(m.fresh) == 0 && m.query.removes:
+	case m.query.onlyRemoves():
 		return m.removed(span{0, len(m.old)}), nil
 	case filled(m.fresh) == 0:
 		return nil, m.refusal(span{0, len(m.old)})

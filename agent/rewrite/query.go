@@ -24,7 +24,7 @@ type Query struct {
 	renamed string
 	line    int
 
-	adds, removes, everywhere, atEnd, atTop bool
+	mends, adds, removes, everywhere, atEnd, atTop bool
 }
 
 const stopWords = ` a about add after all also an and are as at be because been before but by can change code correct currently
@@ -32,12 +32,14 @@ do does edit else file fix for from function has have in instead into is it its 
 not now of on only or other please rather remove replace return returns right same set should so than that the then there this to
 update use value was when which with wrong bug `
 
-type queryCues struct{ line, adds, removes, everywhere, atEnd, atTop, wanted, renamed, clause *regexp.Regexp }
+type queryCues struct{ line, mends, surelyAdds, adds, removes, everywhere, atEnd, atTop, wanted, renamed, clause *regexp.Regexp }
 
 var cues = sync.OnceValue(func() queryCues {
 	word := func(words string) *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:` + words + `)\b`) }
 	return queryCues{
 		line:       regexp.MustCompile(`(?i)(?:\bline |\.[a-z]+:)(\d+)\b`),
+		mends:      word(`fix|bugs?|buggy|wrong|incorrect\w*|broken|fails?|failing|crash\w*|mistake|off.by.one|should|but|ignores|misses|forgets`),
+		surelyAdds: word(`(?:add|insert|append|write|include) (?:an?|the|new|some|missing)`),
 		adds:       word(`add|append|insert|prepend|put|include|implement|write|import|create|document|also`),
 		removes:    word(`remove|delete|drop|strip|rid|erase|take out|no longer|dedup\w*`),
 		everywhere: word(`rename|all|every|everywhere|throughout|each`),
@@ -61,6 +63,10 @@ func NewQuery(text string) Query {
 		text = strings.ReplaceAll(text, name, " ")
 	}
 	q.adds, q.removes, q.everywhere = c.adds.MatchString(text), c.removes.MatchString(text), c.everywhere.MatchString(text)
+	if q.mends = c.mends.MatchString(text); q.mends {
+		// In a report of a bug, "add" is more often a function than an order.
+		q.adds = c.surelyAdds.MatchString(text)
+	}
 	q.atEnd, q.atTop = c.atEnd.MatchString(text), c.atTop.MatchString(text)
 	for _, phrase := range task.Quotes(text) {
 		if phrase = strings.TrimSpace(phrase); phrase != "" {
@@ -144,6 +150,11 @@ func (q Query) Unmet(edit Edit) error {
 	}
 	return nil
 }
+
+// Mends reports whether the task tells of a bug, and leaves it to the model to find the cure.
+func (q Query) Mends() bool { return q.mends && len(q.wanted) == 0 }
+
+func (q Query) onlyRemoves() bool { return q.removes && !q.adds && !q.mends && len(q.wanted) == 0 }
 
 // WantsEmpty reports whether the task speaks of an empty file.
 func (q Query) WantsEmpty() bool { return q.terms["=empty"] > 0 || q.terms["=blank"] > 0 }

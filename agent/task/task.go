@@ -32,6 +32,8 @@ type Task struct {
 	RunsTests bool
 	// AboutFiles is set when it speaks of files or code at all.
 	AboutFiles bool
+	// AboutMachine is set when it speaks of those, or of anything else on the computer.
+	AboutMachine bool
 
 	text string
 }
@@ -40,16 +42,16 @@ type Task struct {
 const readLimit = 2000
 
 // clauseStart is what may stand before the verb of an order.
-const clauseStart = `(?:^|[.!?:;,\n]\s*|\b(?:and|then|also|please|just|now|you|to|let's)\s+)`
+const clauseStart = `(?:^|[.!?:;,\n\x00]\s*|\b(?:and|then|also|please|just|now|you|to|i|we|let's)\s+)`
 
-type cues struct{ change, create, mayCreate, replace, ask, run, fileCommand, tests, runTests, files, forbid *regexp.Regexp }
+type cues struct{ change, create, mayCreate, replace, ask, run, fileCommand, tests, runTests, files, machine, forbid *regexp.Regexp }
 
 var requestCues = sync.OnceValue(func() cues {
 	order := func(verbs string) *regexp.Regexp { return regexp.MustCompile(clauseStart + `(?:` + verbs + `)\b`) }
 	return cues{
 		change: order(`change|fix|edit|replace|set|rename|add|append|insert|remove|delete|drop|update|make|correct|modify|` +
-			`increase|decrease|raise|lower|reduce|double|bump|turn|enable|disable|switch|swap|rewrite|implement|refactor|` +
-			`repair|uncomment|comment out|convert|put|prepend|sort|capitali[sz]e`),
+			`increase|decrease|raise|lower|reduce|double|bump|turn|enable|disable|switch|rewrite|implement|refactor|` +
+			`repair|uncomment|comment out|convert|put|prepend|sort|capitali[sz]e|give (?:the|it)|adjust|swap|extend|revise`),
 		create:    order(`create|write|save|generate|store|(?:make|add|need|want) (?:me )?(?:an?|the) (?:\S+ ){0,3}?(?:file|script)|new file`),
 		mayCreate: order(`make|add|append|put|need|want|touch|set up|start`),
 		replace:   regexp.MustCompile(clauseStart + `(?:create|overwrite|generate) (?:(?:an?|the|new|empty|text|file|named|called) )*\x00`),
@@ -61,7 +63,9 @@ var requestCues = sync.OnceValue(func() cues {
 		tests:    regexp.MustCompile(`\btest.*\b(?:fail|pass|red\b|green\b|broken)|\b(?:fail|broken).*\btest`),
 		runTests: order(`run (?:all )?(?:the |my |our )?(?:unit )?test(?:s| suite)`),
 		files:    regexp.MustCompile(`\x00|\b(?:files?|bugs?|tests?|readme|config|codebase|project|repo|repository)\b`),
-		forbid:   regexp.MustCompile(`\b(?:don't|do not|without|never) (?:chang|edit|modify|touch|fix|writ)\w* (?:anything|any files?|it|the (?:files?|code))\s*(?:$|[.,;:!]|yet)`),
+		machine: regexp.MustCompile(`\b(?:folders?|director(?:y|ies)|git|commits?|branch(?:es)?|diff|changes|disk|memory|process(?:es)?|` +
+			`commands?|shell|tools?|version|installed|date|time|search|find|grep|list|defined|code|functions?|here|machine|computer|system)\b`),
+		forbid: regexp.MustCompile(`\b(?:don't|do not|without|never) (?:chang|edit|modify|touch|fix|writ)\w* (?:anything|any files?|it|the (?:files?|code))\s*(?:$|[.,;:!]|yet)`),
 	}
 })
 
@@ -77,6 +81,7 @@ func Read(text string) Task {
 	t.Tests = c.tests.MatchString(strings.ToLower(text))
 	t.RunsTests = c.runTests.MatchString(plain)
 	t.AboutFiles = c.files.MatchString(plain)
+	t.AboutMachine = t.AboutFiles || c.machine.MatchString(plain)
 	if c.forbid.MatchString(plain) || onlyAQuestion(c.ask, plain) {
 		return t
 	}

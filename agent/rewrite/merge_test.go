@@ -1,0 +1,132 @@
+package rewrite
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+const calc = "def add(a, b):\n    return a - b\n\n\ndef mul(a, b):\n    return a * b\n"
+
+const server = "host = localhost\nport = 8080\nworkers = 4\ndebug = false\n"
+
+// merged applies a block to the best excerpt, by way of the edit that a tool would get.
+func merged(t interface{ Fatalf(string, ...any) }, text, task, block string) (string, error) {
+	excerpts := Choose(text, NewQuery(task))
+	if len(excerpts) == 0 {
+		t.Fatalf("no excerpt for %q", task)
+	}
+	edit, err := excerpts[0].Merge(block)
+	if err != nil {
+		return "", err
+	}
+	if n := strings.Count(text, edit.Old); n != 1 {
+		t.Fatalf("old text %q occurs %d times", edit.Old, n)
+	}
+	return strings.Replace(text, edit.Old, edit.New, 1), nil
+}
+
+func TestMergeMakesOnlyTheChangeAskedFor(t *testing.T) {
+	fixed := strings.Replace(calc, "a - b", "a + b", 1)
+	for name, c := range map[string]struct{ text, task, block, want string }{
+		"whole file":         {calc, "fix add", fixed, fixed},
+		"the function alone": {calc, "fix add", "def add(a, b):\n    return a + b\n", fixed},
+		"an elision":         {calc, "fix add", "def add(a, b):\n    return a + b\n\n# ... rest of the file\n", fixed},
+		"unasked extras":     {calc, "add subtracts; fix it", fixed + "\n\ndef div(a, b):\n    return a / b\n\nprint(add(1, 2))\n", fixed},
+		"another function altered": {
+			calc, "add returns the wrong result", strings.Replace(fixed, "def mul(", "def multiply(", 1), fixed,
+		},
+		"one line alone":   {server, "change the port to 9090", "port = 9090\n", strings.Replace(server, "8080", "9090", 1)},
+		"no final newline": {"a = 1\nb = 2", "set b to 3", "a = 1\nb = 3\n", "a = 1\nb = 3"},
+		"a dropped comment": {
+			"a = 1\n# keep me\nb = 2\n", "set b to 3", "a = 1\nb = 3\n", "a = 1\n# keep me\nb = 3\n",
+		},
+		"spaces for tabs": {
+			"func F() int {\n\tx := 1\n\treturn x\n}\n", "F should return x + 1",
+			"func F() int {\n    x := 1\n    return x + 1\n}\n", "func F() int {\n\tx := 1\n\treturn x + 1\n}\n",
+		},
+		"a removal that goes too far": {server, "remove the workers line", "host = localhost\nport = 8080\n", "host = localhost\nport = 8080\ndebug = false\n"},
+		"an addition alone":           {"eggs\nbread\n", "add milk", "milk\n", "eggs\nbread\nmilk\n"},
+		"a one-line file":             {"red\n", "change it to blue", "blue\n", "blue\n"},
+	} {
+		if got, err := merged(t, c.text, c.task, c.block); err != nil || got != c.want {
+			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.want)
+		}
+	}
+}
+
+func TestMergeRefusesTextThatDropsUnrelatedLines(t *testing.T) {
+	for name, block := range map[string]string{
+		"from the middle": "host = localhost\nport = 9090\ndebug = false\n",
+		"all of them":     "Sure, I did that.\n",
+		"an empty block":  "",
+	} {
+		if got, err := merged(t, server, "change the port to 9090", block); err == nil || !strings.Contains(err.Error(), "drops lines") {
+			t.Errorf("%s: got %q, %v; want a refusal", name, got, err)
+		}
+	}
+}
+
+func TestMergeRefusesTextThatChangesNothing(t *testing.T) {
+	if _, err := merged(t, calc, "fix add", calc); !errors.Is(err, ErrUnchanged) {
+		t.Errorf("got %v, want ErrUnchanged", err)
+	}
+}
+
+func TestRenameReachesLinesThatTheModelNeverSaw(t *testing.T) {
+	text := longModule("") + "\n\nprint(scale_7(1), scale_70)\n"
+	got, err := merged(t, text, "Rename scale_7 to septuple", "def septuple(x):\n    return x * 7\n")
+	if want := strings.ReplaceAll(text, "scale_7(", "septuple("); err != nil || got != want {
+		t.Errorf("got %v and\n%s", err, got)
+	}
+}
+
+// Whatever lines a model leaves out or repeats, an edit that is accepted keeps every line that the task is not about.
+func TestNoUnrelatedLineIsEverLost(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		words := []string{"alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel"}
+		target := rapid.IntRange(0, len(words)-1).Draw(t, "target")
+		var text, block strings.Builder
+		for i, word := range words {
+			fmt.Fprintf(&text, "%s = %d\n", word, i)
+			if i == target {
+				fmt.Fprintf(&block, "%s = 99\n", word)
+			} else {
+				block.WriteString(strings.Repeat(fmt.Sprintf("%s = %d\n", word, i), rapid.IntRange(0, 2).Draw(t, word)))
+			}
+		}
+		got, err := merged(t, text.String(), "set "+words[target]+" to 99", block.String())
+		if want := strings.Replace(text.String(), fmt.Sprintf("= %d", target), "= 99", 1); err == nil && got != want {
+			t.Fatalf("got\n%swant\n%s", got, want)
+		}
+	})
+}
+
+func TestBrokenBlamesOnlyTheEdit(t *testing.T) {
+	if Broken("a.json", `{"a":1}`, `{"a":1,}`) == nil || Broken("a.go", "package a\n", "package a\nfunc {") == nil {
+		t.Error("a new syntax error passes")
+	}
+	if err := Broken("a.json", `{"a":1,}`, `{"a":2,}`); err != nil {
+		t.Errorf("an old syntax error is blamed on the edit: %v", err)
+	}
+}
+
+func TestBlocks(t *testing.T) {
+	for reply, want := range map[string]string{
+		"Here:\n```python\nx = 1\n```\nDone.":          "x = 1\n",
+		"```markdown\n# A\n```sh\nls\n```\nEnd\n```\n": "# A\n```sh\nls\n```\nEnd\n",
+		"```\ncut off in the":                          "",
+		"inline ```x``` only":                          "",
+	} {
+		got := ""
+		for _, block := range Blocks(reply) {
+			got += block.Text
+		}
+		if got != want {
+			t.Errorf("Blocks(%q) = %q, want %q", reply, got, want)
+		}
+	}
+}
