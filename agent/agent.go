@@ -25,13 +25,16 @@ type Agent struct {
 	mu       sync.Mutex
 	running  map[string]*turn
 	starting map[string]chan struct{}
-	closed   bool
+	// fixedCounts holds each model's meter.fixed: one request alone cannot tell such a number from a window.
+	fixedCounts map[string]int
+	closed      bool
 }
 
 // New returns an agent with the given tools and its own.
 func New(conversations *history.Store, journal Journal, workspace Workspace, tools ...tool.Tool) *Agent {
 	a := &Agent{history: conversations, journal: journal, workspace: workspace}
 	a.running, a.starting = map[string]*turn{}, map[string]chan struct{}{}
+	a.fixedCounts = map[string]int{}
 	a.tools = tool.NewRegistry(slices.Concat(tools, a.builtins())...)
 	return a
 }
@@ -140,6 +143,7 @@ func (a *Agent) start(m Message) (*Feed, error) {
 	}
 	feed := t.follow()
 	t.acknowledge(m)
+	t.meter.fixed = a.fixedCounts[setup.Model.Identity()]
 	a.running[conv.ID] = t
 	go t.run()
 	return feed, nil

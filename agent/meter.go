@@ -20,6 +20,8 @@ type meter struct {
 	varies, inflated bool
 	// partial is set once a count has left out what was cached.
 	partial bool
+	// fixed is the number that the server reports whatever it is sent, or 0.
+	fixed int
 }
 
 // A count outside these multiples of the estimate is not a count of the whole prompt.
@@ -52,7 +54,7 @@ func (m *meter) calibrate(size history.Size, counted int) {
 // window if the count shows that part of the prompt was dropped, else 0.
 func (m *meter) observe(size history.Size, usage chat.Usage) (window int) {
 	counted := usage.Prompt
-	if counted == 0 {
+	if counted == 0 || counted == m.fixed {
 		return 0
 	}
 	repeated := counted == m.usage.Prompt && size != m.last
@@ -60,9 +62,9 @@ func (m *meter) observe(size history.Size, usage chat.Usage) (window int) {
 	defer func() { m.last, m.usage = size, usage }()
 
 	switch {
-	case repeated && !m.varies && (m.inflated || !atWindowSize(counted) || size.Tokens < m.last.Tokens):
+	case repeated && !m.varies && (m.inflated || !atWindowSize(counted)):
 		// The number is fixed, so what was learned from it is void.
-		m.scale, m.inflated = 0, true
+		m.scale, m.fixed = 0, counted
 	case m.truncated(size, counted):
 		return max(counted, min(m.usage.Prompt, m.tokens(m.last)))
 	case !repeated && (float64(counted) < 0.65*m.expected(size) || m.coversOnlyNew(size, counted)):

@@ -94,9 +94,13 @@ func (t *turn) run() {
 		done.Error = t.Redact(err.Error())
 	}
 	t.cancel(nil)
+	model := t.Model.Identity()
 	t.Close()
 	t.agent.mu.Lock()
 	delete(t.agent.running, t.conv.ID)
+	if t.meter.fixed > 0 {
+		t.agent.fixedCounts[model] = t.meter.fixed
+	}
 	t.agent.mu.Unlock()
 	t.emit(done)
 	close(t.ended)

@@ -162,16 +162,15 @@ func (p *parser) cutInMarker(least int) bool {
 		return false
 	}
 	rest = strings.TrimLeft(rest, " \t\r\n")
-	for _, marker := range slices.Concat(openers[:], closers[:], []string{functionTag}) {
-		if len(rest) >= len(marker) || !strings.HasPrefix(marker, rest) {
-			continue
-		}
-		if p.starved = true; p.cut && len(rest) >= least {
-			p.at, p.found.marked, p.found.unfinished = len(p.text), true, true
-			return true
-		}
+	begins := func(marker string) bool { return len(rest) < len(marker) && strings.HasPrefix(marker, rest) }
+	if !slices.ContainsFunc(openers[:], begins) && !slices.ContainsFunc(closers[:], begins) && !begins(functionTag) {
+		return false
 	}
-	return false
+	if p.starved = true; !p.cut || len(rest) < least {
+		return false
+	}
+	p.at, p.found.marked, p.found.unfinished = len(p.text), true, true
+	return true
 }
 
 // leftover moves past text that stands between a call and its closing marker on

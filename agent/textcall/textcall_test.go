@@ -238,6 +238,7 @@ func FuzzFilter(f *testing.F) {
 var repetitive = []string{
 	"word ", "{", "[", " ", "`", "<tool_call>", "<tool_call> x ", `{"name":`, `{"name":1} `, "<function=f><parameter=a>", "```json\n",
 	tagged, tagged + " a ", "<tool_call>" + plain + " a ", plain + "\nI'll go on.\n", "[f(", "call:f{",
+	`{"name":"`, `{'`, "{\"name\":{\n", "```json\n" + plain + "\nx\n", "<tool_call>f(", "<function=f>", "\n", plain + "\n", plain + `{"id":1}`,
 }
 
 func repeated(unit string, size int) (pieces []string) {
@@ -255,13 +256,17 @@ func TestLongArgumentsStream(t *testing.T) {
 	}
 }
 
-func BenchmarkSixteenMiB(b *testing.B) {
+// BenchmarkRepetition shows linear work as one speed at both sizes.
+func BenchmarkRepetition(b *testing.B) {
 	for _, unit := range repetitive {
-		b.Run(unit, func(b *testing.B) {
-			pieces := repeated(unit, 16<<20)
-			for b.Loop() {
-				stream(pieces, false)
-			}
-		})
+		for label, size := range map[string]int{"64KiB": 64 << 10, "1MiB": 1 << 20} {
+			b.Run(unit+"/"+label, func(b *testing.B) {
+				pieces := repeated(unit, size)
+				b.SetBytes(int64(size))
+				for b.Loop() {
+					stream(pieces, false)
+				}
+			})
+		}
 	}
 }
