@@ -6,7 +6,8 @@
 // The scripted parts talk to an instant server on loopback, in a git repository of
 // 10,000 files of 1 KB. The real parts use the model that oa picks for this machine,
 // from the user's cache; OA_MODEL and the like choose another. The model is installed
-// and loaded before any clock starts.
+// and loaded before any clock starts. Homes and projects are made in TMPDIR, so keep
+// that on the disk that is to be measured.
 //
 // # start
 //

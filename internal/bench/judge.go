@@ -75,13 +75,16 @@ func (t task) keptTheRest(found files) error {
 	if !there {
 		return fmt.Errorf("there is no %s", t.path)
 	}
+	was, edited := t.files[t.path]
+	if !edited || t.anywhere {
+		return nil
+	}
 	for name := range found {
-		if _, known := t.files[name]; !known && name != t.path {
+		if _, known := t.files[name]; !known {
 			return fmt.Errorf("%s was not asked for", name)
 		}
 	}
-	was, edited := t.files[t.path]
-	if edited && !t.anywhere && !t.withinBounds(was, now) {
+	if !t.withinBounds(was, now) {
 		return fmt.Errorf("other lines of %s were changed", t.path)
 	}
 	return nil
