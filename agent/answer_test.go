@@ -108,7 +108,7 @@ func TestFalseClaimIsNotSuccess(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, ms.Config{}, append(c.work, c.claim, c.claim, c.claim)...)
-			w.write("b.txt", "teh")
+			w.write("b.txt", "txet")
 			if turn := w.run(c.task).wantEnd(history.Failed, "not done"); turn.done.Said() != "" {
 				t.Errorf("answer %q", turn.done.Said())
 			}
@@ -135,7 +135,7 @@ func TestTrueAndHarmlessStatementsPass(t *testing.T) {
 		{"Commit the work", "I created a commit.", []ms.Step{ms.Call("shell", `{"command":"git commit"}`)}},
 	} {
 		w := newWorld(t, ms.Config{}, append(c.work, ms.Say(c.answer))...)
-		w.write("b.txt", "teh")
+		w.write("b.txt", "txet")
 		w.with(fakeShell(func(command string) (string, bool) {
 			if name, ok := strings.CutPrefix(command, "touch "); ok {
 				w.write(name, "x")

@@ -119,13 +119,12 @@ func missingResult(call chat.Call, begun bool) Entry {
 
 // Doubtful returns the calls of the last round that ran tools whose outcome is unknown.
 func (c *Conversation) Doubtful() []chat.Call {
-	for at := len(c.entries) - 1; at >= 0; at-- {
-		calls := c.entries[at].Calls
-		if len(calls) == 0 {
+	for at, reply := range slices.Backward(c.entries) {
+		if len(reply.Calls) == 0 {
 			continue
 		}
 		known := slices.DeleteFunc(slices.Clone(c.entries[at+1:]), func(e Entry) bool { return e.Unknown })
-		return unanswered(calls, known)
+		return unanswered(reply.Calls, known)
 	}
 	return nil
 }

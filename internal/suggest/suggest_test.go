@@ -5,7 +5,7 @@ import (
 )
 
 func TestHint(t *testing.T) {
-	for name, want := range map[string]string{"modle": "model", "BACKENDURL": "backendUrl", "l": "ls", "x": "", "": "", "temperature": ""} {
+	for name, want := range map[string]string{"mdoel": "model", "BACKENDURL": "backendUrl", "l": "ls", "x": "", "": "", "temperature": ""} {
 		if want != "" {
 			want = `; did you mean "` + want + `"?`
 		}
