@@ -122,10 +122,19 @@ func (l *lead) Ask(q guide.Question) (string, error) {
 	switch {
 	case len(r.Calls) > 0:
 		return "", errOwnCalls
+	case l.hasMail():
+		// The reply answers an order that the user has just corrected.
+		return "", errors.Join(l.record(), errStartOver)
 	case r.Cut:
 		return "", nil
 	}
 	return r.written, nil
+}
+
+func (l *lead) hasMail() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.mail
 }
 
 func (l *lead) Answer(note string) (string, error) {

@@ -21,7 +21,9 @@ func weakWorld(t *testing.T, steps ...ms.Step) *world {
 	return w
 }
 
-func block(text string) ms.Step { return ms.Say("Here it is:\n```\n" + text + "```\nI hope that helps.") }
+func block(text string) ms.Step {
+	return ms.Say("Here it is:\n```\n" + text + "```\nI hope that helps.")
+}
 
 func portBlock(port string) ms.Step {
 	return block(strings.NewReplacer("8080", port, "\r", "").Replace(settingsFile))

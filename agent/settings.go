@@ -11,7 +11,7 @@ const auto = "auto"
 var (
 	maxTurns  = config.Int("maxTurns", 200, 1, "The most model requests in one task.")
 	maxTime   = config.Duration("maxTime", 2*time.Hour, "The longest that one task may work; 0 for no limit. Waiting for you does not count.")
-	keepGoing = config.Bool("keepGoing", false, "Renew those two limits, up to ten times, while the task makes progress.")
+	keepGoing = config.Bool("keepGoing", false, "Renew maxTurns and maxTime, up to ten times, while the task makes progress.")
 	tierName  = config.Enum("tier", auto, "The size of the prompt and of tool output; auto goes by the model and its window.",
 		auto, small.name, medium.name, large.name)
 	toolCalls = config.Enum("toolCalls", auto, "How the model calls tools; auto goes by its template and size.",

@@ -32,7 +32,7 @@ do does edit else file fix for from function has have in instead into is it its 
 not now of on only or other please rather remove replace return returns right same set should so than that the then there this to
 update use value was when which with wrong bug `
 
-type queryCues struct{ line, mends, surelyAdds, adds, removes, everywhere, atEnd, atTop, wanted, renamed, clause *regexp.Regexp }
+type queryCues struct{ line, mends, surelyAdds, adds, removes, everywhere, atEnd, atTop, wanted, renamed, retraction, clause *regexp.Regexp }
 
 var cues = sync.OnceValue(func() queryCues {
 	word := func(words string) *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:` + words + `)\b`) }
@@ -47,8 +47,9 @@ var cues = sync.OnceValue(func() queryCues {
 		atTop:      word(`prepend|(?:at|to) the (?:very )?(?:top|start|beginning)|first line|shebang`),
 		wanted: regexp.MustCompile(`(?i)\b(?:to|with|says?|reads?|prints?|containing|contains|text|line|exactly:?)\s+` +
 			"(?:\"([^\"\n]+)\"|'([^'\n]+)'|`([^`\n]+)`)|" + `\bto (\d+(?:\.\d+)*)(?:[.,;]?(?:\s|$))`),
-		renamed: regexp.MustCompile(`(?i)\brename (?:the )?(?:\w+ )?\W?(\w+)(?:\(\))?\W? +(?:(?:function|variable|method|class) )?(?:in +)?to\b`),
-		clause:  regexp.MustCompile(`(?i)(?:[,;.]\s*|\s)(?:and|also|then)(?: also| then)?\s+|;\s+`),
+		renamed:    regexp.MustCompile(`(?i)\brename (?:the )?(?:\w+ )?\W?(\w+)(?:\(\))?\W? +(?:(?:function|variable|method|class) )?(?:in +)?to\b`),
+		retraction: regexp.MustCompile(`(?i)\n(?:no|wait|actually|sorry|instead)\b`),
+		clause:     regexp.MustCompile(`(?i)(?:[,;.]\s*|\s)(?:and|also|then)(?: also| then)?\s+|;\s+`),
 	}
 })
 
@@ -73,7 +74,8 @@ func NewQuery(text string) Query {
 			q.phrases = append(q.phrases, strings.ToLower(phrase))
 		}
 	}
-	for _, match := range c.wanted.FindAllStringSubmatch(text, -1) {
+	orders := c.retraction.Split(text, -1)
+	for _, match := range c.wanted.FindAllStringSubmatch(orders[len(orders)-1], -1) {
 		q.wanted = append(q.wanted, strings.Join(match[1:], ""))
 	}
 	if match := c.renamed.FindStringSubmatch(text); match != nil {

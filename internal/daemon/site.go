@@ -74,14 +74,15 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 	reach := []string{api.SocketVariable + "=" + api.SocketPath(d.home), api.TokenVariable + "=" + token}
 	sandboxed, login := secrets.ToolEnviron(c.Environ, known...)
 	env.Environ, env.LoginEnviron = slices.Concat(sandboxed, reach), slices.Concat(login, reach)
-	forCommands.Redact = secrets.NewRedactor(append(known, token)...).Redact
+	known = append(known, token)
+	forCommands.Redact = secrets.NewRedactor(known...).Redact
 
 	d.recent.touch(g.session, d.busy, d.toolbox.Forget)
 	notices := slices.Concat(c.Settings.Notices, rights.Rules.Notices, d.toolbox.Notices(c.Settings))
 	if broken := rights.Rules.Broken; broken != nil {
 		notices = append(notices, "No tool will run until this is mended: "+broken.Error())
 	}
-	return &site{agent.Site{Env: env, Gate: gate, Redact: forCommands.Redact}, notices, revoke}, nil
+	return &site{agent.Site{Env: env, Gate: gate, Redact: forCommands.Redact, Secrets: known}, notices, revoke}, nil
 }
 
 // A gate applies a caller's rights. It reads the rules again before each changing
