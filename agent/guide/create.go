@@ -70,7 +70,6 @@ func (g *guide) sources(file string) string {
 
 func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature float64, fault error) Question {
 	q := Question{Activity: activity("Writing", check.file, fault), Temperature: temperature, MaxTokens: newFileTokens}
-	q.Instead = instead(fault, "What exactly should the file contain?")
 	prompt := "guide-create"
 	if check.asString {
 		prompt, q.Schema = "guide-create-string", stringSchema("content")
@@ -82,6 +81,7 @@ func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature 
 		}
 	}
 	if fault != nil {
+		q.Instead = "What exactly should the file contain?"
 		sources = correction(fault) + repeated(g.text) + "\n\n"
 	}
 	q.Note = sources + assets.Prompt(prompt, "file", check.file, "language", rewrite.Language(check.file))

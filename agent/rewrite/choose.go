@@ -33,9 +33,35 @@ func (e Excerpt) Narrow() Excerpt {
 	case e.query.adds:
 		e.shown = e.unit
 	default:
+		e.target = e.focus()
 		e.shown = e.target
 	}
 	return e
+}
+
+// focus returns the one line of a long target that the task points at, if one stands out. Otherwise it returns the target.
+func (e Excerpt) focus() span {
+	const longTarget = 8
+	if e.target.len() <= longTarget {
+		return e.target
+	}
+	s := newScorer(e.doc[e.target.start:e.target.end], e.query)
+	best, first, second := 0, 0.0, 0.0
+	for line := 1; line < len(s.doc); line++ {
+		score := 0.0
+		for _, term := range s.found[line] {
+			if !slices.Contains(s.found[0], term) && !isComment(s.doc[line]) {
+				score += s.worth[term]
+			}
+		}
+		if second = max(second, min(score, first)); score > first {
+			best, first = line, score
+		}
+	}
+	if first == 0 || first < clearLead*second {
+		return e.target
+	}
+	return e.doc.block(e.target.start + best)
 }
 
 // Loosen lets any line that is shown change, in case the task's words pointed at the wrong one.
@@ -64,12 +90,14 @@ const (
 )
 
 // Choose returns the parts of a file that a task may be about, best first. It
-// returns none when the file is long and the task points nowhere in it.
+// returns none when the file is long and the task points at no one place in it.
 func Choose(text string, query Query) []Excerpt {
 	doc := split(text)
 	all := span{0, len(doc)}
 	places := rank(doc, query)
 	isClear := len(places) == 1 || len(places) > 1 && places[0].score >= clearLead*places[1].score
+	// Of three places that fit equally well, any would be a guess.
+	tied := len(places) > 2 && places[2].score == places[0].score && !query.everywhere
 	var excerpts []Excerpt
 	add := func(shown span, p place) {
 		if len(doc.text(shown)) <= maxBytes && len(excerpts) < maxExcerpts {
@@ -79,10 +107,16 @@ func Choose(text string, query Query) []Excerpt {
 	switch {
 	case len(doc) <= wholeLines && isClear && !query.everywhere:
 		add(all, places[0])
-	case len(doc) <= wholeLines, len(doc) <= vagueLines && len(places) == 0:
+	case len(doc) <= wholeLines, len(doc) <= vagueLines && (len(places) == 0 || tied):
 		add(all, place{all, -1, 0})
 	}
+	if tied {
+		return excerpts
+	}
 	for _, p := range places {
+		if p.score*clearLead <= places[0].score {
+			break
+		}
 		if query.onlyRemoves() && doc.aim(p) == p.unit && len(doc) > wholeLines {
 			// Shown nothing but the thing to delete, a model has nothing to write.
 			add(doc.withNeighbours(p.unit), p)
@@ -258,7 +292,7 @@ func (s scorer) defines(line int) bool {
 	if receiver, ok := strings.CutPrefix(text, "func ("); ok {
 		_, text, _ = strings.Cut(receiver, ")")
 	}
-	head, _, assigns := strings.Cut(strings.NewReplacer(":", "=", "(", "\n").Replace(text), "=")
+	head, _, assigns := strings.Cut(strings.NewReplacer(":", "=", "{", "=", "(", "\n").Replace(text), "=")
 	head, _, calls := strings.Cut(head, "\n")
 	words := slices.DeleteFunc(identifiers(head), func(word string) bool { return strings.Contains(declarators, " "+word+" ") })
 	if len(words) != 1 || calls && s.doc.block(line).len() == 1 || !calls && !assigns {

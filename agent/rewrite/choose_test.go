@@ -39,8 +39,10 @@ func TestChooseFindsThePlaceInALongFile(t *testing.T) {
 }
 
 func TestChooseDoesNotGuessInALongFile(t *testing.T) {
-	if excerpts := Choose(longModule(""), NewQuery("fix the typo")); len(excerpts) != 0 {
-		t.Errorf("got %q, want none", excerpts[0].Text())
+	for _, task := range []string{"fix the typo", "the scale is off"} {
+		if excerpts := Choose(longModule(""), NewQuery(task)); len(excerpts) != 0 {
+			t.Errorf("%q: got %q, want none", task, excerpts[0].Text())
+		}
 	}
 }
 

@@ -27,6 +27,7 @@ func changed(before, after document) (was, is span) {
 // editBetween returns the smallest edit of whole lines whose old text occurs once.
 func editBetween(before, after document) Edit {
 	was, is := changed(before, after)
+	reach := was.len()
 	// The last line end is left out of the match, since the file may have none.
 	join := func(d document, s span) string { return strings.Join(d[s.start:s.end], "\n") }
 	whole := join(before, span{0, len(before)})
@@ -41,7 +42,7 @@ func editBetween(before, after document) Edit {
 			was.end, is.end = was.end+1, is.end+1
 		}
 	}
-	return Edit{Old: join(before, was), New: join(after, is), Result: after.text(span{0, len(after)})}
+	return Edit{Old: join(before, was), New: join(after, is), Result: after.text(span{0, len(after)}), reach: reach}
 }
 
 // difference returns the words that only the old line has, and those that only the new one has.

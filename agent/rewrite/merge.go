@@ -15,6 +15,8 @@ type Edit struct {
 	Old, New string
 	// Result is the whole file afterwards.
 	Result string
+	// reach counts the old lines from the first that changes to the last.
+	reach int
 }
 
 // maxNewLines bounds the alignment, whose cost is the product of the two lengths.

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -140,12 +141,18 @@ func (q Query) quotes(text string) int {
 	return count
 }
 
-// Unmet says how an edit falls short of the task's literal words, or is nil.
+// maxMend is the most lines that a fix is expected to span. A weak model that changes more has lost its place.
+const maxMend = 5
+
+// Unmet says how an edit falls short of the task's words, or is nil.
 func (q Query) Unmet(edit Edit) error {
 	for _, literal := range q.wanted {
 		if !q.removes && !strings.Contains(edit.Result, literal) {
 			return fmt.Errorf("that text lacks %q", literal)
 		}
+	}
+	if q.mends && !q.everywhere && edit.reach > maxMend {
+		return errors.New("that text changes more lines than one bug needs")
 	}
 	if q.renamed != "" && slices.Contains(identifiers(edit.Result), q.renamed) {
 		return fmt.Errorf("that text still has %q", q.renamed)

@@ -72,8 +72,14 @@ func looksLikeFile(word string) bool {
 	if listed(libraries, strings.ToLower(word)) || strings.ContainsAny(word, "=@") {
 		return false
 	}
-	dotfile := len(base) > 3 && base[0] == '.' && unicode.IsLetter(rune(base[1])) && (base == ".env" || !listed(extensions, base[1:]))
-	return dotfile || listed(bareNames, base) || hasExtension(base)
+	return isDotfile(base) || listed(bareNames, base) || hasExtension(base)
+}
+
+// isDotfile tells .gitignore from a CSS class or a bare extension.
+func isDotfile(name string) bool {
+	endsIn := func(ending string) bool { return strings.HasSuffix(name, ending) }
+	return strings.HasPrefix(name, ".env") || strings.HasPrefix(name, ".") &&
+		slices.ContainsFunc(strings.Fields("ignore rc keep config attributes modules version versions profile access"), endsIn)
 }
 
 func hasExtension(name string) bool {

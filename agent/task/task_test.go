@@ -55,6 +55,7 @@ func TestNames(t *testing.T) {
 		"see `main.go:12` and (util.py)":                     {"main.go", "util.py"},
 		`Create "my notes.txt" now`:                          {"my notes.txt"},
 		"Add dist to .gitignore and a target to Makefile":    {".gitignore", "Makefile"},
+		"Make .alert red":                                    nil,
 		"Make a file called TODO":                            {"TODO"},
 		"Use console.log, os.path, v1.2.3 and example.com":   nil,
 		"Fetch https://example.com/a.json for all .py files": nil,

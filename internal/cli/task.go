@@ -12,6 +12,7 @@ import (
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/task"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/project"
@@ -58,7 +59,7 @@ func (a *app) readTask(cmd *cobra.Command, args []string) (api.Submit, error) {
 		if err != nil {
 			return request, err
 		}
-		request.Text = strings.TrimSpace(request.Text + "\n\n" + piped)
+		request.Text = task.WithInput(request.Text, piped)
 	}
 	if request.Text == "" && !a.carryOn && a.session == "" {
 		return request, feature.Usagef(`there is no task; give one in quotes, as in oa "list the TODOs", or see oa --help`)

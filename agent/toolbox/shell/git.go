@@ -28,7 +28,7 @@ const (
 )
 
 type gitArgs struct {
-	Action string `json:"action" enum:"status,diff,log,show,branches,blame" alias:"command,operation"`
+	Action string `json:"action,omitempty" enum:"status,diff,log,show,branches,blame" alias:"command,operation"`
 	Path   string `json:"path,omitempty" alias:"file,file_path"`
 	Ref    string `json:"ref,omitempty" desc:"Commit, branch or range" alias:"commit,revision,branch"`
 }
@@ -54,7 +54,7 @@ func (a gitArgs) argv(path string) ([]string, error) {
 	var options string
 	ref := a.Ref
 	switch a.Action {
-	case "status":
+	case "status", "":
 		options, ref = "status --short --branch --ignore-submodules=dirty", ""
 	case "diff":
 		options = "diff" + inertDiff
@@ -104,7 +104,7 @@ func (b *Toolbox) gitInfo(ctx context.Context, env *tool.Env, args gitArgs) (too
 	if err != nil {
 		return tool.Result{}, err
 	}
-	result := tool.Result{Output: cmp.Or(withNotes(run.Output), "Nothing to show."), Data: GitInfo{args.Action, run.Output}, Failed: run.failed()}
+	result := tool.Result{Output: cmp.Or(withNotes(run.Output), "Nothing to show."), Data: GitInfo{cmp.Or(args.Action, "status"), run.Output}, Failed: run.failed()}
 	if result.Failed {
 		result.Output = withNotes(run.Output, run.ending())
 	}
