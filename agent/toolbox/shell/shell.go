@@ -67,6 +67,20 @@ func (b *Toolbox) Busy() bool {
 	return b.count((*task).running) > 0
 }
 
+// StopTasks ends a conversation's running tasks and returns their commands.
+// Their logs and its temporary folder stay.
+func (b *Toolbox) StopTasks(session string) (stopped []string) {
+	var stops sync.WaitGroup
+	for _, t := range b.tasksOf(session) {
+		if t.running() {
+			stopped = append(stopped, t.command)
+			stops.Go(t.stop)
+		}
+	}
+	stops.Wait()
+	return stopped
+}
+
 // Forget stops a conversation's tasks and removes its temporary folder.
 func (b *Toolbox) Forget(session string) {
 	b.dropTasks(func(t *task) bool { return t.session == session })
