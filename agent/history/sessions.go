@@ -47,6 +47,8 @@ type Session struct {
 	Status   Status    `json:"status"`
 	Offer    Offer     `json:"offer,omitempty"`
 	Planning bool      `json:"planning,omitempty"`
+	// Folder is where its relative paths lead, or "" if none was recorded.
+	Folder string `json:"folder,omitempty"`
 }
 
 // A Store holds every conversation.
@@ -65,7 +67,7 @@ func (s *Store) New(project, origin string) *Conversation {
 }
 
 const sessionQuery = `
-SELECT s.id, s.project, s.origin, s.title, s.created, s.planning, t.started, t.status, t.seen
+SELECT s.id, s.project, s.origin, s.title, s.created, s.planning, s.folder, t.started, t.status, t.seen
 FROM sessions s JOIN turns t ON t.id = (SELECT max(id) FROM turns WHERE session = s.id)`
 
 // List returns the newest conversations first: those of one project, or of all when project is "".
@@ -95,6 +97,11 @@ func (s *Store) DropPlan(id string) error {
 	return s.db.Exec(store.Synced, `UPDATE sessions SET planning = 0 WHERE id = ?`, id)
 }
 
+// SetFolder records the working folder of a stored conversation.
+func (s *Store) SetFolder(id, folder string) error {
+	return s.db.Exec(store.Committed, `UPDATE sessions SET folder = ? WHERE id = ?`, folder, id)
+}
+
 // A NotFoundError means that an id names no conversation, or more than one.
 type NotFoundError struct {
 	ID        string
@@ -115,7 +122,7 @@ func (s *Store) sessions(clauses string, args ...any) ([]Session, error) {
 		var created, updated int64
 		var seen bool
 		err := rows.Scan(&session.ID, &session.Project, &session.Origin, &session.Title, &created,
-			&session.Planning, &updated, &session.Status, &seen)
+			&session.Planning, &session.Folder, &updated, &session.Status, &seen)
 		session.Created, session.Updated = time.UnixMilli(created), time.UnixMilli(updated)
 		session.Offer = offer(session.Status, seen)
 		found = append(found, session)

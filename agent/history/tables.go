@@ -51,4 +51,5 @@ CREATE TABLE archive (
 	session TEXT NOT NULL,
 	text    BLOB NOT NULL
 ) STRICT;
-`, `ALTER TABLE sessions ADD COLUMN left_files TEXT NOT NULL DEFAULT '[]'`}}
+`, `ALTER TABLE sessions ADD COLUMN left_files TEXT NOT NULL DEFAULT '[]'`,
+	`ALTER TABLE sessions ADD COLUMN folder TEXT NOT NULL DEFAULT ''`}}

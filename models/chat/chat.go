@@ -94,6 +94,8 @@ type Delta struct {
 	// Retry says why the attempt failed and when the next starts. Every piece
 	// sent before it is void.
 	Retry string
+	// Notice is a word from oa to the user, such as that the request is queued. The model has seen nothing yet.
+	Notice string
 }
 
 // A Reply is a whole answer. A stream that broke off is an error, never a Reply.
