@@ -115,6 +115,7 @@ func (t *turn) runBatch(batch []pending) ([]Outcome, error) {
 	results := make([]history.Entry, len(batch))
 	for i, o := range outcomes {
 		results[i] = history.Entry{Kind: history.Result, CallID: batch[i].ID, CallName: batch[i].Name, Text: o.Output, Failed: o.Failed}
+		results[i].Acted, results[i].Changed = o.acted(), o.Changed
 		if o.Output == "" {
 			results[i].Text = "(no output)"
 		}

@@ -21,7 +21,22 @@ type deeds struct {
 	failedWrites map[string]int
 	// writeFailed is set once any write has failed, also one whose arguments could not be read.
 	writeFailed bool
+	// unknown is set when a call before an interruption may or may not have changed something.
+	unknown     bool
 	falseClaims int
+}
+
+// recall returns what was done for the user's last message, for a turn that takes it up again.
+func recall(entries []history.Entry) deeds {
+	var d deeds
+	for _, e := range slices.Backward(entries) {
+		if e.Kind == history.Said {
+			break
+		}
+		d.changed, d.unknown = append(d.changed, e.Changed...), d.unknown || e.Unknown
+		d.commanded = d.commanded || e.Acted && len(e.Changed) == 0 || e.Acted && e.CallName == "shell"
+	}
+	return d
 }
 
 func (d *deeds) note(o Outcome) {
@@ -52,8 +67,7 @@ func (d *deeds) note(o Outcome) {
 // contradiction returns the fact that an answer's claim of a change goes against, or "".
 func (t *turn) contradiction(answer string) string {
 	claims := task.Claims(answer)
-	// A resumed turn did not see the work before its interruption.
-	if len(claims) == 0 || t.conv.Planning() || t.resumed && t.hasEarlierWork() {
+	if len(claims) == 0 || t.conv.Planning() || t.deeds.unknown {
 		return ""
 	}
 	order := task.Read(t.task)
@@ -123,9 +137,9 @@ func (t *turn) touched(name string) bool {
 	return t.deeds.commanded && err == nil && info.ModTime().After(t.started)
 }
 
-// hasEarlierWork reports whether a call succeeded before this turn, which the model may now be recalling.
+// hasEarlierWork reports whether a changing call ran before this turn, which the model may now be recalling.
 func (t *turn) hasEarlierWork() bool {
 	return slices.ContainsFunc(t.conv.Entries()[:t.firstEntry], func(e history.Entry) bool {
-		return e.Kind == history.Result && (!e.Failed || e.Unknown)
+		return e.Acted || e.Unknown
 	})
 }

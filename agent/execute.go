@@ -23,6 +23,9 @@ type Outcome struct {
 	took    time.Duration
 }
 
+// acted reports whether a changing call succeeded.
+func (o Outcome) acted() bool { return !o.Failed && o.call.Effect.Changes() }
+
 func anyFailed(outcomes []Outcome) bool {
 	return slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.Failed })
 }

@@ -22,6 +22,8 @@ type lead struct {
 	held *reply
 	// told is set when the model's own answer has been shown and recorded.
 	told bool
+	// acted is set once a changing call has run.
+	acted bool
 }
 
 // guide leads a weak model through the task.
@@ -30,7 +32,7 @@ func (t *turn) guide() (string, error) {
 		return "", err
 	}
 	l := &lead{turn: t}
-	answer, err := guide.Run(l, t.task, t.conv.Planning())
+	answer, err := l.run()
 	if errors.Is(err, errOwnCalls) {
 		return t.work(l.held)
 	}
@@ -47,6 +49,20 @@ func (t *turn) guide() (string, error) {
 	// A message that is still waiting is a new task, not a correction of this one.
 	t.task = ""
 	return answer, err
+}
+
+func (l *lead) run() (string, error) {
+	if l.conv.Planning() {
+		return guide.Plan(l, l.task)
+	}
+	if !l.resumed || l.received > 0 {
+		return guide.Run(l, l.task, guide.Done{})
+	}
+	if l.deeds.unknown {
+		return "", errors.New("a call of this task was interrupted and may have taken effect, which this model cannot check; " +
+			"`oa sessions " + l.conv.ID + "` shows the call: look at the result, and give what is left as a new task")
+	}
+	return guide.Run(l, l.task, guide.Done{Files: l.display(l.deeds.changed), Command: l.deeds.commanded})
 }
 
 // rescueAfter is how many edits of one file a small model may get wrong before it is asked for plain text.
@@ -97,6 +113,11 @@ func (l *lead) begin(note, instead string) error {
 		return err
 	}
 	l.holdWhilePaused()
+	if l.acted && l.hasMail() {
+		// Starting the old task over would do its first part twice.
+		l.task = ""
+		l.emitText(EventNotice, "Turning to your new message; anything left of the earlier task is dropped.")
+	}
 	if steered, err := l.receive(); err != nil || steered {
 		return errors.Join(err, errStartOver)
 	}
@@ -124,7 +145,7 @@ func (l *lead) Ask(q guide.Question) (string, error) {
 		return "", errOwnCalls
 	case l.hasMail():
 		// The reply answers an order that the user has just corrected.
-		return "", errors.Join(l.record(), errStartOver)
+		return "", l.begin("", "")
 	case r.Cut:
 		return "", nil
 	}
@@ -154,6 +175,7 @@ func (l *lead) Call(name string, args json.RawMessage, said string) (tool.Result
 	if err != nil {
 		return tool.Result{}, err
 	}
+	l.acted = l.acted || outcomes[0].acted() || len(outcomes[0].Changed) > 0
 	if o := outcomes[0]; o.refused {
 		return o.Result, fmt.Errorf("the task is not done. %s", strings.TrimSuffix(o.Output, "."))
 	}

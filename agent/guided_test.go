@@ -8,6 +8,7 @@ import (
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/agent/task"
 	ms "github.com/oa/oa/internal/testkit/modelserver"
 )
 
@@ -172,4 +173,67 @@ func TestASmallModelWhoseEditsKeepFailingIsAskedForText(t *testing.T) {
 	w.run("In app.ini change the port to 9090").wantAnswer("The port is 9090.")
 	wantIn(t, w.read("app.ini"), "port = 9090\r\n")
 	w.wantGrowth(0)
+}
+
+func TestEachFileGetsItsOwnOrderAndNoneIsOverwrittenUnseen(t *testing.T) {
+	w := weakWorld(t, block("print('hi')\n"), portBlock("9090"))
+	w.run("Create hello.py and change the port in app.ini")
+	if got, want := w.read("hello.py")+w.read("app.ini"), "print('hi')\n"+strings.Replace(settingsFile, "8080", "9090", 1); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	w.run("Create app.ini with a port").wantEnd(history.Failed, "Overwrite app.ini")
+}
+
+func TestAFolderThatTheUserGaveIsNotGuessedAway(t *testing.T) {
+	w := weakWorld(t)
+	w.run("Change the port in backend/app.ini").wantEnd(history.Failed, "app.ini")
+	w.wantRequests(0)
+}
+
+func TestPipedTextGivesNoOrders(t *testing.T) {
+	w := weakWorld(t, ms.Say("Raise the port"))
+	w.run(task.WithInput("write a commit message for this", "--- a/app.ini\n+ change the port")).wantAnswer("Raise the port")
+}
+
+func TestAWrongLiteralIsNeverWritten(t *testing.T) {
+	w := newWorld(t, ms.Config{NoTools: true, Parameters: 1.7e9, Script: func(*ms.Request) ms.Step { return portBlock("8081") }})
+	w.write("app.ini", settingsFile)
+	w.run("In app.ini change the port to 9090").wantEnd(history.Failed, `lacks "9090"`)
+}
+
+func TestAGuidedCommandRunsOnceAcrossALimitAndSteering(t *testing.T) {
+	for _, interruption := range []string{"limit", "steering"} {
+		w := weakWorld(t, ms.Say(`{"command":"./send"}`), ms.Say("Sent."))
+		runs, finish := 0, make(chan struct{})
+		w.with(fakeShell(func(string) (string, bool) {
+			runs++
+			<-finish
+			return "ok", true
+		}))
+		if interruption == "limit" {
+			close(finish)
+			w.flags["maxTurns"] = "1"
+			w.run("Run the send script").wantEnd(history.Limit, "limit")
+			w.run("").wantAnswer("Sent.")
+		} else {
+			turn := w.start("Run the send script")
+			turn.await(agent.EventToolCall)
+			w.start("keep the answer short").feed.Close()
+			close(finish)
+			turn.finish().wantAnswer("Sent.")
+		}
+		if runs != 1 {
+			t.Errorf("with %s, the command ran %d times", interruption, runs)
+		}
+	}
+}
+
+func TestAResumedTurnStillChecksClaims(t *testing.T) {
+	claim := ms.Say("I have fixed the bug in a.py.")
+	w := newWorld(t, ms.Config{}, readStep("a.py"), claim, claim, claim)
+	w.write("a.py", "x = 1\n")
+	w.flags["maxTurns"] = "1"
+	w.run("Fix the bug in a.py").wantEnd(history.Limit, "limit")
+	delete(w.flags, "maxTurns")
+	w.run("").wantEnd(history.Failed, "a.py was not changed")
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"strings"
@@ -28,6 +29,7 @@ func (t *turn) adoptPrefix() error {
 	v := t.Settings
 	key := fmt.Sprint(t.Model.Identity(), " ", tierFor(tierName.Get(v), t.info).name, " ", toolCalls.Get(v), " ", declareTools.Get(v))
 	if prefix := t.conv.Prefix(); prefix.Key == key {
+		t.info.Window = cmp.Or(prefix.Window, t.info.Window)
 		t.use(prefix)
 		return nil
 	}

@@ -71,6 +71,11 @@ func (t *turn) request(a ask) (reply, error) {
 		if err := t.learnWindow(overflow, size, req.MaxTokens); err != nil {
 			return reply{}, err
 		}
+		if overflow.Window == t.info.Window {
+			if err := t.keepWindow(overflow.Window); err != nil {
+				return reply{}, err
+			}
+		}
 	}
 }
 
@@ -94,6 +99,16 @@ func (t *turn) learnWindow(overflow *chat.OverflowError, sent history.Size, repl
 	}
 	t.use(t.conv.Prefix())
 	return nil
+}
+
+// keepWindow stores a window that the server has named, so that later turns need not run into it again. 0 forgets it.
+func (t *turn) keepWindow(window int) error {
+	prefix := t.conv.Prefix()
+	if prefix.Window == window {
+		return nil
+	}
+	prefix.Window = window
+	return t.conv.Freeze(prefix)
 }
 
 // fit builds a request that leaves room in the window for a reply, trimming the history if it has to.
@@ -125,6 +140,10 @@ func (t *turn) fit(a ask) (chat.Request, error) {
 }
 
 func (t *turn) tooLarge() error {
+	// The user may now raise the window, and must not find the old one still believed.
+	if err := t.keepWindow(0); err != nil {
+		return err
+	}
 	return fmt.Errorf("the request needs about %d tokens and room for a reply, but the model's context window is %d tokens; "+
 		"raise it (--context-tokens N, and on your own server its context size, such as llama-server -c N), "+
 		"or shorten the task or the project's instructions", t.meter.tokens(t.conv.Size()), t.info.Window)

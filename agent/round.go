@@ -42,7 +42,7 @@ func (t *turn) receive() (bool, error) {
 		return false, err
 	}
 	if t.resumed && t.rounds == 0 {
-		t.task = ""
+		t.task, t.deeds = "", deeds{}
 	}
 	for _, message := range messages {
 		t.task = strings.TrimSpace(t.task + "\n" + message.Text)

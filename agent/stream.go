@@ -70,6 +70,10 @@ func (t *turn) stream(req chat.Request, a ask) (reply, error) {
 	current := t.newAttempt(a)
 	var seenErr error
 	got, err := t.Model.Stream(ctx, req, func(d chat.Delta) {
+		if d.Notice != "" {
+			t.emitText(EventNotice, d.Notice)
+			return
+		}
 		if d.Retry != "" {
 			current = t.newAttempt(a)
 			t.emitText(EventRetry, t.Redact(d.Retry))

@@ -70,7 +70,7 @@ func newTurn(a *Agent, conv *history.Conversation, setup *Setup, m Message) *tur
 		t.opening, t.task = assets.Prompt("plan-approved"), conv.LastSaid()
 	}
 	if t.resumed {
-		t.task = conv.LastSaid()
+		t.task, t.deeds = conv.LastSaid(), recall(conv.Entries())
 	}
 	return t
 }

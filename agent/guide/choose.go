@@ -62,7 +62,8 @@ func (g *guide) options(existing, missing []string) []option {
 		}})
 	}
 	files := g.likelyFiles(existing)
-	if !g.order.Asks || g.order.Changes {
+	// A file that the user did not name is changed only on an order to change something.
+	if g.order.Changes || !g.order.Asks && len(g.order.Names) > 0 {
 		for _, file := range files {
 			changing("Change the file "+file, func() error { return g.edit(file, "") })
 		}
@@ -93,12 +94,12 @@ func (g *guide) options(existing, missing []string) []option {
 func (g *guide) likelyFiles(existing []string) []string {
 	var files []string
 	for _, name := range existing {
-		files = append(files, g.Locate(g.order.Place(name))...)
+		files = append(files, g.find(name)...)
 	}
 	if len(files) > 0 || len(g.order.Names) > 0 || g.order.Creates {
 		return files
 	}
-	if recent := g.Recent(); recent != "" {
+	if recent := g.Recent(); recent != "" && slices.Contains(g.Locate(recent), recent) {
 		files = append(files, recent)
 	}
 	for _, file := range g.suspects(g.text) {

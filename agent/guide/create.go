@@ -1,6 +1,7 @@
 package guide
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"path"
@@ -12,15 +13,20 @@ import (
 
 const newFileTokens = 1500
 
-func (g *guide) create(name string) error { return g.write(g.order.Place(name)) }
+// create writes a new file. The model never sees a file that it replaces, so that takes the user's own word.
+func (g *guide) create(name string) error {
+	file := g.order.Place(name)
+	if text, _ := g.Text(file); strings.TrimSpace(text) != "" && !g.order.Overwrites {
+		return giveUpf("%s exists already; say what to change in it, or begin the task with \"Overwrite %s\"", file, file)
+	}
+	return g.write(file)
+}
 
 // write has the model write a whole file.
 func (g *guide) write(file string) error {
 	if err := g.Refusal(file); err != nil {
 		return giveUp{err}
 	}
-	// A file that the task orders anew counts as read, or it could not be replaced.
-	_, _ = g.Text(file)
 	sources := g.sources(file)
 	query := rewrite.NewQuery(g.text)
 	var fault error
@@ -105,10 +111,7 @@ func (c newFileCheck) content(reply string) (string, error) {
 	fault := errNoBlock
 	for _, text := range texts {
 		text = tidy(text, c.file)
-		if fault = rewrite.Broken(c.file, "", text); fault == nil && c.strict {
-			fault = c.unmet(text)
-		}
-		if fault == nil {
+		if fault = cmp.Or(rewrite.Broken(c.file, "", text), c.unmet(text)); fault == nil {
 			return text, nil
 		}
 	}
@@ -122,7 +125,11 @@ func (c newFileCheck) unmet(text string) error {
 	if isPlain(c.file) && strings.HasPrefix(text, "['") {
 		return errors.New("that text is a list in code, not one item a line")
 	}
-	return c.query.Unmet(rewrite.Edit{New: text, Result: text})
+	if !c.strict && !isProse(c.file) {
+		// A program can print a text without holding it whole.
+		return nil
+	}
+	return c.query.Unmet(text)
 }
 
 // tidy takes off the quotation marks that models copy from the task, and ends the last line.

@@ -20,7 +20,7 @@ type attempt struct {
 	// excerpt picks from the best, the second best and so on, and view says how it is shown.
 	excerpt int
 	view    func(rewrite.Excerpt) rewrite.Excerpt
-	// strict holds the model to the task's literals and to a small change. Both may be misjudged, so the last attempts do not.
+	// strict refuses an edit that only looks wrong. That may be misjudged, so the last attempts do not.
 	strict bool
 }
 
@@ -36,7 +36,7 @@ var attempts = []attempt{
 }
 
 func (g *guide) editNamed(name string) error {
-	found := g.Locate(g.order.Place(name))
+	found := g.find(name)
 	if len(found) > 1 {
 		return giveUpf("%s can mean %s; name the one to change", name, strings.Join(found, " or "))
 	}

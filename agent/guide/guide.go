@@ -10,104 +10,102 @@
 package guide
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/oa/oa/agent/task"
-	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/assets"
 )
 
-// A Question asks the model for one thing.
-type Question struct {
-	// Note is added to the conversation first. Activity tells the user what is going on.
-	Note, Activity string
-	// Instead, when set, is what the model is shown as its last reply from now on.
-	// Shown a reply that was no use, a weak model gives it again.
-	Instead string
-	// Schema, when set, forces the reply's form, if the server can.
-	Schema      json.RawMessage
-	Temperature float64
-	MaxTokens   int
-	// Enough, when set, ends the reply early once it holds what is needed.
-	Enough func(text string) bool
-}
-
-// A Conversation is the turn that a guide works in.
-type Conversation interface {
-	// Ask returns the model's reply, or "" when the output limit cut it off.
-	Ask(q Question) (string, error)
-	// Answer has the model answer the user in its own words.
-	Answer(note string) (string, error)
-	// Call runs a tool as the act of the last reply. If said is set, the history shows that in place of the reply.
-	Call(name string, args json.RawMessage, said string) (tool.Result, error)
-	Project
-}
-
-// A Project is what a guide may look at without a call. Paths are as the model would write them.
-type Project interface {
-	// Text returns a file's text, if the gate lets it be read.
-	Text(path string) (string, error)
-	// Locate returns the existing files that a name can mean.
-	Locate(name string) []string
-	// Files lists the project's files, up to some thousands.
-	Files() []string
-	// Recent returns the file that the conversation changed last, or "".
-	Recent() string
-	TestCommand() string
-	// Tools returns the tools on offer that fit a query.
-	Tools(query string) []*tool.Tool
-	// Refusal says why the gate would refuse to change a file, or is nil.
-	Refusal(path string) error
+// Done is what a task had achieved before it was interrupted.
+type Done struct {
+	// Files were changed, and Command is set if one ran.
+	Files   []string
+	Command bool
 }
 
 type guide struct {
 	Conversation
+	// text is the request as the model is reminded of it, and order what its wording says.
 	text  string
 	order task.Task
+	done  Done
 	// report holds what has been done, a sentence for each.
 	report []string
 }
 
-// Run carries out a task and returns the answer. While planning it only reads.
-func Run(c Conversation, text string, planning bool) (string, error) {
-	g := &guide{Conversation: c, text: text, order: task.Read(text)}
-	existing, missing := g.sortNames()
-	if planning {
-		return g.explain(existing)
+func newGuide(c Conversation, request string) *guide {
+	g := &guide{Conversation: c}
+	g.takeUp(task.Read(request))
+	return g
+}
+
+func (g *guide) takeUp(order task.Task) { g.text, g.order = order.Text, order }
+
+// Run carries out what is left of a task, and returns the answer.
+func Run(c Conversation, request string, done Done) (string, error) {
+	g := newGuide(c, request)
+	g.done = done
+	whole, handled := g.order, false
+	for _, order := range whole.Orders() {
+		g.takeUp(order)
+		changed, err := g.change()
+		if err != nil {
+			return "", g.failure(err)
+		}
+		handled = handled || changed
 	}
-	switch handled, err := g.change(existing, missing); {
-	case err != nil:
-		return "", g.failure(err)
-	case handled && g.order.Runs && !g.order.Tests:
+	g.takeUp(whole)
+	existing, missing := g.sortNames()
+	switch {
+	case whole.Runs && !done.Command && (!handled || !whole.Tests):
 		return g.command()
-	case handled && g.order.Asks:
-		return g.answer()
-	case handled:
+	case handled && !whole.Asks:
 		return strings.Join(g.report, "\n"), nil
-	case g.order.Runs:
-		return g.command()
-	case g.order.Asks && len(existing) > 0:
+	case handled, done.Command, len(done.Files) > 0:
+		return g.answer()
+	case whole.Asks && len(existing) > 0:
 		return g.explain(existing)
+	case whole.Text != request && len(whole.Names) == 0:
+		// The request is about what was piped in.
+		return g.Answer("")
 	}
 	return g.choose(existing, missing)
 }
 
+// Plan reads the files that a task names, and has the model answer with no change made.
+func Plan(c Conversation, request string) (string, error) {
+	g := newGuide(c, request)
+	existing, _ := g.sortNames()
+	if err := g.read(existing); err != nil {
+		return "", err
+	}
+	return g.Answer(assets.Prompt("guide-plan"))
+}
+
 // Edit gets one file changed through its plain text, for a model whose own edits keep failing.
-func Edit(c Conversation, text, path string) error {
-	return (&guide{Conversation: c, text: text, order: task.Read(text)}).edit(path, "")
+func Edit(c Conversation, request, path string) error { return newGuide(c, request).edit(path, "") }
+
+// find returns the existing files that one of the task's names means. A folder that the user gave is not guessed away.
+func (g *guide) find(name string) []string {
+	place := strings.TrimPrefix(path.Clean(filepath.ToSlash(g.order.Place(name))), "./")
+	return slices.DeleteFunc(g.Locate(place), func(found string) bool {
+		if path.IsAbs(place) || strings.HasPrefix(place, "../") {
+			return !strings.HasSuffix(place, "/"+found) && found != place
+		}
+		// "Create README.md" does not mean the one in docs/.
+		return found != place && (g.order.NewFile || !strings.HasSuffix(strings.ToLower("/"+found), strings.ToLower("/"+place)))
+	})
 }
 
 // sortNames parts the task's names into those of existing files and the rest.
 func (g *guide) sortNames() (existing, missing []string) {
 	for _, name := range g.order.Names {
-		place := g.order.Place(name)
-		found := g.Locate(place)
-		// "Create README.md" does not mean the one in docs/.
-		if len(found) == 0 || g.order.Replaces && !slices.Contains(found, strings.TrimPrefix(place, "./")) {
+		if len(g.find(name)) == 0 {
 			missing = append(missing, name)
 		} else {
 			existing = append(existing, name)
@@ -116,20 +114,20 @@ func (g *guide) sortNames() (existing, missing []string) {
 	return existing, missing
 }
 
-// change does what the wording settles about files, and reports whether it settled anything.
-func (g *guide) change(existing, missing []string) (bool, error) {
-	sources := slices.DeleteFunc(slices.Clone(existing), task.IsTest)
+// change does what one order's wording settles about files, and reports whether it settled anything.
+func (g *guide) change() (bool, error) {
+	existing, missing := g.sortNames()
 	switch o := g.order; {
 	case o.Tests && !o.Creates && (o.Changes || !o.Asks && !o.Runs) && g.TestCommand() != "":
-		return true, g.fixTests(sources)
+		return true, g.fixTests(slices.DeleteFunc(existing, task.IsTest))
 	case !o.Changes:
 		return false, nil
-	case o.Replaces && len(o.Names) > 0:
-		return true, each(o.Targets(o.Names), g.create)
+	case o.NewFile:
+		return true, g.each(o.Targets(o.Names), g.create)
 	case len(missing) > 0 && (o.Creates || o.MayCreate && len(existing) == 0):
-		return true, each(o.Targets(missing), g.create)
+		return true, g.each(o.Targets(o.Names), g.createOrEdit)
 	case len(existing) > 0:
-		return true, each(o.Targets(existing), g.editNamed)
+		return true, g.each(o.Targets(existing), g.editNamed)
 	case len(missing) > 0:
 		_, err := g.Text(missing[0])
 		return err != nil, err
@@ -137,9 +135,19 @@ func (g *guide) change(existing, missing []string) (bool, error) {
 	return false, nil
 }
 
-func each(names []string, do func(string) error) error {
+func (g *guide) createOrEdit(name string) error {
+	if len(g.find(name)) > 0 {
+		return g.editNamed(name)
+	}
+	return g.create(name)
+}
+
+// each works on the named files, except those that were changed before an interruption.
+func (g *guide) each(names []string, do func(string) error) error {
 	for _, name := range names {
-		if err := do(name); err != nil {
+		if slices.ContainsFunc(g.find(name), func(file string) bool { return slices.Contains(g.done.Files, file) }) {
+			g.report = append(g.report, name+" was changed before the interruption.")
+		} else if err := do(name); err != nil {
 			return err
 		}
 	}
@@ -178,13 +186,20 @@ func (g *guide) answer() (string, error) {
 	return g.Answer(assets.Prompt("guide-answer", "task", repeated(g.text)))
 }
 
-// explain reads the files that the task names, and lets the model answer from them.
+// explain lets the model answer from the files that the task names.
 func (g *guide) explain(names []string) (string, error) {
-	for _, name := range names {
-		path := g.Locate(g.order.Place(name))[0]
-		if _, err := g.Call("file_read", encode(g.readArgs(path)), "What is in "+path+"?"); err != nil {
-			return "", err
-		}
+	if err := g.read(names); err != nil {
+		return "", err
 	}
 	return g.answer()
+}
+
+func (g *guide) read(names []string) error {
+	for _, name := range names {
+		file := append(g.find(name), name)[0]
+		if _, err := g.Call("file_read", encode(g.readArgs(file)), "What is in "+file+"?"); err != nil {
+			return err
+		}
+	}
+	return nil
 }

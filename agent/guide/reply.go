@@ -51,8 +51,11 @@ func (c editCheck) edit(reply string) (rewrite.Edit, error) {
 		if err == nil {
 			err = rewrite.Broken(c.file, c.text, edit.Result)
 		}
+		if err == nil {
+			err = c.query.Unmet(edit.Result)
+		}
 		if err == nil && c.strict {
-			err = c.query.Unmet(edit)
+			err = c.query.Suspect(edit)
 		}
 		if err == nil {
 			return edit, nil

@@ -33,7 +33,7 @@ func (g *guide) fixTests(named []string) error {
 		evidence := g.evidence(result.Output)
 		suspects := g.suspects(g.text + "\n" + evidence)
 		if len(named) > 0 {
-			suspects = g.Locate(g.order.Targets(named)[0])
+			suspects = g.find(g.order.Targets(named)[0])
 		}
 		if len(suspects) == 0 {
 			return giveUpf("the tests fail (`%s`), and their output points at no file; name the file to change. They end with:\n%s", command, lastLines(result, 8))

@@ -39,6 +39,9 @@ type Entry struct {
 	CallID   string `json:"call_id,omitempty"`
 	CallName string `json:"call_name,omitempty"`
 	Failed   bool   `json:"failed,omitempty"`
+	// Acted marks the Result of a changing call that succeeded, and Changed lists the files that a call changed.
+	Acted   bool     `json:"acted,omitempty"`
+	Changed []string `json:"changed,omitempty"`
 	// Unknown marks the Result of a changing call that may or may not have taken effect.
 	Unknown bool `json:"unknown,omitempty"`
 }
@@ -62,9 +65,11 @@ func (e Entry) storable() Entry {
 // A Prefix is the frozen start of every request of a conversation.
 type Prefix struct {
 	// Key stands for the settings that the prefix was made from.
-	Key    string      `json:"key"`
-	Tier   string      `json:"tier"`
-	Style  string      `json:"style"`
+	Key   string `json:"key"`
+	Tier  string `json:"tier"`
+	Style string `json:"style"`
+	// Window is the context size that the server has shown to be its real one, or 0.
+	Window int         `json:"window,omitempty"`
 	System string      `json:"system"`
 	Tools  []chat.Tool `json:"tools,omitempty"`
 }

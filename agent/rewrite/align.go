@@ -20,7 +20,7 @@ func align(old, fresh document) []pair {
 	gain := func(i, j int) float64 {
 		a, b := strings.TrimSpace(old[i]), strings.TrimSpace(fresh[j])
 		switch {
-		case a == b && a == "":
+		case a == "" && b == "":
 			return 0.1
 		case a == b:
 			return 1.2

@@ -21,7 +21,7 @@ func TestChooseFindsThePlaceInALongFile(t *testing.T) {
 	average := "def average(values):\n    return sum(values) / 2\n"
 	module := "print(average([1]))\n\n\n" + longModule(average)
 	var sections strings.Builder
-	for _, name := range strings.Fields("web mail cache billing search queue auth logs") {
+	for name := range strings.FieldsSeq("web mail cache billing search queue auth logs") {
 		fmt.Fprintf(&sections, "[%s]\nhost = localhost\nport = 80\n\n", name)
 	}
 	for _, c := range []struct{ text, task, want string }{

@@ -54,19 +54,24 @@ func difference(was, is string) (gone, come string) {
 	return only(a, b), only(b, a)
 }
 
-// spread finishes a rename. Where the model swapped one word of the task for
-// another, the swap is made in the whole file, of which the model saw only a part.
-func spread(before, after document, query Query) document {
-	was, is := changed(before, after)
-	if was.len() != is.len() {
+// spread finishes a rename. Once the model has shown the new name, the swap is made in all the
+// file, of which it saw only a part, or in the one function that the task confines it to.
+func (e Excerpt) spread(after document) document {
+	was, is := changed(e.doc, after)
+	if e.query.renamed == "" || was.len() != is.len() {
 		return after
 	}
+	scope := span{0, len(after)}
+	if opener := e.doc[e.unit.start]; e.doc.block(e.unit.start).len() > 1 && slices.ContainsFunc(identifiers(strings.Split(opener, "(")[0]), func(word string) bool {
+		return word != e.query.renamed && e.query.terms["="+word] >= 1
+	}) {
+		scope = e.doc.block(e.unit.start)
+	}
 	for at := was.start; at < was.end; at++ {
-		from, to := difference(before[at], after[at])
-		if query.terms["="+from] > 0 && query.terms["="+to] > 0 && swapWord(before[at], from, to) == after[at] {
-			swapped := make(document, len(after))
-			for i, line := range after {
-				swapped[i] = swapWord(line, from, to)
+		if from, to := difference(e.doc[at], after[at]); from == e.query.renamed && e.query.terms["="+to] > 0 {
+			swapped := slices.Clone(e.doc)
+			for i := scope.start; i < scope.end; i++ {
+				swapped[i] = swapWord(swapped[i], from, to)
 			}
 			return swapped
 		}

@@ -32,23 +32,13 @@ func (e Excerpt) Merge(block string) (Edit, error) {
 	pairs := align(old, fresh)
 	m := merge{Excerpt: e, old: old, fresh: reindent(old, fresh, pairs)}
 	m.target = span{e.target.start - e.shown.start, e.target.end - e.shown.start}
-	for _, p := range pairs {
-		if m.target.holds(p.old) {
-			m.spent = append(m.spent, e.query.termsIn(old[p.old])...)
-		}
-		if m.target.holds(p.old) && p.new >= 0 {
-			m.spent = append(m.spent, e.query.termsIn(fresh[p.new])...)
-		}
-	}
+	m.survey(pairs)
 	lines, err := m.apply(pairs)
 	if err != nil {
 		return Edit{}, err
 	}
 	after := slices.Concat(e.doc[:e.shown.start], lines, e.doc[e.shown.end:])
-	if e.query.everywhere {
-		after = spread(e.doc, after, e.query)
-	}
-	if slices.Equal(after, e.doc) {
+	if after = e.spread(after); slices.Equal(after, e.doc) {
 		return Edit{}, ErrUnchanged
 	}
 	return editBetween(e.doc, after), nil
@@ -68,6 +58,30 @@ type merge struct {
 	old, fresh document
 	// spent holds the task's terms that the target, old or new, accounts for.
 	spent []string
+	// covered runs from the first old line that the new text has to the last, and lacking lists those that it has not.
+	covered span
+	lacking []int
+}
+
+func (m *merge) survey(pairs []pair) {
+	for _, p := range pairs {
+		if p.old < 0 || blank(m.old[p.old]) {
+			continue
+		}
+		texts := m.old[p.old]
+		if p.new < 0 {
+			m.lacking = append(m.lacking, p.old)
+		} else {
+			if m.covered.len() == 0 {
+				m.covered.start = p.old
+			}
+			m.covered.end = p.old + 1
+			texts += " " + m.fresh[p.new]
+		}
+		if m.target.holds(p.old) {
+			m.spent = append(m.spent, m.query.termsIn(texts)...)
+		}
+	}
 }
 
 // A gap is what lies between two lines that have partners: old lines that went, and new ones that came.
@@ -198,36 +212,12 @@ func (m merge) isBody(gone span) bool {
 	return m.doc.inFunction(line) && filled(m.old[gone.start:gone.end]) <= 2 && m.query.mentions(m.doc.text(span{line, line + gone.len()}))
 }
 
-// removed takes out of a run of missing lines those that the task speaks of most, with what they open.
-func (m merge) removed(gone span) document {
-	most := 0.0
-	for _, line := range m.old[gone.start:gone.end] {
-		most = max(most, Relevance(line, m.query))
-	}
-	var kept document
-	for at := gone.start; at < gone.end; at++ {
-		named := m.query.line == m.shown.start+at+1
-		if relevance := Relevance(m.old[at], m.query); named || relevance >= 1 && relevance >= most*0.6 {
-			at = min(m.old.block(at).end, gone.end) - 1
-			if len(kept) == 0 && gone.start == 0 || len(kept) > 0 && blank(kept[len(kept)-1]) {
-				// The blank lines before it now part its neighbours.
-				for at+1 < gone.end && blank(m.old[at+1]) {
-					at++
-				}
-			}
-			continue
-		}
-		kept = append(kept, m.old[at])
-	}
-	return kept
-}
-
 // unrelated handles a block that shares no line with the excerpt.
 func (m merge) unrelated() (document, error) {
 	switch {
-	case m.query.onlyRemoves():
-		return m.removed(span{0, len(m.old)}), nil
-	case filled(m.fresh) == 0:
+	case filled(m.fresh) == 0 && filled(m.old) == 1 && m.query.onlyRemoves():
+		return nil, nil
+	case filled(m.fresh) == 0, m.query.onlyRemoves():
 		return nil, m.refusal(span{0, len(m.old)})
 	case m.query.adds && !m.query.removes && m.query.atTop:
 		return slices.Concat(m.fresh, m.old), nil

@@ -11,6 +11,8 @@ import (
 
 const calc = "def add(a, b):\n    return a - b\n\n\ndef mul(a, b):\n    return a * b\n"
 
+const totals = "def total(xs):\n    print(xs)\n    return sum(xs)\n\n\ndef report(xs):\n    print(total(xs))\n"
+
 const server = "host = localhost\nport = 8080\nworkers = 4\ndebug = false\n"
 
 // merged applies a block to the best excerpt, by way of the edit that a tool would get.
@@ -50,7 +52,17 @@ func TestMergeMakesOnlyTheChangeAskedFor(t *testing.T) {
 		},
 		"a removal that goes too far": {server, "remove the workers line", "host = localhost\nport = 8080\n", "host = localhost\nport = 8080\ndebug = false\n"},
 		"an addition alone":           {"eggs\nbread\n", "add milk", "milk\n", "eggs\nbread\nmilk\n"},
-		"a one-line file":             {"red\n", "change it to blue", "blue\n", "blue\n"},
+		"all is no order to spread": {
+			"debug = false\nroot = false\n", "change debug from false to true. Leave all other settings alone.",
+			"debug = true\nroot = false\n", "debug = true\nroot = false\n",
+		},
+		"a removal in one function":    {totals, "remove the print call from total", "def total(xs):\n    return sum(xs)\n", strings.Replace(totals, "    print(xs)\n", "", 1)},
+		"a label that reads as a verb": {"Open\nDelete\nQuit\n", "change Delete to Trash", "Open\nTrash\nQuit\n", "Open\nTrash\nQuit\n"},
+		"a rename in one function": {
+			totals, "rename xs in total to items", "def total(items):\n    print(xs)\n    return sum(items)\n",
+			strings.Replace(totals, "xs", "items", 3),
+		},
+		"a one-line file": {"red\n", "change it to blue", "blue\n", "blue\n"},
 	} {
 		if got, err := merged(t, c.text, c.task, c.block); err != nil || got != c.want {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.want)
@@ -66,6 +78,14 @@ func TestMergeRefusesTextThatDropsUnrelatedLines(t *testing.T) {
 	} {
 		if got, err := merged(t, server, "change the port to 9090", block); err == nil || !strings.Contains(err.Error(), "drops lines") {
 			t.Errorf("%s: got %q, %v; want a refusal", name, got, err)
+		}
+	}
+}
+
+func TestAnExcuseDeletesNothing(t *testing.T) {
+	for _, block := range []string{"I cannot do that\n", ""} {
+		if got, err := merged(t, totals, "remove the print call from total", block); err == nil {
+			t.Errorf("%q gives %q", block, got)
 		}
 	}
 }
@@ -121,12 +141,12 @@ func TestBlocks(t *testing.T) {
 		"```\ncut off in the":                          "",
 		"inline ```x``` only":                          "",
 	} {
-		got := ""
+		var got strings.Builder
 		for _, block := range Blocks(reply) {
-			got += block.Text
+			got.WriteString(block.Text)
 		}
-		if got != want {
-			t.Errorf("Blocks(%q) = %q, want %q", reply, got, want)
+		if got.String() != want {
+			t.Errorf("Blocks(%q) = %q, want %q", reply, &got, want)
 		}
 	}
 }

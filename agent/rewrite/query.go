@@ -33,22 +33,30 @@ do does edit else file fix for from function has have in instead into is it its 
 not now of on only or other please rather remove replace return returns right same set should so than that the then there this to
 update use value was when which with wrong bug `
 
-type queryCues struct{ line, mends, surelyAdds, adds, removes, everywhere, atEnd, atTop, wanted, renamed, retraction, clause *regexp.Regexp }
+type queryCues struct {
+	mends, surelyAdds, adds, removes, everywhere, atEnd, atTop *regexp.Regexp
+	line, wanted, renamed, retraction, clause                  *regexp.Regexp
+}
 
 var cues = sync.OnceValue(func() queryCues {
-	word := func(words string) *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:` + words + `)\b`) }
+	word := func(words string) *regexp.Regexp { return regexp.MustCompile(`\b(?:` + words + `)\b`) }
 	return queryCues{
-		line:       regexp.MustCompile(`(?i)(?:\bline |\.[a-z]+:)(\d+)\b`),
 		mends:      word(`fix|bugs?|buggy|wrong|incorrect\w*|broken|fails?|failing|crash\w*|mistake|off.by.one|should|but|ignores|misses|forgets`),
 		surelyAdds: word(`(?:add|insert|append|write|include) (?:an?|the|new|some|missing)`),
 		adds:       word(`add|append|insert|prepend|put|include|implement|write|import|create|document|also`),
-		removes:    word(`remove|delete|drop|strip|rid|erase|take out|no longer|dedup\w*`),
-		everywhere: word(`rename|all|every|everywhere|throughout|each`),
+		// Only as an order: "Delete" may be a label, and "strip" a method.
+		removes:    regexp.MustCompile(task.ClauseStart + `(?:remove|delete|drop|strip out|get rid of|erase|take out)\b`),
+		everywhere: word(`rename|(?:replace|change|remove|delete|fix) (?:all|every|each)|everywhere|throughout`),
 		atEnd:      word(`append|(?:the )?(?:end|bottom) of|(?:at|to) the (?:end|bottom)|last line`),
 		atTop:      word(`prepend|(?:at|to) the (?:very )?(?:top|start|beginning)|first line|shebang`),
+
+		line: regexp.MustCompile(`(?i)(?:\bline |\.[a-z]+:)(\d+)\b`),
+		// A number counts only where nothing qualifies it: not "1 to 10", "up to 5" or "to 5 minutes".
 		wanted: regexp.MustCompile(`(?i)\b(?:to|with|says?|reads?|prints?|containing|contains|text|line|exactly:?)\s+` +
-			"(?:\"([^\"\n]+)\"|'([^'\n]+)'|`([^`\n]+)`)|" + `\bto (\d+(?:\.\d+)*)(?:[.,;]?(?:\s|$))`),
-		renamed:    regexp.MustCompile(`(?i)\brename (?:the )?(?:\w+ )?\W?(\w+)(?:\(\))?\W? +(?:(?:function|variable|method|class) )?(?:in +)?to\b`),
+			"(?:\"([^\"\n]+)\"|'([^'\n]+)'|`([^`\n]+)`)|" +
+			`\b(?:change|set|bump|update|raise|lower|increase|decrease|reduce)\b[^;\n]*? to (\d+(?:\.\d+)*)(?:[.,;]?\s*$|[.,;]\s|\s+(?:in|for|and|instead)\b)`),
+		renamed: regexp.MustCompile(`(?i)\brename (?:the )?(?:\w+ )?\W?(\w+)(?:\(\))?\W? +(?:(?:function|variable|method|class) )?(?:in +(?:\w+ )?)?to\b|` +
+			`\b(?:replace|change) (?:all|every) (?:(?:occurrence|instance|use|mention)s? of )?\W?(\w+)\W? +(?:in +)?(?:with|to)\b`),
 		retraction: regexp.MustCompile(`(?i)\n(?:no|wait|actually|sorry|instead)\b`),
 		clause:     regexp.MustCompile(`(?i)(?:[,;.]\s*|\s)(?:and|also|then)(?: also| then)?\s+|;\s+`),
 	}
@@ -56,20 +64,21 @@ var cues = sync.OnceValue(func() queryCues {
 
 // NewQuery reads a task. The names of its files say nothing of where to look inside them.
 func NewQuery(text string) Query {
-	c := cues()
-	q := Query{terms: map[string]float64{}}
-	if match := c.line.FindStringSubmatch(text); match != nil {
+	c, original, plain := cues(), text, task.Plain(text)
+	q := Query{
+		terms: map[string]float64{}, mends: c.mends.MatchString(plain), adds: c.adds.MatchString(plain), removes: c.removes.MatchString(plain),
+		everywhere: c.everywhere.MatchString(plain), atEnd: c.atEnd.MatchString(plain), atTop: c.atTop.MatchString(plain),
+	}
+	if q.mends {
+		// In a report of a bug, "add" is more often a function than an order.
+		q.adds = c.surelyAdds.MatchString(plain)
+	}
+	if match := c.line.FindStringSubmatch(text); match != nil && !slices.ContainsFunc(task.Quotes(text), func(s string) bool { return strings.Contains(s, match[0]) }) {
 		q.line, _ = strconv.Atoi(match[1])
 	}
 	for _, name := range task.Names(text) {
-		text = strings.ReplaceAll(text, name, " ")
+		text = strings.NewReplacer(`"`+name+`"`, " ", "'"+name+"'", " ", "`"+name+"`", " ", name, " ").Replace(text)
 	}
-	q.adds, q.removes, q.everywhere = c.adds.MatchString(text), c.removes.MatchString(text), c.everywhere.MatchString(text)
-	if q.mends = c.mends.MatchString(text); q.mends {
-		// In a report of a bug, "add" is more often a function than an order.
-		q.adds = c.surelyAdds.MatchString(text)
-	}
-	q.atEnd, q.atTop = c.atEnd.MatchString(text), c.atTop.MatchString(text)
 	for _, phrase := range task.Quotes(text) {
 		if phrase = strings.TrimSpace(phrase); phrase != "" {
 			q.phrases = append(q.phrases, strings.ToLower(phrase))
@@ -77,10 +86,13 @@ func NewQuery(text string) Query {
 	}
 	orders := c.retraction.Split(text, -1)
 	for _, match := range c.wanted.FindAllStringSubmatch(orders[len(orders)-1], -1) {
-		q.wanted = append(q.wanted, strings.Join(match[1:], ""))
+		// A quotation that held a file's name has lost it by now.
+		if literal := strings.Join(match[1:], ""); strings.Contains(original, literal) {
+			q.wanted = append(q.wanted, literal)
+		}
 	}
 	if match := c.renamed.FindStringSubmatch(text); match != nil {
-		q.renamed = match[1]
+		q.renamed = match[1] + match[2]
 	}
 	q.Hint(text, 1)
 	return q
@@ -141,20 +153,25 @@ func (q Query) quotes(text string) int {
 	return count
 }
 
-// maxMend is the most lines that a fix is expected to span. A weak model that changes more has lost its place.
-const maxMend = 5
-
-// Unmet says how an edit falls short of the task's words, or is nil.
-func (q Query) Unmet(edit Edit) error {
+// Unmet says which of the task's literal words a text lacks, or is nil.
+func (q Query) Unmet(text string) error {
 	for _, literal := range q.wanted {
-		if !q.removes && !strings.Contains(edit.Result, literal) {
+		if !q.removes && !strings.Contains(strings.ToLower(text), strings.ToLower(literal)) {
 			return fmt.Errorf("that text lacks %q", literal)
 		}
 	}
+	return nil
+}
+
+// maxMend is the most lines that a fix is expected to span. A weak model that changes more has lost its place.
+const maxMend = 5
+
+// Suspect says why an edit is probably not what the task wants, or is nil.
+func (q Query) Suspect(edit Edit) error {
 	if q.mends && !q.everywhere && edit.reach > maxMend {
 		return errors.New("that text changes more lines than one bug needs")
 	}
-	if q.renamed != "" && slices.Contains(identifiers(edit.Result), q.renamed) {
+	if q.renamed != "" && slices.Contains(identifiers(edit.New), q.renamed) {
 		return fmt.Errorf("that text still has %q", q.renamed)
 	}
 	return nil

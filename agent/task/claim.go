@@ -24,7 +24,8 @@ var replyCues = sync.OnceValue(func() claimCues {
 	return claimCues{
 		own: regexp.MustCompile(`(?:\b(?:i|we)(?: have|'ve|’ve)? |^[-*\s]*(?:done[,:]? )?)` + adverbs + changed + `\b`),
 		passive: regexp.MustCompile(`\b(?:has|have|is|are|was|were) ` + adverbs + `(?:been )?` + adverbs + changed + `\b|` +
-			`\b` + changed + ` successfully|(?:file|\x00) ` + changed + `\W*$|(?:file|\x00) (?:is ready|now (?:contains|has))`),
+			`\b` + changed + ` successfully|(?:file|\x00) ` + changed + `\W*$|(?:file|\x00) (?:is ready|now \w+s\b|\w+s [^,]* now\b)|` +
+			`\b(?:bug|error|problem|typo) is (?:now )?(?:gone|resolved|solved)`),
 		denial: regexp.MustCompile(`\b(?:not|no|never|nothing|none|cannot|unable|fail\w*|refused|denied|if|once|when|until|` +
 			`would|could|should|might|may|already|earlier|previously)\b|n't|n’t`),
 		sentenceEnd: regexp.MustCompile(`[.!?]+(?:\s+|$)|\n`),
@@ -41,7 +42,7 @@ func Claims(reply string) []Claim {
 	var claims []Claim
 	for _, sentence := range c.sentenceEnd.Split(c.fence.ReplaceAllString(reply[:min(len(reply), claimLimit)], ""), -1) {
 		names := Names(sentence)
-		plain := withoutQuotes(strings.ToLower(mask(sentence, names)))
+		plain := Plain(sentence)
 		at := c.own.FindStringIndex(plain)
 		own := at != nil
 		if !own {

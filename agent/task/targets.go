@@ -31,7 +31,7 @@ func (t Task) Targets(names []string) []string {
 }
 
 func (t Task) wordBefore(name string) string {
-	before, _, _ := strings.Cut(t.text, name)
+	before, _, _ := strings.Cut(t.Text, name)
 	words := slices.DeleteFunc(Words(strings.ToLower(before)), func(word string) bool { return listed("a an the new file", word) })
 	if len(words) == 0 {
 		return ""
@@ -41,7 +41,7 @@ func (t Task) wordBefore(name string) string {
 
 // joined reports whether a name continues the list, or the series of orders, that another is in.
 func (t Task) joined(previous, name string) bool {
-	_, after, _ := strings.Cut(t.text, previous)
+	_, after, _ := strings.Cut(t.Text, previous)
 	between, _, _ := strings.Cut(after, name)
 	words := Words(strings.ToLower(between))
 	if len(words) == 0 || t.wordBefore(name) == "and" {
@@ -58,7 +58,7 @@ var folderCue = sync.OnceValue(func() *regexp.Regexp {
 
 // Place returns where a new file goes: its name, inside the folder that the task gives apart from it.
 func (t Task) Place(name string) string {
-	match := folderCue().FindStringSubmatch(t.text)
+	match := folderCue().FindStringSubmatch(t.Text)
 	if match == nil || strings.Contains(name, "/") {
 		return name
 	}

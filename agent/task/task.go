@@ -14,14 +14,16 @@ import (
 
 // A Task is what a request's wording says.
 type Task struct {
+	// Text is the request without any piped input.
+	Text string
 	// Names are the words that look like file names, in order.
 	Names []string
-	// Changes is set when the request orders a change, and Creates when it orders a new file.
+	// Changes is set when the request orders a change, and Creates when it orders something new.
 	Changes, Creates bool
 	// MayCreate is set when the change makes sense for a file that is not there yet.
 	MayCreate bool
-	// Replaces is set when the file itself is to be made, even if one of that name exists.
-	Replaces bool
+	// NewFile is set when the file itself is what is to be made, and Overwrites when it may exist already.
+	NewFile, Overwrites bool
 	// Asks is set when it wants something told or explained.
 	Asks bool
 	// Runs is set when it wants a command: running, moving or deleting a file, committing.
@@ -34,87 +36,128 @@ type Task struct {
 	AboutFiles bool
 	// AboutMachine is set when it speaks of those, or of anything else on the computer.
 	AboutMachine bool
-
-	text string
 }
 
 // readLimit bounds the reading: what follows so much text is pasted material, not the order.
 const readLimit = 2000
 
-// clauseStart is what may stand before the verb of an order.
-const clauseStart = `(?:^|[.!?:;,\n\x00]\s*|\b(?:and|then|also|please|just|now|you|to|i|we|let's)\s+)`
+// The patterns read lower-case text in which each file name is a NUL.
+const (
+	// ClauseStart is what may stand before the verb of an order.
+	ClauseStart = `(?:^\s*|[.!?:;,\n\x00]\s*|\b(?:and|then|also|please|just|now|you|i|we|let's|(?:want|need|like|have) to)\s+|\x00 to\s+)`
 
-type cues struct{ change, create, mayCreate, replace, ask, run, fileCommand, tests, runTests, files, machine, forbid *regexp.Regexp }
+	changeVerbs = `change|fix|edit|replace|set|rename|add|append|insert|remove|delete|drop|update|make|correct|modify|increase|` +
+		`decrease|raise|lower|reduce|double|bump|turn|enable|disable|switch|swap|rewrite|implement|refactor|repair|uncomment|` +
+		`comment out|convert|put|prepend|sort|capitali[sz]e|give (?:the|it)|adjust|extend|revise|import|mention|link`
+	createVerbs = `create|write|save|generate|store|overwrite`
+	runVerbs    = `run|execute|commit|install|build|compile|start|stage|push|chmod|verify`
+	askWords    = `what|which|who|why|where|when|how|is|are|does|did|do (?:i|we|you|the)`
+	askVerbs    = `explain|describe|summari[sz]e|tell|show|review|say`
+)
+
+type cues struct {
+	change, create, mayCreate, newFile, overwrite, forbid *regexp.Regexp
+	ask, question, run, fileCommand, runTests, outcome    *regexp.Regexp
+	tests, files, machine, nextOrder                      *regexp.Regexp
+}
 
 var requestCues = sync.OnceValue(func() cues {
-	order := func(verbs string) *regexp.Regexp { return regexp.MustCompile(clauseStart + `(?:` + verbs + `)\b`) }
+	order := func(verbs string) *regexp.Regexp { return regexp.MustCompile(ClauseStart + `(?:` + verbs + `)\b`) }
+	words := func(words string) *regexp.Regexp { return regexp.MustCompile(`\b(?:` + words + `)\b`) }
 	return cues{
-		change: order(`change|fix|edit|replace|set|rename|add|append|insert|remove|delete|drop|update|make|correct|modify|` +
-			`increase|decrease|raise|lower|reduce|double|bump|turn|enable|disable|switch|rewrite|implement|refactor|` +
-			`repair|uncomment|comment out|convert|put|prepend|sort|capitali[sz]e|give (?:the|it)|adjust|swap|extend|revise`),
-		create:    order(`create|write|save|generate|store|(?:make|add|need|want) (?:me )?(?:an?|the) (?:\S+ ){0,3}?(?:file|script)|new file`),
+		change:    order(changeVerbs),
+		create:    order(createVerbs + `|(?:make|add|need|want) (?:me )?(?:an?|the) (?:\S+ ){0,3}?(?:file|script)|new file`),
 		mayCreate: order(`make|add|append|put|need|want|touch|set up|start`),
-		replace:   regexp.MustCompile(clauseStart + `(?:create|overwrite|generate) (?:(?:an?|the|new|empty|text|file|named|called) )*\x00`),
-		ask: regexp.MustCompile(`(?:^|[.!?:;,\n]\s*)(?:what|which|who|why|where|when|how|is|are|does|did|do (?:i|we|you|the))\b|` +
-			clauseStart + `(?:explain|describe|summari[sz]e|tell|show|review|say)\b`),
-		run: order(`run|execute|commit|install|build|compile|start|stage|push|chmod|verify`),
-		fileCommand: regexp.MustCompile(clauseStart + `(?:(?:delete|remove) (?:the )?(?:files? |folder )?\x00(?:\s*$|[.,;!]|\s+(?:and|file)\b)|` +
+		newFile:   regexp.MustCompile(ClauseStart + `(?:create|overwrite|generate) (?:(?:an?|the|new|empty|text|file|named|called) )*\x00`),
+		overwrite: order(`overwrite`),
+		forbid: regexp.MustCompile(`\b(?:don't|do not|without|never) (?:chang|edit|modify|touch|fix|writ)\w* ` +
+			`(?:anything|any files?|it|the (?:files?|code))\s*(?:$|[.,;:!]|yet)`),
+		ask: regexp.MustCompile(`(?:^|[.!?:;,\n]\s*)(?:` + askWords + `)\b|` + ClauseStart + `(?:` + askVerbs + `)\b`),
+		// A question runs to the end of its sentence, or to an order to mend what it finds.
+		question: regexp.MustCompile(`(?:^|[.!?\n])\s*(?:(?:please|can you|could you) )*(?:` + askWords + `|` + askVerbs + `)\b` +
+			`[^.!?\n]*?(,? (?:and|then) (?:fix|correct|update)\b|[.!?\n]|$)`),
+		run: order(runVerbs),
+		fileCommand: regexp.MustCompile(ClauseStart + `(?:(?:delete|remove) (?:the )?(?:files? |folder )?\x00(?:\s*$|[.,;!]|\s+(?:and|file)\b)|` +
 			`(?:rename|move|copy) (?:the )?(?:file )?\x00 (?:to|as|into) (?:\x00|\S+\s*$|the \S+ (?:folder|directory))|make \x00 executable)`),
-		tests:    regexp.MustCompile(`\btest.*\b(?:fail|pass|red\b|green\b|broken)|\b(?:fail|broken).*\btest`),
 		runTests: order(`run (?:all )?(?:the |my |our )?(?:unit )?test(?:s| suite)`),
+		outcome:  words(`fail(?:s|ed|ing|ures?)?|pass(?:es|ing)?|red|green|broken`),
+		tests:    words(`(?:py|unit)?tests?`),
 		files:    regexp.MustCompile(`\x00|\b(?:files?|bugs?|tests?|readme|config|codebase|project|repo|repository)\b`),
-		machine: regexp.MustCompile(`\b(?:folders?|director(?:y|ies)|git|commits?|branch(?:es)?|diff|changes|disk|memory|process(?:es)?|` +
-			`commands?|shell|tools?|version|installed|date|time|search|find|grep|list|defined|code|functions?|here|machine|computer|system)\b`),
-		forbid: regexp.MustCompile(`\b(?:don't|do not|without|never) (?:chang|edit|modify|touch|fix|writ)\w* (?:anything|any files?|it|the (?:files?|code))\s*(?:$|[.,;:!]|yet)`),
+		machine: words(`folders?|director(?:y|ies)|git|commits?|branch(?:es)?|diff|changes|disk|memory|process(?:es)?|commands?|` +
+			`shell|tools?|version|installed|date|time|search|find|grep|list|defined|code|functions?|here|machine|computer|system`),
+		nextOrder: regexp.MustCompile(`(?i)(?:[.;,]\s+(?:(?:and|then|also),?\s+)*|\s+(?:(?:and|then)\s+)+(?:also\s+)?)` +
+			`((?:in \S+\.\w+,? )?(?:` + changeVerbs + `|` + createVerbs + `|` + runVerbs + `)\b)`),
 	}
 })
 
 // Read reads a request.
-func Read(text string) Task {
-	text = text[:min(len(text), readLimit)]
-	t := Task{Names: Names(text), text: text}
-	plain := withoutQuotes(strings.ToLower(mask(text, t.Names)))
+func Read(request string) Task {
+	t := Task{Text: Typed(request)}
+	text := t.Text[:min(len(t.Text), readLimit)]
+	t.Names = Names(text)
+	plain := Plain(text)
 	c := requestCues()
-	fileCommand := c.fileCommand.MatchString(plain)
 	t.Asks = c.ask.MatchString(plain)
-	t.Runs = fileCommand || c.run.MatchString(plain)
-	t.Tests = c.tests.MatchString(strings.ToLower(text))
-	t.RunsTests = c.runTests.MatchString(plain)
+	t.Tests = c.outcome.MatchString(plain) && (c.tests.MatchString(plain) || slices.ContainsFunc(t.Names, IsTest))
 	t.AboutFiles = c.files.MatchString(plain)
 	t.AboutMachine = t.AboutFiles || c.machine.MatchString(plain)
-	if c.forbid.MatchString(plain) || onlyAQuestion(c.ask, plain) {
+
+	// "How do I create main.py?" orders nothing.
+	orders := c.question.ReplaceAllString(plain, ".$1")
+	fileCommand := c.fileCommand.MatchString(orders)
+	t.Runs = fileCommand || c.run.MatchString(orders)
+	t.RunsTests = c.runTests.MatchString(orders)
+	if c.forbid.MatchString(plain) {
 		return t
 	}
-	t.Replaces = c.replace.MatchString(plain)
-	t.Creates = t.Replaces || c.create.MatchString(plain) && t.AboutFiles
-	t.MayCreate = t.Creates || c.mayCreate.MatchString(plain)
-	t.Changes = t.Creates || c.change.MatchString(plain) && !fileCommand
+	t.NewFile, t.Overwrites = c.newFile.MatchString(orders), c.overwrite.MatchString(orders)
+	t.Creates = c.create.MatchString(orders) && t.AboutFiles
+	t.MayCreate = t.Creates || c.mayCreate.MatchString(orders)
+	t.Changes = t.Creates || c.change.MatchString(orders) && !fileCommand
 	return t
 }
 
-// onlyAQuestion tells "how do I go about it to add a flag?" from an order.
-func onlyAQuestion(ask *regexp.Regexp, plain string) bool {
-	at := ask.FindStringIndex(plain)
-	body := strings.TrimRight(plain, ".?! \n")
-	return at != nil && at[0] == 0 && !strings.ContainsAny(body, ".?!;\n") && !strings.Contains(body, " and ")
+// Orders splits a request that gives different files orders of their own, such as
+// "create a.py and update README.md". Any other request is its own only order.
+func (t Task) Orders() []Task {
+	var orders []Task
+	start := 0
+	for _, at := range requestCues().nextOrder.FindAllStringSubmatchIndex(t.Text[:min(len(t.Text), readLimit)], -1) {
+		before, after := Read(t.Text[start:at[0]]), Read(t.Text[at[2]:])
+		fresh := slices.ContainsFunc(after.Names, func(name string) bool { return !slices.Contains(before.Names, name) })
+		if before.Changes && len(before.Names) > 0 && fresh && leadsToName(t.Text[at[2]:]) && !insideQuotes(t.Text, at[0]) {
+			orders, start = append(orders, before), at[2]
+		}
+	}
+	return append(orders, Read(t.Text[start:]))
 }
 
-// mask replaces each file name with a NUL, so that its dots end no sentence and its words are no cues.
-func mask(text string, names []string) string {
-	longestFirst := slices.SortedFunc(slices.Values(names), func(a, b string) int { return len(b) - len(a) })
+// leadsToName reports whether a text names a file before its next order begins.
+func leadsToName(text string) bool {
+	if next := requestCues().nextOrder.FindStringIndex(text); next != nil {
+		text = text[:next[0]]
+	}
+	return len(Names(text)) > 0
+}
+
+// Plain returns a text as the cues read it: in lower case, without its quotations, and with a NUL for each file name.
+func Plain(text string) string {
+	longestFirst := slices.SortedFunc(slices.Values(Names(text)), func(a, b string) int { return len(b) - len(a) })
 	for _, name := range longestFirst {
 		for _, quote := range []string{`"`, `'`, "`", ""} {
 			text = strings.ReplaceAll(text, quote+name+quote, "\x00")
 		}
 	}
-	return text
+	return quoted().ReplaceAllString(strings.ToLower(text), "…")
 }
 
 var quoted = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("\"([^\"\n]+)\"|`([^`\n]+)`|“([^”\n]+)”|‘([^’\n]+)’|\\B'([^'\n]+)'\\B")
 })
 
-func withoutQuotes(text string) string { return quoted().ReplaceAllString(text, "…") }
+func insideQuotes(text string, at int) bool {
+	return slices.ContainsFunc(quoted().FindAllStringIndex(text, -1), func(span []int) bool { return span[0] < at && at < span[1] })
+}
 
 // Quotes returns the quoted phrases of a text.
 func Quotes(text string) []string {
