@@ -6,6 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/oa/oa/internal/envlist"
+	"github.com/oa/oa/internal/subtree"
 )
 
 // An Env is the place where a conversation's calls run.
@@ -33,14 +36,7 @@ type Env struct {
 }
 
 // Getenv returns a variable of Environ.
-func (e *Env) Getenv(name string) string {
-	for _, entry := range e.Environ {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
-			return value
-		}
-	}
-	return ""
-}
+func (e *Env) Getenv(name string) string { return envlist.Get(e.Environ, name) }
 
 // Resolve makes path absolute and resolves its symbolic links, also where its
 // last parts do not exist yet.
@@ -63,10 +59,7 @@ func (e *Env) Display(path string) string {
 }
 
 // Within reports whether path is root or lies below it. Both are clean and absolute.
-func Within(root, path string) bool {
-	rel, err := filepath.Rel(root, path)
-	return err == nil && filepath.IsLocal(rel)
-}
+func Within(root, path string) bool { return subtree.Within(root, path) }
 
 const maxLinks = 40
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/internal/config/statefile"
+	"github.com/oa/oa/internal/subtree"
 )
 
 // An Instruction is the text of one instruction file.
@@ -53,7 +54,7 @@ func (p Project) Instructions(limit int) (found []Instruction, notices []string)
 // instructionPaths lists the files that exist, nearest first. Above the project it
 // stops at a folder in which any user could have left one.
 func (p Project) instructionPaths() (paths []string) {
-	for folder := p.Dir; within(p.Root, folder) || !p.Workspace && !isPublic(folder); folder = filepath.Dir(folder) {
+	for folder := p.Dir; subtree.Within(p.Root, folder) || !p.Workspace && !isPublic(folder); folder = filepath.Dir(folder) {
 		for _, name := range slices.Backward(instructionNames()) {
 			if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
 				paths = append(paths, filepath.Join(folder, name))
@@ -74,7 +75,7 @@ func (p Project) readInstruction(path string, limit int) (text string, cut bool,
 	// A link is for sharing one text under two names. Its target goes to the model
 	// without passing the gate, so it may not be .env, .git/config or a key.
 	beside := filepath.Dir(target) == filepath.Dir(path)
-	if target != path && (!beside && !within(p.Root, target) || !strings.EqualFold(filepath.Ext(target), ".md")) {
+	if target != path && (!beside && !subtree.Within(p.Root, target) || !strings.EqualFold(filepath.Ext(target), ".md")) {
 		return "", false, fmt.Errorf("it links to %s, which is not a Markdown file of the project", target)
 	}
 	// UTF-16 takes up to four bytes for a line end that counts as one.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/subtree"
 )
 
 // DirName is the folder in a project's root that belongs to oa.
@@ -37,16 +38,16 @@ func Find(dir, userHome string, home config.Home) (Project, error) {
 	}
 	own := resolveIfThere(home.Dir)
 	workspace := workspaceDir(home)
-	if within(workspace, dir) {
+	if subtree.Within(workspace, dir) {
 		return Project{Root: workspace, Dir: dir, Workspace: true}, nil
 	}
 	if userHome != "" {
 		userHome = resolveIfThere(userHome)
 	}
 	tooWide := func(folder string) bool {
-		return folder == filepath.Dir(folder) || folder == own || userHome != "" && within(folder, userHome)
+		return folder == filepath.Dir(folder) || folder == own || userHome != "" && subtree.Within(folder, userHome)
 	}
-	if tooWide(dir) || within(filepath.Join(own, "projects"), dir) {
+	if tooWide(dir) || subtree.Within(filepath.Join(own, "projects"), dir) {
 		return Project{Root: workspace, Dir: workspace, Workspace: true}, os.MkdirAll(workspace, 0o700)
 	}
 	for folder := dir; !tooWide(folder); folder = filepath.Dir(folder) {
@@ -89,9 +90,4 @@ func resolveIfThere(path string) string {
 		return resolved
 	}
 	return filepath.Clean(path)
-}
-
-func within(root, path string) bool {
-	rel, err := filepath.Rel(root, path)
-	return err == nil && filepath.IsLocal(rel)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/internal/config/statefile"
+	"github.com/oa/oa/internal/gitlink"
 )
 
 // StateDir returns a folder below .oa, such as "memory", and creates it in such a
@@ -33,28 +34,10 @@ func StateDir(root, name string) (string, error) {
 	return filepath.Join(root, dir), err
 }
 
-// mainCheckout returns the checkout that root is a git worktree of, or root. The
-// checkout must point back at root, or a forged .git file would open its memory.
+// mainCheckout returns the checkout that root is a git worktree of, or root.
 func mainCheckout(root string) string {
-	marker := filepath.Join(root, ".git")
-	record := pointedAt(marker)
-	common := filepath.Dir(filepath.Dir(record))
-	if filepath.Base(common) != ".git" || filepath.Base(filepath.Dir(record)) != "worktrees" ||
-		pointedAt(filepath.Join(record, "gitdir")) != marker {
-		return root
+	if common := gitlink.CommonDir(root); filepath.Base(common) == ".git" {
+		return filepath.Dir(common)
 	}
-	return filepath.Dir(common)
-}
-
-// pointedAt returns the path that one of git's one-line files holds, or "".
-func pointedAt(file string) string {
-	data, _ := statefile.Read(file) // A folder, or a file that cannot be read, points nowhere.
-	path := strings.TrimSpace(strings.TrimPrefix(string(data), "gitdir:"))
-	if path == "" {
-		return ""
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(file), path)
-	}
-	return filepath.Join(resolveIfThere(filepath.Dir(path)), filepath.Base(path))
+	return root
 }
