@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"slices"
 
+	"github.com/oa/oa/internal/envlist"
 	"github.com/oa/oa/internal/proc"
 )
 
@@ -58,7 +59,7 @@ func (b *bubblewrap) start(procs *proc.Manager, cmd *exec.Cmd, l *layout) (*Proc
 	if err != nil {
 		return nil, err
 	}
-	l.hideRuntime(getenvOf(cmd.Env))
+	l.hideRuntime(envlist.Getter(cmd.Env))
 	cmd.Env = withTemp(cmd.Env, l.privatiseTemp(cmd.Env))
 	l.hideSockets()
 	m := &mounts{files: []*os.File{reporter}}

@@ -1,81 +1,113 @@
 package sandbox
 
 import (
+	"cmp"
+	_ "embed"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// inertKeys are the settings that init, clone and submodule write. None names a program.
-const inertKeys = ` core.repositoryformatversion core.filemode core.bare core.logallrefupdates core.ignorecase
- core.precomposeunicode core.symlinks core.worktree core.autocrlf core.sparsecheckout core.sparsecheckoutcone
- extensions.objectformat extensions.refstorage user.name user.email commit.gpgsign remote.url remote.fetch
- remote.promisor remote.partialclonefilter branch.remote branch.merge submodule.url submodule.active `
+//go:embed gitsettings.txt
+var inertSettingList string
 
-// inertPart returns what may stay of a control file in a git folder that a command created.
-func inertPart(path, content string) string {
-	switch filepath.Base(path) {
-	case "config", "config.worktree":
-		return filterConfig(content, func(key string) bool { return slices.Contains(strings.Fields(inertKeys), key) })
-	case "commondir":
-		if strings.TrimSpace(content) == "../.." && filepath.Base(filepath.Dir(filepath.Dir(path))) == "worktrees" {
-			return content
+// A configEntry is a header, a setting or a comment in one of git's configuration files.
+type configEntry struct {
+	text string
+	// under identifies the section, subsection included.
+	under string
+	// key is "section.name" for a setting, "" for a header or a comment, and unclearKey otherwise.
+	key, value string
+}
+
+// unclearKey marks the forms that git itself never writes, in which a setting
+// could hide: one beside a header, or a continued line.
+const unclearKey = "?"
+
+func parseConfig(config string) (parsed []configEntry) {
+	var text, under, section string
+	for rest := config; rest != ""; {
+		line, after, _ := strings.Cut(rest, "\n")
+		text, rest = text+rest[:len(rest)-len(after)], after
+		line = strings.TrimSpace(line)
+		if strings.HasSuffix(line, `\`) && rest != "" {
+			continue
 		}
-	}
-	return ""
-}
-
-// sameEffect passes over which branch tracks which, as the owner changes that
-// in the course of ordinary work while a background task runs.
-func sameEffect(path string, now, wanted controlFile) bool {
-	if now == wanted {
-		return true
-	}
-	return filepath.Base(path) == "config" && now.mode == wanted.mode &&
-		withoutTracking(now.content) == withoutTracking(wanted.content)
-}
-
-func withoutTracking(config string) string {
-	var rest strings.Builder
-	section := ""
-	for line := range strings.Lines(config) {
-		key, ok := parseConfigLine(line, &section)
-		if !ok || !slices.Contains([]string{"branch.", "branch.remote", "branch.merge"}, key) {
-			// A dropped header must not let a line pass under another section.
-			rest.WriteString(section + "\x00" + line)
+		entry := configEntry{text: text, under: under}
+		switch isHeader := strings.HasPrefix(line, "["); {
+		case strings.Contains(strings.TrimSuffix(text, "\n"), "\n"), strings.HasSuffix(line, `\`),
+			isHeader && strings.Index(line, "]") != len(line)-1:
+			entry.key, section, under = unclearKey, unclearKey, under+"\n"+text
+		case isHeader:
+			name, _, _ := strings.Cut(line[1:len(line)-1], " ")
+			section, under = strings.ToLower(name), line
+		case line != "" && line[0] != '#' && line[0] != ';':
+			name, value, _ := strings.Cut(line, "=")
+			entry.key, entry.value = section+"."+strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(value)
 		}
+		parsed, text = append(parsed, entry), ""
 	}
-	return rest.String()
+	return parsed
 }
 
-// filterConfig keeps the section headers and the settings that keep accepts.
-func filterConfig(config string, keep func(key string) bool) string {
+// inertConfig returns the configuration now, less what was added since before
+// and could run a program. isNew is set for a git folder that did not exist before.
+func inertConfig(before, now string, isNew bool) string {
+	if now == before {
+		return now
+	}
+	old, inertKeys := parseConfig(before), strings.Fields(strings.Join(entries(inertSettingList), " "))
 	var kept strings.Builder
-	section := ""
-	for line := range strings.Lines(config) {
-		if key, ok := parseConfigLine(line, &section); ok && (strings.HasSuffix(key, ".") || keep(key)) {
-			kept.WriteString(line)
+	var dropped []configEntry
+	current := parseConfig(now)
+	for _, entry := range current {
+		if entry.inert(inertKeys, isNew) || slices.Contains(old, entry) {
+			kept.WriteString(entry.text)
+		} else {
+			dropped = append(dropped, entry)
 		}
+	}
+	for _, entry := range old {
+		overwrote := func(e configEntry) bool { return e.under == entry.under && e.key == entry.key }
+		if slices.Contains(current, entry) || !slices.ContainsFunc(dropped, overwrote) {
+			continue
+		}
+		if entry.key == unclearKey || strings.Contains(entry.under, "\n") {
+			return before // Its section cannot be told, so it cannot be put back alone.
+		}
+		kept.WriteString("\n" + entry.under + "\n" + entry.text)
 	}
 	return kept.String()
 }
 
-// parseConfigLine returns "section.key" for a setting and "section." for a
-// header. It refuses the forms that git itself never writes, in which a
-// setting could hide: one beside a header, or a continued line.
-func parseConfigLine(line string, section *string) (key string, ok bool) {
-	line = strings.TrimSpace(line)
-	if strings.HasSuffix(line, `\`) {
-		return "", false
+func (e configEntry) inert(keys []string, isNew bool) bool {
+	switch e.key {
+	case "":
+		return true
+	case "core.worktree":
+		// A submodule needs it. Changed later, it would send a checkout to any folder.
+		return isNew
+	case "remote.url", "remote.pushurl", "submodule.url":
+		// A push to a folder runs that folder's hooks, and NAME:: names a helper program.
+		host, _, remote := strings.Cut(e.value, ":")
+		return !strings.Contains(e.value, "::") && (isNew || remote && host != "file" && !strings.ContainsAny(host, `/\"`))
 	}
-	if header, isHeader := strings.CutPrefix(line, "["); isHeader {
-		if *section = "?"; header == "" || strings.Index(header, "]") != len(header)-1 {
-			return "", false
+	section, _, _ := strings.Cut(e.key, ".")
+	return slices.Contains(keys, e.key) || slices.Contains(keys, section+".*")
+}
+
+// inertPart returns what may stay of a control file that lies directly in a git folder.
+func inertPart(path string, before, now controlFile, isNew bool) controlFile {
+	if !now.mode.IsRegular() || !before.mode.IsRegular() {
+		return before
+	}
+	switch filepath.Base(path) {
+	case "config", "config.worktree":
+		return controlFile{cmp.Or(before.mode, now.mode), inertConfig(before.content, now.content, isNew)}
+	case "commondir":
+		if isNew && strings.TrimSpace(now.content) == "../.." && filepath.Base(filepath.Dir(filepath.Dir(path))) == "worktrees" {
+			return now
 		}
-		name, _, _ := strings.Cut(header[:len(header)-1], " ")
-		*section = strings.ToLower(name)
-		return *section + ".", true
 	}
-	name, _, _ := strings.Cut(line, "=")
-	return *section + "." + strings.ToLower(strings.TrimSpace(name)), true
+	return before
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/oa/oa/internal/subtree"
 )
 
 // rejectedSuffix marks a changed control file that was set aside. It is kept
@@ -16,15 +18,18 @@ const rejectedSuffix = ".oa-rejected"
 
 // A gitGuard keeps a command from making the owner's next git command run its
 // code. What exists is frozen where the mechanism can do that. The rest, such
-// as a commondir file that does not exist yet, is compared afterwards and put back.
+// as a commondir file that does not exist yet or a file that has thawed, is
+// compared afterwards and put back.
 type gitGuard []repositoryState
 
 type repositoryState struct {
 	repository
 	dirs  []string
 	files map[string]controlFile
-	// frozen lists what the command cannot have changed, so that any change is the owner's.
+	// frozen lists what the command cannot change, so that any change is the owner's.
 	frozen []string
+	// mounted holds open what only a mount freezes, so that no new file can take its identity.
+	mounted []*os.File
 }
 
 // A controlFile's content is a link's target or a plain file's text.
@@ -33,7 +38,8 @@ type controlFile struct {
 	content string
 }
 
-func guardGit(l *layout, canFreeze bool) gitGuard {
+func guardGit(l *layout, kind Kind) gitGuard {
+	canFreeze := kind != Landlock
 	var guard gitGuard
 	for _, repo := range l.repositories {
 		state := repositoryState{repository: repo, dirs: repo.gitDirs()}
@@ -47,7 +53,7 @@ func guardGit(l *layout, canFreeze bool) gitGuard {
 				l.freeze(path)
 			}
 			// Freezing a link freezes its target and leaves the link replaceable.
-			if canFreeze && resolve(path) == path {
+			if canFreeze && resolve(path) == path && (kind != Bubblewrap || state.hold(path)) {
 				state.frozen = append(state.frozen, path)
 			}
 		}
@@ -55,6 +61,36 @@ func guardGit(l *layout, canFreeze bool) gitGuard {
 		guard = append(guard, state)
 	}
 	return guard
+}
+
+func (s *repositoryState) hold(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err == nil {
+		s.mounted = append(s.mounted, file)
+	}
+	return err == nil
+}
+
+// thaw strikes from frozen what was replaced from outside, as `git config` does
+// to its file. The kernel then drops the mount, and the command can write there.
+func (s *repositoryState) thaw() {
+	for _, file := range s.mounted {
+		held, _ := file.Stat()
+		if now, err := os.Lstat(file.Name()); err != nil || !os.SameFile(held, now) {
+			s.frozen = slices.DeleteFunc(s.frozen, func(path string) bool { return path == file.Name() })
+		}
+	}
+}
+
+func (g gitGuard) release() {
+	for _, state := range g {
+		for _, file := range state.mounted {
+			_ = file.Close()
+		}
+	}
 }
 
 // controlPaths lists the names that tell git what to run or where to look for that.
@@ -74,9 +110,6 @@ func (r repository) controlPaths(dirs []string) []string {
 func (s *repositoryState) read(dirs []string) map[string]controlFile {
 	files := map[string]controlFile{}
 	for _, top := range s.controlPaths(dirs) {
-		if slices.Contains(s.frozen, top) {
-			continue
-		}
 		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || strings.HasSuffix(path, ".sample") || strings.HasSuffix(path, rejectedSuffix) {
 				return nil
@@ -96,6 +129,7 @@ func (s *repositoryState) read(dirs []string) map[string]controlFile {
 
 // restore puts back what changed and returns those paths.
 func (g gitGuard) restore() []string {
+	defer g.release()
 	var reverted []string
 	for _, state := range g {
 		reverted = append(reverted, state.restore()...)
@@ -104,23 +138,24 @@ func (g gitGuard) restore() []string {
 }
 
 func (s *repositoryState) restore() []string {
+	s.thaw()
 	dirs := s.gitDirs()
 	now := s.read(dirs)
 	wanted := map[string]controlFile{}
-	for path, file := range now {
-		// A new repository, worktree or submodule may keep what runs nothing.
-		if dir := filepath.Dir(path); slices.Contains(dirs, dir) && !slices.Contains(s.dirs, dir) && file.mode.IsRegular() {
-			wanted[path] = controlFile{file.mode, inertPart(path, file.content)}
-		}
-	}
 	// A new pointer may stay if it leads to one of those.
 	if dotGit := filepath.Join(s.root, ".git"); len(dirs) > 0 && now[dotGit].content != "" {
 		wanted[dotGit] = now[dotGit]
 	}
 	for path, file := range s.files {
 		// A worktree or submodule that was removed whole stays removed.
-		if dir := owningDir(s.dirs, path); dir == "" || slices.Contains(dirs, dir) {
+		if dir := subtree.Deepest(path, s.dirs...); dir == "" || slices.Contains(dirs, dir) {
 			wanted[path] = file
+		}
+	}
+	for path, file := range now {
+		// What runs nothing may stay: it may be the owner's, or belong to a new repository.
+		if dir := filepath.Dir(path); slices.Contains(dirs, dir) {
+			wanted[path] = inertPart(path, s.files[path], file, !slices.Contains(s.dirs, dir))
 		}
 	}
 
@@ -128,7 +163,7 @@ func (s *repositoryState) restore() []string {
 	slices.Sort(paths)
 	var reverted []string
 	for _, path := range slices.Compact(paths) {
-		if !sameEffect(path, now[path], wanted[path]) {
+		if now[path] != wanted[path] && subtree.Deepest(path, s.frozen...) == "" {
 			s.replace(path, wanted[path])
 			reverted = append(reverted, path)
 		}
@@ -136,20 +171,11 @@ func (s *repositoryState) restore() []string {
 	return reverted
 }
 
-func owningDir(dirs []string, path string) (owner string) {
-	for _, dir := range dirs {
-		if within(dir, path) && len(dir) > len(owner) {
-			owner = dir
-		}
-	}
-	return owner
-}
-
 // replace sets path aside and writes file there, unless that is empty. It runs
 // outside the sandbox, so it must not follow a link out of the repository.
 func (s *repositoryState) replace(path string, file controlFile) {
 	base := s.root
-	if !within(base, path) {
+	if !subtree.Within(base, path) {
 		base = cmp.Or(s.outside, base)
 	}
 	root, err := os.OpenRoot(base)

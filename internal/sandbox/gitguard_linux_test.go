@@ -81,15 +81,54 @@ func TestForgedPointerOpensNoOtherRepository(t *testing.T) {
 	})
 }
 
-func TestOwnersChangeDuringACommandIsKept(t *testing.T) {
+// during runs the owner's script while a command waits, and then lets the command go on to its own.
+func (w *world) during(owner, command string) Outcome {
+	w.Helper()
+	p := must(w.box.Start(w.command("touch started; until [ -e go ]; do sleep 0.01; done; "+command), w.policy))
+	w.asOwner("until [ -e started ]; do sleep 0.01; done; " + owner + "; touch go")
+	defer w.asOwner("rm started go")
+	return p.Finish()
+}
+
+func TestOwnersHarmlessSettingsDuringACommandAreKept(t *testing.T) {
 	eachKind(t, func(w *world) {
-		w.asOwner("git init -q")
-		p := must(w.box.Start(w.command("sleep 600"), w.policy))
-		w.asOwner("git config branch.topic.remote origin")
-		p.Stop(0)
-		if outcome := p.Finish(); len(outcome.Reverted) > 0 {
-			w.Errorf("reverted %v", outcome.Reverted)
+		for _, owner := range []string{
+			"git init -q; git config pull.rebase true; git config push.default current",
+			"git init -q; git config pull.rebase false; git config branch.topic.remote origin; git config color.diff.meta blue",
+			"git remote add origin git@example.com:a/b; git config --unset push.default",
+		} {
+			if outcome := w.during(owner, "true"); len(outcome.Reverted) > 0 {
+				w.Errorf("%s: reverted %v", owner, outcome.Reverted)
+			}
 		}
-		w.asOwner("git config branch.topic.remote")
 	})
+}
+
+func TestReplacedControlFileIsStillGuarded(t *testing.T) {
+	eachKind(t, func(w *world) {
+		w.asOwner("git init -q; git config core.pager less")
+		outcome := w.during("git config pull.rebase true; git config push.default current; rm -r .git/hooks",
+			hook+"hook .git/hooks; git config core.pager evil; git config"+monitor)
+		if len(outcome.Reverted) != 2 {
+			w.Errorf("reverted %v, want the configuration and the hook", outcome.Reverted)
+		}
+		w.ownerRunsNothing("true")
+		w.asOwner(`test "$(git config pull.rebase) $(git config core.pager)" = "true less"`)
+	})
+}
+
+func TestNoSettingHidesFromTheComparison(t *testing.T) {
+	const before = "[alias]\n\tx = !echo \\\n\t\tone\n[user]\n\tname = A\n"
+	for _, now := range []string{
+		before + "[color] [core] pager = evil\n",
+		before + "# \\\n[core]\npager = evil\n",
+		before + "[include]\npath = evil\n",
+		before + "[core]\nworktree = /evil\n",
+		before + "[remote \"o\"]\nurl = ./evil\npushurl = ext::evil\n",
+		"[alias]\n\tx = !echo \\\n[color]\nui = evil\n",
+	} {
+		if got := inertConfig(before, now, false); strings.Contains(got, "evil") || !strings.HasPrefix(got, before) {
+			t.Errorf("%q becomes %q", now, got)
+		}
+	}
 }

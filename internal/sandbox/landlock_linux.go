@@ -12,6 +12,7 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 
+	"github.com/oa/oa/internal/envlist"
 	"github.com/oa/oa/internal/proc"
 )
 
@@ -62,7 +63,7 @@ func (*landlock) start(procs *proc.Manager, cmd *exec.Cmd, l *layout) (*Process,
 	if err != nil {
 		return nil, err
 	}
-	l.hideRuntime(getenvOf(cmd.Env))
+	l.hideRuntime(envlist.Getter(cmd.Env))
 	encoded, err := json.Marshal(l)
 	if err != nil {
 		return nil, err

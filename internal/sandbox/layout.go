@@ -5,6 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/oa/oa/internal/envlist"
+	"github.com/oa/oa/internal/subtree"
 )
 
 // A Policy says what one command may touch. Whatever it does not name can be
@@ -85,7 +88,7 @@ func (s *Sandbox) layOut(policy Policy, environ []string) *layout {
 		protected = append(protected, cmp.Or(resolve(dir), dir))
 	}
 	if policy.Caches {
-		l.addCaches(getenvOf(environ), protected)
+		l.addCaches(envlist.Getter(environ), protected)
 	}
 	for _, dir := range protected {
 		l.freeze(dir)
@@ -94,6 +97,12 @@ func (s *Sandbox) layOut(policy Policy, environ []string) *layout {
 		l.Socket = resolve(s.options.Socket)
 	}
 	return l
+}
+
+// MayWrite returns a test of whether a command with this policy and environment could change a real path.
+func (s *Sandbox) MayWrite(policy Policy, environ []string) func(path string) bool {
+	l := s.layOut(policy, environ)
+	return func(path string) bool { return l.governing(path).Access == writable }
 }
 
 // add passes over "", which stands for a path that does not exist.
@@ -114,7 +123,7 @@ func (l *layout) freeze(path string) {
 func (l *layout) governing(path string) rule {
 	best := rule{Access: readable}
 	for _, r := range l.Rules {
-		if within(r.Path, path) && (len(r.Path) > len(best.Path) || r.Path == best.Path && r.Access > best.Access) {
+		if subtree.Within(r.Path, path) && (len(r.Path) > len(best.Path) || r.Path == best.Path && r.Access > best.Access) {
 			best = r
 		}
 	}
@@ -145,12 +154,4 @@ func exists(path string) bool {
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// within reports whether path is root or lies below it. Both are clean.
-func within(root, path string) bool {
-	if root == "" || len(path) < len(root) || path[:len(root)] != root {
-		return false
-	}
-	return len(path) == len(root) || os.IsPathSeparator(path[len(root)]) || os.IsPathSeparator(root[len(root)-1])
 }

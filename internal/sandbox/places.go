@@ -8,6 +8,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/oa/oa/internal/envlist"
+	"github.com/oa/oa/internal/subtree"
 )
 
 var (
@@ -24,7 +27,7 @@ func Credentials(getenv func(string) string) []string {
 	for _, line := range entries(credentialList) {
 		for _, path := range expand(line, getenv) {
 			// A variable that names the whole home, or a device, names no credential.
-			if within(path, homeOf(getenv)) || within("/dev", path) {
+			if subtree.Within(path, homeOf(getenv)) || subtree.Within("/dev", path) {
 				continue
 			}
 			paths = append(paths, path)
@@ -51,7 +54,7 @@ func Services(getenv func(string) string) []string {
 			paths = append(paths, address)
 		}
 	}
-	if dir := getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) && dir != "/tmp" && !within(filepath.Clean(dir), homeOf(getenv)) {
+	if dir := getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) && dir != "/tmp" && !subtree.Within(filepath.Clean(dir), homeOf(getenv)) {
 		paths = append(paths, dir)
 	}
 	return paths
@@ -65,8 +68,8 @@ func (l *layout) addCaches(getenv func(string) string, protected []string) {
 	offLimits := slices.Concat(programDirs, protected, []string{homeOf(getenv), resolve(homeOf(getenv))})
 	allowed := func(dir string) bool {
 		return dir != "" && l.governing(dir).Path == "" && dir != "/tmp" &&
-			!slices.ContainsFunc(offLimits, func(path string) bool { return within(dir, path) }) &&
-			!slices.ContainsFunc(protected, func(path string) bool { return within(path, dir) })
+			!slices.ContainsFunc(offLimits, func(path string) bool { return subtree.Within(dir, path) }) &&
+			!slices.ContainsFunc(protected, func(path string) bool { return subtree.Within(path, dir) })
 	}
 	for _, line := range entries(cacheList) {
 		fields := strings.Fields(line)
@@ -87,7 +90,7 @@ func (l *layout) addCaches(getenv func(string) string, protected []string) {
 func withGoSettings(getenv func(string) string) func(string) string {
 	file := firstExpansion([]string{"$GOENV", "$CONFIG/go/env"}, getenv)
 	saved, _ := os.ReadFile(file)
-	getSaved := getenvOf(strings.Split(string(saved), "\n"))
+	getSaved := envlist.Getter(strings.Split(string(saved), "\n"))
 	return func(name string) string { return cmp.Or(getenv(name), getSaved(name)) }
 }
 

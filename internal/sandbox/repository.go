@@ -6,6 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/oa/oa/internal/gitlink"
+	"github.com/oa/oa/internal/subtree"
 )
 
 // maxControlFile bounds what is read of a hook or a configuration file.
@@ -22,15 +25,11 @@ type repository struct {
 // since a command could write one that names any folder.
 func findRepository(root string) repository {
 	repo := repository{root: root}
-	dotGit := filepath.Join(root, ".git")
-	gitDir := pointee(dotGit, "gitdir:")
-	if root == "" || gitDir == "" || within(root, gitDir) {
+	gitDir := gitlink.GitDir(root)
+	if root == "" || gitDir == "" || subtree.Within(root, gitDir) {
 		return repo
 	}
-	common := pointee(filepath.Join(gitDir, "commondir"), "")
-	if pointee(filepath.Join(gitDir, "gitdir"), "") == dotGit && common != "" && filepath.Dir(gitDir) == filepath.Join(common, "worktrees") {
-		repo.outside = common
-	}
+	repo.outside = gitlink.CommonDir(root)
 	for line := range strings.Lines(readRegular(filepath.Join(gitDir, "config"))) {
 		if tree, ok := strings.CutPrefix(strings.TrimSpace(line), "worktree = "); ok && resolveFrom(gitDir, tree) == root {
 			repo.outside = gitDir
@@ -42,14 +41,14 @@ func findRepository(root string) repository {
 // gitDirs lists the repository's git folders with those of its worktrees and submodules.
 func (r repository) gitDirs() []string {
 	dotGit := filepath.Join(r.root, ".git")
-	top := pointee(dotGit, "gitdir:")
+	top := gitlink.GitDir(r.root)
 	if isDir(dotGit) {
 		top = resolve(dotGit)
 	}
 	switch {
 	case r.outside != "":
 		return withNested(r.outside)
-	case within(r.root, top):
+	case subtree.Within(r.root, top):
 		return withNested(top)
 	}
 	return nil
@@ -67,15 +66,6 @@ func withNested(gitDir string) []string {
 		})
 	}
 	return dirs
-}
-
-// pointee returns the real path that one of git's pointer files names, or "".
-func pointee(file, prefix string) string {
-	target, ok := strings.CutPrefix(readRegular(file), prefix)
-	if target = strings.TrimSpace(target); !ok || target == "" {
-		return ""
-	}
-	return resolveFrom(filepath.Dir(file), target)
 }
 
 func resolveFrom(dir, path string) string {

@@ -9,6 +9,8 @@ import (
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
+
+	"github.com/oa/oa/internal/subtree"
 )
 
 const (
@@ -66,7 +68,7 @@ func (r ruleset) allow(l *layout) error {
 // A right always covers a whole tree, so it goes to that one's siblings instead.
 func (r ruleset) grantAround(l *layout, path string, rights uint64) error {
 	narrower := func(inner rule) bool {
-		return within(path, inner.Path) && (inner.Access == hidden || inner.Access == frozen && rights == writeRights)
+		return subtree.Within(path, inner.Path) && (inner.Access == hidden || inner.Access == frozen && rights == writeRights)
 	}
 	if !slices.ContainsFunc(l.Rules, narrower) {
 		return r.grant(path, rights)

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -130,9 +129,10 @@ func (s *Sandbox) Start(cmd *exec.Cmd, policy Policy) (*Process, error) {
 		return nil, cmd.Err
 	}
 	l := s.layOut(policy, cmd.Env)
-	guard := guardGit(l, s.Kind() != Landlock)
+	guard := guardGit(l, s.Kind())
 	p, err := s.backend.start(s.procs, cmd, l)
 	if err != nil {
+		guard.release()
 		return nil, fmt.Errorf("start the %s sandbox: %w", s.Kind(), err)
 	}
 	p.guard = guard
@@ -173,16 +173,4 @@ func withTemp(environ []string, dir string) []string {
 		return environ
 	}
 	return append(slices.Clip(environ), "TMPDIR="+dir, "TMP="+dir, "TEMP="+dir)
-}
-
-// getenvOf reads environ as a process would: the last entry of a name counts.
-func getenvOf(environ []string) func(string) string {
-	return func(name string) string {
-		for _, entry := range slices.Backward(environ) {
-			if key, value, _ := strings.Cut(entry, "="); key == name {
-				return value
-			}
-		}
-		return ""
-	}
 }

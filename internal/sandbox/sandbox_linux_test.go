@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/internal/doctor"
+	"github.com/oa/oa/internal/envlist"
 	"github.com/oa/oa/internal/proc"
 )
 
@@ -62,7 +63,7 @@ func newWorld(t testing.TB, kind Kind) *world {
 	w.environ = []string{"HOME=" + w.home, "PATH=" + w.home + "/bin:/usr/bin:/bin", "SELF=" + must(os.Executable()),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=a", "GIT_COMMITTER_NAME=a", "EMAIL=a@example.com"}
 	w.policy = Policy{Write: []string{w.project}, Temp: base + "/temp", Caches: true,
-		Hidden: append(Credentials(getenvOf(w.environ)), w.home+"/.open-agents")}
+		Hidden: append(Credentials(envlist.Getter(w.environ)), w.home+"/.open-agents")}
 	procs := must(proc.Open(""))
 	t.Cleanup(procs.Close)
 	w.box = must(New(procs, Options{Prefer: kind, Socket: w.home + "/.open-agents/sock", Protected: []string{w.home + "/.cache/oa"}}))
@@ -241,13 +242,13 @@ func TestPreference(t *testing.T) {
 }
 
 func TestCredentialsFollowVariables(t *testing.T) {
-	paths := Credentials(getenvOf([]string{"HOME=/h", "XDG_CONFIG_HOME=/c", "KUBECONFIG=/k/a:/k/b", "HISTFILE=/dev/null", "GNUPGHOME=/h"}))
+	paths := Credentials(envlist.Getter([]string{"HOME=/h", "XDG_CONFIG_HOME=/c", "KUBECONFIG=/k/a:/k/b", "HISTFILE=/dev/null", "GNUPGHOME=/h"}))
 	for path, want := range map[string]bool{"/h/.ssh": true, "/c/gh": true, "/h/.config/gh": true, "/k/b": true, "/dev/null": false, "/h": false} {
 		if slices.Contains(paths, path) != want {
 			t.Errorf("%s listed: %v", path, !want)
 		}
 	}
-	if got := Services(getenvOf([]string{"DBUS_SESSION_BUS_ADDRESS=unix:path=/b,guid=1", "DOCKER_HOST=tcp://x", "TMUX=/t,1,0"})); !slices.Equal(got, []string{"/b", "/t"}) {
+	if got := Services(envlist.Getter([]string{"DBUS_SESSION_BUS_ADDRESS=unix:path=/b,guid=1", "DOCKER_HOST=tcp://x", "TMUX=/t,1,0"})); !slices.Equal(got, []string{"/b", "/t"}) {
 		t.Errorf("services = %v", got)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/oa/oa/internal/subtree"
 )
 
 // hideRuntime hides /run, where the buses and container engines listen, but
@@ -14,12 +16,12 @@ func (l *layout) hideRuntime(getenv func(string) string) {
 	keep := []string{resolve("/etc/resolv.conf"), "/run/current-system", "/run/opengl-driver", "/run/media"}
 	for _, dir := range filepath.SplitList(getenv("PATH")) {
 		// Node's version managers link a whole installation below /run/user/ID.
-		if parent := filepath.Dir(dir); within("/run/user", parent) && strings.Count(parent, "/") > 3 {
+		if parent := filepath.Dir(dir); subtree.Within("/run/user", parent) && strings.Count(parent, "/") > 3 {
 			keep = append(keep, parent)
 		}
 	}
 	for _, path := range keep {
-		if within("/run", path) && exists(path) {
+		if subtree.Within("/run", path) && exists(path) {
 			l.add(path, exposed)
 		}
 	}
@@ -81,7 +83,7 @@ func (l *layout) hideSockets() {
 // visibleOnly reports whether the command can see path and not write it.
 func (l *layout) visibleOnly(path string) bool {
 	a := l.governing(path).Access
-	return a != hidden && a != private && a != writable && !within("/dev", path)
+	return a != hidden && a != private && a != writable && !subtree.Within("/dev", path)
 }
 
 func isSocket(path string) bool {
