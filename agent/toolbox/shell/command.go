@@ -68,14 +68,18 @@ func (b *Toolbox) shell(ctx context.Context, env *tool.Env, args shellArgs) (too
 
 // projectJob returns a job, still without its argv, that may change the project.
 func (b *Toolbox) projectJob(env *tool.Env) (job, error) {
-	temp := b.scratch.sessionDir(env.Session)
-	if err := os.MkdirAll(temp, 0o700); err != nil {
+	policy := b.projectPolicy(env)
+	if err := os.MkdirAll(policy.Temp, 0o700); err != nil {
 		return job{}, fmt.Errorf("create the command's temporary folder: %w; free some disk space", err)
 	}
-	return job{dir: env.Dir, environ: env.Environ, policy: b.confined(sandbox.Policy{
-		Write: workspace(env), Hidden: hiddenPaths(env), Temp: temp, Caches: true,
+	return job{dir: env.Dir, environ: env.Environ, policy: b.confined(policy)}, nil
+}
+
+func (b *Toolbox) projectPolicy(env *tool.Env) sandbox.Policy {
+	return sandbox.Policy{
+		Write: workspace(env), Hidden: hiddenPaths(env), Temp: b.scratch.sessionDir(env.Session), Caches: true,
 		Offline: b.Offline != nil && b.Offline(env),
-	})}, nil
+	}
 }
 
 func (b *Toolbox) shellJob(env *tool.Env, command string, unsandboxed bool) (job, error) {
@@ -84,7 +88,7 @@ func (b *Toolbox) shellJob(env *tool.Env, command string, unsandboxed bool) (job
 		return j, err
 	}
 	if unsandboxed {
-		j.policy, j.environ = nil, loginEnviron(env)
+		j.policy, j.environ = nil, b.unsandboxedEnviron(env)
 	}
 	sh, err := findShell(env)
 	if err != nil {

@@ -4,11 +4,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/envlist"
 	"github.com/oa/oa/internal/sandbox"
 )
 
@@ -17,16 +17,6 @@ const unattended = `TERM=dumb NO_COLOR=1 CLICOLOR=0 FORCE_COLOR=0 PAGER=cat GIT_
 GIT_TERMINAL_PROMPT=0 GCM_INTERACTIVE=never GH_PROMPT_DISABLED=1 GIT_EDITOR=true GIT_SEQUENCE_EDITOR=true
 EDITOR=false VISUAL=false SSH_ASKPASS_REQUIRE=never DEBIAN_FRONTEND=noninteractive PIP_NO_INPUT=1 PYTHONUNBUFFERED=1
 npm_config_update_notifier=false`
-
-func getenv(environ []string, name string) string {
-	for _, entry := range slices.Backward(environ) {
-		key, value, _ := strings.Cut(entry, "=")
-		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
-			return value
-		}
-	}
-	return ""
-}
 
 func loginEnviron(env *tool.Env) []string {
 	if env.LoginEnviron == nil {
@@ -37,15 +27,38 @@ func loginEnviron(env *tool.Env) []string {
 
 // searchPath returns the absolute folders of a client's PATH. The daemon's own is of no use.
 func searchPath(environ []string) []string {
-	return slices.DeleteFunc(filepath.SplitList(getenv(environ, "PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	return slices.DeleteFunc(filepath.SplitList(envlist.Get(environ, "PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 }
 
-// trustedPath is searchPath without the folders in which a command could plant a program.
+// trustedPath is searchPath without the conversation's folders, in which a command could plant a program.
 func trustedPath(env *tool.Env) []string {
-	return slices.DeleteFunc(searchPath(env.Environ), func(dir string) bool {
-		resolved, err := filepath.EvalSymlinks(dir)
-		return err != nil || withinAny(workspace(env), dir) || withinAny(workspace(env), resolved)
+	return outOfReach(searchPath(env.Environ), func(path string) bool { return withinAny(workspace(env), path) })
+}
+
+// outOfReach keeps the folders that exist, and neither are writable nor are reached through one that is.
+func outOfReach(dirs []string, writable func(path string) bool) []string {
+	return slices.DeleteFunc(dirs, func(dir string) bool {
+		for ; ; dir = filepath.Dir(dir) {
+			if resolved, err := filepath.EvalSymlinks(dir); err != nil || writable(resolved) {
+				return true
+			}
+			if dir == filepath.Dir(dir) {
+				return false
+			}
+		}
 	})
+}
+
+// unsandboxedEnviron is the login environment with a PATH on which no sandboxed
+// command can have put a program, so that leave to run git is leave to run the owner's git.
+func (b *Toolbox) unsandboxedEnviron(env *tool.Env) []string {
+	login := loginEnviron(env)
+	dirs := outOfReach(searchPath(login), b.box.MayWrite(b.projectPolicy(env), env.Environ))
+	// To a shell, an empty PATH means the working folder.
+	if len(dirs) == 0 {
+		dirs = []string{"/usr/bin", "/bin"}
+	}
+	return append(slices.Clip(login), "PATH="+strings.Join(dirs, string(filepath.ListSeparator)))
 }
 
 // lookPath returns the first of the programs that is in one of dirs, or "".
@@ -65,7 +78,7 @@ func workspace(env *tool.Env) []string { return append([]string{env.Project}, en
 
 // hiddenPaths lists all that a sandboxed command may not reach.
 func hiddenPaths(env *tool.Env) []string {
-	return slices.Concat(env.Hidden, sandbox.Services(func(name string) string { return getenv(loginEnviron(env), name) }))
+	return slices.Concat(env.Hidden, sandbox.Services(envlist.Getter(loginEnviron(env))))
 }
 
 func withinAny(roots []string, path string) bool {

@@ -20,7 +20,7 @@ const (
 
 	// inertGit overrides the settings through which a repository could run a program or be written.
 	inertGit = "core.fsmonitor= core.hooksPath=/dev/null log.showSignature=false diff.autoRefreshIndex=false " +
-		"diff.submodule=short status.submoduleSummary=false core.quotePath=false color.ui=false"
+		"diff.submodule=short status.submoduleSummary=false core.quotePath=false color.ui=false diff.relative=false core.safecrlf=false"
 	// inertGitVariables take no lock, fetch no missing object and read no pattern into a path.
 	inertGitVariables = "GIT_OPTIONAL_LOCKS=0 GIT_NO_LAZY_FETCH=1 GIT_ALLOW_PROTOCOL=none GIT_LITERAL_PATHSPECS=1"
 	// inertDiff also stays out of submodules, which have settings of their own.
@@ -47,7 +47,11 @@ func (a gitArgs) Access(env *tool.Env) (tool.Access, error) {
 		return tool.Access{}, errors.New("blame needs a file; set path")
 	}
 	path, err := env.Resolve(cmp.Or(a.Path, "."))
-	return tool.Access{Reads: []string{path}}, err
+	if err != nil {
+		return tool.Access{}, err
+	}
+	inRef, err := a.filesInRef(env)
+	return tool.Access{Reads: append(inRef, path)}, err
 }
 
 func (a gitArgs) argv(path string) ([]string, error) {
@@ -88,6 +92,9 @@ func (b *Toolbox) gitInfo(ctx context.Context, env *tool.Env, args gitArgs) (too
 	if err != nil {
 		return tool.Result{}, err
 	}
+	if err := args.checkNamesCommits(git); err != nil {
+		return tool.Result{}, err
+	}
 	if args.Action == "diff" && args.Ref == "" {
 		// Against HEAD, staged changes show too. Before the first commit the empty tree stands in.
 		args.Ref = "HEAD"
@@ -100,20 +107,31 @@ func (b *Toolbox) gitInfo(ctx context.Context, env *tool.Env, args gitArgs) (too
 	if err != nil {
 		return tool.Result{}, err
 	}
+	withheld, err := args.unreadable(env, git, path)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	var notes []string
+	if len(withheld) > 0 {
+		argv = excluding(argv, withheld)
+		notes = append(notes, fmt.Sprintf("left out, as the permission rules keep them from being read: %.200s", strings.Join(withheld, ", ")))
+	}
 	run, err := git(argv...)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	result := tool.Result{Output: cmp.Or(withNotes(run.Output), "Nothing to show."), Data: GitInfo{cmp.Or(args.Action, "status"), run.Output}, Failed: run.failed()}
+	result := tool.Result{Output: cmp.Or(withNotes(run.Output, notes...), "Nothing to show."), Data: GitInfo{cmp.Or(args.Action, "status"), run.Output}, Failed: run.failed()}
 	if result.Failed {
 		result.Output = withNotes(run.Output, run.ending())
 	}
 	return result, nil
 }
 
+type gitRunner func(args ...string) (Run, error)
+
 // openGit returns a function that runs git so that it changes nothing and runs
 // nothing that the repository names, with or without a sandbox.
-func (b *Toolbox) openGit(ctx context.Context, env *tool.Env) (func(...string) (Run, error), error) {
+func (b *Toolbox) openGit(ctx context.Context, env *tool.Env) (gitRunner, error) {
 	program := lookPath(trustedPath(env), "git")
 	if program == "" {
 		return nil, errors.New("git is not on PATH; install it")

@@ -5,6 +5,7 @@ package shell
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -117,4 +118,57 @@ func TestTestCommand(t *testing.T) {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
+}
+
+func TestGitInfoKeepsToTheReadRules(t *testing.T) {
+	b := newBench(t, sandbox.Auto)
+	b.need("git")
+	b.write("sub/a", "open\n")
+	b.write(".env", "private\n")
+	b.write(`sub/"*.env`, "private\n")
+	b.asOwner("git init -q; git add .; git commit -qm first; echo private >> .env; git commit -qam second; git tag blob HEAD:.env; echo private >> .env; echo more >> sub/a")
+	b.env.Readable = func(path string) bool { return !strings.HasSuffix(path, ".env") }
+	for _, b.env.Dir = range []string{b.env.Project, b.env.Project + "/sub"} {
+		for args, want := range map[gitArgs]string{
+			{Action: "diff"}: "+more", {Action: "diff", Ref: "HEAD~1..HEAD"}: "left out", {Action: "show"}: "second",
+			{Action: "show", Ref: "HEAD~1"}: "+open", {Action: "show", Ref: "HEAD~1", Path: "."}: "+open",
+		} {
+			if result := b.call("git_info", args, want); result.Failed || strings.Contains(result.Output, "private") {
+				t.Errorf("%+v shows:\n%s", args, result.Output)
+			}
+		}
+	}
+	for _, ref := range []string{"HEAD:.env", ":.env", ":0:.env", "HEAD:../.env", "HEAD^{/a:b}:.env"} {
+		if access := must(gitArgs{Action: "show", Ref: ref}.Access(b.env)); !slices.Contains(access.Reads, b.env.Project+"/.env") {
+			t.Errorf("%s reads %v", ref, access.Reads)
+		}
+	}
+	b.refuses("git_info", gitArgs{Action: "show", Ref: "blob"}, "no commit")
+	b.refuses("git_info", gitArgs{Action: "show", Ref: "HEAD:sub/a..HEAD:.env"}, "one at a time")
+	b.refuses("git_info", gitArgs{Action: "diff", Ref: "HEAD:.env"}, "only show")
+}
+
+func TestUnsandboxedCommandRunsNoPlantedProgram(t *testing.T) {
+	b := newBench(t, sandbox.Auto)
+	b.write(".venv/bin/seq", "#!/bin/sh\necho planted")
+	b.write("seq", "#!/bin/sh\necho planted")
+	must(0, os.Symlink(b.env.Project+"/.venv", b.home+"/link"))
+	for _, path := range []string{b.env.Project + "/.venv/bin:" + b.bin, b.home + "/link/bin:.::" + b.bin, b.env.Project} {
+		b.env.Environ = append(b.env.Environ, "PATH="+path)
+		b.env.LoginEnviron = b.env.Environ
+		b.call("shell", shellArgs{Command: "seq 41 42"}, "planted")
+		b.call("shell", shellArgs{Command: "seq 41 42", Unsandboxed: true}, "42")
+	}
+}
+
+func TestStopTasksKeepsLogsAndTemporaryFiles(t *testing.T) {
+	b := newBench(t, sandbox.Auto)
+	const command = `echo kept > "$TMPDIR/f"; echo ready; sleep 600`
+	b.call("background_run", backgroundArgs{Command: command})
+	b.call("task_output", taskOutputArgs{Offset: new(int64), Wait: 60}, "ready")
+	if other, own := b.StopTasks("another"), b.StopTasks("one"); other != nil || !slices.Equal(own, []string{command}) {
+		t.Errorf("stopped %q and %q", other, own)
+	}
+	b.call("task_output", taskOutputArgs{Offset: new(int64)}, "ready", "stopped")
+	b.call("shell", shellArgs{Command: `cat "$TMPDIR/f"`}, "kept")
 }
