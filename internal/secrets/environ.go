@@ -2,7 +2,6 @@ package secrets
 
 import (
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -98,27 +97,12 @@ func valuesIn(environ []string) (values []string) {
 		name, value, _ := strings.Cut(entry, "=")
 		name = strings.ToUpper(name)
 		_, passwords := cutPasswords(value)
-		if isSecretName(name) && !describesSecret(name, value) {
+		if isSecretName(name) && !describesSecret(name) && !isPublic(name, strings.TrimSpace(value)) {
 			passwords = append(passwords, strings.TrimSpace(value))
 		}
 		values = append(values, slices.DeleteFunc(passwords, isCommonWord)...)
 	}
 	return values
-}
-
-// describesSecret tells a setting about a secret, such as where it lies, from the secret itself.
-func describesSecret(name, value string) bool {
-	switch name[strings.LastIndexByte(name, '_')+1:] {
-	case "FILE", "PATH", "DIR", "NAME", "TYPE", "METHOD", "MODE", "USER", "USERNAME", "HOST", "DOMAIN", "PROVIDER":
-		return true
-	}
-	return filepath.IsAbs(value) && filepath.Ext(value) != ""
-}
-
-// isCommonWord spares a password like "postgres". Redacting it would damage every
-// file that the model reads with that word in it, and hide nothing.
-func isCommonWord(value string) bool {
-	return len(value) < 12 && !strings.ContainsFunc(value, func(r rune) bool { return r < 'a' || r > 'z' })
 }
 
 // cutPasswords removes the user and password from each URL in value.

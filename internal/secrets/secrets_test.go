@@ -149,3 +149,22 @@ func TestRedactor(t *testing.T) {
 		t.Errorf("clean text costs %v allocations", n)
 	}
 }
+
+func TestOnlySecretValuesAreRedacted(t *testing.T) {
+	store, _ := newStore(t)
+	for entry, secret := range map[string]bool{
+		"AUTH_URL=http://localhost:3000": false, "TOKEN_URL=https://example.com/oauth2/token": false, "SORT_KEY=created_at": false,
+		"PARTITION_KEY=customerId": false, "CACHE_KEY=user-profile-v2": false, "SSH_KEY=~/.ssh/id_rsa": false,
+		"SECRETS=/run/secrets": false, "TOKEN_HEADER=X-Auth-Token": false,
+		"AUTH_URL=https://example.com/?k=1": true, "AUTH_URL=https://example.com/a81Xk20dLq": true, "SENTRY_DSN=https://abc@example.com/1": true,
+		"WEBHOOK=https://example.com/my-topic": true, "DB_PASSWORD=correct-horse": true, "API_KEY=my-local-key": true,
+		"MAPS_KEY=a81Xk20dLq": true, "X_KEY=kQzPwRtYbNmA": true, "AWS_SECRET_ACCESS_KEY=/k3Jd8+Qw/zP0aLx": true, "BASIC_AUTH=admin:hunter": true,
+	} {
+		known, err := store.Known([]string{entry})
+		must(t, err)
+		_, value, _ := strings.Cut(entry, "=")
+		if got := secrets.NewRedactor(known...).Redact(value); (got != value) != secret {
+			t.Errorf("%s is shown as %s", entry, got)
+		}
+	}
+}

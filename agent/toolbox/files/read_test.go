@@ -109,3 +109,12 @@ func BenchmarkReadOneKilobyte(b *testing.B) {
 		}
 	}
 }
+
+func TestReadOfACommandsTemporaryFileNamesShell(t *testing.T) {
+	p, _ := newProject(t)
+	for _, name := range []string{"/tmp/oa-absent-out.txt", "/tmp/oa-absent/out.txt", "$TMPDIR/out.txt"} {
+		if _, err := p.prepare("file_read", args{"path": name}); err == nil || !strings.Contains(err.Error(), `shell: cat "`+name) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}

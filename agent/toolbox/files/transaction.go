@@ -111,6 +111,9 @@ func (f *Files) transact(ctx context.Context, env *tool.Env, plan func(*transact
 		return tool.Result{}, context.Cause(ctx)
 	}
 	changed := slices.DeleteFunc(slices.Clone(t.changes), func(c *change) bool { return !c.differs() })
+	if err := checkPlaceholders(env, changed); err != nil {
+		return tool.Result{}, err
+	}
 	if err := save(env, changed); err != nil {
 		return tool.Result{}, err
 	}

@@ -177,3 +177,18 @@ func inProject(env *tool.Env, invented string) string {
 	rel, _ := filepath.Rel(env.Project, filepath.Join(env.Dir, names[last]))
 	return filepath.ToSlash(rel)
 }
+
+// missesPrivateTemp reports whether name is a file that only commands could see.
+// The owner should not be asked to approve reading what is not there.
+func missesPrivateTemp(env *tool.Env, name string) (resolved string, missed bool) {
+	inTemp := strings.HasPrefix(name, "/tmp/")
+	if !inTemp && !strings.HasPrefix(name, "$TMPDIR/") && !strings.HasPrefix(name, "${TMPDIR}/") {
+		return "", false
+	}
+	resolved, err := env.Resolve(name)
+	if err != nil || inTemp && home(env, resolved) != "" || hidden(env, resolved) {
+		return "", false
+	}
+	_, err = os.Lstat(resolved)
+	return resolved, errors.Is(err, fs.ErrNotExist)
+}

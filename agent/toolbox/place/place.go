@@ -8,12 +8,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/subtree"
 	"github.com/oa/oa/internal/walk"
 )
 
@@ -43,6 +45,12 @@ func (j *Judged) resolve(env *tool.Env, names ...string) ([]string, error) {
 // Reading returns the access of a call that reads name.
 func (j *Judged) Reading(env *tool.Env, name string) (tool.Access, error) {
 	paths, err := j.resolve(env, name)
+	if path, missed := missesPrivateTemp(env, name); missed {
+		if err == nil {
+			err = Explain(context.Background(), env, path, fs.ErrNotExist)
+		}
+		err = fmt.Errorf("%w\nCommands have a private /tmp and $TMPDIR. If one wrote this file, read it with shell: cat \"%s\"", err, name)
+	}
 	return tool.Access{Reads: paths}, err
 }
 
@@ -55,19 +63,13 @@ func (j *Judged) Writing(env *tool.Env, names ...string) (tool.Access, error) {
 	return tool.Access{Writes: paths}, err
 }
 
+func openFolders(env *tool.Env) []string { return append([]string{env.Project}, env.Shared...) }
+
 // home returns the deepest of the project and the shared folders that holds path, or "".
-func home(env *tool.Env, path string) (root string) {
-	for _, dir := range append([]string{env.Project}, env.Shared...) {
-		if len(dir) > len(root) && tool.Within(dir, path) {
-			root = dir
-		}
-	}
-	return root
-}
+func home(env *tool.Env, path string) string { return subtree.Deepest(path, openFolders(env)...) }
 
 func hidden(env *tool.Env, path string) bool {
-	root := home(env, path)
-	return slices.ContainsFunc(env.Hidden, func(h string) bool { return tool.Within(h, path) && len(h) > len(root) })
+	return subtree.Hidden(path, env.Hidden, openFolders(env))
 }
 
 // Visible reports whether path lies in the project or a shared folder and is not hidden.
