@@ -82,12 +82,14 @@ func (c *check) restrictedPart(p *part) {
 // doubt asks about a part that a deny rule might apply to. The owner's own act is
 // asked nothing, so there the rule has the benefit of the doubt.
 func (c *check) doubt(rule Rule, part string) {
-	reason := rule.describe() + " might apply, which cannot be told before the command runs"
+	reason := rule.describe() + " might apply, which cannot be told before the command runs; " + spellOut(part)
 	if c.asksNothing() {
-		c.deny(reason + "; write `" + part + "` without variables and substitutions")
+		c.deny(reason)
 	}
 	c.askEachTime(reason, part)
 }
+
+func spellOut(part string) string { return "write `" + part + "` without variables and substitutions" }
 
 // askEachTime asks a question that no rule can settle in advance.
 func (c *check) askEachTime(reason, part string) { c.question(reason, part, "") }

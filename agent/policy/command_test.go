@@ -201,3 +201,16 @@ func BenchmarkCheck(b *testing.B) {
 		})
 	}
 }
+
+func TestARedirectionAsksOnlyWhereARuleMightApply(t *testing.T) {
+	r := terminal(t)
+	r.Rules.Deny = rules(t, "file_read(.env)")
+	expect(t, r, run, allow, `echo hi > "$TMPDIR/x"`, `echo hi > "$F"`, "wc < $TMPDIR/x")
+	if d := run(r, "wc < $F"); d.Verdict != ask || !strings.Contains(d.Reason, "without variables") {
+		t.Errorf("got %+v", d)
+	}
+	r.Rules.Deny = rules(t, "file_write(./vendor/**)")
+	expect(t, r, run, allow, `echo > "$TMPDIR/x"`, "echo > ${TMPDIR}/a/b", `echo >> "$TMPDIR"/x`, `sh -c 'echo > $TMPDIR/x'`)
+	expect(t, r, run, ask, "TMPDIR=vendor; echo > $TMPDIR/x", "echo > $TMPDIR/../x", "echo > $TMPDIR/$F", "echo > ${TMPDIR:+vendor}/x",
+		"echo > $TMPDIRS/x", ". ./vars; echo > $TMPDIR/x", "read $V; echo > $TMPDIR/x", `export TMP""DIR=vendor; echo > $TMPDIR/x`)
+}

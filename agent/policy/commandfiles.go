@@ -27,10 +27,15 @@ func (c *check) commandFiles(s *script, strict bool) {
 		if known {
 			continue
 		}
-		if i := slices.IndexFunc(c.Rules.Deny, aboutFiles(r.use)); i >= 0 {
+		private := r.inTemp && !c.exposed() && s.keepsTemp(c.access.Command)
+		// A rule on reading has no say in where output goes, and no pattern means the private folder.
+		mayApply := func(rule Rule) bool {
+			return rule.family == r.use && aboutFiles(r.use)(rule) && (rule.bare() || !private)
+		}
+		if i := slices.IndexFunc(c.Rules.Deny, mayApply); i >= 0 {
 			c.doubt(c.Rules.Deny[i], r.text)
-		} else if strict || slices.ContainsFunc(c.Rules.Ask, aboutFiles(r.use)) {
-			c.askEachTime("the file of a redirection cannot be told before the command runs", r.text)
+		} else if strict || slices.ContainsFunc(c.Rules.Ask, mayApply) {
+			c.askEachTime("the file of a redirection cannot be told before the command runs; "+spellOut(r.text), r.text)
 		}
 	}
 	if c.exposed() || slices.ContainsFunc(c.Rules.Deny, aboutFiles(writes)) || slices.ContainsFunc(c.Rules.Ask, aboutFiles(writes)) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/subtree"
 )
 
 // Readable reports whether a search may show a file that it came upon. It is false
@@ -123,34 +124,14 @@ func (r *Rights) display(path string) string {
 	return path
 }
 
+func (r *Rights) openFolders() []string { return append([]string{r.Project, r.Confine}, r.Shared...) }
+
 // rootOf returns the deepest of the open folders that holds path, or "".
-func (r *Rights) rootOf(path string) (deepest string) {
-	consider := func(root string) {
-		if len(root) > len(deepest) && tool.Within(root, path) {
-			deepest = root
-		}
-	}
-	consider(r.Project)
-	consider(r.Confine)
-	for _, root := range r.Shared {
-		consider(root)
-	}
-	return deepest
-}
+func (r *Rights) rootOf(path string) string { return subtree.Deepest(path, r.openFolders()...) }
 
 func (r *Rights) inside(path string) bool { return r.rootOf(path) != "" }
 
-// hides lets an open folder below a hidden one show through, as oa's own workspace must.
-func (r *Rights) hides(path string) bool {
-	return slices.ContainsFunc(r.Hidden, func(hidden string) bool {
-		// Comparing the starts first spares most paths the dearer test.
-		if len(path) < len(hidden) || !strings.EqualFold(path[:len(hidden)], hidden) {
-			return false
-		}
-		below := tool.Within(hidden, path) || foldsCase && tool.Within(path[:len(hidden)], path)
-		return below && len(r.rootOf(path)) <= len(hidden)
-	})
-}
+func (r *Rights) hides(path string) bool { return subtree.Hidden(path, r.Hidden, r.openFolders()) }
 
 // guardOf returns the .git or .oa folder above path, if path is one that is run or read as rights.
 func (r *Rights) guardOf(path string) string {

@@ -4,18 +4,15 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/subtree"
 )
 
 const globCharacters = `*?[]{}\`
-
-// foldsCase is set where the usual file system takes .ENV for .env.
-const foldsCase = runtime.GOOS == "darwin" || runtime.GOOS == "windows"
 
 // parsePathPattern cleans a pattern. As in .gitignore, one with no slash but a last one matches at any depth.
 func parsePathPattern(text string) (string, error) {
@@ -72,7 +69,7 @@ func (r *Rights) pathRestricted(pattern, file string) bool {
 	base := r.base(pattern)
 	_, rest := splitPattern(pattern)
 	matches := func(base, rest string) bool {
-		if foldsCase {
+		if subtree.FoldsCase {
 			return matchBelow(strings.ToLower(base), strings.ToLower(rest), strings.ToLower(file))
 		}
 		return matchBelow(base, rest, file)

@@ -33,6 +33,8 @@ type redirection struct {
 	text   string
 	target word
 	use    family
+	// inTemp is set for a fixed name below $TMPDIR.
+	inTemp bool
 }
 
 // A script is all that a command line could do, whichever of its branches are taken.
@@ -155,6 +157,6 @@ func (s *script) addRedirection(node *syntax.Redirect, text string) {
 		}
 	}
 	if !slices.Contains([]string{"/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/zero"}, target.text) {
-		s.redirections = append(s.redirections, redirection{text, target, use})
+		s.redirections = append(s.redirections, redirection{text, target, use, belowTemp(node.Word)})
 	}
 }
