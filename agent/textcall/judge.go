@@ -64,19 +64,6 @@ func announces(prose, nearest string) bool {
 	return near.hasAny(intent) || near.startsWithAny(acting) && !all.hasAny(showing)
 }
 
-func (f *Filter) introducesExample(before string) bool {
-	sentence := lastSentence(before)
-	near := phrase(sentence)
-	leadsIn := sentence != "" && strings.IndexByte(".!?", sentence[len(sentence)-1]) < 0
-	switch {
-	case near.hasAny(hypothetical), leadsIn && near.endsWithAny("an example|another example|like this|like so") && !near.hasAny("call it|run it|do it"):
-		return true
-	case near.hasAny(intent):
-		return false
-	}
-	return f.explaining || leadsIn && (near.hasAny(showing) || near.hasAny(teaching))
-}
-
 func explainsMarked(c *cursor) bool {
 	after := phrase(firstSentence(c.ahead(lookAhead)))
 	return after.startsWithAny("is|are|would|means") || !after.hasAny(intent) && after.hasAny(lookingBack)
@@ -85,7 +72,9 @@ func explainsMarked(c *cursor) bool {
 // The cues, each a list of phrases.
 const (
 	// hypothetical marks a call that nobody means to make now.
-	hypothetical = "for example|for instance|e.g|an example of|example call|as an example|you would|you'd|you could|you might|" +
+	hypothetical = aside + "|" + unmeant
+	aside        = "for example|for instance|e.g"
+	unmeant      = "an example of|example call|as an example|you would|you'd|you could|you might|" +
 		"would write|would look|would send|would emit|would call|would use|would output|would run|would be called|" +
 		"show you how|show how|show you what|demonstrate the format|illustrate|hypothetically|" +
 		"do not run|don't run|never run|not run this|not run it|won't run|will not run|not execute|won't execute"
