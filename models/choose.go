@@ -18,13 +18,20 @@ func modelCommand(ctx context.Context, c *feature.Caller, text string) (string, 
 	}
 	target, name := c.Target(args.Local), strings.Join(args.Words, " ")
 	if name == "auto" {
-		return "oa now chooses the model.", setAll(c, target, model.Name(), "")
+		err := choose(c, target, model.Name(), "")
+		return c.Report(model.Name(), args.Local, "oa now chooses the model."), err
 	}
 	to, offered, err := onOffer(ctx, c)
 	if name == "" {
 		return listModels(to, offered), err
 	}
 	_, served := listedAs(offered, name)
+	if path := pathIn(c, c.Dir, name); !served && path != "" && backendURL.Get(c.Settings) == "" {
+		if _, err := local.Find(c.Home.Cache, path); err != nil && !onDisk(path) {
+			return "", noSuchFile(path)
+		}
+		name = path
+	}
 	installable := backendURL.Get(c.Settings) == "" && local.Known(name)
 	// A server that lists nothing may still have it.
 	if !served && !installable && (len(offered) > 0 || backendURL.Get(c.Settings) == "") {
@@ -38,9 +45,10 @@ func modelCommand(ctx context.Context, c *feature.Caller, text string) (string, 
 	}
 	reply := "The model is now " + name + "."
 	if _, err := local.Find(c.Home.Cache, name); !served && installable && err != nil {
-		reply += " It is downloaded on first use, or by `oa models pull " + name + "`."
+		reply += " It is installed on first use, or by `oa models pull " + name + "`."
 	}
-	return reply, setAll(c, target, pairs...)
+	err = setAll(c, target, pairs...)
+	return c.Report(model.Name(), args.Local, reply), err
 }
 
 // onOffer returns the route in use and the models that could be chosen without changing the endpoint.
@@ -55,12 +63,15 @@ func onOffer(ctx context.Context, c *feature.Caller) (route, []provider.Listed, 
 		offered, err := provider.Models(ctx, client, to.endpoint)
 		return to, offered, err
 	}
-	found, _ := provider.Discover(ctx, client, discoverable(c))
+	var offered []provider.Listed
+	for _, found := range provider.Discover(ctx, client, discoverable(c), func(provider.Found) bool { return false }) {
+		offered = append(offered, found.Models...)
+	}
 	installed, err := local.List(c.Home.Cache)
 	for _, m := range installed {
-		found.Models = append(found.Models, provider.Listed{Name: m.Name, Chat: true})
+		offered = append(offered, provider.Listed{Name: m.Name, Chat: true})
 	}
-	return to, found.Models, err
+	return to, offered, err
 }
 
 func namesOf(models []provider.Listed) []string {
@@ -79,7 +90,7 @@ func listModels(to route, offered []provider.Listed) string {
 		lines = append(lines, marked(name == to.model || name == to.model+":latest", name))
 	}
 	if len(lines) == 0 {
-		return "No model is on offer yet. `oa models pull` gets the best one for this machine."
+		return strings.Join(append(to.notices, "No model is on offer yet. `oa models pull` gets the best one for this machine."), "\n")
 	}
 	return strings.Join(lines, "\n")
 }

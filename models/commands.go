@@ -24,19 +24,8 @@ const thisMachine = "local"
 func commands() []feature.Command {
 	return []feature.Command{
 		{Name: "endpoint", Usage: "[URL [--auth KEY] [--name NAME] | NAME | local | rm NAME] [--local]",
-			Doc: "Test, save and use a model server; alone, list the saved ones.", Run: withCaveat(backendURL.Name(), endpointCommand)},
-		{Name: "model", Usage: "[NAME | auto] [--local]", Doc: "Choose the model; alone, list those on offer.", Run: withCaveat(model.Name(), modelCommand)},
-	}
-}
-
-// withCaveat tells the user when the choice that a command has saved under key does not count here.
-func withCaveat(key string, run func(context.Context, *feature.Caller, string) (string, error)) func(context.Context, *feature.Caller, string) (string, error) {
-	return func(ctx context.Context, c *feature.Caller, text string) (string, error) {
-		reply, err := run(ctx, c, text)
-		if args, _ := feature.ParseArgs(text, "auth", "name"); err == nil && len(args.Words) == 1 {
-			reply = strings.TrimSpace(reply + " " + c.Caveat(key, args.Local))
-		}
-		return reply, err
+			Doc: "Test, save and use a model server; alone, list the saved ones.", Run: endpointCommand},
+		{Name: "model", Usage: "[NAME | auto] [--local]", Doc: "Choose the model; alone, list those on offer.", Run: modelCommand},
 	}
 }
 
@@ -54,7 +43,7 @@ func endpointCommand(ctx context.Context, c *feature.Caller, text string) (strin
 	case len(args.Words) > 1:
 		return "", feature.Usagef("/endpoint takes one URL or name; a key goes after --auth")
 	case args.Words[0] == thisMachine:
-		return "oa now uses a model on this machine.", activate(c, target, namedEndpoint{})
+		return useThisMachine(c, target)
 	}
 	name := args.Words[0]
 	chosen, saved := endpoints.Get(c.Settings)[name]
@@ -75,7 +64,7 @@ func connect(ctx context.Context, c *feature.Caller, target config.Target, name 
 	}
 	caller := *c
 	caller.APIKey = cmp.Or(auth, c.APIKey)
-	key, err := keyFor(&caller, address)
+	key, supplied, err := keyFor(&caller, address)
 	if err != nil {
 		return "", err
 	}
@@ -93,8 +82,8 @@ func connect(ctx context.Context, c *feature.Caller, target config.Target, name 
 	if best, ok := provider.Pick(listed); ok && chosen.Model == "" && !mustChoose(endpoint, listed) {
 		chosen.Model = best.Name
 	}
-	if caller.APIKey != "" {
-		if err := secrets.NewStore(c.Home).SaveKey(endpoint.URL, caller.APIKey); err != nil {
+	if auth != "" {
+		if err := secrets.NewStore(c.Home).SaveKey(endpoint.URL, auth); err != nil {
 			return "", err
 		}
 	}
@@ -106,7 +95,21 @@ func connect(ctx context.Context, c *feature.Caller, target config.Target, name 
 	if chosen.Model == "" {
 		next = "Choose a model: `oa /model` lists them."
 	}
-	return fmt.Sprintf("%s answers at %s. It is in use, and saved as %q. %s", kind, endpoint.URL, name, next), nil
+	state := "in use, and saved"
+	if caveat := c.Caveat(backendURL.Name(), target.Project); caveat != "" {
+		state, next = "saved", caveat
+	} else {
+		next = strings.TrimSpace(next + " " + c.Caveat(model.Name(), target.Project))
+	}
+	if auth == "" && supplied != "" {
+		next += " The key of this run is not saved with it; --auth KEY saves one."
+	}
+	return fmt.Sprintf("%s answers at %s. It is %s as %q. %s", kind, endpoint.URL, state, name, next), nil
+}
+
+func useThisMachine(c *feature.Caller, target config.Target) (string, error) {
+	err := activate(c, target, namedEndpoint{})
+	return c.Report(backendURL.Name(), target.Project, "oa now uses a model on this machine."), err
 }
 
 // nameFor returns the name that an address is saved under, or makes one from its host.
@@ -134,13 +137,26 @@ func setAll(c *feature.Caller, target config.Target, pairs ...string) error {
 	return nil
 }
 
+// choose is setAll, except that a project's file gets an empty value written out: removing its key would let the owner's value through.
+func choose(c *feature.Caller, target config.Target, pairs ...string) error {
+	if !target.Project {
+		return setAll(c, target, pairs...)
+	}
+	for pair := range slices.Chunk(pairs, 2) {
+		if err := c.Schema.Set(target, pair[0], pair[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func save(c *feature.Caller, target config.Target, name string, e namedEndpoint) error {
 	prefix := endpoints.Name() + "." + name
 	return setAll(c, target, prefix+".url", e.URL, prefix+".backend", string(e.Backend), prefix+".model", e.Model)
 }
 
 func activate(c *feature.Caller, target config.Target, e namedEndpoint) error {
-	return setAll(c, target, backendURL.Name(), e.URL, backend.Name(), string(e.Backend), model.Name(), e.Model)
+	return choose(c, target, backendURL.Name(), e.URL, backend.Name(), string(e.Backend), model.Name(), e.Model)
 }
 
 func removeEndpoint(c *feature.Caller, target config.Target, name string) (string, error) {
@@ -149,11 +165,19 @@ func removeEndpoint(c *feature.Caller, target config.Target, name string) (strin
 	if !ok {
 		return "", feature.Usagef("no endpoint is saved as %q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(all))))
 	}
-	err := errors.Join(c.Schema.Unset(target, endpoints.Name()+"."+name), secrets.NewStore(c.Home).DeleteKey(saved.URL))
-	if inUse := backendURL.Get(c.Settings); inUse == saved.URL || inUse == name {
-		return "Removed " + name + " and its key. oa now uses a model on this machine.", errors.Join(err, activate(c, target, namedEndpoint{}))
+	if err := c.Schema.Unset(target, endpoints.Name()+"."+name); err != nil {
+		return "", err
 	}
-	return "Removed " + name + " and its key.", err
+	if now, err := c.Current(); err == nil && endpoints.Get(now)[name].URL == saved.URL {
+		return "", feature.Usagef("%s is still saved in another settings file, so its key is kept; "+
+			"--local removes it from the project's file (`oa trust` approves changes there), and no --local from your own", name)
+	}
+	reply, err := "Removed "+name+" and its key.", secrets.NewStore(c.Home).DeleteKey(saved.URL)
+	if inUse := backendURL.Get(c.Settings); err != nil || inUse != saved.URL && inUse != name {
+		return reply, err
+	}
+	now, err := useThisMachine(c, target)
+	return reply + " " + now, err
 }
 
 func listEndpoints(c *feature.Caller) string {

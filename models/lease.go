@@ -30,6 +30,9 @@ func (l *Lease) Notices() []string { return l.route.notices }
 // Key returns the API key in use, so that it can be kept out of everything else.
 func (l *Lease) Key() string { return l.route.endpoint.Key }
 
+// Supplied returns the server and the key for it that the caller brought, as it was written. A saved key gives "".
+func (l *Lease) Supplied() (url, key string) { return l.route.endpoint.URL, l.route.supplied }
+
 // Identity names the endpoint, the model and the window as they were chosen.
 func (l *Lease) Identity() string { return fmt.Sprint(l.route, " ", l.options.Window) }
 
@@ -75,6 +78,9 @@ func (l *Lease) requireChoice(ctx context.Context) error {
 // Stream waits for the turn's place in the queue and sends a request.
 func (l *Lease) Stream(ctx context.Context, req chat.Request, onDelta func(chat.Delta)) (reply chat.Reply, err error) {
 	attempts := 0
+	l.ticket.OnWait = func() {
+		onDelta(chat.Delta{Notice: "Waiting for the model, which another conversation is using; `oa status` shows which."})
+	}
 	err = l.ticket.Do(ctx, func(ctx context.Context) error {
 		return l.use(ctx, func(m chat.Model) error {
 			if attempts++; attempts > 1 {

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,6 +25,8 @@ type route struct {
 	endpoint  provider.Endpoint
 	installed *local.Installed
 	model     string
+	// supplied is the key as the caller brought it, perhaps as $VARIABLE.
+	supplied string
 	// notices tell the user of a choice that oa made for them.
 	notices []string
 }
@@ -36,28 +38,34 @@ func (r route) String() string {
 	return cmp.Or(r.model, "the server's model") + " at " + r.endpoint.URL
 }
 
+// findRoute may give notices even with an error: what the user should know before an install.
 func findRoute(ctx context.Context, c *feature.Caller, client *http.Client) (route, error) {
 	if backendURL.Get(c.Settings) != "" {
 		return configuredRoute(c)
 	}
-	name := model.Get(c.Settings)
+	name := localName(c)
 	installed, missing := local.Find(c.Home.Cache, name)
+	var locked lockedServers
 	if missing != nil || name == "" {
-		if found, ok := discoverRoute(ctx, c, client); ok {
+		var found route
+		var ok bool
+		if found, locked, ok = discoverRoute(ctx, c, client); ok {
 			return found, nil
 		}
 	}
 	kind := backend.Get(c.Settings)
 	switch {
 	case kind == provider.OpenAI || kind == provider.VLLM:
-		return route{}, feature.Usagef("no %s server was found on this machine; give its address with --backend-url", kind)
+		return route{}, feature.Usagef("no %s server was found on this machine; give its address with --backend-url%s", kind, locked.hint())
 	case missing == nil:
 		return route{installed: &installed, model: installed.Name, notices: nonEmpty(installed.Advice())}, nil
 	case name != "" && !local.Known(name):
 		return route{}, feature.Usagef("the model %q is neither installed nor in the catalog, and no server here has it; "+
-			"`oa models list` shows the names, and --backend-url names a server", name)
+			"`oa models list` shows the names, and --backend-url names a server%s", name, locked.hint())
+	case filepath.IsAbs(name) && !onDisk(name):
+		return route{}, noSuchFile(name)
 	case errors.Is(missing, local.ErrNotInstalled):
-		return route{}, &feature.NeedsSetup{Feature: featureName, Cause: missing}
+		return route{notices: locked.advice()}, &feature.NeedsSetup{Feature: featureName, Cause: missing}
 	}
 	return route{}, missing
 }
@@ -84,47 +92,24 @@ func configuredRoute(c *feature.Caller) (route, error) {
 	if err != nil {
 		return route{}, feature.Usagef("backendUrl (from %s): %v", backendURL.Source(v), err)
 	}
-	key, err := keyFor(c, address)
-	return route{endpoint: provider.Endpoint{Backend: chosen.Backend, URL: address, Key: key}, model: chosen.Model}, err
+	key, supplied, err := keyFor(c, address)
+	return route{endpoint: provider.Endpoint{Backend: chosen.Backend, URL: address, Key: key}, model: chosen.Model, supplied: supplied}, err
 }
 
-func keyFor(c *feature.Caller, address string) (string, error) {
-	key, err := secrets.Resolve(c.APIKey, c.Getenv)
+// keyFor returns the key for an address: --api-key, else the saved one, else the variable's.
+// supplied is that key as it was written, unless it is the saved one.
+func keyFor(c *feature.Caller, address string) (key, supplied string, err error) {
 	if c.APIKey == "" {
 		key, err = secrets.NewStore(c.Home).Key(address, c.Getenv)
 	}
+	if key == "" && err == nil {
+		supplied = strings.TrimSpace(cmp.Or(c.APIKey, c.Getenv(feature.KeyVariable)))
+		key, err = secrets.Resolve(supplied, c.Getenv)
+	}
 	if err != nil {
-		return "", feature.Usagef("%v", err)
+		return "", "", feature.Usagef("%v", err)
 	}
-	return key, nil
-}
-
-// weakParameters is the size below which a model is weak at tools, whatever its name.
-const weakParameters = 1.9e9
-
-// discoverRoute looks for a running server that has the wanted model, or any that can chat.
-func discoverRoute(ctx context.Context, c *feature.Caller, client *http.Client) (route, bool) {
-	found, ok := provider.Discover(ctx, client, discoverable(c))
-	if kind := backend.Get(c.Settings); !ok || kind != "" && kind != provider.OpenAI && kind != found.Endpoint.Backend {
-		return route{}, false
-	}
-	if name := model.Get(c.Settings); name != "" {
-		// A name that oa cannot install goes to the server too, whose refusal lists what it has.
-		_, served := listedAs(found.Models, name)
-		return route{endpoint: found.Endpoint, model: name}, served || !local.Known(name)
-	}
-	best, ok := provider.Pick(found.Models)
-	r := route{endpoint: found.Endpoint, model: best.Name}
-	r.notices = []string{fmt.Sprintf("Using %s (%s).", r, found.Provider)}
-	if best.Parameters > 0 && best.Parameters < weakParameters {
-		r.notices = append(r.notices, best.Name+" is a weak model: expect mistakes beyond small edits. "+
-			"`oa models pull` gets the best one for this machine, and `oa \"/model NAME\"` switches to it.")
-	}
-	return r, ok
-}
-
-func discoverable(c *feature.Caller) []string {
-	return slices.DeleteFunc(slices.Clone(discover.Get(c.Settings)), func(address string) bool { return strings.EqualFold(address, "none") })
+	return key, supplied, nil
 }
 
 func listedAs(models []provider.Listed, name string) (provider.Listed, bool) {

@@ -25,12 +25,12 @@ type Router struct {
 
 // Feature returns the router's place in oa.
 func (r *Router) Feature() feature.Feature {
-	return feature.Feature{Name: featureName, Settings: settings(), Check: check, Setup: setup, Start: r.start}
+	return feature.Feature{Name: featureName, Settings: settings(), Commands: commands(), Check: check, Setup: setup, Start: r.start}
 }
 
 func (r *Router) start(host feature.Host) (feature.Parts, error) {
 	r.children, r.queues, r.engines = host.Children, map[string]*queue.Queue{}, map[string]*local.Server{}
-	return feature.Parts{Commands: commands(), Status: r.status, Close: r.close}, nil
+	return feature.Parts{Status: r.status, Close: r.close}, nil
 }
 
 // Open returns the caller's model for one turn. It starts nothing; the lease must be closed.
@@ -52,9 +52,10 @@ func (r *Router) Open(ctx context.Context, c *feature.Caller, priority queue.Pri
 	if to.installed != nil {
 		place = c.Home.Cache
 		if r.engines[place] == nil {
-			r.engines[place] = local.NewServer(local.ServerOptions{Cache: place, Children: r.children, Getenv: c.Getenv, Idle: lease.options.KeepAlive})
+			r.engines[place] = local.NewServer(local.ServerOptions{Cache: place, Children: r.children})
 		}
 		lease.engine = r.engines[place]
+		lease.engine.Configure(c.Getenv, lease.options.KeepAlive)
 	}
 	if r.queues[place] == nil {
 		r.queues[place] = queue.New(0)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/dustin/go-humanize"
 
@@ -21,10 +20,13 @@ import (
 func setup(ctx context.Context, c *feature.Caller, console feature.Console) error {
 	to, err := findRoute(ctx, c, netenv.Client(c.Getenv))
 	if _, needed := errors.AsType[*feature.NeedsSetup](err); needed {
-		name := model.Get(c.Settings)
+		for _, notice := range to.notices {
+			fmt.Fprintln(console.Out, notice)
+		}
+		name := localName(c)
 		if console.Unanswered && !onDisk(name) {
 			// The exact size comes from the hub, which is not contacted for an install that cannot be agreed to.
-			return console.Confirm("No model is installed, and no running server was found (--backend-url names one). Install " + candidate(name) + " and an engine for it?")
+			return console.Confirm("No model is installed, and no server that oa can use was found (--backend-url names one). Install " + candidate(name) + " and an engine for it?")
 		}
 		_, err = Pull(ctx, c, console, name)
 		return err
@@ -33,11 +35,6 @@ func setup(ctx context.Context, c *feature.Caller, console feature.Console) erro
 		fmt.Fprintf(console.Out, "The model is %s; there is nothing to install.\n", to)
 	}
 	return err
-}
-
-func onDisk(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }
 
 // candidate names the model that Pull would try first, with its size if the catalog has that.
@@ -64,7 +61,13 @@ func check(ctx context.Context, c *feature.Caller) []doctor.Finding {
 	client := netenv.Client(c.Getenv)
 	to, err := findRoute(ctx, c, client)
 	if _, needed := errors.AsType[*feature.NeedsSetup](err); needed || to.installed != nil {
-		return local.Check(c.Home.Cache, c.Getenv)
+		findings := local.Check(c.Home.Cache, c.Getenv)
+		for _, notice := range to.notices {
+			if needed {
+				findings = append(findings, doctor.Finding{Name: featureName, Level: doctor.Warn, Detail: notice})
+			}
+		}
+		return findings
 	}
 	if err == nil {
 		err = reach(ctx, c, &to)

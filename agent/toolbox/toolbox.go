@@ -6,6 +6,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/agent/toolbox/files"
@@ -33,8 +34,19 @@ type Box struct {
 func (b *Box) Feature() feature.Feature {
 	return feature.Feature{
 		Name: "sandbox", Settings: []config.Setting{sandboxKind}, Tables: []store.Tables{undo.Tables},
-		Check: checkSandbox, Setup: setupSandbox, Start: b.start,
+		Commands: b.lateCommands(), Check: checkSandbox, Setup: setupSandbox, Start: b.start,
 	}
+}
+
+// lateCommands finds each command again when it runs, since the journal that it acts on exists only after start.
+func (b *Box) lateCommands() []feature.Command {
+	commands := b.commands()
+	for i := range commands {
+		commands[i].Run = func(ctx context.Context, c *feature.Caller, args string) (string, error) {
+			return b.commands()[i].Run(ctx, c, args)
+		}
+	}
+	return commands
 }
 
 func (b *Box) start(host feature.Host) (_ feature.Parts, err error) {
@@ -49,11 +61,24 @@ func (b *Box) start(host feature.Host) (_ feature.Parts, err error) {
 	b.shell.TaskEnded = host.Changed
 	b.files, b.journal = files.New(), undo.New(host.DB, filepath.Join(host.Home.Dir, "undo"))
 	return feature.Parts{
-		Tools:    slices.Concat(b.files.Tools(), b.shell.Tools(), search.Tools()),
-		Commands: b.commands(), Status: b.status, Busy: b.shell.Busy, Rest: b.journal.Release,
+		Tools:  slices.Concat(b.files.Tools(), b.shell.Tools(), search.Tools()),
+		Status: b.statusWithTasks, Busy: b.shell.Busy, Rest: b.journal.Release,
 		Close: func() { b.shell.Close(); b.journal.Release() },
 	}, nil
 }
+
+// statusWithTasks also says why the daemon may outstay its linger time.
+func (b *Box) statusWithTasks() feature.Status {
+	status := b.status()
+	if b.shell.Busy() {
+		status.Detail = strings.TrimPrefix(status.Detail+"; background tasks are running: "+
+			"`oa tool task_status` in their project lists yours, and `oa shutdown` ends all", "; ")
+	}
+	return status
+}
+
+// StopTasks ends a conversation's background tasks, and returns the commands of those that were running.
+func (b *Box) StopTasks(session string) []string { return b.shell.StopTasks(session) }
 
 // Forget ends a conversation's background tasks and drops what the tools know of it.
 func (b *Box) Forget(session string) {

@@ -50,14 +50,32 @@ func Main() int {
 	// After the first signal, a second one ends the program at once.
 	context.AfterFunc(ctx, stop)
 
-	a := &app{stdout: os.Stdout, stderr: os.Stderr, person: new(person)}
+	stdout := &watchedWriter{to: os.Stdout}
+	a := &app{stdout: stdout, stderr: os.Stderr, person: new(person)}
 	root := a.rootCommand()
+	root.SetOut(stdout)
 	root.SetArgs(gatherSlashCommand(root, os.Args[1:]))
 	err := root.ExecuteContext(ctx)
+	if _, quiet := errors.AsType[exitStatus](err); stdout.err != nil && (err == nil || quiet || errors.Is(err, stdout.err)) {
+		err = fmt.Errorf("the output is incomplete: %w", stdout.err)
+	}
 	if _, quiet := errors.AsType[exitStatus](err); err != nil && !quiet && ctx.Err() == nil {
 		fmt.Fprintln(a.stderr, "oa:", printable(err.Error()))
 	}
 	return exitOf(ctx, err)
+}
+
+// A watchedWriter keeps its first failure, so that no command can lose output and report success.
+type watchedWriter struct {
+	to  io.Writer
+	err error
+}
+
+func (w *watchedWriter) Write(p []byte) (n int, err error) {
+	if w.err == nil {
+		n, w.err = w.to.Write(p)
+	}
+	return n, w.err
 }
 
 func exitOf(ctx context.Context, err error) int {
@@ -105,7 +123,7 @@ func (a *app) caller() (*feature.Caller, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &feature.Caller{Home: h, Environ: place.Environ, APIKey: place.APIKey, Schema: daemon.Schema()}
+	c := &feature.Caller{Home: h, Dir: place.Dir, Environ: place.Environ, APIKey: place.APIKey, Schema: daemon.Schema()}
 	err = c.Locate(config.NewLoader(c.Schema, h), place.Dir, place.Flags)
 	if c.Project.Root == "" {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"github.com/oa/oa/internal/daemon"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/project"
+	"github.com/oa/oa/models"
 )
 
 // A setting is one key as `oa config --json` prints it.
@@ -36,11 +37,13 @@ func (a *app) configCommand() *cobra.Command {
 			RunE: func(*cobra.Command, []string) error { return a.listSettings() }},
 		&cobra.Command{Use: "set KEY VALUE", Short: "Save a value", Args: takes(2, 2), ValidArgsFunction: completeKeys,
 			RunE: func(_ *cobra.Command, args []string) error {
-				return a.changeSetting(args[0], local, func(s *config.Schema, target config.Target) error { return s.Set(target, args[0], args[1]) })
+				return a.changeSetting(args[0], local, func(c *feature.Caller) error {
+					return c.Schema.Set(c.Target(local), args[0], models.Anchor(c, args[0], args[1]))
+				})
 			}},
 		&cobra.Command{Use: "unset KEY", Short: "Remove a saved value", Args: takes(1, 1), ValidArgsFunction: completeKeys,
 			RunE: func(_ *cobra.Command, args []string) error {
-				return a.changeSetting(args[0], local, func(s *config.Schema, target config.Target) error { return s.Unset(target, args[0]) })
+				return a.changeSetting(args[0], local, func(c *feature.Caller) error { return c.Schema.Unset(c.Target(local), args[0]) })
 			}},
 	)
 	cmd.PersistentFlags().BoolVar(&local, "local", false, "change the project's .oa/settings.json, not your own settings")
@@ -102,7 +105,7 @@ func (a *app) listSettings() error {
 }
 
 // changeSetting works while other keys are broken, so that it can repair a file.
-func (a *app) changeSetting(key string, local bool, change func(*config.Schema, config.Target) error) error {
+func (a *app) changeSetting(key string, local bool, change func(*feature.Caller) error) error {
 	if err := a.trustIfTold(); err != nil {
 		return err
 	}
@@ -110,7 +113,7 @@ func (a *app) changeSetting(key string, local bool, change func(*config.Schema, 
 	if c == nil {
 		return err
 	}
-	if err := change(c.Schema, c.Target(local)); err != nil {
+	if err := change(c); err != nil {
 		return err
 	}
 	if caveat := c.Caveat(key, local); caveat != "" {
@@ -140,7 +143,11 @@ func (a *app) trustCommand() *cobra.Command {
 			for _, file := range pending {
 				a.notify(file.Path+":", indent(strings.TrimSpace(string(file.Data)), "  "))
 			}
-			if len(pending) > 0 && !a.yes && a.person.present() && !a.person.agrees(cmd.Context(), "Approve this?") {
+			switch {
+			case len(pending) == 0 || a.yes:
+			case !a.person.present():
+				return feature.Usagef("nothing was approved, as there is no terminal to ask in; read the above, then run `oa trust --yes`")
+			case !a.person.agrees(cmd.Context(), "Approve this?"):
 				return exitStatus(exitFailed)
 			}
 			if err = trust.Approve(root); err == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/daemon"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/version"
 )
@@ -56,7 +57,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Args: cobra.ArbitraryArgs, SilenceErrors: true, SilenceUsage: true, DisableFlagsInUseLine: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.refuseFlags(cmd, a.readFlags(cmd.Flags())) },
 		RunE:              a.runTask,
-		ValidArgsFunction: cobra.NoFileCompletions,
+		ValidArgsFunction: completeSlashCommands,
 	}
 	root.SetVersionTemplate("oa {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -66,6 +67,16 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.toolCommand(), a.sessionsCommand(), a.configCommand(), a.trustCommand(), a.modelsCommand(),
 		a.setupCommand(), a.doctorCommand(), a.serveCommand(), a.statusCommand(), a.shutdownCommand())
 	return root
+}
+
+func completeSlashCommands(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []cobra.Completion
+	for _, c := range daemon.Commands() {
+		if len(args) == 0 && strings.HasPrefix("/"+c.Name, typed) {
+			names = append(names, cobra.CompletionWithDesc("/"+c.Name, c.Doc))
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 func (a *app) declareFlags(root *cobra.Command) {
@@ -90,6 +101,7 @@ func (a *app) declareFlags(root *cobra.Command) {
 }
 
 // readFlags collects the settings that were given as flags, and fills the other flags from their variables.
+// The variable of --api-key is left to the model's router, since it ranks below a saved key.
 func (a *app) readFlags(flags *pflag.FlagSet) error {
 	a.settings = map[string]string{}
 	for _, s := range settingFlags {
@@ -97,7 +109,7 @@ func (a *app) readFlags(flags *pflag.FlagSet) error {
 			a.settings[s.key] = flags.Lookup(s.flag).Value.String()
 		}
 	}
-	for _, name := range []string{"api-key", "allow", "continue", "session", "trust-project", "yes", "json"} {
+	for _, name := range []string{"allow", "continue", "session", "trust-project", "yes", "json"} {
 		variable := variableOf(name)
 		if flags.Changed(name) {
 			continue

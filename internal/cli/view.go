@@ -66,7 +66,12 @@ func (v *view) show(e agent.Event) {
 		v.endRemark()
 		v.notify(e.Said())
 	case agent.EventNotice:
-		v.endRemark()
+		// The text so far may yet be the answer, which must not show on stderr as well.
+		if v.live {
+			v.endRemark()
+		} else {
+			v.pending.WriteString("\n")
+		}
 		v.notify(e.Said())
 	case agent.EventDone:
 		v.showEnd(e)

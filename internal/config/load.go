@@ -125,14 +125,13 @@ func (l *Loader) addProject(v *Values, file ProjectFile) error {
 	if file.Changed() || file.Err != nil || !l.isGood(file) {
 		approved, _ = l.schema.parse(file.Path, file.Approved, FromProject) // A broken copy approves nothing.
 	}
-	var waiting []string
 	for _, name := range l.schema.names {
 		def := l.schema.keys[name]
 		now, isSet := current[name]
 		switch {
 		case def.scope == Guarded:
 			if !v.putGuarded(def, approved[name], now) {
-				waiting = append(waiting, name)
+				v.waiting = append(v.waiting, name)
 			}
 		case isSet && def.scope == HomeOnly:
 			v.Notices = append(v.Notices, fmt.Sprintf("%s: a project cannot set %s; use `oa config set %[2]s VALUE`", now.source, name))
@@ -140,9 +139,9 @@ func (l *Loader) addProject(v *Values, file ProjectFile) error {
 			v.put(def, now)
 		}
 	}
-	if len(waiting) > 0 {
+	if len(v.waiting) > 0 {
 		v.Notices = append(v.Notices, fmt.Sprintf("%s: the change to %s is ignored until you approve it; read the file, then run `oa trust`",
-			file.Path, strings.Join(waiting, ", ")))
+			file.Path, strings.Join(v.waiting, ", ")))
 	}
 	return nil
 }

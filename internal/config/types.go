@@ -34,7 +34,8 @@ func String(name, fallback, doc string) Key[string] {
 	})
 }
 
-// Enum declares a key that holds one of choices. The fallback need not be among them.
+// Enum declares a key that holds one of choices. A fallback of "" need not be among
+// them, and can be written too, to cancel what a lower layer says.
 func Enum[T ~string](name string, fallback T, doc string, choices ...T) Key[T] {
 	names := make([]string, len(choices))
 	for i, choice := range choices {
@@ -42,6 +43,9 @@ func Enum[T ~string](name string, fallback T, doc string, choices ...T) Key[T] {
 	}
 	return newKey(name, strings.Join(names, "|"), fallback, doc, func(raw json.RawMessage) (T, error) {
 		text := scalar(raw)
+		if text == "" && fallback == "" {
+			return fallback, nil
+		}
 		i := slices.IndexFunc(names, func(choice string) bool { return strings.EqualFold(choice, text) })
 		if i < 0 {
 			return "", fmt.Errorf("%w%s", wants("one of "+strings.Join(names, ", "), raw), suggest.Hint(text, names))

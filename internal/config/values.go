@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -52,6 +53,8 @@ type Values struct {
 
 	schema *Schema
 	set    layer
+	// waiting lists the keys whose change in the project's file is not approved.
+	waiting []string
 }
 
 // An Item is one setting as `oa config` shows it.
@@ -61,6 +64,8 @@ type Item struct {
 	Type, Doc string
 	Scope     Scope
 	Source    Source
+	// Waiting is set when the project's file holds another value, which the owner has yet to approve.
+	Waiting bool
 }
 
 // List returns every key with its value, in order.
@@ -96,6 +101,7 @@ func (v *Values) item(def *definition) Item {
 	return Item{
 		Key: def.name, Value: def.format(v.value(def)), Default: def.format(def.fallback),
 		Type: def.kind, Doc: def.doc, Scope: def.scope, Source: v.set[def.name].source,
+		Waiting: slices.Contains(v.waiting, def.name),
 	}
 }
 

@@ -40,6 +40,25 @@ func (d *daemon) ownCommands() []command {
 	}
 }
 
+func (d *daemon) allCommands() []command {
+	commands := d.ownCommands()
+	for _, f := range d.all {
+		for _, c := range f.Commands {
+			commands = append(commands, featureCommand(c))
+		}
+	}
+	return commands
+}
+
+// Commands describes every slash command, with no daemon. They have no Run.
+func Commands() []feature.Command {
+	var described []feature.Command
+	for _, c := range (&daemon{features: newFeatures()}).allCommands() {
+		described = append(described, feature.Command{Name: c.name, Usage: c.usage, Doc: c.doc})
+	}
+	return described
+}
+
 func (d *daemon) findCommand(name string) (command, error) {
 	var names []string
 	for _, c := range d.commands {
@@ -78,7 +97,6 @@ func (d *daemon) stop(ctx context.Context, o order, _ string) (response, error) 
 	if err := d.agent.Stop(ctx, session.ID); err != nil {
 		return response{}, err
 	}
-	d.toolbox.Forget(session.ID)
 	return response{text: "Stopped."}, nil
 }
 
@@ -145,8 +163,10 @@ func (d *daemon) approvals(_ context.Context, o order, text string) (response, e
 		return response{}, err
 	}
 	if mode := strings.Join(args.Words, " "); mode != "" {
-		reply := strings.TrimSpace("The approval mode is now " + mode + ". " + c.Caveat(policy.Approval.Name(), args.Local))
-		return response{text: reply}, c.Schema.Set(c.Target(args.Local), policy.Approval.Name(), mode)
+		if err := c.Schema.Set(c.Target(args.Local), policy.Approval.Name(), mode); err != nil {
+			return response{}, err
+		}
+		return response{text: c.Report(policy.Approval.Name(), args.Local, "The approval mode is now "+mode+".")}, nil
 	}
 	lines := []string{fmt.Sprintf("The approval mode is %s (%s).", policy.Approval.Get(c.Settings), policy.Approval.Source(c.Settings))}
 	for _, rule := range saved {

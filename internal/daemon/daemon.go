@@ -124,7 +124,7 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 
 	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.life.changed}
 	var tools []tool.Tool
-	d.commands = d.ownCommands()
+	d.commands = d.allCommands()
 	for _, f := range d.all {
 		parts, err := f.Start(host)
 		if err != nil {
@@ -134,9 +134,6 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 			closers = append(closers, parts.Close)
 		}
 		d.parts, tools = append(d.parts, namedParts{f.Name, parts}), append(tools, parts.Tools...)
-		for _, c := range parts.Commands {
-			d.commands = append(d.commands, featureCommand(c))
-		}
 	}
 	d.agent = agent.New(d.history, d.toolbox, d.toolbox, tools...)
 	return closeAll, nil

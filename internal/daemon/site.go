@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/policy"
@@ -12,8 +11,6 @@ import (
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
-	"github.com/oa/oa/internal/project"
-	"github.com/oa/oa/internal/sandbox"
 	"github.com/oa/oa/internal/secrets"
 )
 
@@ -22,7 +19,7 @@ func (d *daemon) caller(place api.Place) (*feature.Caller, error) {
 	if !filepath.IsAbs(place.Dir) {
 		return nil, feature.Usagef("the request names no absolute folder to work in")
 	}
-	c := &feature.Caller{Home: d.home, Environ: place.Environ, APIKey: place.APIKey, Schema: d.schema}
+	c := &feature.Caller{Home: d.home, Dir: place.Dir, Environ: place.Environ, APIKey: place.APIKey, Schema: d.schema}
 	if home, err := config.FindHome(c.Getenv); err == nil {
 		c.Home.Cache = home.Cache
 	}
@@ -60,8 +57,9 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, _ := secrets.Resolve(c.APIKey, c.Getenv)
-	known = append(known, d.tokens.owner, g.key, key)
+	flagKey, _ := secrets.Resolve(c.APIKey, c.Getenv)
+	variableKey, _ := secrets.Resolve(c.Getenv(feature.KeyVariable), c.Getenv)
+	known = append(known, d.tokens.owner, g.key, flagKey, variableKey)
 
 	rights := gate.rights.Load()
 	env := &tool.Env{
@@ -83,72 +81,6 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 		notices = append(notices, "No tool will run until this is mended: "+broken.Error())
 	}
 	return &site{agent.Site{Env: env, Gate: gate, Redact: forCommands.Redact, Secrets: known}, notices, revoke}, nil
-}
-
-// A gate applies a caller's rights. It reads the rules again before each changing
-// call, so that a rule which the owner adds in the middle of a long task holds at once.
-type gate struct {
-	rights atomic.Pointer[policy.Rights]
-	load   func() policy.Rules
-	grants policy.Grants
-	// allowed holds the rules of --allow.
-	allowed []policy.Rule
-}
-
-func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
-	var names []string
-	for _, t := range d.agent.Tools() {
-		names = append(names, t.Name)
-	}
-	allowed, err := policy.ParseRules(g.allow, names)
-	if err != nil {
-		return nil, err
-	}
-	root, userHome := c.Project.Root, config.UserHome(c.Getenv)
-	gate := &gate{grants: policy.GrantsFor(d.home, root), allowed: allowed, load: func() policy.Rules {
-		return policy.LoadRules(d.home, root, project.NewTrust(d.home).File(root, project.PermissionsFile), names)
-	}}
-	gate.rights.Store(&policy.Rights{
-		Origin: g.origin, Mode: policy.Approval.Get(c.Settings), Plan: g.planning, Owner: g.owner,
-		Project: root, Dir: c.Project.Dir, UserHome: userHome, Shared: policy.SharedOf(c.Settings, root, userHome),
-		Hidden:  append(sandbox.Credentials(c.Getenv), d.home.Dir),
-		Sandbox: d.toolbox.Sandboxed(), Tools: policy.ToolPoliciesOf(c.Settings),
-	})
-	gate.reload()
-	return gate, nil
-}
-
-func (g *gate) reload() {
-	rights := *g.rights.Load()
-	rights.Rules = g.load()
-	g.rights.Store(rights.WithGrants(g.allowed...))
-}
-
-func (g *gate) current(spec tool.Spec) *policy.Rights {
-	if spec.Effect.Changes() {
-		g.reload()
-	}
-	return g.rights.Load()
-}
-
-func (g *gate) Offers(spec tool.Spec) bool { return g.rights.Load().Offers(spec) }
-
-func (g *gate) Check(spec tool.Spec, access tool.Access) policy.Decision {
-	return g.current(spec).Check(spec, access)
-}
-
-func (g *gate) Grant(rules []policy.Rule) error {
-	defer g.reload()
-	return g.grants.Add(rules...)
-}
-
-// A commandGate is a gate for the processes that its calls start.
-type commandGate struct{ *gate }
-
-func (g commandGate) Check(spec tool.Spec, access tool.Access) policy.Decision {
-	rights := *g.current(spec)
-	rights.Owner = false
-	return rights.Check(spec, access)
 }
 
 // recentSessions bounds the state that tools keep for conversations in a daemon that never exits.

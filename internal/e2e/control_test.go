@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"strings"
 	"syscall"
 	"testing"
 
@@ -70,4 +71,74 @@ func TestTaskStopsWithItsChildren(t *testing.T) {
 			w.holds(w.oa("/resume"), "Taken up.")
 		})
 	}
+}
+
+func TestNarrowerSettingsReachARunningTask(t *testing.T) {
+	t.Parallel()
+	for name, narrow := range map[string][]string{
+		"mode":         {"/approvals readonly"},
+		"blocked tool": {"config", "set", "toolPolicies.blockedTools.file_write", "*"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			gate := make(chan struct{})
+			w.model.queue(call("file_write", "path", "before", "content", "x"), call("file_write", "path", "after", "content", "x").When(gate))
+			task := w.start("--approval", "auto", "go on")
+			w.awaitRequests(2)
+			w.oa(narrow...)
+			close(gate)
+			if task.wait(); !w.exists("before") || w.exists("after") {
+				t.Errorf("only the first write may land:\n%s", task.stderr.String())
+			}
+		})
+	}
+}
+
+func TestAWiderModeWaitsForTheNextTask(t *testing.T) {
+	w := newWorld(t)
+	w.oa("/approvals readonly")
+	gate := make(chan struct{})
+	w.model.queue(call("file_write", "path", "note", "content", "x").When(gate))
+	task := w.start("go on")
+	w.awaitRequests(1)
+	w.oa("/approvals auto")
+	close(gate)
+	if task.wait(); w.exists("note") {
+		t.Error("a task that began read-only wrote a file")
+	}
+}
+
+func TestBackgroundCommandsEndWithTheirTask(t *testing.T) {
+	w := newWorld(t)
+	w.setenv("OA_ALLOW=shell")
+	w.write("note", "old\n")
+	w.model.queue(call("file_read", "path", "note"), shell(`echo kept-$((6*7)) >"$TMPDIR/x"`), call("background_run", "command", w.sleeper()))
+	task := w.start("serve").exits(0)
+	w.holds(task.stderr.String(), "still running, and ended with the task:\n  "+w.sleeper())
+	if strings.Contains(task.stderr.String(), lastWord) || w.sleepers() > 0 {
+		t.Errorf("%d commands are left, and stderr has:\n%s", w.sleepers(), task.stderr.String())
+	}
+
+	w.model.queue(call("file_write", "path", "note", "content", "new\n"), shell(`cat "$TMPDIR/x"`), call("background_run", "command", w.sleeper()))
+	next := w.start("--json", "--continue", "go on").exits(0)
+	w.holds(next.stdout.String(), "kept-42", "ended with the task")
+	w.holds(next.done().Said(), lastWord)
+	w.holds(w.read("note"), "new")
+
+	w.oa("tool", "background_run", `{"command":"`+w.sleeper()+`"}`)
+	w.oa("hello")
+	w.await("the owner's own command", func() bool { return w.sleepers() == 1 })
+	w.holds(w.oa("status"), "background tasks are running")
+}
+
+func TestAQueuedTaskSaysSo(t *testing.T) {
+	w := newWorldIn(t, "", modelserver.Config{API: modelserver.LlamaCpp})
+	gate := make(chan struct{})
+	w.model.queue(modelserver.Say("First.").When(gate))
+	first := w.start("one")
+	w.awaitRequests(1)
+	second := w.start("two").shows("Waiting for the model")
+	close(gate)
+	first.exits(0)
+	w.holds(second.exits(0).stdout.String(), lastWord)
 }

@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -13,12 +14,20 @@ import (
 type Caller struct {
 	Home    config.Home
 	Project project.Project
+	// Dir is the folder that the caller stands in, which may lie outside the project that is worked in.
+	Dir     string
 	Environ []string
-	// APIKey is the key given for this run alone, perhaps as $VARIABLE.
+	// APIKey is the key given with --api-key, perhaps as $VARIABLE.
 	APIKey   string
 	Schema   *config.Schema
 	Settings *config.Values
+
+	loader *config.Loader
+	flags  map[string]string
 }
+
+// KeyVariable holds the key for a server that has none saved.
+const KeyVariable = "OA_API_KEY"
 
 // Getenv returns a variable of the caller's environment.
 func (c *Caller) Getenv(name string) string {
@@ -36,26 +45,58 @@ func (c *Caller) Locate(loader *config.Loader, dir string, flags map[string]stri
 	if c.Project, err = project.Find(dir, config.UserHome(c.Getenv), c.Home); err != nil {
 		return err
 	}
-	settings := project.NewTrust(c.Home).File(c.Project.Root, project.SettingsFile)
-	c.Settings, err = loader.Load(config.Input{Flags: flags, Getenv: c.Getenv, Project: settings})
+	c.loader, c.flags = loader, flags
+	c.Settings, err = c.Current()
 	return err
 }
 
-// Caveat returns why a value that was just saved for key does not count here, or "".
+// Current loads the caller's settings again, from the files as they are now.
+func (c *Caller) Current() (*config.Values, error) {
+	return c.loader.Load(config.Input{Flags: c.flags, Getenv: c.Getenv, Project: c.projectSettings()})
+}
+
+// Saved is Current without the caller's flags and variables.
+func (c *Caller) Saved() (*config.Values, error) {
+	return c.loader.Load(config.Input{Project: c.projectSettings()})
+}
+
+func (c *Caller) projectSettings() config.ProjectFile {
+	return project.NewTrust(c.Home).File(c.Project.Root, project.SettingsFile)
+}
+
+// Caveat returns why a value that was just saved for key does not count here and which one does, or "".
 func (c *Caller) Caveat(key string, local bool) string {
-	if trusted, _ := project.NewTrust(c.Home).Trusted(c.Project.Root); local && !trusted {
-		return "It counts once this project is trusted: `oa trust`."
+	var item config.Item
+	now, err := c.Current()
+	if err == nil {
+		item, err = now.Lookup(key)
 	}
+	if err != nil {
+		// Another key is broken, or the one that was removed is unknown: there is no value to name.
+		return ""
+	}
+	inForce := fmt.Sprintf("%s is %q", key, item.Value)
 	saved := config.FromHome
 	if local {
 		saved = config.FromProject
 	}
-	if c.Settings != nil {
-		if item, err := c.Settings.Lookup(key); err == nil && item.Source.Layer > saved {
-			return "Here " + item.Source.String() + " still overrides it."
-		}
+	switch trusted, _ := project.NewTrust(c.Home).Trusted(c.Project.Root); {
+	case item.Source.Layer > saved:
+		return "Here " + item.Source.String() + " still overrides it, so " + inForce + "."
+	case local && !trusted:
+		return "It counts once this project is trusted: `oa trust`. Until then " + inForce + "."
+	case local && item.Waiting:
+		return "It counts once you approve the other changes in the project's settings: `oa trust`. Until then " + inForce + "."
 	}
 	return ""
+}
+
+// Report returns done if the value that was just saved for key is in force, and else says which one is.
+func (c *Caller) Report(key string, local bool, done string) string {
+	if caveat := c.Caveat(key, local); caveat != "" {
+		return "Saved. " + caveat
+	}
+	return done
 }
 
 // Target returns the settings file to change: the project's if local is set, else the owner's.

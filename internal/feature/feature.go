@@ -20,6 +20,8 @@ type Feature struct {
 	Name     string
 	Settings []config.Setting
 	Tables   []store.Tables
+	// Commands run in the daemon, after Start. A client only lists them.
+	Commands []Command
 	// Check and Setup run in the client, where sudo can ask.
 	Check func(ctx context.Context, c *Caller) []doctor.Finding
 	Setup func(ctx context.Context, c *Caller, console Console) error
@@ -50,9 +52,8 @@ type Host struct {
 
 // Parts are a started feature. Any of them may be nil.
 type Parts struct {
-	Tools    []tool.Tool
-	Commands []Command
-	Status   func() Status
+	Tools  []tool.Tool
+	Status func() Status
 	// Busy keeps the daemon from exiting.
 	Busy func() bool
 	// Rest frees what an idle daemon should not hold.

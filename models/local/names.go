@@ -27,7 +27,12 @@ func Known(name string) bool { return parse(name).known() }
 
 func (r ref) known() bool { return r.entry != nil || r.repo != "" || r.path != "" }
 
-func parse(name string) ref {
+// Path returns the absolute path of the file or folder that a name means in dir, or "" if the name is no path.
+func Path(dir, name string) string { return parseIn(dir, name).path }
+
+func parse(name string) ref { return parseIn("", name) }
+
+func parseIn(dir, name string) ref {
 	name = strings.TrimSpace(name)
 	remote := name
 	for _, prefix := range []string{"https://", "huggingface.co/", "hf.co/"} {
@@ -38,7 +43,11 @@ func parse(name string) ref {
 	}
 	remote = strings.TrimSuffix(strings.TrimSuffix(remote, "?download=true"), "/")
 	repo, choice, _ := strings.Cut(remote, ":")
-	_, err := os.Stat(filepath.Join(name, "config.json"))
+	place := name
+	if !filepath.IsAbs(name) {
+		place = filepath.Join(dir, name)
+	}
+	_, err := os.Stat(filepath.Join(place, "config.json"))
 	onDisk := name != "" && err == nil || gguf.IsName(name) && choice == ""
 	if entry, ok := catalog.Builtin().Lookup(remote); ok && !onDisk {
 		return ref{name: entry.Name, entry: &entry}
@@ -47,7 +56,7 @@ func parse(name string) ref {
 		return ref{name: remote, repo: repo, choice: choice}
 	}
 	if onDisk || filepath.IsAbs(name) || strings.HasPrefix(name, ".") {
-		if path, err := filepath.Abs(name); err == nil {
+		if path, err := filepath.Abs(place); err == nil {
 			return ref{name: path, path: path}
 		}
 	}

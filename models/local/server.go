@@ -90,11 +90,18 @@ func NewServer(options ServerOptions) *Server {
 	return s
 }
 
+// Configure replaces two of the options. getenv holds from the engine's next start, and idle from the end of its next use.
+func (s *Server) Configure(getenv func(string) string, idle time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.options.Getenv, s.options.Idle = getenv, idle
+}
+
 // Acquire returns the address of an engine that serves m, and keeps it running until release
 // is called. Call it for each request or attempt: that is when a dead engine is replaced. A
 // window of 0 is the model's own. While another model is in use, it waits.
 func (s *Server) Acquire(ctx context.Context, m Installed, window int) (_ Running, release func(), err error) {
-	launch := m.launch(s.options.Cache, s.options.Getenv)
+	launch := m.launch(s.options.Cache, nil)
 	if m.dir == "" || !exists(launch.Weights) {
 		return Running{}, nil, fmt.Errorf("%s is %w; run `oa models pull %s`", m.Name, ErrNotInstalled, m.Name)
 	}
@@ -167,7 +174,7 @@ func (s *Server) start(ctx context.Context, want target, launch engine.Launch) (
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.closing, cancel)()
-	launch.Port, launch.Key = s.port, s.key
+	launch.Port, launch.Key, launch.Getenv = s.port, s.key, s.options.Getenv
 	s.current, s.failure, s.starting = want, nil, true
 	var started *engine.Process
 	s.replace(func() { started, err = engine.Start(ctx, s.options.Children, launch) })

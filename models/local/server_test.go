@@ -117,3 +117,23 @@ func TestF27TheEngineEndsWhenIdleAndOnClose(t *testing.T) {
 		t.Errorf("after Close: %v", err)
 	}
 }
+
+func TestTheNewestOptionsHold(t *testing.T) {
+	w := newWorld(t)
+	m, s := w.setup(w.own("sound")), w.server(-1)
+	for _, gpu := range []string{"3", "5"} {
+		s.Configure(func(name string) string {
+			if name == "CUDA_VISIBLE_DEVICES" {
+				return gpu
+			}
+			return w.Getenv(name)
+		}, time.Millisecond)
+		running, release, err := s.Acquire(t.Context(), m, 0)
+		w.must(err)
+		if env := w.launched(running); !strings.Contains(env, "CUDA_VISIBLE_DEVICES="+gpu) {
+			t.Errorf("want GPU %s, and the engine got %s", gpu, env)
+		}
+		release()
+		eventually(t, "the idle engine stop", func() bool { return s.Status().State == "stopped" })
+	}
+}

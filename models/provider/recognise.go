@@ -112,12 +112,14 @@ type Found struct {
 	// Provider is its name for people.
 	Provider string
 	Models   []Listed
+	// Locked is set for a server that wants a key. Only its URL is known.
+	Locked bool
 }
 
 // Discover probes the addresses side by side, with no key and no chat request.
-// It returns the first, in their order, whose server has a model that Pick
-// takes; failing that, the first that runs at all.
-func Discover(ctx context.Context, client *http.Client, addresses []string) (Found, bool) {
+// It returns the servers that run, in the addresses' order, up to the first for
+// which enough is true: the rest are not waited for.
+func Discover(ctx context.Context, client *http.Client, addresses []string, enough func(Found) bool) []Found {
 	var probes sync.WaitGroup
 	defer probes.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -127,23 +129,15 @@ func Discover(ctx context.Context, client *http.Client, addresses []string) (Fou
 		results[i] = make(chan *Found, 1)
 		probes.Go(func() { results[i] <- look(ctx, client, address) })
 	}
-	var empty *Found
+	var running []Found
 	for _, result := range results {
-		found := <-result
-		if found == nil {
-			continue
-		}
-		if _, usable := Pick(found.Models); usable {
-			return *found, true
-		}
-		if empty == nil {
-			empty = found
+		if found := <-result; found != nil {
+			if running = append(running, *found); enough(*found) {
+				break
+			}
 		}
 	}
-	if empty == nil {
-		return Found{}, false
-	}
-	return *empty, true
+	return running
 }
 
 func look(ctx context.Context, client *http.Client, address string) *Found {
@@ -153,8 +147,11 @@ func look(ctx context.Context, client *http.Client, address string) *Found {
 	}
 	s.patience = discoveryPatience
 	found := s.survey(ctx)
-	if !found.listed || found.locked {
+	switch refused, ok := errors.AsType[*refusal](found.listErr); {
+	case found.locked, !found.listed && ok && refused.status == http.StatusUnauthorized:
+		return &Found{Endpoint: Endpoint{URL: s.URL}, Locked: true}
+	case !found.listed:
 		return nil
 	}
-	return &Found{Endpoint{Backend: found.backend, URL: s.URL}, found.product, s.detailed(ctx, found)}
+	return &Found{Endpoint: Endpoint{Backend: found.backend, URL: s.URL}, Provider: found.product, Models: s.detailed(ctx, found)}
 }

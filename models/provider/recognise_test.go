@@ -86,18 +86,23 @@ func TestRecogniseTestsTheKeyBehindAPublicList(t *testing.T) {
 	}
 }
 
-func TestDiscoverTakesTheFirstUsableServer(t *testing.T) {
+func TestDiscoverListsServersUntilOneIsEnough(t *testing.T) {
 	web, empty := serve(t, pages{"/v1/models": "<html>"}), serve(t, pages{"/api/tags": `{"models":[]}`})
 	first, second := modelserver.Run(t, modelserver.Config{API: modelserver.LlamaCpp}), modelserver.Run(t, modelserver.Config{})
-	found, ok := Discover(t.Context(), nil, []string{"none", web, empty, strings.TrimPrefix(first.URL, "http://"), second.URL})
-	if !ok || found.Endpoint != (Endpoint{Backend: LlamaCpp, URL: first.URL}) || len(found.Models) != 1 {
-		t.Errorf("found %+v", found)
+	locked := modelserver.Run(t, modelserver.Config{Key: secret})
+	addresses := []string{"none", web, empty, locked.URL, strings.TrimPrefix(first.URL, "http://"), second.URL}
+	found := Discover(t.Context(), nil, addresses, func(f Found) bool { return len(f.Models) > 0 })
+	if len(found) != 3 {
+		t.Fatalf("want the empty server, the locked one and the first with a model, got %+v", found)
 	}
-	if found, ok := Discover(t.Context(), nil, []string{web, empty}); !ok || found.Provider != "Ollama" || len(found.Models) > 0 {
-		t.Errorf("with no models: %+v", found)
+	if found[0].Provider != "Ollama" || len(found[0].Models) > 0 || found[0].Locked {
+		t.Errorf("with no models: %+v", found[0])
 	}
-	if found, ok := Discover(t.Context(), nil, []string{web}); ok {
-		t.Errorf("a web site was taken: %+v", found)
+	if !found[1].Locked || found[1].Endpoint.URL != locked.URL {
+		t.Errorf("with a key: %+v", found[1])
+	}
+	if found[2].Endpoint != (Endpoint{Backend: LlamaCpp, URL: first.URL}) || len(found[2].Models) != 1 {
+		t.Errorf("with a model: %+v", found[2])
 	}
 }
 

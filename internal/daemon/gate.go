@@ -1,0 +1,106 @@
+package daemon
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/project"
+	"github.com/oa/oa/internal/sandbox"
+)
+
+// A gate applies a caller's rights. It reads the rules and settings again before each
+// changing call, so that what the owner takes away in the middle of a long task holds at once.
+type gate struct {
+	rights atomic.Pointer[policy.Rights]
+	load   func() policy.Rules
+	grants policy.Grants
+	caller *feature.Caller
+	// savedMode is what the files said as the task began, whatever its flags and variables made of that.
+	savedMode policy.Mode
+	// allowed holds the rules of --allow.
+	allowed []policy.Rule
+}
+
+func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
+	var names []string
+	for _, t := range d.agent.Tools() {
+		names = append(names, t.Name)
+	}
+	allowed, err := policy.ParseRules(g.allow, names)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := c.Saved()
+	if err != nil {
+		return nil, err
+	}
+	root, userHome := c.Project.Root, config.UserHome(c.Getenv)
+	gate := &gate{grants: policy.GrantsFor(d.home, root), allowed: allowed, load: func() policy.Rules {
+		return policy.LoadRules(d.home, root, project.NewTrust(d.home).File(root, project.PermissionsFile), names)
+	}}
+	gate.caller, gate.savedMode = c, policy.Approval.Get(saved)
+	gate.rights.Store(&policy.Rights{
+		Origin: g.origin, Mode: policy.Approval.Get(c.Settings), Plan: g.planning, Owner: g.owner,
+		Project: root, Dir: c.Project.Dir, UserHome: userHome, Shared: policy.SharedOf(c.Settings, root, userHome),
+		Hidden:  append(sandbox.Credentials(c.Getenv), d.home.Dir),
+		Sandbox: d.toolbox.Sandboxed(), Tools: policy.ToolPoliciesOf(c.Settings),
+	})
+	gate.reload()
+	return gate, nil
+}
+
+func (g *gate) reload() {
+	rights := *g.rights.Load()
+	rights.Rules = g.load()
+	g.followSettings(&rights)
+	g.rights.Store(rights.WithGrants(g.allowed...))
+}
+
+// followSettings leaves rights as they are when the settings cannot be loaded.
+func (g *gate) followSettings(rights *policy.Rights) {
+	if saved, err := g.caller.Saved(); err == nil {
+		rights.Mode = policy.Approval.Get(g.caller.Settings)
+		// A mode that was saved since the task began is the owner's later word, so it beats the task's flag.
+		if mode := policy.Approval.Get(saved); mode != g.savedMode && strictness(mode) > strictness(rights.Mode) {
+			rights.Mode = mode
+		}
+	}
+	if now, err := g.caller.Current(); err == nil {
+		rights.Tools = policy.ToolPoliciesOf(now)
+	}
+}
+
+func strictness(mode policy.Mode) int {
+	return slices.Index([]policy.Mode{policy.ModeAuto, policy.ModeAsk, policy.ModeReadonly}, mode)
+}
+
+func (g *gate) current(spec tool.Spec) *policy.Rights {
+	if spec.Effect.Changes() {
+		g.reload()
+	}
+	return g.rights.Load()
+}
+
+func (g *gate) Offers(spec tool.Spec) bool { return g.rights.Load().Offers(spec) }
+
+func (g *gate) Check(spec tool.Spec, access tool.Access) policy.Decision {
+	return g.current(spec).Check(spec, access)
+}
+
+func (g *gate) Grant(rules []policy.Rule) error {
+	defer g.reload()
+	return g.grants.Add(rules...)
+}
+
+// A commandGate is a gate for the processes that its calls start.
+type commandGate struct{ *gate }
+
+func (g commandGate) Check(spec tool.Spec, access tool.Access) policy.Decision {
+	rights := *g.current(spec)
+	rights.Owner = false
+	return rights.Check(spec, access)
+}

@@ -1,0 +1,141 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/agent"
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/project"
+	"github.com/oa/oa/internal/secrets"
+	"github.com/oa/oa/models"
+	"github.com/oa/oa/models/queue"
+)
+
+// startTurn says something to a conversation, or with no text takes up its last turn.
+func (d *daemon) startTurn(ctx context.Context, o order, session history.Session, text string, plan agent.Plan) (response, error) {
+	c, fresh := o.caller, session.ID == ""
+	standsIn := c.Project.Dir
+	if !fresh && session.Project != c.Project.Root {
+		// A conversation stays in its own project, from wherever it is addressed.
+		if err := c.Locate(d.loader, session.Project, o.Flags); err != nil {
+			return response{}, err
+		}
+	}
+	switch trusted, err := project.NewTrust(d.home).Trusted(c.Project.Root); {
+	case err != nil:
+		return response{}, err
+	case !trusted:
+		return response{}, &api.Error{Code: api.NeedsTrust, Subject: c.Project.Root,
+			Message: c.Project.Root + " is not trusted yet; pass --trust-project (or --yes) to let oa read its settings and work in it"}
+	}
+	parting := make(chan string, 1)
+	feed, err := d.agent.Submit(agent.Message{
+		Session: session.ID, Project: c.Project.Root, Origin: policy.Terminal, Text: text, Images: o.Images, Plan: plan,
+		Prepare: func(id string, planning bool) (*agent.Setup, error) {
+			if err := returnToFolder(c, session); err != nil {
+				return nil, err
+			}
+			setup, err := d.prepareTurn(ctx, o, grant{session: id, origin: policy.Terminal, planning: planning, allow: o.Allow}, fresh, parting)
+			if err == nil && c.Project.Dir != standsIn {
+				setup.Notices = append(setup.Notices, "This conversation works in "+c.Project.Dir+", where it began.")
+			}
+			return setup, err
+		},
+	})
+	if err == nil && fresh {
+		logError(d.history.SetFolder(feed.Session, c.Project.Dir))
+	}
+	return response{feed: feed, parting: parting}, err
+}
+
+// returnToFolder keeps relative paths leading where the conversation's frozen prompt says that they do.
+func returnToFolder(c *feature.Caller, session history.Session) error {
+	if session.Folder == "" {
+		return nil
+	}
+	// A link in the folder's place could lead out of the project.
+	if resolved, err := filepath.EvalSymlinks(session.Folder + string(filepath.Separator)); err != nil || filepath.Clean(resolved) != session.Folder {
+		return feature.Usagef("conversation %s works in %s, which is no longer a folder; make it again, or start a new conversation", session.ID, session.Folder)
+	}
+	c.Project.Dir = session.Folder
+	return nil
+}
+
+// maxInstructions bounds the project's instructions, which every request pays for.
+const maxInstructions = 32 << 10
+
+// prepareTurn gathers what a turn works with. Closing it sends parting at most one notice.
+func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool, parting chan<- string) (*agent.Setup, error) {
+	c := o.caller
+	lease, err := d.models.Open(ctx, c, queue.Owner)
+	if err != nil {
+		return nil, err
+	}
+	g.key = lease.Key()
+	at, err := d.openSite(c, g)
+	if err != nil {
+		lease.Close()
+		return nil, err
+	}
+	// The request's own hold is still in force, so this one cannot fail.
+	release, _ := d.life.hold()
+	setup := &agent.Setup{Site: at.Site, Model: lease, Settings: c.Settings, CanAsk: o.CanAsk, Notices: at.notices, Close: func() {
+		lease.Close()
+		at.close()
+		// Once the client has gone, nothing could list or stop them.
+		if stopped := d.toolbox.StopTasks(g.session); len(stopped) > 0 {
+			parting <- at.Redact("These background commands were still running, and ended with the task:\n  " + strings.Join(stopped, "\n  ") +
+				"\nTo keep one running, start it yourself or with `oa tool background_run`.")
+		}
+		release()
+	}}
+	var notices []string
+	setup.Instructions, notices = instructionsOf(c.Project)
+	setup.Instructions = at.Redact(setup.Instructions)
+	if fresh {
+		setup.Notices = slices.Concat(setup.Notices, notices, lease.Notices(), d.arrivalNotices(c))
+	}
+	if err := remember(c, lease); err != nil {
+		setup.Notices = append(setup.Notices, "Your key and proxy variables could not be kept for background work: "+err.Error())
+	}
+	return setup, nil
+}
+
+// remember keeps what work with no client needs. The key goes first, since it may name a variable to keep.
+func remember(c *feature.Caller, lease *models.Lease) error {
+	store := secrets.NewStore(c.Home)
+	if url, key := lease.Supplied(); key != "" {
+		if err := store.RememberKey(url, key); err != nil {
+			return err
+		}
+	}
+	return store.Remember(c.Environ)
+}
+
+func instructionsOf(p project.Project) (text string, notices []string) {
+	found, notices := p.Instructions(maxInstructions)
+	texts := make([]string, len(found))
+	for i, instruction := range found {
+		texts[i] = strings.TrimSpace(instruction.Text)
+	}
+	return strings.TrimSpace(strings.Join(texts, "\n\n")), notices
+}
+
+// arrivalNotices tell someone who starts a conversation where it works, and of a task that a crash cut short.
+func (d *daemon) arrivalNotices(c *feature.Caller) []string {
+	var notices []string
+	if c.Project.Workspace {
+		notices = append(notices, "This folder cannot be a project, so oa works in "+c.Project.Root+". The sharedFolders setting opens others.")
+	}
+	if last, err := d.history.List(c.Project.Root, 1); err == nil && len(last) == 1 && last[0].Status == history.Interrupted {
+		notices = append(notices, fmt.Sprintf("The task %q was interrupted. %s", last[0].Title, last[0].Advice()))
+	}
+	return notices
+}
