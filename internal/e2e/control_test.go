@@ -113,7 +113,7 @@ func TestBackgroundCommandsEndWithTheirTask(t *testing.T) {
 	w.setenv("OA_ALLOW=shell")
 	w.write("note", "old\n")
 	w.model.queue(call("file_read", "path", "note"), shell(`echo kept-$((6*7)) >"$TMPDIR/x"`), call("background_run", "command", w.sleeper()))
-	task := w.start("serve").exits(0)
+	task := w.start("start the site").exits(0)
 	w.holds(task.stderr.String(), "still running, and ended with the task:\n  "+w.sleeper())
 	if strings.Contains(task.stderr.String(), lastWord) || w.sleepers() > 0 {
 		t.Errorf("%d commands are left, and stderr has:\n%s", w.sleepers(), task.stderr.String())
