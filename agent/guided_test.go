@@ -105,7 +105,7 @@ func TestOnlyThePartOfALongFileIsShown(t *testing.T) {
 }
 
 func TestNewFilesGoWhereTheTaskSays(t *testing.T) {
-	w := weakWorld(t, ms.Say(`{"content":"buy milk"}`), block("run.py\nprint(1)\n"))
+	w := weakWorld(t, ms.Say(`{"content":"Buy milk."}`), block("run.py\nprint(1)\n"))
 	w.run("Create todo.txt in the notes folder, containing 'buy milk'")
 	w.run("Write a script run.py that prints 1")
 	if todo, script := w.read("notes/todo.txt"), w.read("run.py"); todo != "buy milk\n" || script != "print(1)\n" {

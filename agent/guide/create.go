@@ -33,7 +33,7 @@ func (g *guide) write(file string) error {
 	temperatures := []float64{0, 0, 0.6, 0.9}
 	for i, temperature := range temperatures {
 		// Prose comes out cleanest as a forced string, and code as a code block. A retry takes the other way.
-		check := newFileCheck{file, query, isPlain(file) == (i%2 == 0), i < 2}
+		check := newFileCheck{file, g.text, query, isPlain(file) == (i%2 == 0), i < 2}
 		reply, err := g.Ask(g.newFileQuestion(check, sources, temperature, fault))
 		if err != nil {
 			return err
@@ -96,7 +96,7 @@ func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature 
 
 // A newFileCheck judges the replies to one question.
 type newFileCheck struct {
-	file             string
+	file, order      string
 	query            rewrite.Query
 	asString, strict bool
 }
@@ -110,7 +110,7 @@ func (c newFileCheck) content(reply string) (string, error) {
 	}
 	fault := errNoBlock
 	for _, text := range texts {
-		text = tidy(text, c.file)
+		text = c.tidy(text)
 		if fault = cmp.Or(rewrite.Broken(c.file, "", text), c.unmet(text)); fault == nil {
 			return text, nil
 		}
@@ -132,16 +132,34 @@ func (c newFileCheck) unmet(text string) error {
 	return c.query.Unmet(text)
 }
 
-// tidy takes off the quotation marks that models copy from the task, and ends the last line.
-func tidy(text, file string) string {
-	text = strings.TrimRight(text, "\n")
+// tidy mends what a weak model gets wrong by habit, and ends the last line.
+func (c newFileCheck) tidy(text string) string {
+	if text = strings.TrimRight(text, "\n"); text == "" {
+		return ""
+	}
+	if path.Base(c.file) == "Makefile" {
+		return strings.ReplaceAll(text, "\n    ", "\n\t") + "\n"
+	}
+	if !isProse(c.file) {
+		return text + "\n"
+	}
 	for _, quote := range []string{`"`, `'`} {
-		if isProse(file) && strings.Count(text, quote) == 2 && strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) {
+		if strings.Count(text, quote) == 2 && strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) {
 			text = text[1 : len(text)-1]
 		}
 	}
-	if text == "" {
-		return ""
+	return asDictated(text, c.order) + "\n"
+}
+
+// asDictated returns a text that is copied from the task without the capital or the full stop that the model gave it.
+func asDictated(text, order string) string {
+	for _, copied := range []string{text, strings.TrimSuffix(text, ".")} {
+		if strings.Contains(order, copied) {
+			return copied
+		}
+		if at := strings.Index(strings.ToLower(order), strings.ToLower(copied)); at >= 0 && len(strings.ToLower(order)) == len(order) && at+len(copied) <= len(order) {
+			return order[at : at+len(copied)]
+		}
 	}
-	return text + "\n"
+	return text
 }

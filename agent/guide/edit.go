@@ -24,8 +24,8 @@ type attempt struct {
 	strict bool
 }
 
-// asString is the prompt whose reply is a forced string, which cannot be anything but text for the file.
-const asString = "guide-edit-string"
+// These prompts force their reply, so that it cannot be anything else: a text for the file, or the line to delete.
+const asString, asLine = "guide-edit-string", "guide-remove"
 
 var attempts = []attempt{
 	{"guide-edit", "guide-mend", "", 0, 0, nil, true},
@@ -86,6 +86,9 @@ func (g *guide) editPart(file, part, evidence string) error {
 		if evidence != "" && i == 0 {
 			// A test says what is wrong only to a model that first spells it out.
 			a.prompt = "guide-mend-again"
+		}
+		if i == 1 && len(excerpt.Removals()) > 0 {
+			a.prompt = asLine
 		}
 		check := editCheck{file, text, excerpt, query, a}
 		reply, err := g.Ask(check.question(strings.TrimSpace(evidence+"\n"+repeated(part)), fault))

@@ -1,7 +1,9 @@
 package guide
 
 import (
+	"encoding/json"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -31,9 +33,12 @@ func (c editCheck) question(order string, fault error) Question {
 		// Room for the excerpt twice over, since models often show the old text first, and for an addition.
 		MaxTokens: len(c.excerpt.Text()) + 300,
 	}
-	if c.prompt == asString {
+	switch c.prompt {
+	case asString:
 		q.Schema = stringSchema("new_text")
-	} else {
+	case asLine:
+		q.Schema = encode(choiceSchema{"string", slices.Sorted(maps.Keys(c.excerpt.Removals()))})
+	default:
 		q.Enough = func(reply string) bool { _, err := c.edit(reply); return err == nil }
 	}
 	return q
@@ -41,6 +46,11 @@ func (c editCheck) question(order string, fault error) Question {
 
 // edit returns the edit of the first block that makes a sound one.
 func (c editCheck) edit(reply string) (rewrite.Edit, error) {
+	if line := ""; c.prompt == asLine && json.Unmarshal([]byte(reply), &line) == nil {
+		if edit, ok := c.excerpt.Removals()[line]; ok {
+			return edit, rewrite.Broken(c.file, c.text, edit.Result)
+		}
+	}
 	blocks := fileBlocks(reply, c.file)
 	if text, ok := stringOf(reply, "new_text"); ok && c.prompt == asString && len(blocks) == 0 {
 		blocks = []string{text}

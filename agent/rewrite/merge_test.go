@@ -150,3 +150,15 @@ func TestBlocks(t *testing.T) {
 		}
 	}
 }
+
+func TestRemovalsOfferOnlyWholeThingsThatTheTaskNames(t *testing.T) {
+	text := longModule("")
+	removals := Choose(text, NewQuery("Remove the function scale_20"))[0].Removals()
+	want := strings.Replace(text, "def scale_20(x):\n    return x * 20\n\n\n", "", 1)
+	if len(removals) != 1 || removals["def scale_20(x):"].Result != want {
+		t.Errorf("got %d removals, and not the right one", len(removals))
+	}
+	if removals := Choose(text, NewQuery("Remove the parameter x of scale_20"))[0].Removals(); len(removals) != 0 {
+		t.Errorf("a part of a line gives %d removals", len(removals))
+	}
+}

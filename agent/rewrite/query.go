@@ -25,6 +25,8 @@ type Query struct {
 	renamed string
 	line    int
 
+	// wholeLines is set when what is to be removed is a line or a block, not a part of a line.
+	wholeLines                                     bool
 	mends, adds, removes, everywhere, atEnd, atTop bool
 }
 
@@ -34,8 +36,8 @@ not now of on only or other please rather remove replace return returns right sa
 update use value was when which with wrong bug `
 
 type queryCues struct {
-	mends, surelyAdds, adds, removes, everywhere, atEnd, atTop *regexp.Regexp
-	line, wanted, renamed, retraction, clause                  *regexp.Regexp
+	mends, surelyAdds, adds, removes, wholeLines, everywhere, atEnd, atTop *regexp.Regexp
+	line, wanted, renamed, retraction, clause                              *regexp.Regexp
 }
 
 var cues = sync.OnceValue(func() queryCues {
@@ -46,6 +48,7 @@ var cues = sync.OnceValue(func() queryCues {
 		adds:       word(`add|append|insert|prepend|put|include|implement|write|import|create|document|also`),
 		// Only as an order: "Delete" may be a label, and "strip" a method.
 		removes:    regexp.MustCompile(task.ClauseStart + `(?:remove|delete|drop|strip out|get rid of|erase|take out)\b`),
+		wholeLines: word(`(?:remove|delete|drop) (?:the )?(?:(?:unused|old|deprecated|whole|entire) )?(?:\S+ )?(?:function|method|class|line|section|block|rule|entry)`),
 		everywhere: word(`rename|(?:replace|change|remove|delete|fix) (?:all|every|each)|everywhere|throughout`),
 		atEnd:      word(`append|(?:the )?(?:end|bottom) of|(?:at|to) the (?:end|bottom)|last line`),
 		atTop:      word(`prepend|(?:at|to) the (?:very )?(?:top|start|beginning)|first line|shebang`),
@@ -67,6 +70,7 @@ func NewQuery(text string) Query {
 	c, original, plain := cues(), text, task.Plain(text)
 	q := Query{
 		terms: map[string]float64{}, mends: c.mends.MatchString(plain), adds: c.adds.MatchString(plain), removes: c.removes.MatchString(plain),
+		wholeLines: c.wholeLines.MatchString(plain),
 		everywhere: c.everywhere.MatchString(plain), atEnd: c.atEnd.MatchString(plain), atTop: c.atTop.MatchString(plain),
 	}
 	if q.mends {

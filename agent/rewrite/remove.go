@@ -1,6 +1,9 @@
 package rewrite
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // removed returns what stays of a run of lines that the new text lacks. The model
 // may have left them out to delete them or to save words, so only those go
@@ -56,4 +59,34 @@ func (m merge) wantedGone(at int) float64 {
 		return 0
 	}
 	return Relevance(m.old[at], m.query)
+}
+
+// Removals returns the ways to do a task that only deletes whole lines: for each
+// line that it may mean, the edit that takes that line out with all that it opens.
+// A weak model can point at such a line far better than it can write a text without it.
+func (e Excerpt) Removals() map[string]Edit {
+	if !e.query.onlyRemoves() || !e.query.wholeLines || e.query.everywhere {
+		return nil
+	}
+	m := merge{Excerpt: e, old: e.doc[e.shown.start:e.shown.end]}
+	m.target = span{e.target.start - e.shown.start, e.target.end - e.shown.start}
+	most := 1.0
+	for at := range m.old {
+		most = max(most, m.wantedGone(at))
+	}
+	removals := map[string]Edit{}
+	for at, line := range m.old {
+		if m.wantedGone(at) < most {
+			continue
+		}
+		gone := e.doc.block(e.shown.start + at)
+		if gone.len() > 1 {
+			gone = e.doc.withComments(gone)
+		}
+		for gone.end < len(e.doc) && blank(e.doc[gone.end]) && (gone.start == 0 || blank(e.doc[gone.start-1])) {
+			gone.end++
+		}
+		removals[strings.TrimSpace(line)] = editBetween(e.doc, slices.Concat(e.doc[:gone.start], e.doc[gone.end:]))
+	}
+	return removals
 }
