@@ -52,6 +52,11 @@ func (t *turn) stamped(e Event) Event {
 
 func (t *turn) broadcast(e Event) {
 	e = t.stamped(e)
+	for _, c := range t.Companions {
+		if c.Observe != nil {
+			c.Observe(e)
+		}
+	}
 	for _, feed := range t.feeds {
 		feed.push(e)
 	}

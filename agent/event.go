@@ -29,6 +29,16 @@ const (
 	EventDone   EventType = "done"
 )
 
+// The events that only a watch brings.
+const (
+	// EventAttached ends the past. Its Status is that of the conversation's last turn, and its Text says how to take that up.
+	EventAttached EventType = "attached"
+	// EventState has the Status running when a turn starts or goes on, and paused when it waits for /resume.
+	EventState EventType = "state"
+	// EventSettled closes the approval with its ID.
+	EventSettled EventType = "settled"
+)
+
 // An Event is one line of `oa --json`.
 type Event struct {
 	// Seq counts from 1 for each follower.

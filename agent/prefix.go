@@ -27,7 +27,7 @@ const guidedParameters = 3.5e9
 // adoptPrefix keeps the conversation's prefix unless the user has changed the model, its window or a setting that shapes it.
 func (t *turn) adoptPrefix() error {
 	v := t.Settings
-	key := fmt.Sprint(t.Model.Identity(), " ", tierFor(tierName.Get(v), t.info).name, " ", toolCalls.Get(v), " ", declareTools.Get(v))
+	key := fmt.Sprint(t.Model.Identity(), " ", tierFor(tierName.Get(v), t.info).name, " ", toolCalls.Get(v), " ", declareTools.Get(v), t.companionPrompt())
 	if prefix := t.conv.Prefix(); prefix.Key == key {
 		t.info.Window = cmp.Or(prefix.Window, t.info.Window)
 		t.use(prefix)
@@ -55,6 +55,9 @@ func (t *turn) freeze(key string) error {
 		system = append(system, assets.Prompt("tools-in-prompt", "tools", strings.Join(listed, "\n")))
 	case guidedStyle:
 		system = []string{assets.Prompt("system-guided")}
+	}
+	if prompt := t.companionPrompt(); prompt != "" {
+		system = append(system, prompt)
 	}
 	if t.Instructions != "" {
 		system = append(system, assets.Prompt("instructions", "instructions", t.Instructions))

@@ -32,7 +32,7 @@ func (t *turn) nextRound() error {
 			return err
 		}
 	}
-	return t.tellMoved()
+	return errors.Join(t.tellMoved(), t.advise())
 }
 
 // receive moves waiting messages into the history, and reports whether there were any.
@@ -54,7 +54,7 @@ func (t *turn) receive() (bool, error) {
 		t.opening = ""
 		err = t.conv.Tell(opening)
 	}
-	return true, errors.Join(err, t.tellMoved())
+	return true, errors.Join(err, t.tellMoved(), t.brief())
 }
 
 // maxMoved is how many files a note names.

@@ -60,7 +60,8 @@ type Setup struct {
 	Settings     *config.Values
 	Instructions string
 	// CanAsk is set when a person is there to answer an approval.
-	CanAsk bool
+	CanAsk     bool
+	Companions []Companion
 	// Notices are shown to the user as the turn starts.
 	Notices []string
 	// Close is called when the turn has ended.

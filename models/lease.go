@@ -33,6 +33,9 @@ func (l *Lease) Key() string { return l.route.endpoint.Key }
 // Supplied returns the server and the key for it that the caller brought, as it was written. A saved key gives "".
 func (l *Lease) Supplied() (url, key string) { return l.route.endpoint.URL, l.route.supplied }
 
+// Where returns the server's URL, which is "" for oa's own engine, and the model's name, which is "" if the server chooses.
+func (l *Lease) Where() (url, model string) { return l.route.endpoint.URL, l.route.model }
+
 // Identity names the endpoint, the model and the window as they were chosen.
 func (l *Lease) Identity() string { return fmt.Sprint(l.route, " ", l.options.Window) }
 

@@ -21,13 +21,13 @@ const (
 func (s *Store) Load(id string) (*Conversation, error) {
 	c := &Conversation{db: s.db, ID: id}
 	err := s.db.Each(func(rows *sql.Rows) error {
-		var prefix, trimmed, left []byte
+		var prefix, left []byte
 		c.stored = true
-		if err := rows.Scan(&c.Project, &c.origin, &c.planning, &prefix, &trimmed, &left, &c.seen); err != nil {
+		if err := rows.Scan(&c.Project, &c.origin, &c.planning, &prefix, &left, &c.seen); err != nil {
 			return err
 		}
-		return errors.Join(json.Unmarshal(prefix, &c.prefix), json.Unmarshal(trimmed, &c.trim), json.Unmarshal(left, &c.left))
-	}, `SELECT project, origin, planning, prefix, trim, left_files, seen FROM sessions s JOIN turns t ON t.session = s.id
+		return errors.Join(json.Unmarshal(prefix, &c.prefix), json.Unmarshal(left, &c.left))
+	}, `SELECT project, origin, planning, prefix, left_files, seen FROM sessions s JOIN turns t ON t.session = s.id
 		WHERE s.id = ? ORDER BY t.id DESC LIMIT 1`, id)
 	if err != nil {
 		return nil, err
@@ -36,6 +36,9 @@ func (s *Store) Load(id string) (*Conversation, error) {
 		return nil, &NotFoundError{ID: id}
 	}
 	if c.entries, err = s.entries(id); err != nil {
+		return nil, err
+	}
+	if err := c.restoreTrim(); err != nil {
 		return nil, err
 	}
 	c.view.sent = len(c.entries)

@@ -20,6 +20,8 @@ const (
 	Failed   Status = "failed"
 	Stopped  Status = "stopped"
 	Limit    Status = "limit"
+	// Paused is never stored: the turn is still running.
+	Paused Status = "paused"
 	// Interrupted is a turn that was running when the daemon died.
 	Interrupted Status = "interrupted"
 )

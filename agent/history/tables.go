@@ -52,4 +52,28 @@ CREATE TABLE archive (
 	text    BLOB NOT NULL
 ) STRICT;
 `, `ALTER TABLE sessions ADD COLUMN left_files TEXT NOT NULL DEFAULT '[]'`,
-	`ALTER TABLE sessions ADD COLUMN folder TEXT NOT NULL DEFAULT ''`}}
+	`ALTER TABLE sessions ADD COLUMN folder TEXT NOT NULL DEFAULT ''`, `
+-- A compaction holds on every branch that passes through its entry.
+CREATE TABLE compactions (
+	id      INTEGER PRIMARY KEY,
+	session TEXT NOT NULL REFERENCES sessions,
+	entry   INTEGER NOT NULL REFERENCES entries,
+	state   TEXT NOT NULL
+) STRICT;
+CREATE INDEX compactions_by_session ON compactions (session);
+INSERT INTO compactions (session, entry, state)
+	SELECT id, (SELECT max(id) FROM entries WHERE session = s.id), trim FROM sessions s WHERE trim != '{}';
+ALTER TABLE sessions DROP COLUMN trim;
+
+-- The branch in use ends at head, until an entry newer than head_after is added: then it ends at the newest.
+ALTER TABLE sessions ADD COLUMN head INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN head_after INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE entries ADD COLUMN turn INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE events (
+	id    INTEGER PRIMARY KEY,
+	turn  INTEGER NOT NULL REFERENCES turns,
+	lines BLOB NOT NULL
+) STRICT;
+CREATE INDEX events_by_turn ON events (turn);
+`}}

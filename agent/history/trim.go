@@ -1,6 +1,9 @@
 package history
 
 import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -55,7 +58,30 @@ func (c *Conversation) Trim(target, limit int) (bool, error) {
 		c.retrim(func() { c.trim = before })
 		return false, nil
 	}
-	return true, c.db.Exec(store.Committed, `UPDATE sessions SET trim = ? WHERE id = ?`, encode(c.trim), c.ID)
+	return true, c.saveTrim()
+}
+
+func (c *Conversation) saveTrim() error {
+	return c.db.Exec(store.Committed, `INSERT INTO compactions (session, entry, state) VALUES (?, ?, ?)`,
+		c.ID, c.entries[len(c.entries)-1].ID, encode(c.trim))
+}
+
+// restoreTrim loads the newest trim that was made on the chain.
+func (c *Conversation) restoreTrim() error {
+	var newest []byte
+	err := c.db.Each(func(rows *sql.Rows) error {
+		var entry int64
+		var state []byte
+		err := rows.Scan(&entry, &state)
+		if _, onChain := slices.BinarySearchFunc(c.entries, entry, func(e Entry, id int64) int { return cmp.Compare(e.ID, id) }); onChain {
+			newest = state
+		}
+		return err
+	}, `SELECT entry, state FROM compactions WHERE session = ? ORDER BY id`, c.ID)
+	if c.trim = (trim{}); err != nil || newest == nil {
+		return err
+	}
+	return json.Unmarshal(newest, &c.trim)
 }
 
 // olderSteps returns the last id of each step before the newest reply or message.

@@ -27,6 +27,12 @@ func (c *Conversation) Request() []*chat.Message {
 	return slices.Clip(c.view.messages)
 }
 
+// Holds reports whether the next request has a text in it.
+func (c *Conversation) Holds(text string) bool {
+	c.render()
+	return slices.ContainsFunc(c.view.messages, func(m *chat.Message) bool { return strings.Contains(m.Text, text) })
+}
+
 // Size estimates the next request.
 func (c *Conversation) Size() Size {
 	c.render()

@@ -19,6 +19,9 @@ const (
 	RouteStatus     = "/v1/status"
 	RouteShutdown   = "/v1/shutdown"
 	RouteSubmit     = "/v1/submit"
+	RouteSay        = "/v1/say"
+	RouteWatch      = "/v1/watch"
+	RouteVitals     = "/v1/vitals"
 	RouteAnswer     = "/v1/answer"
 	RouteTool       = "/v1/tool"
 	RouteSessions   = "/v1/sessions"
@@ -48,6 +51,8 @@ type Submit struct {
 	Continue bool   `json:"continue,omitempty"`
 	// CanAsk says that the client will put approvals to a person.
 	CanAsk bool `json:"canAsk,omitempty"`
+	// Client is a name that a terminal picks for itself, to know its own turns in a watch.
+	Client string `json:"client,omitempty"`
 }
 
 // An Answer settles an approval event.

@@ -122,7 +122,7 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 		return closeAll, err
 	}
 
-	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.life.changed}
+	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.life.changed, Ask: d.ask}
 	var tools []tool.Tool
 	d.commands = d.allCommands()
 	for _, f := range d.all {

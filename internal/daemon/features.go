@@ -19,6 +19,8 @@ type features struct {
 	models  *models.Router
 	toolbox *toolbox.Box
 	all     []feature.Feature
+	// companions are those of all that follow turns.
+	companions []companion
 }
 
 func newFeatures() features {

@@ -30,6 +30,7 @@ func (d *daemon) routes() http.Handler {
 		api.RouteStatus:     serve(d, commandsAlso, answering(d.status)),
 		api.RouteTool:       serve(d, commandsAlso, answering(d.runTool)),
 		api.RouteSubmit:     serve(d, ownerOnly, d.submit),
+		api.RouteVitals:     serve(d, ownerOnly, answering(d.vitals)),
 		api.RouteAnswer:     serve(d, ownerOnly, answering(d.answer)),
 		api.RouteShutdown:   serve(d, ownerOnly, answering(d.shutdown)),
 		api.RouteSessions:   serve(d, ownerOnly, answering(d.sessions)),

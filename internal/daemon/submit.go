@@ -93,6 +93,9 @@ func (d *daemon) dispatch(ctx context.Context, o order) (response, error) {
 		if err != nil {
 			return response{}, err
 		}
+		if o.caller.Session, err = d.sessionAtHand(o); err != nil {
+			return response{}, err
+		}
 		return c.run(ctx, o, args)
 	}
 	if o.Text = strings.TrimSpace(o.Text); o.Text == "" {
@@ -103,6 +106,19 @@ func (d *daemon) dispatch(ctx context.Context, o order) (response, error) {
 		return response{}, err
 	}
 	return d.startTurn(ctx, o, session, o.Text, agent.PlanKeep)
+}
+
+// sessionAtHand returns the conversation that a command is about: the named one, else the project's newest, else "".
+func (d *daemon) sessionAtHand(o order) (string, error) {
+	if o.Session != "" {
+		session, err := d.history.Find(o.Session)
+		return session.ID, err
+	}
+	newest, err := d.history.List(o.caller.Project.Root, 1)
+	if len(newest) == 0 {
+		return "", err
+	}
+	return newest[0].ID, nil
 }
 
 // chosenSession returns the conversation that the flags name, or the zero Session for a new one.

@@ -96,6 +96,12 @@ func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool, 
 		}
 		release()
 	}}
+	c.Session = g.session
+	occasion := agent.Occasion{Caller: c, Origin: g.origin, Redact: at.Redact}
+	occasion.Server, occasion.Model = lease.Where()
+	for _, companion := range d.companions {
+		setup.Companions = append(setup.Companions, companion.Join(occasion))
+	}
 	var notices []string
 	setup.Instructions, notices = instructionsOf(c.Project)
 	setup.Instructions = at.Redact(setup.Instructions)

@@ -17,6 +17,8 @@ type Caller struct {
 	// Dir is the folder that the caller stands in, which may lie outside the project that is worked in.
 	Dir     string
 	Environ []string
+	// Session is the conversation that is meant, or "" if there is none yet.
+	Session string
 	// APIKey is the key given with --api-key, perhaps as $VARIABLE.
 	APIKey   string
 	Schema   *config.Schema

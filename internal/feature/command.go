@@ -15,6 +15,17 @@ type Command struct {
 	Name, Usage, Doc string
 	// Run returns the text to show.
 	Run func(ctx context.Context, c *Caller, args string) (string, error)
+	// Choices, when set, is what a front end with a picker offers for the command alone.
+	Choices func(ctx context.Context, c *Caller) ([]Choice, error)
+}
+
+// A Choice is a row of a picker.
+type Choice struct {
+	Label  string `json:"label"`
+	Detail string `json:"detail,omitempty"`
+	// Command is the slash command that choosing it sends.
+	Command string `json:"command"`
+	Current bool   `json:"current,omitempty"`
 }
 
 // Usagef returns an error in the user's command or settings, on which oa exits with status 2.

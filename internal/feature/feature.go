@@ -48,6 +48,8 @@ type Host struct {
 	Children *proc.Manager
 	// Changed tells the daemon that the answer of Parts.Busy may have changed.
 	Changed func()
+	// Ask returns the answer of the caller's model.
+	Ask func(ctx context.Context, c *Caller, q Question) (string, error)
 }
 
 // Parts are a started feature. Any of them may be nil.
