@@ -34,19 +34,8 @@ type Box struct {
 func (b *Box) Feature() feature.Feature {
 	return feature.Feature{
 		Name: "sandbox", Settings: []config.Setting{sandboxKind}, Tables: []store.Tables{undo.Tables},
-		Commands: b.lateCommands(), Check: checkSandbox, Setup: setupSandbox, Start: b.start,
+		Commands: b.commands(), Check: checkSandbox, Setup: setupSandbox, Start: b.start,
 	}
-}
-
-// lateCommands finds each command again when it runs, since the journal that it acts on exists only after start.
-func (b *Box) lateCommands() []feature.Command {
-	commands := b.commands()
-	for i := range commands {
-		commands[i].Run = func(ctx context.Context, c *feature.Caller, args string) (string, error) {
-			return b.commands()[i].Run(ctx, c, args)
-		}
-	}
-	return commands
 }
 
 func (b *Box) start(host feature.Host) (_ feature.Parts, err error) {

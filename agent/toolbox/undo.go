@@ -10,12 +10,12 @@ import (
 
 func (b *Box) commands() []feature.Command {
 	return []feature.Command{
-		journalCommand("undo", "Take back the project's last turn that changed files.", b.journal.Undo),
-		journalCommand("redo", "Put back what /undo took.", b.journal.Redo),
+		b.journalCommand("undo", "Take back the project's last turn that changed files.", (*undo.Journal).Undo),
+		b.journalCommand("redo", "Put back what /undo took.", (*undo.Journal).Redo),
 	}
 }
 
-func journalCommand(name, doc string, step func(context.Context, string, ...undo.Option) (undo.Report, error)) feature.Command {
+func (b *Box) journalCommand(name, doc string, step func(*undo.Journal, context.Context, string, ...undo.Option) (undo.Report, error)) feature.Command {
 	return feature.Command{Name: name, Usage: "[rest]", Doc: doc, Run: func(ctx context.Context, c *feature.Caller, args string) (string, error) {
 		var options []undo.Option
 		switch strings.TrimSpace(args) {
@@ -25,7 +25,7 @@ func journalCommand(name, doc string, step func(context.Context, string, ...undo
 		default:
 			return "", feature.Usagef("/%s takes nothing, or the word rest to skip files that someone else has changed", name)
 		}
-		report, err := step(ctx, c.Project.Root, options...)
+		report, err := step(b.journal, ctx, c.Project.Root, options...)
 		if err != nil {
 			return "", err
 		}

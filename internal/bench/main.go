@@ -39,6 +39,8 @@ func parts() []part {
 		{"prompt", "the size of the first request", (*bench).prompt},
 		{"rounds", "oa's own time per tool round", (*bench).rounds},
 		{"cache", "requests only grow, and the real engine reads only what is new", (*bench).promptCache},
+		{"recall", "searching 100,000 stored messages", (*bench).recall},
+		{"keys", "drawing a keystroke below 100,000 lines of transcript", (*bench).keys},
 		{"tasks", "creations, edits and repairs by the real model", (*bench).tasks},
 		{"tools", "finding tools against declaring them, on the real model", (*bench).tools},
 	}

@@ -21,8 +21,8 @@ import (
 
 func (a *app) runTask(cmd *cobra.Command, args []string) error {
 	ctx := cmd.Context()
-	if len(args) == 0 && !cmd.Flags().Changed("prompt") && !a.carryOn && a.session == "" && isTerminal(os.Stdin) {
-		return cmd.Help()
+	if len(args) == 0 && !cmd.Flags().Changed("prompt") && !a.asJSON && isTerminal(os.Stdin) && isTerminal(os.Stdout) {
+		return a.runTerminal(cmd)
 	}
 	view := a.newView()
 	request, err := a.readTask(cmd, args)

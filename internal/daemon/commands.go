@@ -41,7 +41,7 @@ func (d *daemon) ownCommands() []command {
 }
 
 func (d *daemon) allCommands() []command {
-	commands := d.ownCommands()
+	commands := slices.Concat(d.ownCommands(), d.compactCommands())
 	for _, f := range d.all {
 		for _, c := range f.Commands {
 			commands = append(commands, featureCommand(c))

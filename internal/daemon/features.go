@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/oa/oa/agent"
+	"github.com/oa/oa/agent/ledger"
+	"github.com/oa/oa/agent/memory"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/toolbox"
 	"github.com/oa/oa/internal/config"
@@ -18,6 +20,8 @@ var linger = config.Duration("linger", 5*time.Minute, "How long the daemon stays
 type features struct {
 	models  *models.Router
 	toolbox *toolbox.Box
+	memory  *memory.Bank
+	ledger  *ledger.Ledger
 	all     []feature.Feature
 	// companions are those of all that follow turns.
 	companions []companion
@@ -29,7 +33,15 @@ func newFeatures() features {
 		f.models.Feature(),
 		f.toolbox.Feature(),
 	}
+	f.addMemory()
+	f.addCharacter()
 	return f
+}
+
+func (f *features) add(companions ...companion) {
+	for _, c := range companions {
+		f.all, f.companions = append(f.all, c.Feature()), append(f.companions, c)
+	}
 }
 
 // Features returns every feature, for a client to check and set up.

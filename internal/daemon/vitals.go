@@ -11,6 +11,7 @@ import (
 
 // A companion is a feature that follows turns, and has a share in the status bar.
 type companion interface {
+	Feature() feature.Feature
 	Join(agent.Occasion) agent.Companion
 	// Gauge fills in its fields for the caller's conversation, which is "" before the first message. It must be quick.
 	Gauge(*feature.Caller, *agent.Vitals)
@@ -27,6 +28,7 @@ func (d *daemon) vitals(_ context.Context, query api.SessionQuery) (agent.Vitals
 
 func (d *daemon) vitalsOf(c *feature.Caller) agent.Vitals {
 	vitals := agent.Vitals{Approval: string(policy.Approval.Get(c.Settings))}
+	d.gaugeWindow(c, &vitals)
 	for _, companion := range d.companions {
 		companion.Gauge(c, &vitals)
 	}
