@@ -22,7 +22,10 @@ var (
 	approvalTimeout = config.Duration("approvalTimeout", 10*time.Minute, "How long a question waits for you before it counts as refused.")
 )
 
+// Deep trades speed for context. Other features read it too.
+var Deep = config.Bool("deep", false, "Compact at 85% of the window, and keep twice the recent messages and tool output.")
+
 // Settings returns the loop's keys.
 func Settings() []config.Setting {
-	return []config.Setting{maxTurns, maxTime, keepGoing, tierName, toolCalls, declareTools, think, approvalTimeout}
+	return []config.Setting{maxTurns, maxTime, keepGoing, tierName, toolCalls, declareTools, think, approvalTimeout, Deep}
 }
