@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,7 +21,8 @@ type Agent struct {
 	workspace Workspace
 
 	// starts counts the turns that are being prepared.
-	starts sync.WaitGroup
+	starts   sync.WaitGroup
+	watchers watchers
 
 	mu       sync.Mutex
 	running  map[string]*turn
@@ -58,6 +60,11 @@ type Message struct {
 	Text   string
 	Images []chat.Image
 	Plan   Plan
+	// Replaces, when set, forks the history: Text takes the place of that message
+	// of the user's, counted from 1. With no Text, the message is said again.
+	Replaces int
+	// Client is passed on to the watches.
+	Client string
 	// Prepare is called if the message starts a turn. If it fails, nothing is stored.
 	Prepare func(session string, planning bool) (*Setup, error)
 }
@@ -82,7 +89,7 @@ func (a *Agent) Submit(m Message) (*Feed, error) {
 		case t == nil:
 			defer a.release(m.Session)
 			return a.start(m)
-		case m.Plan != PlanKeep:
+		case m.Plan != PlanKeep || m.Replaces != 0:
 			return nil, ErrBusy
 		default:
 			if feed, err := t.steer(m); !errors.Is(err, ErrIdle) {
@@ -127,6 +134,13 @@ func (a *Agent) start(m Message) (*Feed, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.Replaces != 0 {
+		old, err := conv.Rewind(m.Replaces)
+		if err != nil {
+			return nil, err
+		}
+		m.Text, m.Images = cmp.Or(m.Text, old.Text), slices.Concat(old.Images, m.Images)
+	}
 	planning := m.Plan == PlanBegin || m.Plan == PlanKeep && conv.Planning()
 	setup, err := m.Prepare(conv.ID, planning)
 	if err != nil {
@@ -141,7 +155,9 @@ func (a *Agent) start(m Message) (*Feed, error) {
 		setup.Close()
 		return nil, err
 	}
+	t.log = &eventLog{store: a.history, turn: conv.Turn()}
 	feed := t.follow()
+	t.setResting(false)
 	t.acknowledge(m)
 	t.meter.fixed = a.fixedCounts[setup.Model.Identity()]
 	a.running[conv.ID] = t
@@ -192,6 +208,18 @@ func (a *Agent) Stop(ctx context.Context, session string) error {
 	}
 }
 
+// Switch moves a conversation to the end of another of its branches.
+func (a *Agent) Switch(session string, branch int) error {
+	switch t, starting, err := a.claim(session); {
+	case err != nil:
+		return err
+	case t != nil || starting != nil:
+		return ErrBusy
+	}
+	defer a.release(session)
+	return a.history.Switch(session, branch)
+}
+
 // Running returns the conversations that are in a turn.
 func (a *Agent) Running() []string {
 	a.mu.Lock()
@@ -207,7 +235,7 @@ func (a *Agent) Running() []string {
 // Tools returns every tool, whoever may use it.
 func (a *Agent) Tools() []*tool.Tool { return a.tools.All() }
 
-// Close stops every turn and refuses new ones.
+// Close stops every turn, refuses new ones and ends the watches.
 func (a *Agent) Close() {
 	a.mu.Lock()
 	a.closed = true
@@ -216,4 +244,5 @@ func (a *Agent) Close() {
 	for _, session := range a.Running() {
 		_ = a.Stop(context.Background(), session)
 	}
+	a.watchers.each(func(w *Watch) { w.shut(ErrClosed) })
 }

@@ -46,6 +46,16 @@ func (a *Agent) Answer(session, id string, answer Answer) error {
 	return nil
 }
 
+// abandonQuestion refuses the open approval, unless a client still follows the turn.
+func (t *turn) abandonQuestion() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.question != nil && len(t.feeds) == 0 {
+		t.question.answer <- ""
+		t.question = nil
+	}
+}
+
 // A refusal is the gate's no, in words for the model.
 type refusal string
 
@@ -100,6 +110,7 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 	})
 	t.mu.Lock()
 	t.question = nil
+	t.signal(Event{Type: EventSettled, ID: event.ID})
 	t.mu.Unlock()
 	if len(q.answer) > 0 {
 		// Answer accepted it just as the wait ended.

@@ -12,10 +12,15 @@ import (
 type controls struct {
 	mu    sync.Mutex
 	feeds []*Feed
+	log   *eventLog
+	// delivered is the Seq of the last event that followers were given.
+	delivered int
 	// mail is set while the inbox may hold a message.
 	mail bool
 	// paused is open while the turn should wait.
 	paused chan struct{}
+	// resting is set while it does.
+	resting bool
 	// closing is set once the turn takes no more messages.
 	closing  bool
 	question *question
@@ -28,7 +33,7 @@ func (t *turn) follow() *Feed {
 }
 
 func (t *turn) addFeed() *Feed {
-	feed := &Feed{Session: t.conv.ID, turn: t, queued: make(chan struct{}, 1)}
+	feed := &Feed{Session: t.conv.ID, turn: t, mailbox: newMailbox[Event](0)}
 	t.feeds = append(t.feeds, feed)
 	return feed
 }
@@ -50,16 +55,38 @@ func (t *turn) stamped(e Event) Event {
 	return e
 }
 
-func (t *turn) broadcast(e Event) {
+func (t *turn) broadcast(e Event) { t.deliver(t.record(e)) }
+
+// record numbers an event, and gives it to the log and the companions.
+func (t *turn) record(e Event) Event {
 	e = t.stamped(e)
+	e.Seq = t.delivered + 1
+	t.log.add(e)
 	for _, c := range t.Companions {
 		if c.Observe != nil {
 			c.Observe(e)
 		}
 	}
+	return e
+}
+
+func (t *turn) deliver(e Event) {
+	t.delivered = e.Seq
 	for _, feed := range t.feeds {
 		feed.push(e)
 	}
+	t.signal(e)
+}
+
+// setResting tells the watches that the turn has paused, or is at work.
+func (t *turn) setResting(resting bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	state := Event{Type: EventState, Status: history.Running}
+	if t.resting = resting; resting {
+		state.Status = history.Paused
+	}
+	t.signal(state)
 }
 
 func (t *turn) emitText(kind EventType, text string) {
@@ -145,6 +172,8 @@ func (t *turn) holdWhilePaused() {
 		return
 	}
 	t.emitText(EventNotice, "Paused. `oa /resume` goes on.")
+	t.setResting(true)
+	defer t.setResting(false)
 	t.waitForPerson(func() {
 		select {
 		case <-paused:

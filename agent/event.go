@@ -1,9 +1,7 @@
 package agent
 
 import (
-	"context"
 	"encoding/json"
-	"sync"
 	"time"
 
 	"github.com/oa/oa/agent/history"
@@ -37,6 +35,8 @@ const (
 	EventState EventType = "state"
 	// EventSettled closes the approval with its ID.
 	EventSettled EventType = "settled"
+	// EventClosing is the last event of a daemon that was told to exit.
+	EventClosing EventType = "closing"
 )
 
 // An Event is one line of `oa --json`.
@@ -82,41 +82,16 @@ type Feed struct {
 	// Steered is set when the message joined a turn that was running already.
 	Steered bool
 
-	turn   *turn
-	mu     sync.Mutex
-	queue  []Event
-	seq    int
-	queued chan struct{}
+	*mailbox[Event]
+	turn *turn
+	seq  int
 }
 
+// push needs the turn's lock.
 func (f *Feed) push(e Event) {
-	f.mu.Lock()
 	f.seq++
 	e.Seq = f.seq
-	f.queue = append(f.queue, e)
-	f.mu.Unlock()
-	select {
-	case f.queued <- struct{}{}:
-	default:
-	}
-}
-
-// Next waits for events and returns all that are queued.
-func (f *Feed) Next(ctx context.Context) ([]Event, error) {
-	for {
-		f.mu.Lock()
-		events := f.queue
-		f.queue = nil
-		f.mu.Unlock()
-		if len(events) > 0 {
-			return events, nil
-		}
-		select {
-		case <-f.queued:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
+	f.put(e)
 }
 
 // Close stops following. The turn goes on.

@@ -54,7 +54,7 @@ func (t *turn) receive() (bool, error) {
 		t.opening = ""
 		err = t.conv.Tell(opening)
 	}
-	return true, errors.Join(err, t.tellMoved(), t.brief())
+	return true, errors.Join(err, t.tellMoved(), t.attachMentions(messages), t.brief())
 }
 
 // maxMoved is how many files a note names.

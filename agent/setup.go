@@ -64,6 +64,8 @@ type Setup struct {
 	Companions []Companion
 	// Notices are shown to the user as the turn starts.
 	Notices []string
+	// Parting, when set, is called as the turn ends, and may return a last notice.
+	Parting func() string
 	// Close is called when the turn has ended.
 	Close func()
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/progress"
 	"github.com/oa/oa/assets"
 	"github.com/oa/oa/models/chat"
@@ -29,6 +30,8 @@ type turn struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	ended  chan struct{}
+	origin policy.Origin
+	client string
 
 	info  chat.Info
 	tier  tier
@@ -62,7 +65,7 @@ func newTurn(a *Agent, conv *history.Conversation, setup *Setup, m Message) *tur
 	t := &turn{Setup: setup, agent: a, conv: conv, ended: make(chan struct{}), started: time.Now(), resumed: m.Text == ""}
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	t.mail, t.doubtful, t.firstEntry = true, conv.Doubtful(), len(conv.Entries())
-	t.moved = conv.Moved()
+	t.moved, t.origin, t.client = conv.Moved(), m.Origin, m.Client
 	if m.Plan == PlanBegin || m.Plan == PlanKeep && conv.Planning() {
 		t.opening = assets.Prompt("plan")
 	} else if m.Plan == PlanApprove {
@@ -95,14 +98,23 @@ func (t *turn) run() {
 	}
 	t.cancel(nil)
 	model := t.Model.Identity()
+	if t.Parting != nil {
+		t.emitText(EventNotice, t.Parting())
+	}
 	t.Close()
+	t.mu.Lock()
+	done = t.record(done)
+	t.mu.Unlock()
+	// No watch may see the conversation's next turn begin before this one has ended.
 	t.agent.mu.Lock()
 	delete(t.agent.running, t.conv.ID)
 	if t.meter.fixed > 0 {
 		t.agent.fixedCounts[model] = t.meter.fixed
 	}
+	t.mu.Lock()
+	t.deliver(done)
+	t.mu.Unlock()
 	t.agent.mu.Unlock()
-	t.emit(done)
 	close(t.ended)
 }
 

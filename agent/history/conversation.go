@@ -27,6 +27,8 @@ type Conversation struct {
 	seen     bool
 	view     view
 	left     []leftFile
+	// rewound is set while the store has yet to learn of a Rewind.
+	rewound bool
 }
 
 // Entries returns the whole chain. The caller must not change it.
@@ -76,18 +78,14 @@ func (c *Conversation) newest(kind Kind) Entry {
 	return Entry{}
 }
 
-const insertEntry = `INSERT INTO entries (session, parent, time, body) VALUES (?, ?, ?, ?)`
+const insertEntry = `INSERT INTO entries (session, parent, turn, time, body) VALUES (?, ?, ?, ?, ?)`
 
 func (c *Conversation) appendWith(entries []Entry, also func(*sql.Tx) error) error {
 	before := len(c.entries)
 	insertAll := func(exec func(statement string, args ...any) (sql.Result, error)) error {
 		for _, e := range entries {
-			var parent int64
-			if n := len(c.entries); n > 0 {
-				parent = c.entries[n-1].ID
-			}
 			e = e.storable()
-			added, err := exec(insertEntry, c.ID, parent, time.Now().UnixMilli(), encode(e))
+			added, err := exec(insertEntry, c.ID, c.head(), c.turn, time.Now().UnixMilli(), encode(e))
 			if err != nil {
 				return err
 			}

@@ -23,11 +23,11 @@ func (s *Store) Load(id string) (*Conversation, error) {
 	err := s.db.Each(func(rows *sql.Rows) error {
 		var prefix, left []byte
 		c.stored = true
-		if err := rows.Scan(&c.Project, &c.origin, &c.planning, &prefix, &left, &c.seen); err != nil {
+		if err := rows.Scan(&c.Project, &c.origin, &c.planning, &prefix, &left, &c.seen, &c.turn); err != nil {
 			return err
 		}
 		return errors.Join(json.Unmarshal(prefix, &c.prefix), json.Unmarshal(left, &c.left))
-	}, `SELECT project, origin, planning, prefix, left_files, seen FROM sessions s JOIN turns t ON t.session = s.id
+	}, `SELECT project, origin, s.planning, prefix, left_files, seen, t.id FROM sessions s JOIN turns t ON t.session = s.id
 		WHERE s.id = ? ORDER BY t.id DESC LIMIT 1`, id)
 	if err != nil {
 		return nil, err
@@ -45,18 +45,22 @@ func (s *Store) Load(id string) (*Conversation, error) {
 	return c, c.Mend()
 }
 
-// Transcript returns all that a conversation holds, waiting messages included, and changes nothing.
+// Transcript returns the branch in use, waiting messages included, and changes nothing.
 func (s *Store) Transcript(id string) ([]Entry, error) {
 	entries, err := s.entries(id)
 	if err != nil {
 		return nil, err
 	}
-	waiting, err := s.read(`SELECT 0, body FROM inbox WHERE session = ? ORDER BY id`, id)
+	waiting, err := s.waiting(id)
 	return append(entries, waiting...), err
 }
 
+func (s *Store) waiting(id string) ([]Entry, error) {
+	return s.read(`SELECT 0, body FROM inbox WHERE session = ? ORDER BY id`, id)
+}
+
 func (s *Store) entries(id string) ([]Entry, error) {
-	return s.read(`SELECT id, body FROM entries WHERE session = ? ORDER BY id`, id)
+	return s.read(withChain+`SELECT id, body FROM chain JOIN entries USING (id) ORDER BY id`, id)
 }
 
 func (s *Store) read(query, session string) ([]Entry, error) {

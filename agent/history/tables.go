@@ -76,4 +76,7 @@ CREATE TABLE events (
 	lines BLOB NOT NULL
 ) STRICT;
 CREATE INDEX events_by_turn ON events (turn);
+`, `
+ALTER TABLE turns ADD COLUMN planning INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE inbox ADD COLUMN turn INTEGER NOT NULL DEFAULT 0;
 `}}

@@ -28,16 +28,20 @@ func (c *Conversation) BeginTurn(message *Entry, planning bool) error {
 		if _, err := tx.Exec(`UPDATE sessions SET planning = ? WHERE id = ?`, planning, c.ID); err != nil {
 			return err
 		}
-		if message != nil {
-			if err := c.post(tx, *message); err != nil {
+		if c.rewound {
+			if err := c.moveHead(tx, c.head()); err != nil {
 				return err
 			}
 		}
-		return tx.QueryRow(`INSERT INTO turns (session, started, status, seen) VALUES (?, ?, ?, ?) RETURNING id`,
-			c.ID, now, Running, seen).Scan(&turn)
+		err := tx.QueryRow(`INSERT INTO turns (session, started, status, seen, planning) VALUES (?, ?, ?, ?, ?) RETURNING id`,
+			c.ID, now, Running, seen, planning).Scan(&turn)
+		if err != nil || message == nil {
+			return err
+		}
+		return c.post(tx, turn, *message)
 	})
 	if err == nil {
-		c.stored, c.planning, c.turn, c.seen = true, planning, turn, seen
+		c.stored, c.planning, c.turn, c.seen, c.rewound = true, planning, turn, seen, false
 	}
 	return err
 }
@@ -59,11 +63,11 @@ func (c *Conversation) EndTurn(status Status) error {
 // Post syncs a message that arrives during a turn. It waits in the inbox, since
 // nothing may come between a call and its result.
 func (c *Conversation) Post(message Entry) error {
-	return c.db.Write(store.Synced, func(tx *sql.Tx) error { return c.post(tx, message) })
+	return c.db.Write(store.Synced, func(tx *sql.Tx) error { return c.post(tx, c.turn, message) })
 }
 
-func (c *Conversation) post(tx *sql.Tx, message Entry) error {
-	_, err := tx.Exec(`INSERT INTO inbox (session, body) VALUES (?, ?)`, c.ID, encode(message))
+func (c *Conversation) post(tx *sql.Tx, turn int64, message Entry) error {
+	_, err := tx.Exec(`INSERT INTO inbox (session, turn, body) VALUES (?, ?, ?)`, c.ID, turn, encode(message))
 	return err
 }
 
@@ -71,18 +75,26 @@ func (c *Conversation) post(tx *sql.Tx, message Entry) error {
 func (c *Conversation) Receive() ([]Entry, error) {
 	var messages []Entry
 	var newest int64
+	var turns []int64
 	err := c.db.Each(func(rows *sql.Rows) error {
 		var body []byte
-		if err := rows.Scan(&newest, &body); err != nil {
+		var turn int64
+		if err := rows.Scan(&newest, &turn, &body); err != nil {
 			return err
 		}
-		messages = append(messages, Entry{})
+		messages, turns = append(messages, Entry{}), append(turns, turn)
 		return json.Unmarshal(body, &messages[len(messages)-1])
-	}, `SELECT id, body FROM inbox WHERE session = ? ORDER BY id`, c.ID)
+	}, `SELECT id, turn, body FROM inbox WHERE session = ? ORDER BY id`, c.ID)
 	if err != nil || len(messages) == 0 {
 		return nil, err
 	}
 	return messages, c.appendWith(c.afterSent(messages), func(tx *sql.Tx) error {
+		// A message belongs to the turn that showed it, although a later one may be the first to read it.
+		for i, e := range c.entries[len(c.entries)-len(messages):] {
+			if _, err := tx.Exec(`UPDATE entries SET turn = ?1 WHERE id = ?2 AND turn != ?1`, turns[i], e.ID); err != nil {
+				return err
+			}
+		}
 		_, err := tx.Exec(`DELETE FROM inbox WHERE session = ? AND id <= ?`, c.ID, newest)
 		return err
 	})

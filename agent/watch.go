@@ -1,0 +1,100 @@
+package agent
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
+)
+
+// A Sighting is an event, with where its turn comes from.
+type Sighting struct {
+	Event
+	Origin          policy.Origin
+	Project, Client string
+}
+
+// A Watch is a terminal's view: one conversation's past, and the present of all.
+type Watch struct {
+	*mailbox[Sighting]
+	// Past holds the events of the branch in use, up to where Next goes on.
+	Past []Event
+	// Status is running or paused while the conversation is in a turn, else "".
+	Status history.Status
+
+	agent   *Agent
+	session string
+}
+
+// maxUnread bounds what a suspended terminal can make the daemon hold.
+const maxUnread = 100_000
+
+// watchers is the set of open watches.
+type watchers struct {
+	mu  sync.Mutex
+	all []*Watch
+}
+
+func (w *watchers) each(do func(*Watch)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, watch := range w.all {
+		do(watch)
+	}
+}
+
+// Watch attaches to a conversation, or with session "" to none. The watch must be closed.
+func (a *Agent) Watch(session string) (*Watch, error) {
+	w := &Watch{mailbox: newMailbox[Sighting](maxUnread), agent: a, session: session}
+	a.mu.Lock()
+	if a.closed {
+		a.mu.Unlock()
+		return nil, ErrClosed
+	}
+	now, err := a.mark(session, func(t *turn) {
+		a.watchers.mu.Lock()
+		defer a.watchers.mu.Unlock()
+		a.watchers.all = append(a.watchers.all, w)
+		if t == nil {
+			return
+		}
+		if w.Status = history.Running; t.resting {
+			w.Status = history.Paused
+		}
+		if t.question != nil {
+			w.put(t.sighting(t.stamped(t.question.event)))
+		}
+	})
+	a.mu.Unlock()
+	if err == nil {
+		w.Past, err = a.eventsUpTo(session, now, false)
+	}
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Close detaches. The work goes on, but an approval that nobody is left to see is refused.
+func (w *Watch) Close() {
+	set := &w.agent.watchers
+	set.mu.Lock()
+	set.all = slices.DeleteFunc(set.all, func(other *Watch) bool { return other == w })
+	watched := slices.ContainsFunc(set.all, func(other *Watch) bool { return other.session == w.session })
+	set.mu.Unlock()
+	if t, err := w.agent.turnOf(w.session); err == nil && !watched {
+		t.abandonQuestion()
+	}
+}
+
+func (t *turn) sighting(e Event) Sighting { return Sighting{e, t.origin, t.conv.Project, t.client} }
+
+// signal sends an event to the watches alone. It needs t.mu.
+func (t *turn) signal(e Event) {
+	if e.Time.IsZero() {
+		e = t.stamped(e)
+	}
+	t.agent.watchers.each(func(w *Watch) { w.put(t.sighting(e)) })
+}
