@@ -69,6 +69,12 @@ func (b *Box) statusWithTasks() feature.Status {
 // StopTasks ends a conversation's background tasks, and returns the commands of those that were running.
 func (b *Box) StopTasks(session string) []string { return b.shell.StopTasks(session) }
 
+// RunningTasks returns the commands of a conversation's background tasks.
+func (b *Box) RunningTasks(session string) []string { return b.shell.RunningTasks(session) }
+
+// ForgetReads is for a conversation that has changed branch: the model there has not seen the files as they are.
+func (b *Box) ForgetReads(session string) { b.files.Forget(session) }
+
 // Forget ends a conversation's background tasks and drops what the tools know of it.
 func (b *Box) Forget(session string) {
 	b.files.Forget(session)

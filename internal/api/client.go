@@ -9,7 +9,9 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"os"
+	"time"
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
@@ -87,14 +89,32 @@ func (c *Client) Transcript(ctx context.Context, query SessionQuery) (Transcript
 	return call[Transcript](ctx, c, RouteTranscript, query)
 }
 
+// Log returns the events of one conversation: with no ID, the project's newest.
+func (c *Client) Log(ctx context.Context, query SessionQuery) (Log, error) {
+	return call[Log](ctx, c, RouteEvents, query)
+}
+
+// stopPatience is how long a cancelled Submit waits to hear how its task ended.
+const stopPatience = 3 * time.Second
+
 // Submit sends a task or a slash command, and passes on its events up to the done event, which it returns as well.
 // Cancelling ctx stops the task, unless the message only steered it.
 func (c *Client) Submit(ctx context.Context, request Submit, onEvent func(agent.Event)) (agent.Event, error) {
-	response, err := post(ctx, c, RouteSubmit, request)
-	if err != nil {
+	reading, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
+	var conn *net.UnixConn
+	trace := &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { conn, _ = got.Conn.(*net.UnixConn) }}
+	stopWaiting := context.AfterFunc(ctx, hangUp)
+	response, err := post(httptrace.WithClientTrace(reading, trace), c, RouteSubmit, request)
+	if stopWaiting(); err != nil {
 		return agent.Event{}, err
 	}
 	defer response.Body.Close()
+	// Closing one half stops the task, and leaves the other for its last events, which its log has too.
+	defer context.AfterFunc(ctx, func() {
+		_ = conn.CloseWrite()
+		time.AfterFunc(stopPatience, hangUp)
+	})()
 	for events := json.NewDecoder(response.Body); ; {
 		var event agent.Event
 		if err := events.Decode(&event); err != nil {

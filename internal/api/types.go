@@ -22,6 +22,7 @@ const (
 	RouteSay        = "/v1/say"
 	RouteWatch      = "/v1/watch"
 	RouteVitals     = "/v1/vitals"
+	RouteEvents     = "/v1/events"
 	RouteAnswer     = "/v1/answer"
 	RouteTool       = "/v1/tool"
 	RouteSessions   = "/v1/sessions"
@@ -90,6 +91,13 @@ type SessionQuery struct {
 type Transcript struct {
 	history.Session
 	Entries []history.Entry `json:"entries"`
+}
+
+// A Log is what a conversation has shown. With SessionQuery.All that is every event
+// of every branch, as it was sent; else the branch in use, with streamed pieces joined.
+type Log struct {
+	history.Session
+	Events []agent.Event `json:"events"`
 }
 
 // A Shutdown stops the daemon at once, or with Drain as soon as it has nothing to do.

@@ -2,13 +2,14 @@ package daemon
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/suggest"
 )
@@ -22,7 +23,11 @@ type command struct {
 func featureCommand(c feature.Command) command {
 	return command{c.Name, c.Usage, c.Doc, func(ctx context.Context, o order, args string) (response, error) {
 		text, err := c.Run(ctx, o.caller, args)
-		return response{text: text}, err
+		if err != nil || args != "" || !o.attached || c.Choices == nil {
+			return response{text: text}, err
+		}
+		choices, err := c.Choices(ctx, o.caller)
+		return response{text: text, choices: choices}, err
 	}}
 }
 
@@ -32,16 +37,16 @@ func (d *daemon) ownCommands() []command {
 		{"help", "", "List these commands.", d.help},
 		{"plan", "TASK | approve | cancel", "Only read and make a plan; approve carries it out.", d.plan},
 		{"pause", "", "Make the running task wait at the end of its round.", d.pause},
-		{"stop", "", "End the running task at once.", d.stop},
+		{"stop", "", "End the running task at once; with none, its background commands.", d.stop},
 		{"resume", "", "Go on with a task that is paused or did not finish.", d.resume},
-		{"retry", "", "The same as /resume, for a message that the model never saw.", d.resume},
 		{"continue", "", "The same as /resume.", d.resume},
-		{"approvals", "[auto | ask | readonly] [--local] | forget RULE", "Set the approval mode; alone, show it with your \"always\" answers.", d.approvals},
+		{"status", "", "Show the conversation, the model and the daemon.", d.overview},
+		{"exit", "", "Leave the terminal. Work goes on.", exit},
 	}
 }
 
 func (d *daemon) allCommands() []command {
-	commands := slices.Concat(d.ownCommands(), d.compactCommands())
+	commands := slices.Concat(d.ownCommands(), d.treeCommands(), d.settingCommands(), d.compactCommands())
 	for _, f := range d.all {
 		for _, c := range f.Commands {
 			commands = append(commands, featureCommand(c))
@@ -79,7 +84,13 @@ func (d *daemon) help(context.Context, order, string) (response, error) {
 	return response{text: strings.Join(lines, "\n")}, nil
 }
 
+func exit(context.Context, order, string) (response, error) { return response{then: api.Exit}, nil }
+
 func isRunning(s history.Session) bool { return s.Status == history.Running }
+
+func anySession(history.Session) bool { return true }
+
+func originOf(s history.Session) policy.Origin { return policy.Origin(s.Origin) }
 
 func (d *daemon) pause(_ context.Context, o order, _ string) (response, error) {
 	session, err := d.meantSession(o, isRunning)
@@ -94,17 +105,30 @@ func (d *daemon) stop(ctx context.Context, o order, _ string) (response, error) 
 	if err != nil {
 		return response{}, err
 	}
-	if err := d.agent.Stop(ctx, session.ID); err != nil {
+	err = d.agent.Stop(ctx, session.ID)
+	if errors.Is(err, agent.ErrIdle) {
+		if stopped := d.toolbox.StopTasks(session.ID); len(stopped) > 0 {
+			return response{text: "Stopped these background commands:\n  " + strings.Join(stopped, "\n  ")}, nil
+		}
+	}
+	if o.attached {
+		// The turn's own last event says so.
 		return response{}, err
 	}
-	return response{text: "Stopped."}, nil
+	return response{text: "Stopped."}, err
 }
 
 func (d *daemon) resume(ctx context.Context, o order, args string) (response, error) {
 	if args != "" {
 		return response{}, feature.Usagef("this command takes no text; to add a message, use oa --continue \"your message\"")
 	}
-	session, err := d.meantSession(o, isRunning)
+	// After a restart, a new terminal takes up the project's last task.
+	anywhere := o
+	anywhere.attached = false
+	session, err := d.meantSession(anywhere, isRunning)
+	if o.attached && (err != nil && o.Session == "" || session.Status == history.Complete) {
+		return d.pickSession(ctx, o, "")
+	}
 	if err != nil {
 		return response{}, err
 	}
@@ -112,7 +136,7 @@ func (d *daemon) resume(ctx context.Context, o order, args string) (response, er
 		return response{}, feature.Usagef("the last task of conversation %s is finished; give a new one with oa --continue \"your task\", "+
 			"or pick another conversation from `oa sessions` with --session", session.ID)
 	}
-	return d.startTurn(ctx, o, session, "", agent.PlanKeep)
+	return d.startTurn(ctx, o, session, agent.Message{})
 }
 
 func (d *daemon) plan(ctx context.Context, o order, args string) (response, error) {
@@ -126,7 +150,7 @@ func (d *daemon) plan(ctx context.Context, o order, args string) (response, erro
 	if err != nil {
 		return response{}, err
 	}
-	return d.startTurn(ctx, o, session, args, agent.PlanBegin)
+	return d.startTurn(ctx, o, session, agent.Message{Text: args, Plan: agent.PlanBegin})
 }
 
 func (d *daemon) settlePlan(ctx context.Context, o order, approved bool) (response, error) {
@@ -141,36 +165,5 @@ func (d *daemon) settlePlan(ctx context.Context, o order, approved bool) (respon
 	case !approved:
 		return response{text: "The plan is dropped, and nothing was changed."}, d.history.DropPlan(session.ID)
 	}
-	return d.startTurn(ctx, o, session, "I approve the plan.", agent.PlanApprove)
-}
-
-func (d *daemon) approvals(_ context.Context, o order, text string) (response, error) {
-	c := o.caller
-	grants := policy.GrantsFor(d.home, c.Project.Root)
-	saved, err := grants.List()
-	if err != nil {
-		return response{}, err
-	}
-	if rule, ok := strings.CutPrefix(text, "forget "); ok {
-		at := slices.IndexFunc(saved, func(r policy.Rule) bool { return r.String() == strings.TrimSpace(rule) })
-		if at < 0 {
-			return response{}, feature.Usagef("%s is not among your \"always\" answers here; `oa /approvals` lists them", rule)
-		}
-		return response{text: "oa will ask again."}, grants.Remove(saved[at])
-	}
-	args, err := feature.ParseArgs(text)
-	if err != nil {
-		return response{}, err
-	}
-	if mode := strings.Join(args.Words, " "); mode != "" {
-		if err := c.Schema.Set(c.Target(args.Local), policy.Approval.Name(), mode); err != nil {
-			return response{}, err
-		}
-		return response{text: c.Report(policy.Approval.Name(), args.Local, "The approval mode is now "+mode+".")}, nil
-	}
-	lines := []string{fmt.Sprintf("The approval mode is %s (%s).", policy.Approval.Get(c.Settings), policy.Approval.Source(c.Settings))}
-	for _, rule := range saved {
-		lines = append(lines, "Always allowed here: "+rule.String())
-	}
-	return response{text: strings.Join(lines, "\n")}, nil
+	return d.startTurn(ctx, o, session, agent.Message{Text: "I approve the plan.", Plan: agent.PlanApprove})
 }

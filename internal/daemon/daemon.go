@@ -49,6 +49,7 @@ type daemon struct {
 	tokens   *tokens
 	life     *life
 	recent   recentSessions
+	gates    openGates
 }
 
 type namedParts struct {
@@ -136,6 +137,7 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 		d.parts, tools = append(d.parts, namedParts{f.Name, parts}), append(tools, parts.Tools...)
 	}
 	d.agent = agent.New(d.history, d.toolbox, d.toolbox, tools...)
+	d.connectCharacter()
 	return closeAll, nil
 }
 

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/oa/oa/agent/policy"
@@ -23,6 +24,39 @@ type gate struct {
 	savedMode policy.Mode
 	// allowed holds the rules of --allow.
 	allowed []policy.Rule
+	// told is the mode that the owner has given this very conversation since the task began.
+	told atomic.Pointer[policy.Mode]
+}
+
+// openGates holds the gates in use, with their conversations.
+type openGates struct {
+	mu       sync.Mutex
+	sessions map[*gate]string
+}
+
+func (o *openGates) add(g *gate, session string) (remove func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.sessions == nil {
+		o.sessions = map[*gate]string{}
+	}
+	o.sessions[g] = session
+	return func() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		delete(o.sessions, g)
+	}
+}
+
+// tell passes on a mode that was found in project, where other rules may hold than in the conversation's own.
+func (o *openGates) tell(session, project string, mode policy.Mode) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for g, of := range o.sessions {
+		if of == session && g.rights.Load().Project == project {
+			g.told.Store(&mode)
+		}
+	}
 }
 
 func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
@@ -64,8 +98,12 @@ func (g *gate) reload() {
 func (g *gate) followSettings(rights *policy.Rights) {
 	if saved, err := g.caller.Saved(); err == nil {
 		rights.Mode = policy.Approval.Get(g.caller.Settings)
+		told := g.told.Load()
+		if told != nil {
+			rights.Mode = *told
+		}
 		// A mode that was saved since the task began is the owner's later word, so it beats the task's flag.
-		if mode := policy.Approval.Get(saved); mode != g.savedMode && strictness(mode) > strictness(rights.Mode) {
+		if mode := policy.Approval.Get(saved); (mode != g.savedMode || told != nil) && strictness(mode) > strictness(rights.Mode) {
 			rights.Mode = mode
 		}
 	}

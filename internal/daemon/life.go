@@ -19,13 +19,13 @@ type life struct {
 	wake       chan struct{}
 
 	mu sync.Mutex
-	// holds counts the requests and turns in flight.
-	holds    int
-	linger   time.Duration
-	from     config.Layer
-	forever  bool
-	draining bool
-	over     bool
+	// holds counts the requests and turns in flight, and terminals those that are attached.
+	holds, terminals int
+	linger           time.Duration
+	from             config.Layer
+	forever          bool
+	draining         bool
+	over             bool
 }
 
 func newLife(busy func() bool, rest, end func(), foreground bool) *life {
@@ -43,16 +43,21 @@ func (l *life) configure(settings *config.Values) {
 }
 
 // hold keeps the daemon alive until release is called. It fails once the daemon has decided to exit.
-func (l *life) hold() (release func(), ok bool) {
+func (l *life) hold() (release func(), ok bool) { return l.count(&l.holds) }
+
+// attach is hold for a terminal, which lets the daemon rest, and make way for a newer one.
+func (l *life) attach() (release func(), ok bool) { return l.count(&l.terminals) }
+
+func (l *life) count(counter *int) (release func(), ok bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.over {
 		return func() {}, false
 	}
-	l.holds++
+	*counter++
 	return sync.OnceFunc(func() {
 		l.mu.Lock()
-		l.holds--
+		*counter--
 		l.mu.Unlock()
 		l.changed()
 	}), true
@@ -129,7 +134,7 @@ func (l *life) idle() bool {
 func (l *life) expire() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.over = l.over || l.holds == 0 && !l.busy()
+	l.over = l.over || l.holds == 0 && (l.terminals == 0 || l.draining) && !l.busy()
 	return l.over
 }
 

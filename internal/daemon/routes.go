@@ -31,6 +31,9 @@ func (d *daemon) routes() http.Handler {
 		api.RouteTool:       serve(d, commandsAlso, answering(d.runTool)),
 		api.RouteSubmit:     serve(d, ownerOnly, d.submit),
 		api.RouteVitals:     serve(d, ownerOnly, answering(d.vitals)),
+		api.RouteSay:        serve(d, ownerOnly, answering(d.say)),
+		api.RouteWatch:      serve(d, ownerOnly, d.watch),
+		api.RouteEvents:     serve(d, ownerOnly, answering(d.events)),
 		api.RouteAnswer:     serve(d, ownerOnly, answering(d.answer)),
 		api.RouteShutdown:   serve(d, ownerOnly, answering(d.shutdown)),
 		api.RouteSessions:   serve(d, ownerOnly, answering(d.sessions)),
@@ -64,12 +67,15 @@ func (d *daemon) authenticate(next http.Handler) http.Handler {
 func serve[Request any](d *daemon, who audience, handle func(context.Context, http.ResponseWriter, Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		// A monitor that asks for the status every minute must not keep an idle daemon for ever.
-		alive := !d.life.isOver()
-		if r.URL.Path != api.RouteStatus {
-			var release func()
+		release, alive := func() {}, !d.life.isOver()
+		switch r.URL.Path {
+		case api.RouteStatus:
+		case api.RouteWatch:
+			release, alive = d.life.attach()
+		default:
 			release, alive = d.life.hold()
-			defer release()
 		}
+		defer release()
 		var request Request
 		var err error
 		switch {

@@ -80,7 +80,8 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 	if broken := rights.Rules.Broken; broken != nil {
 		notices = append(notices, "No tool will run until this is mended: "+broken.Error())
 	}
-	return &site{agent.Site{Env: env, Gate: gate, Redact: forCommands.Redact, Secrets: known}, notices, revoke}, nil
+	remove := d.gates.add(gate, g.session)
+	return &site{agent.Site{Env: env, Gate: gate, Redact: forCommands.Redact, Secrets: known}, notices, func() { revoke(); remove() }}, nil
 }
 
 // recentSessions bounds the state that tools keep for conversations in a daemon that never exits.

@@ -19,14 +19,33 @@ import (
 type order struct {
 	api.Submit
 	caller *feature.Caller
+	// attached is set for a terminal. It shows one conversation, or none yet, and its work outlives it.
+	attached bool
+	// notice is shown as the turn starts.
+	notice string
 }
 
 // A response is what a message leads to: a turn to follow, or a text.
 type response struct {
 	feed *agent.Feed
 	text string
-	// parting gets a notice before the turn's done event, if its end has one to give.
-	parting chan string
+	// The rest is for a terminal; see api.Reply.
+	choices     []feature.Choice
+	draft, show string
+	then        api.Then
+}
+
+// offer adds a choice, and the line that stands for it where there is no picker.
+func (r *response) offer(line string, choice feature.Choice) {
+	r.text, r.choices = strings.TrimPrefix(r.text+"\n"+line, "\n"), append(r.choices, choice)
+}
+
+// showing makes a terminal draw the turn's conversation afresh.
+func (r response) showing() response {
+	if r.feed != nil {
+		r.then, r.show = api.Show, r.feed.Session
+	}
+	return r
 }
 
 // submit is the one way in, for tasks and slash commands alike.
@@ -35,7 +54,7 @@ func (d *daemon) submit(ctx context.Context, w http.ResponseWriter, request api.
 	if err != nil {
 		return err
 	}
-	r, err := d.dispatch(ctx, order{request, c})
+	r, err := d.dispatch(ctx, order{Submit: request, caller: c})
 	if err != nil {
 		return err
 	}
@@ -49,9 +68,11 @@ func (d *daemon) submit(ctx context.Context, w http.ResponseWriter, request api.
 		return nil
 	}
 	defer r.feed.Close()
-	if err := relay(ctx, r, out, http.NewResponseController(w)); err != nil && !r.feed.Steered {
-		// A one-shot task stops with its client.
+	control := http.NewResponseController(w)
+	if err := relay(ctx, r.feed, out, control); err != nil && !r.feed.Steered {
+		// A one-shot task stops with its client. One that has only closed its own half still reads how it ended.
 		r.feed.StopTurn()
+		_ = relay(context.WithoutCancel(ctx), r.feed, out, control)
 	}
 	return nil
 }
@@ -65,18 +86,13 @@ func textEvents(notices []string, text string) []agent.Event {
 }
 
 // relay writes a feed's events until the done event. It fails when the client has gone.
-func relay(ctx context.Context, r response, out *json.Encoder, control *http.ResponseController) error {
+func relay(ctx context.Context, feed *agent.Feed, out *json.Encoder, control *http.ResponseController) error {
 	for {
 		if err := control.Flush(); err != nil {
 			return err
 		}
-		events, err := r.feed.Next(ctx)
+		events, err := feed.Next(ctx)
 		for _, e := range events {
-			if e.Type == agent.EventDone && len(r.parting) > 0 {
-				notice := agent.Event{Seq: e.Seq, Time: e.Time, Session: e.Session, Type: agent.EventNotice, Text: new(<-r.parting)}
-				err = errors.Join(err, out.Encode(notice))
-				e.Seq++
-			}
 			if err = errors.Join(err, out.Encode(e)); e.Type == agent.EventDone {
 				return nil
 			}
@@ -105,11 +121,14 @@ func (d *daemon) dispatch(ctx context.Context, o order) (response, error) {
 	if err != nil {
 		return response{}, err
 	}
-	return d.startTurn(ctx, o, session, o.Text, agent.PlanKeep)
+	return d.startTurn(ctx, o, session, agent.Message{Text: o.Text})
 }
 
 // sessionAtHand returns the conversation that a command is about: the named one, else the project's newest, else "".
 func (d *daemon) sessionAtHand(o order) (string, error) {
+	if o.Session == "" && o.attached {
+		return "", nil
+	}
 	if o.Session != "" {
 		session, err := d.history.Find(o.Session)
 		return session.ID, err
@@ -126,13 +145,16 @@ func (d *daemon) chosenSession(o order) (history.Session, error) {
 	if o.Session == "" && !o.Continue {
 		return history.Session{}, nil
 	}
-	return d.meantSession(o, func(history.Session) bool { return true })
+	return d.meantSession(o, anySession)
 }
 
 // meantSession returns the conversation that --session names, else the project's newest one that fits, else its newest.
 func (d *daemon) meantSession(o order, fits func(history.Session) bool) (history.Session, error) {
 	if o.Session != "" {
 		return d.history.Find(o.Session)
+	}
+	if o.attached && !o.Continue {
+		return history.Session{}, feature.Usagef("this conversation has not begun; type a task, or pick an earlier one with /sessions")
 	}
 	sessions, err := d.history.List(o.caller.Project.Root, maxListed)
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 )
 
 // startTurn says something to a conversation, or with no text takes up its last turn.
-func (d *daemon) startTurn(ctx context.Context, o order, session history.Session, text string, plan agent.Plan) (response, error) {
+func (d *daemon) startTurn(ctx context.Context, o order, session history.Session, m agent.Message) (response, error) {
 	c, fresh := o.caller, session.ID == ""
 	standsIn := c.Project.Dir
 	if !fresh && session.Project != c.Project.Root {
@@ -35,24 +35,28 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 		return response{}, &api.Error{Code: api.NeedsTrust, Subject: c.Project.Root,
 			Message: c.Project.Root + " is not trusted yet; pass --trust-project (or --yes) to let oa read its settings and work in it"}
 	}
-	parting := make(chan string, 1)
-	feed, err := d.agent.Submit(agent.Message{
-		Session: session.ID, Project: c.Project.Root, Origin: policy.Terminal, Text: text, Images: o.Images, Plan: plan,
-		Prepare: func(id string, planning bool) (*agent.Setup, error) {
-			if err := returnToFolder(c, session); err != nil {
-				return nil, err
-			}
-			setup, err := d.prepareTurn(ctx, o, grant{session: id, origin: policy.Terminal, planning: planning, allow: o.Allow}, fresh, parting)
-			if err == nil && c.Project.Dir != standsIn {
-				setup.Notices = append(setup.Notices, "This conversation works in "+c.Project.Dir+", where it began.")
-			}
-			return setup, err
-		},
-	})
+	m.Session, m.Project, m.Origin, m.Images, m.Client = session.ID, c.Project.Root, policy.Terminal, o.Images, o.Client
+	m.Prepare = func(id string, planning bool) (*agent.Setup, error) {
+		if err := returnToFolder(c, session); err != nil {
+			return nil, err
+		}
+		setup, err := d.prepareTurn(ctx, o, grant{session: id, origin: m.Origin, planning: planning, allow: o.Allow}, fresh)
+		if err != nil {
+			return nil, err
+		}
+		if setup.Notices = append(setup.Notices, o.notice); c.Project.Dir != standsIn {
+			setup.Notices = append(setup.Notices, "This conversation works in "+c.Project.Dir+", where it began.")
+		}
+		if m.Replaces != 0 {
+			d.toolbox.ForgetReads(id)
+		}
+		return setup, nil
+	}
+	feed, err := d.agent.Submit(m)
 	if err == nil && fresh {
 		logError(d.history.SetFolder(feed.Session, c.Project.Dir))
 	}
-	return response{feed: feed, parting: parting}, err
+	return response{feed: feed}, err
 }
 
 // returnToFolder keeps relative paths leading where the conversation's frozen prompt says that they do.
@@ -71,8 +75,8 @@ func returnToFolder(c *feature.Caller, session history.Session) error {
 // maxInstructions bounds the project's instructions, which every request pays for.
 const maxInstructions = 32 << 10
 
-// prepareTurn gathers what a turn works with. Closing it sends parting at most one notice.
-func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool, parting chan<- string) (*agent.Setup, error) {
+// prepareTurn gathers what a turn works with.
+func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool) (*agent.Setup, error) {
 	c := o.caller
 	lease, err := d.models.Open(ctx, c, queue.Owner)
 	if err != nil {
@@ -89,13 +93,10 @@ func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool, 
 	setup := &agent.Setup{Site: at.Site, Model: lease, Settings: c.Settings, CanAsk: o.CanAsk, Notices: at.notices, Close: func() {
 		lease.Close()
 		at.close()
-		// Once the client has gone, nothing could list or stop them.
-		if stopped := d.toolbox.StopTasks(g.session); len(stopped) > 0 {
-			parting <- at.Redact("These background commands were still running, and ended with the task:\n  " + strings.Join(stopped, "\n  ") +
-				"\nTo keep one running, start it yourself or with `oa tool background_run`.")
-		}
 		release()
 	}}
+	inherited := d.toolbox.RunningTasks(g.session)
+	setup.Parting = func() string { return at.Redact(d.partWithTasks(g.session, o.attached, inherited)) }
 	c.Session = g.session
 	occasion := agent.Occasion{Caller: c, Origin: g.origin, Redact: at.Redact}
 	occasion.Server, occasion.Model = lease.Where()
@@ -112,6 +113,20 @@ func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool, 
 		setup.Notices = append(setup.Notices, "Your key and proxy variables could not be kept for background work: "+err.Error())
 	}
 	return setup, nil
+}
+
+// partWithTasks ends the background commands of a one-shot task, since nothing would be left to list or stop them.
+// A conversation that a terminal has used keeps them. before holds those that were running as the turn began.
+func (d *daemon) partWithTasks(session string, attached bool, before []string) string {
+	if attached || len(before) > 0 {
+		if now := d.toolbox.RunningTasks(session); len(now) > 0 && !slices.Equal(now, before) {
+			return "These background commands are still running, and /stop ends them:\n  " + strings.Join(now, "\n  ")
+		}
+	} else if stopped := d.toolbox.StopTasks(session); len(stopped) > 0 {
+		return "These background commands were still running, and ended with the task:\n  " + strings.Join(stopped, "\n  ") +
+			"\nTo keep one running, give the task in `oa` itself, or use `oa tool background_run`."
+	}
+	return ""
 }
 
 // remember keeps what work with no client needs. The key goes first, since it may name a variable to keep.

@@ -67,6 +67,16 @@ func (b *Toolbox) Busy() bool {
 	return b.count((*task).running) > 0
 }
 
+// RunningTasks returns the commands of a conversation's tasks that have not ended.
+func (b *Toolbox) RunningTasks(session string) (commands []string) {
+	for _, t := range b.tasksOf(session) {
+		if t.running() {
+			commands = append(commands, t.command)
+		}
+	}
+	return commands
+}
+
 // StopTasks ends a conversation's running tasks and returns their commands.
 // Their logs and its temporary folder stay.
 func (b *Toolbox) StopTasks(session string) (stopped []string) {

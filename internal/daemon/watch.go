@@ -1,0 +1,123 @@
+package daemon
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/oa/oa/agent"
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/internal/api"
+)
+
+// say is submit for a terminal, which follows the work through a watch and may leave while it goes on.
+func (d *daemon) say(ctx context.Context, request api.Submit) (api.Reply, error) {
+	c, err := d.caller(request.Place)
+	if err != nil {
+		return api.Reply{}, err
+	}
+	r, err := d.dispatch(ctx, order{Submit: request, caller: c, attached: true})
+	if err != nil {
+		return api.Reply{}, err
+	}
+	reply := api.Reply{Session: request.Session, Text: r.text, Choices: r.choices, Draft: r.draft, Then: r.then}
+	if r.then == api.Show {
+		reply.Session = r.show
+	}
+	if r.feed == nil {
+		reply.Notices = c.Settings.Notices
+		return reply, nil
+	}
+	r.feed.Close()
+	reply.Session, reply.Working = r.feed.Session, true
+	return reply, nil
+}
+
+func (d *daemon) watch(ctx context.Context, w http.ResponseWriter, request api.Watch) error {
+	var session history.Session
+	if request.Session != "" {
+		var err error
+		if session, err = d.history.Find(request.Session); err != nil {
+			return err
+		}
+	}
+	watch, err := d.agent.Watch(session.ID)
+	if err != nil {
+		return err
+	}
+	defer watch.Close()
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	// A client that has gone shows in ctx.
+	out, control := json.NewEncoder(w), http.NewResponseController(w)
+	for _, e := range append(joinPieces(watch.Past), d.attached(session.ID, watch.Status)) {
+		_ = out.Encode(api.Watched{Event: e, Origin: originOf(session), Project: session.Project, Past: e.Type != agent.EventAttached})
+	}
+	watch.Past = nil
+	d.life.changed()
+	for control.Flush() == nil {
+		sightings, err := watch.Next(ctx)
+		if errors.Is(err, agent.ErrClosed) {
+			_ = out.Encode(api.Watched{Event: agent.Event{Type: agent.EventClosing, Time: time.Now()}})
+		}
+		if err != nil {
+			break
+		}
+		for _, s := range sightings {
+			_ = out.Encode(api.Watched{Event: s.Event, Origin: s.Origin, Project: s.Project, Client: s.Client})
+		}
+	}
+	return nil
+}
+
+// attached returns the event that ends a watch's past. live is the state of the turn that was running, or "".
+func (d *daemon) attached(id string, live history.Status) agent.Event {
+	e := agent.Event{Type: agent.EventAttached, Time: time.Now(), Session: id, Status: live}
+	if live != "" || id == "" {
+		return e
+	}
+	// A turn that has begun since announces itself.
+	if session, err := d.history.Find(id); err == nil && !isRunning(session) {
+		e.Status = session.Status
+		e.Text = new(map[history.Offer]string{
+			history.Retry:    "The model never saw the last message; /retry sends it again.",
+			history.Continue: "The last task did not finish; /resume goes on with it.",
+		}[session.Offer])
+	}
+	return e
+}
+
+// joinPieces makes one event of each run of streamed pieces.
+func joinPieces(events []agent.Event) []agent.Event {
+	var joined []agent.Event
+	for len(events) > 0 {
+		first, n := events[0], 1
+		if first.Type == agent.EventText || first.Type == agent.EventReasoning {
+			var text strings.Builder
+			for n = 0; n < len(events) && events[n].Type == first.Type; n++ {
+				text.WriteString(events[n].Said())
+			}
+			first.Text = new(text.String())
+		}
+		joined, events = append(joined, first), events[n:]
+	}
+	return joined
+}
+
+func (d *daemon) events(_ context.Context, query api.SessionQuery) (api.Log, error) {
+	c, err := d.caller(query.Place)
+	if err != nil {
+		return api.Log{}, err
+	}
+	session, err := d.meantSession(order{Submit: api.Submit{Session: query.ID}, caller: c}, anySession)
+	if err != nil {
+		return api.Log{}, err
+	}
+	events, err := d.agent.Events(session.ID, query.All)
+	if !query.All {
+		events = joinPieces(events)
+	}
+	return api.Log{Session: session, Events: events}, err
+}
