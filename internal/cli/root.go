@@ -64,7 +64,8 @@ func (a *app) rootCommand() *cobra.Command {
 		return a.refuseFlags(cmd, feature.Usagef("%v; `%s --help` lists the flags", err, cmd.CommandPath()))
 	})
 	a.declareFlags(root)
-	root.AddCommand(a.toolCommand(), a.sessionsCommand(), a.recallCommand(), a.configCommand(), a.trustCommand(), a.modelsCommand(),
+	root.AddCommand(a.toolCommand(), a.sessionsCommand(), a.recallCommand(), a.exportCommand(), a.replayCommand(),
+		a.configCommand(), a.trustCommand(), a.modelsCommand(),
 		a.setupCommand(), a.doctorCommand(), a.serveCommand(), a.statusCommand(), a.shutdownCommand())
 	return root
 }

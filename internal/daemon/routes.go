@@ -34,6 +34,7 @@ func (d *daemon) routes() http.Handler {
 		api.RouteSay:        serve(d, ownerOnly, answering(d.say)),
 		api.RouteWatch:      serve(d, ownerOnly, d.watch),
 		api.RouteEvents:     serve(d, ownerOnly, answering(d.events)),
+		api.RouteRecall:     serve(d, ownerOnly, answering(d.recall)),
 		api.RouteAnswer:     serve(d, ownerOnly, answering(d.answer)),
 		api.RouteShutdown:   serve(d, ownerOnly, answering(d.shutdown)),
 		api.RouteSessions:   serve(d, ownerOnly, answering(d.sessions)),
