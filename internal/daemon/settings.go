@@ -63,7 +63,7 @@ func (d *daemon) config(_ context.Context, o order, args string) (response, erro
 		return response{}, err
 	}
 	if key == policy.Approval.Name() {
-		d.tellGate(c)
+		d.tellGate(o)
 	}
 	return response{text: c.Report(key, local, "Saved. "+d.inForce(c, key))}, nil
 }
@@ -97,9 +97,10 @@ func table(rows [][]string) string {
 	return strings.TrimRight(text.String(), "\n")
 }
 
-// tellGate gives a running turn the mode that its owner has just chosen for it, even a wider one.
-func (d *daemon) tellGate(c *feature.Caller) {
-	if now, err := c.Current(); err == nil {
+// tellGate gives a running turn the mode that its owner has just chosen in its own conversation, even a wider one.
+func (d *daemon) tellGate(o order) {
+	c := o.caller
+	if now, err := c.Current(); err == nil && o.Session != "" {
 		d.gates.tell(c.Session, c.Project.Root, policy.Approval.Get(now))
 	}
 }
@@ -126,7 +127,7 @@ func (d *daemon) approvals(_ context.Context, o order, text string) (response, e
 		if err := c.Schema.Set(c.Target(args.Local), policy.Approval.Name(), mode); err != nil {
 			return response{}, err
 		}
-		d.tellGate(c)
+		d.tellGate(o)
 		return response{text: c.Report(policy.Approval.Name(), args.Local, "The approval mode is now "+mode+".")}, nil
 	}
 	lines := []string{fmt.Sprintf("The approval mode is %s (%s).", policy.Approval.Get(c.Settings), policy.Approval.Source(c.Settings))}
