@@ -1,8 +1,12 @@
 package models
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/netenv"
@@ -69,7 +73,7 @@ func onOffer(ctx context.Context, c *feature.Caller) (route, []provider.Listed, 
 	}
 	installed, err := local.List(c.Home.Cache)
 	for _, m := range installed {
-		offered = append(offered, provider.Listed{Name: m.Name, Chat: true})
+		offered = append(offered, provider.Listed{Name: m.Name, Chat: true, Parameters: m.Parameters, Window: m.Window})
 	}
 	return to, offered, err
 }
@@ -87,10 +91,56 @@ func namesOf(models []provider.Listed) []string {
 func listModels(to route, offered []provider.Listed) string {
 	var lines []string
 	for _, name := range namesOf(offered) {
-		lines = append(lines, marked(name == to.model || name == to.model+":latest", name))
+		lines = append(lines, marked(to.leadsTo(name), name))
 	}
 	if len(lines) == 0 {
 		return strings.Join(append(to.notices, "No model is on offer yet. `oa models pull` gets the best one for this machine."), "\n")
 	}
 	return strings.Join(lines, "\n")
+}
+
+func (r route) leadsTo(name string) bool { return name == r.model || name == r.model+":latest" }
+
+func modelChoices(ctx context.Context, c *feature.Caller) ([]feature.Choice, error) {
+	to, offered, err := onOffer(ctx, c)
+	if err != nil || len(namesOf(offered)) == 0 {
+		// With no choices the command's own text is shown, which says how to get a model.
+		return nil, err
+	}
+	automatic := model.Get(c.Settings) == ""
+	choices := []feature.Choice{{Label: "auto", Detail: "let oa choose", Command: "/model auto", Current: automatic}}
+	for _, m := range offered {
+		if m.Chat && !slices.ContainsFunc(choices, func(seen feature.Choice) bool { return seen.Label == m.Name }) {
+			choices = append(choices, feature.Choice{Label: m.Name, Detail: detailOf(m), Command: "/model " + m.Name, Current: !automatic && to.leadsTo(m.Name)})
+		}
+	}
+	return choices, nil
+}
+
+func detailOf(m provider.Listed) string {
+	var facts []string
+	if m.Parameters > 0 {
+		facts = append(facts, humanize.FtoaWithDigits(float64(m.Parameters)/1e9, 1)+"B")
+	}
+	if m.Window > 0 {
+		facts = append(facts, humanize.Comma(int64(m.Window))+" tokens")
+	}
+	if m.Remote {
+		facts = append(facts, "cloud")
+	}
+	return strings.Join(facts, ", ")
+}
+
+// Expected names the model that the caller's next request should reach, with no network.
+// last is the one that their conversation used. The name is "" while oa has yet to choose.
+func Expected(c *feature.Caller, last string) string {
+	name := model.Get(c.Settings)
+	if backendURL.Get(c.Settings) != "" {
+		return cmp.Or(configured(c.Settings).Model, last)
+	}
+	if name == "" && last != "" {
+		return last
+	}
+	installed, _ := local.Find(c.Home.Cache, localName(c))
+	return cmp.Or(installed.Name, name)
 }

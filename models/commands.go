@@ -24,8 +24,8 @@ const thisMachine = "local"
 func commands() []feature.Command {
 	return []feature.Command{
 		{Name: "endpoint", Usage: "[URL [--auth KEY] [--name NAME] | NAME | local | rm NAME] [--local]",
-			Doc: "Test, save and use a model server; alone, list the saved ones.", Run: endpointCommand},
-		{Name: "model", Usage: "[NAME | auto] [--local]", Doc: "Choose the model; alone, list those on offer.", Run: modelCommand},
+			Doc: "Test, save and use a model server; alone, list the saved ones.", Run: endpointCommand, Choices: endpointChoices},
+		{Name: "model", Usage: "[NAME | auto] [--local]", Doc: "Choose the model; alone, list those on offer.", Run: modelCommand, Choices: modelChoices},
 	}
 }
 
@@ -180,16 +180,31 @@ func removeEndpoint(c *feature.Caller, target config.Target, name string) (strin
 	return reply + " " + now, err
 }
 
-func listEndpoints(c *feature.Caller) string {
+func endpointChoices(_ context.Context, c *feature.Caller) ([]feature.Choice, error) {
+	return knownEndpoints(c), nil
+}
+
+func knownEndpoints(c *feature.Caller) []feature.Choice {
 	inUse, all := backendURL.Get(c.Settings), endpoints.Get(c.Settings)
-	lines := []string{marked(inUse == "", thisMachine+"  a model on this machine")}
-	listed := inUse == ""
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		active := inUse == name || inUse == all[name].URL
-		lines, listed = append(lines, marked(active, name+"  "+all[name].URL+"  "+all[name].Model)), listed || active
+	var choices []feature.Choice
+	add := func(name, detail string, current bool) {
+		choices = append(choices, feature.Choice{Label: name, Detail: detail, Command: "/endpoint " + name, Current: current})
 	}
+	add(thisMachine, "a model on this machine", inUse == "")
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		add(name, strings.TrimSpace(all[name].URL+"  "+all[name].Model), inUse == name || inUse == all[name].URL)
+	}
+	listed := slices.ContainsFunc(choices, func(choice feature.Choice) bool { return choice.Current })
 	if address, err := provider.CleanURL(inUse); !listed && err == nil {
-		lines = append(lines, marked(true, address+"  (not saved by name)"))
+		add(address, "(not saved by name)", true)
+	}
+	return choices
+}
+
+func listEndpoints(c *feature.Caller) string {
+	var lines []string
+	for _, choice := range knownEndpoints(c) {
+		lines = append(lines, marked(choice.Current, choice.Label+"  "+choice.Detail))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -14,6 +14,9 @@ import (
 
 // A Lease is one turn's use of a model, in its place in the endpoint's queue. It is a chat.Model.
 type Lease struct {
+	// Aside marks its requests as no step of a task.
+	Aside bool
+
 	route   route
 	options provider.Options
 	queue   *queue.Queue
@@ -22,6 +25,9 @@ type Lease struct {
 	engine  *local.Server
 	running local.Running
 	model   chat.Model
+	// info is the last that the server said of the model, and used hears of each request.
+	info chat.Info
+	used func(Use)
 }
 
 // Notices tell the user which model oa chose, and whether it is weak.
@@ -63,6 +69,7 @@ func (l *Lease) Info(ctx context.Context) (info chat.Info, err error) {
 	if installed := l.route.installed; installed != nil {
 		info.Parameters, info.Slots = cmp.Or(info.Parameters, installed.Parameters), 1
 	}
+	l.info = info
 	l.queue.SetSlots(info.Slots)
 	return info, nil
 }
@@ -89,7 +96,7 @@ func (l *Lease) Stream(ctx context.Context, req chat.Request, onDelta func(chat.
 			if attempts++; attempts > 1 {
 				onDelta(chat.Delta{Retry: "The model was taken or restarted in mid-reply; asking again."})
 			}
-			reply, err = m.Stream(ctx, req, onDelta)
+			reply, err = l.meter(ctx, m, req, onDelta)
 			return err
 		})
 	})

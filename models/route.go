@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/netenv"
 	"github.com/oa/oa/internal/secrets"
@@ -74,8 +75,8 @@ func nonEmpty(texts ...string) []string {
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
 
-func configuredRoute(c *feature.Caller) (route, error) {
-	v := c.Settings
+// configured returns the server and the model that the settings name.
+func configured(v *config.Values) namedEndpoint {
 	chosen := namedEndpoint{URL: backendURL.Get(v), Model: model.Get(v)}
 	// A kind that was saved with one server says nothing of another that a flag names.
 	urlLayer := backendURL.Source(v).Layer
@@ -88,6 +89,12 @@ func configuredRoute(c *feature.Caller) (route, error) {
 			chosen.Model = saved.Model
 		}
 	}
+	return chosen
+}
+
+func configuredRoute(c *feature.Caller) (route, error) {
+	v := c.Settings
+	chosen := configured(v)
 	address, err := provider.CleanURL(chosen.URL)
 	if err != nil {
 		return route{}, feature.Usagef("backendUrl (from %s): %v", backendURL.Source(v), err)

@@ -15,6 +15,8 @@ import (
 
 // A Router hands out models in the daemon. It owns each endpoint's queue and oa's own engine.
 type Router struct {
+	// Used, when set, hears of each request that a model worked on, with the caller that its lease was opened for.
+	Used     func(*feature.Caller, Use)
 	children *proc.Manager
 
 	mu     sync.Mutex
@@ -46,6 +48,11 @@ func (r *Router) Open(ctx context.Context, c *feature.Caller, priority queue.Pri
 		KeepAlive: keepAlive.Get(c.Settings), Silence: silence.Get(c.Settings),
 		DefaultWindow: func(facts provider.ModelFacts) int { return local.Window(facts.Bytes, facts.Trained) },
 	}}
+	lease.used = func(use Use) {
+		if r.Used != nil {
+			r.Used(c, use)
+		}
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	place := to.endpoint.URL

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/models/price"
 	"github.com/oa/oa/models/provider"
 )
 
@@ -29,5 +30,5 @@ var (
 )
 
 func settings() []config.Setting {
-	return []config.Setting{model, backend, backendURL, endpoints, contextTokens, discover, engineKind, archiveURL, keepAlive, silence}
+	return []config.Setting{model, backend, backendURL, endpoints, contextTokens, discover, engineKind, archiveURL, keepAlive, silence, price.Setting}
 }

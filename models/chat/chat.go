@@ -113,6 +113,10 @@ type Usage struct {
 	// Prompt counts the whole prompt, cached or not.
 	Prompt int `json:"prompt"`
 	Output int `json:"output"`
+	// Cached is the part of Prompt that a hosted provider read from its cache.
+	Cached int `json:"cached,omitempty"`
+	// Cost is what the server says that it charged, in US dollars.
+	Cost *float64 `json:"cost,omitempty"`
 	// PromptMillis is the time that the engine spent reading the prompt.
 	PromptMillis float64 `json:"prompt_ms,omitempty"`
 }
@@ -130,6 +134,8 @@ type Info struct {
 	Thinking bool `json:"thinking,omitempty"`
 	// Slots is how many requests run at once, or 0 when no limit is known.
 	Slots int `json:"slots,omitempty"`
+	// Remote is set for a model that a local Ollama passes on to its cloud.
+	Remote bool `json:"remote,omitempty"`
 }
 
 // A Model answers requests.

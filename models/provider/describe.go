@@ -92,7 +92,7 @@ func (m *model) examine(ctx context.Context, last *description) (*description, e
 	}
 	d.Info = chat.Info{
 		Name: name, Parameters: cmp.Or(listed.Parameters, ParametersInName(name)), Window: listed.Window,
-		Tools: listed.Tools, Vision: listed.Vision, Thinking: listed.Thinking,
+		Tools: listed.Tools, Vision: listed.Vision, Thinking: listed.Thinking, Remote: listed.Remote,
 	}
 	switch {
 	case found.backend == Ollama:

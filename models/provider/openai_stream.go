@@ -30,11 +30,6 @@ type openAIChunk struct {
 	}
 }
 
-type openAIUsage struct {
-	Prompt count `json:"prompt_tokens"`
-	Output count `json:"completion_tokens"`
-}
-
 type openAIDelta struct {
 	Content          content
 	Refusal          loose
@@ -81,6 +76,8 @@ func decodeOpenAI(event []byte, d *draft) error {
 	}
 	d.usage.Prompt = cmp.Or(int(cmp.Or(chunk.Usage.Prompt, chunk.Groq.Usage.Prompt, chunk.Timings.Cached+chunk.Timings.Read)), d.usage.Prompt)
 	d.usage.Output = cmp.Or(int(cmp.Or(chunk.Usage.Output, chunk.Groq.Usage.Output, chunk.Timings.Written)), d.usage.Output)
+	d.usage.Cached = cmp.Or(chunk.Usage.cached(), chunk.Groq.Usage.cached(), d.usage.Cached)
+	d.usage.Cost = cmp.Or(chunk.Usage.cost(), d.usage.Cost)
 	d.usage.PromptMillis = cmp.Or(chunk.Timings.PromptMillis, d.usage.PromptMillis)
 	if len(chunk.Choices) == 0 {
 		return nil
