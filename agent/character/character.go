@@ -1,8 +1,12 @@
-// Package character shapes how the agent writes.
+// Package character shapes how the agent writes: its style, and the type of task
+// that it expects. Both come from settings alone, and by default add nothing to the prompt.
 package character
 
 import (
+	"strings"
+
 	"github.com/oa/oa/agent"
+	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 )
 
@@ -11,11 +15,27 @@ type Character struct{}
 
 // Feature returns its place in oa.
 func (*Character) Feature() feature.Feature {
-	return feature.Feature{Name: "character", Start: func(feature.Host) (feature.Parts, error) { return feature.Parts{}, nil }}
+	settings := []config.Setting{style, TaskTypeSetting}
+	for _, t := range traits {
+		settings = append(settings, t.key)
+	}
+	return feature.Feature{
+		Name: "character", Settings: settings,
+		Commands: []feature.Command{
+			{Name: "style", Usage: "[concise | balanced | verbose | pedagogical] [TRAIT=1..5 …] [--local]",
+				Doc: "Set how answers are written; alone, show the five traits.", Run: styleCommand, Choices: styleChoices},
+			{Name: "task-type", Usage: "[auto | code | document | analysis | plan] [--local]",
+				Doc: "Tell the model what kind of work to expect.", Run: taskTypeCommand, Choices: taskTypeChoices},
+		},
+		Start: func(feature.Host) (feature.Parts, error) { return feature.Parts{}, nil },
+	}
 }
 
-// Join follows a turn.
-func (*Character) Join(agent.Occasion) agent.Companion { return agent.Companion{} }
+// Join gives a turn its prompt.
+func (*Character) Join(o agent.Occasion) agent.Companion {
+	v := o.Caller.Settings
+	return agent.Companion{Prompt: strings.TrimSpace(TaskTypeSetting.Get(v).prompt() + "\n" + levelsOf(v).prompt())}
+}
 
-// Gauge fills in its share of the status bar.
+// Gauge does nothing: the status bar shows neither setting.
 func (*Character) Gauge(*feature.Caller, *agent.Vitals) {}

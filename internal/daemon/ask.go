@@ -20,6 +20,11 @@ func (d *daemon) ask(ctx context.Context, c *feature.Caller, q feature.Question)
 		return "", err
 	}
 	defer lease.Close()
+	lease.Aside = true
+	if server, _ := lease.Where(); q.Spare && server == "" {
+		// oa's own engine has one slot, and asking it so would load the model.
+		return "", feature.ErrNoSpareSlot
+	}
 	switch info, err := lease.Info(ctx); {
 	case err != nil:
 		return "", err

@@ -1,15 +1,49 @@
 package daemon
 
 import (
+	"context"
+
+	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/character"
+	"github.com/oa/oa/agent/evaluate"
 	"github.com/oa/oa/agent/ledger"
 	"github.com/oa/oa/agent/mood"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/models"
+	"github.com/oa/oa/models/price"
+	"github.com/oa/oa/models/queue"
 )
 
 func (f *features) addCharacter() {
-	f.ledger = new(ledger.Ledger)
-	f.add(f.ledger, new(character.Character), new(mood.Keeper))
+	f.ledger = &ledger.Ledger{Price: price.Of}
+	// Counting at the lease takes in summaries and questions, and the replies that bring no counts and so no usage event.
+	f.models.Used = func(c *feature.Caller, use models.Use) { f.ledger.Record(c, ledger.Request(use)) }
+	f.add(namingLedger{f.ledger}, new(character.Character), new(mood.Keeper), new(evaluate.Judge))
 }
 
 // connectCharacter lends the companions what only the daemon has. The store and the features have started.
-func (*daemon) connectCharacter() {}
+func (d *daemon) connectCharacter() {
+	for _, c := range d.companions {
+		if judge, ok := c.(*evaluate.Judge); ok {
+			judge.History, judge.Window = d.history, d.modelWindow
+		}
+	}
+}
+
+func (d *daemon) modelWindow(ctx context.Context, c *feature.Caller) (int, error) {
+	lease, err := d.models.Open(ctx, c, queue.Owner)
+	if err != nil {
+		return 0, err
+	}
+	defer lease.Close()
+	info, err := lease.Info(ctx)
+	return info.Window, err
+}
+
+// A namingLedger shows the model that the conversation used last only until the settings name another.
+type namingLedger struct{ *ledger.Ledger }
+
+func (l namingLedger) Gauge(c *feature.Caller, v *agent.Vitals) {
+	l.Ledger.Gauge(c, v)
+	v.Model = models.Expected(c, v.Model)
+}
