@@ -2,7 +2,10 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -59,18 +62,27 @@ func decodePiped(data []byte) (string, error) {
 func readImages(paths []string) ([]chat.Image, error) {
 	var images []chat.Image
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && (info.Size() > maxImage || !info.Mode().IsRegular()) {
-			return nil, feature.Usagef("--image %s: give a picture file of at most %d MiB", path, maxImage>>20)
-		}
-		data, err := os.ReadFile(path)
+		image, err := readImage(path)
 		if err != nil {
-			return nil, feature.Usagef("--image: %v", err)
+			return nil, feature.Usagef("--image %v", err)
 		}
-		mime := http.DetectContentType(data)
-		if !slices.Contains([]string{"image/png", "image/jpeg", "image/webp", "image/gif"}, mime) {
-			return nil, feature.Usagef("--image %s: that is %s; give a PNG, JPEG, WebP or GIF file", path, mime)
-		}
-		images = append(images, chat.Image{MIME: mime, Data: data})
+		images = append(images, image)
 	}
 	return images, nil
+}
+
+// readImage's errors begin with the path.
+func readImage(path string) (chat.Image, error) {
+	if info, err := os.Stat(path); err == nil && (info.Size() > maxImage || !info.Mode().IsRegular()) {
+		return chat.Image{}, fmt.Errorf("%s: give a picture file of at most %d MiB", path, maxImage>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return chat.Image{}, fmt.Errorf("%s: %w", path, cmp.Or(errors.Unwrap(err), err))
+	}
+	mime := http.DetectContentType(data)
+	if !slices.Contains([]string{"image/png", "image/jpeg", "image/webp", "image/gif"}, mime) {
+		return chat.Image{}, fmt.Errorf("%s: that is %s; give a PNG, JPEG, WebP or GIF file", path, mime)
+	}
+	return chat.Image{MIME: mime, Data: data}, nil
 }

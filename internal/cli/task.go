@@ -22,7 +22,7 @@ import (
 func (a *app) runTask(cmd *cobra.Command, args []string) error {
 	ctx := cmd.Context()
 	if len(args) == 0 && !cmd.Flags().Changed("prompt") && !a.asJSON && isTerminal(os.Stdin) && isTerminal(os.Stdout) {
-		return a.runTerminal(cmd)
+		return a.runTerminal(ctx)
 	}
 	view := a.newView()
 	request, err := a.readTask(cmd, args)

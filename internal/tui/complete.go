@@ -1,0 +1,239 @@
+package tui
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/tui/picker"
+	"github.com/oa/oa/internal/walk"
+)
+
+// A completion is the menu for the word at the cursor: a command, one of its arguments, or a file after @.
+type completion struct {
+	// before is the text that it was made for, and word the end of that, which an item's Value replaces.
+	before, word string
+	kind         wordKind
+	list         picker.List
+	// moved is set once the user has picked a row with the arrows.
+	moved bool
+	// searching is set while the files are being matched, and eager if Tab came before the result.
+	searching, eager bool
+
+	files   []string
+	listed  time.Time
+	listing bool
+}
+
+type wordKind int
+
+const (
+	plainWord wordKind = iota
+	commandWord
+	argumentWord
+	fileWord
+)
+
+var (
+	mentionAtEnd = regexp.MustCompile(`(?:^|[\s(])(@(?:"[^"\n]*|[^\s"]*))$`)
+	// literal finds the words of a usage that are typed as they stand. Capitals are placeholders.
+	literal = regexp.MustCompile(`(?:--)?\b[a-z][a-z-]*\b`)
+)
+
+func (m *model) command(name string) (feature.Command, bool) {
+	if i := slices.IndexFunc(m.Commands, func(c feature.Command) bool { return c.Name == name }); i >= 0 {
+		return m.Commands[i], true
+	}
+	return feature.Command{}, false
+}
+
+// complete brings the menu up to date with the editor.
+func (m *model) complete() {
+	c, before := &m.completion, m.editor.Before()
+	if before == c.before {
+		return
+	}
+	was, items := c.kind, c.list.Items
+	m.dismissCompletion()
+	const longestWord = 1024
+	tail := before[max(len(before)-longestWord, 0):]
+	name, args, isCommand := api.SplitCommand(tail)
+	command, known := m.command(name)
+	switch mention := mentionAtEnd.FindStringSubmatch(tail); {
+	case mention != nil:
+		if c.kind, c.word = fileWord, mention[1]; was == fileWord {
+			// The old rows stay until the new ones come, or the menu would blink at each key.
+			c.list.Items = items
+		}
+		m.matchFiles(was != fileWord)
+	case !strings.HasPrefix(m.editor.Draft().Text(), before) || !strings.HasPrefix(before, "/"):
+	case before == "/" || isCommand && !strings.ContainsAny(before, " \t\n"):
+		c.kind, c.word, c.list.Items = commandWord, before, m.commandItems(name)
+	case isCommand && known:
+		c.kind, c.word = argumentWord, before[strings.LastIndexAny(before, " \t\n")+1:]
+		c.list.Items = argumentItems(command.Usage, c.word, args == c.word)
+	}
+}
+
+// dismissCompletion closes the menu until the text changes.
+func (m *model) dismissCompletion() {
+	c := &m.completion
+	*c = completion{before: m.editor.Before(), files: c.files, listed: c.listed, listing: c.listing}
+}
+
+func (m *model) commandItems(typed string) []picker.Item {
+	var items []picker.Item
+	for _, c := range picker.Match(typed, m.Commands, func(c feature.Command) string { return c.Name }) {
+		items = append(items, picker.Item{Label: "/" + c.Name, Detail: c.Doc, Value: "/" + c.Name})
+	}
+	return items
+}
+
+// argumentItems offers a usage's plain words as the first argument, and its options anywhere.
+func argumentItems(usage, typed string, first bool) []picker.Item {
+	var items []picker.Item
+	for _, word := range literal.FindAllString(usage, -1) {
+		item := picker.Item{Label: word, Value: word}
+		if typed != "" && word != typed && strings.HasPrefix(word, typed) && (first || word[0] == '-') && !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// matchFiles looks for the word among the project's files, which it lists again at the start of a mention.
+func (m *model) matchFiles(fresh bool) {
+	const maxShown = 50
+	c := &m.completion
+	c.searching = true
+	if fresh && !c.listing && time.Since(c.listed) > 2*time.Second {
+		c.listing = true
+		m.background(func() step {
+			files := m.listFiles()
+			return func() {
+				if c.files, c.listed, c.listing = files, time.Now(), false; c.kind == fileWord {
+					m.matchFiles(false)
+				}
+			}
+		})
+	}
+	before, query, files, listed := c.before, strings.TrimPrefix(strings.TrimLeft(c.word, `@"`), "./"), c.files, c.listed
+	m.background(func() step {
+		found := picker.Match(query, files, func(path string) string { return path })
+		var items []picker.Item
+		for _, path := range found {
+			// A folder that has been completed leads on to what it holds.
+			if (path != query || !strings.HasSuffix(path, "/")) && len(items) < maxShown {
+				items = append(items, picker.Item{Label: path, Value: mentionOf(path)})
+			}
+		}
+		return func() {
+			if c.kind != fileWord || c.before != before || !c.listed.Equal(listed) {
+				return
+			}
+			if !c.moved {
+				c.list = picker.List{Items: items}
+			}
+			if c.searching = c.listing && len(items) == 0; c.eager && !c.searching {
+				m.accept()
+			}
+		}
+	})
+}
+
+// listFiles blocks. The shallow paths come first, and a folder ends in a slash.
+func (m *model) listFiles() []string {
+	// What cannot be listed can still be typed.
+	entries, _ := walk.Files(m.ctx, m.Project.Dir, walk.Options{Top: m.Project.Root, Dirs: true})
+	slices.SortStableFunc(entries, func(a, b walk.Entry) int { return strings.Count(a.Path, "/") - strings.Count(b.Path, "/") })
+	files := make([]string, len(entries))
+	for i, entry := range entries {
+		if files[i] = entry.Path; entry.Type.IsDir() {
+			files[i] += "/"
+		}
+	}
+	return files
+}
+
+func mentionOf(path string) string {
+	if strings.ContainsAny(path, " \t") {
+		return `@"` + path + `"`
+	}
+	return "@" + path
+}
+
+// pressCompletion reports whether the key was for the menu.
+func (m *model) pressCompletion(key string) bool {
+	c := &m.completion
+	item, selected := c.list.Selected()
+	switch {
+	case key == "tab" && c.searching && !c.moved:
+		c.eager = true
+	case !selected:
+		return false
+	case key == "esc":
+		m.dismissCompletion()
+	case key == "tab":
+		m.accept()
+	case key == "enter":
+		return m.enterCompletion(item)
+	case c.list.Press(key):
+		c.moved = true
+	default:
+		return false
+	}
+	return true
+}
+
+// enterCompletion reports false if the message is to be sent, which it is unless the selected row is plainly what is meant.
+func (m *model) enterCompletion(item picker.Item) bool {
+	c := &m.completion
+	switch {
+	case c.kind == commandWord && (c.moved || c.word != "/" && strings.HasPrefix(item.Value, strings.ToLower(c.word))):
+		command, _ := m.command(item.Value[1:])
+		m.accept()
+		return command.Usage != "" && !strings.HasPrefix(command.Usage, "[")
+	case c.word == "/", c.moved, c.kind == fileWord && !c.searching && item.Value != c.word && !slices.Contains(c.files, c.word[1:]):
+		m.accept()
+		return true
+	}
+	return false
+}
+
+func (m *model) accept() {
+	c := &m.completion
+	item, selected := c.list.Selected()
+	switch c.eager = false; {
+	case !selected:
+	case c.kind == fileWord && strings.HasSuffix(item.Label, "/"):
+		m.editor.Complete(c.word, strings.TrimSuffix(item.Value, `"`))
+	default:
+		m.editor.Complete(c.word, item.Value+" ")
+	}
+}
+
+// completionView draws the menu, with the usage and help of the command in hand.
+func (m *model) completionView(height int) []string {
+	const maxRows = 8
+	c, t := &m.completion, m.theme
+	name, _, _ := api.SplitCommand(c.before)
+	item, selected := c.list.Selected()
+	if c.kind == commandWord && selected {
+		name = item.Value[1:]
+	}
+	var help []string
+	if command, known := m.command(name); known && (c.kind == commandWord || c.kind == argumentWord) {
+		help = paint(t.Accent, wrap("/"+command.Name+" "+command.Usage, m.width-4), "   ")
+		help = append(help, paint(t.Faint, wrap(command.Doc, m.width-4), "   ")...)
+		if selected {
+			help = append([]string{" " + rule(t.Border, "", t.Faint.Render(c.list.Position()), m.width-2)}, help...)
+		}
+	}
+	if c.kind == fileWord && !selected && c.listing {
+		help = []string{"   " + t.Faint.Render("Listing the files…")}
+	}
+	return append(paint(t.Plain, c.list.View(t, m.width-2, min(height-len(help), maxRows)), " "), help...)
+}

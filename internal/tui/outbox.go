@@ -1,0 +1,316 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/tui/editor"
+	"github.com/oa/oa/internal/tui/stream"
+)
+
+// A message is a task or a slash command on its way to the daemon.
+type message struct {
+	text string
+	// draft is what goes back in the editor if it cannot be sent. It is nil for what a key or a menu sends.
+	draft editor.Draft
+	// quiet leaves it out of the transcript, and shows its answer in passing.
+	quiet bool
+	// provided lists what has been seen to for it, so that no need is met twice.
+	provided []api.Code
+}
+
+func (msg *message) command() (name, args string) {
+	if name, args, ok := api.SplitCommand(msg.text); ok {
+		return name, args
+	}
+	return "", ""
+}
+
+// An outbox sends messages one at a time and only while attached, so that each goes to the
+// conversation that the one before it began or chose, and none of its events is missed.
+type outbox struct {
+	queue []*message
+	// busy is set from the first attempt at queue[0] until its fate is known.
+	busy  bool
+	since time.Time
+	// cancel is set while the request is in flight.
+	cancel func()
+	// stop is set when Esc came before the task had started. leave is set when the user waits to exit.
+	stop, leave bool
+}
+
+// submit sends what is in the editor.
+func (m *model) submit() {
+	text := strings.TrimSpace(m.editor.Draft().Text())
+	if text == "" {
+		return
+	}
+	msg := &message{text: text, draft: m.editor.Take()}
+	m.stream.Bottom()
+	if name, args := msg.command(); name == "exit" && args == "" {
+		m.leave()
+		return
+	}
+	m.history.add(msg.draft)
+	m.background(func() step {
+		// A failure is told on leaving, when the save is tried again.
+		_ = m.history.save()
+		return func() {}
+	})
+	m.send(msg)
+}
+
+func (m *model) send(msg *message) { m.outbox.queue = append(m.outbox.queue, msg) }
+
+// leave exits once the tasks that were just sent are stored. Asked twice, it does not wait.
+func (m *model) leave() {
+	if m.outbox.leave {
+		m.do(tea.Quit)
+	}
+	m.outbox.leave = true
+}
+
+// dispatch starts on the next message, if it can.
+func (m *model) dispatch() {
+	o := &m.outbox
+	isTask := func(msg *message) bool { name, _ := msg.command(); return name == "" }
+	switch {
+	case o.leave && (m.card != nil || !slices.ContainsFunc(o.queue, isTask)):
+		m.do(tea.Quit)
+	case o.busy || len(o.queue) == 0:
+	case m.link.feed == nil:
+		m.watch()
+	case !m.link.attached.IsZero():
+		o.busy, o.since, o.stop = true, time.Now(), false
+		if msg := o.queue[0]; !isTask(msg) && !msg.quiet {
+			m.stream.Add(stream.Command, m.masked(msg.text))
+		}
+		m.deliver()
+	}
+}
+
+func (m *model) request(text string) api.Submit {
+	return api.Submit{Place: m.Place, Text: text, Session: m.session, Client: m.client, CanAsk: true}
+}
+
+func (m *model) deliver() {
+	msg := m.outbox.queue[0]
+	request := m.request(msg.text)
+	request.Place = m.placeFor(msg)
+	ctx, cancel := context.WithCancel(m.ctx)
+	m.outbox.cancel = cancel
+	m.background(func() step {
+		defer cancel()
+		reply, err := m.post(ctx, request, msg.draft.Chips())
+		return func() {
+			if m.outbox.cancel = nil; err != nil {
+				m.refused(msg, err)
+				return
+			}
+			m.Place = request.Place
+			m.outbox.queue, m.outbox.busy = m.outbox.queue[1:], false
+			m.answered(msg, reply)
+		}
+	})
+}
+
+// post blocks.
+func (m *model) post(ctx context.Context, request api.Submit, chips []*editor.Chip) (reply api.Reply, err error) {
+	for _, chip := range chips {
+		if chip.Image != nil {
+			image, err := chip.Image()
+			if err != nil {
+				return reply, err
+			}
+			request.Images = append(request.Images, image)
+		}
+	}
+	err = m.Host.Call(ctx, true, func(d Daemon) (err error) {
+		reply, err = d.Say(ctx, request)
+		return err
+	})
+	return reply, err
+}
+
+// placeFor drops the flag and the variable that would outrank what a command sets. The later choice is the one that is meant.
+func (m *model) placeFor(msg *message) api.Place {
+	place := m.Place
+	name, args := msg.command()
+	setting := map[string]string{"approvals": "approval", "model": "model"}[name]
+	if setting == "" || args == "" || args == "--local" || strings.HasPrefix(args, "forget ") {
+		return place
+	}
+	place.Flags = maps.Clone(place.Flags)
+	delete(place.Flags, setting)
+	place.Environ = slices.DeleteFunc(slices.Clone(place.Environ), func(entry string) bool {
+		return strings.HasPrefix(entry, "OA_"+strings.ToUpper(setting)+"=")
+	})
+	return place
+}
+
+func (m *model) answered(msg *message, reply api.Reply) {
+	switch {
+	case reply.Then == api.Exit:
+		m.leave()
+	case reply.Then == api.Show, reply.Working && m.session != "" && reply.Session != m.session:
+		m.show(reply.Session)
+		m.link.onAttach = func() { m.tell(msg, reply) }
+	case reply.Working && m.session == "":
+		m.adopt(reply.Session)
+		fallthrough
+	default:
+		m.tell(msg, reply)
+	}
+	if reply.Working && m.link.attached.IsZero() {
+		// The wave would otherwise drop out until the new feed says the same.
+		m.turn.enter(history.Running)
+	}
+	if reply.Working && m.outbox.stop {
+		m.stopTask()
+	}
+	m.measure()
+}
+
+func (m *model) tell(msg *message, reply api.Reply) {
+	for _, notice := range reply.Notices {
+		m.stream.Add(stream.Notice, notice)
+	}
+	name, args := msg.command()
+	switch {
+	case len(reply.Choices) > 0:
+		m.offer(name, reply.Choices)
+	case reply.Text == "":
+	case msg.quiet:
+		m.say(reply.Text)
+	case name == "help" && args == "":
+		m.stream.Add(stream.Output, reply.Text+"\n\n"+keysText())
+	default:
+		m.stream.Add(stream.Output, m.masked(reply.Text))
+	}
+	if reply.Draft != "" {
+		m.restore(editor.Plain(reply.Draft))
+	}
+}
+
+// refused sees to what the daemon needs first, or else hands the message back.
+func (m *model) refused(msg *message, err error) {
+	need, _ := errors.AsType[*api.Error](err)
+	switch {
+	case need != nil && (need.Code == api.NeedsTrust || need.Code == api.NeedsSetup) && !slices.Contains(msg.provided, need.Code):
+		msg.provided = append(msg.provided, need.Code)
+		m.provide(need)
+		return
+	case errors.Is(err, context.Canceled):
+		m.stream.Add(stream.Notice, "Cancelled.")
+	case errors.Is(err, api.ErrLost):
+		m.fail(fmt.Errorf("%w before it acknowledged the message; /sessions shows whether it was stored", err))
+	default:
+		m.fail(err)
+	}
+	m.giveBack()
+}
+
+func (m *model) provide(need *api.Error) {
+	goOn := func(err error) step {
+		return func() {
+			if err != nil {
+				m.fail(err)
+				m.giveBack()
+				return
+			}
+			m.outbox.since = time.Now()
+			m.deliver()
+		}
+	}
+	if need.Code == api.NeedsSetup {
+		m.do(tea.Exec(plainly(func() error { return m.Host.Setup(m.ctx, need.Subject) }), func(err error) tea.Msg { return goOn(err) }))
+		return
+	}
+	m.askTrust(need.Subject, func() { m.background(func() step { return goOn(m.Host.Trust(need.Subject)) }) })
+}
+
+// giveBack returns every unsent message to the editor, since the later ones may count on the first.
+func (m *model) giveBack() {
+	o := &m.outbox
+	if o.cancel != nil {
+		// The request in flight will end by itself, and come back here.
+		return
+	}
+	for _, msg := range slices.Backward(o.queue) {
+		m.restore(msg.draft)
+	}
+	m.outbox = outbox{}
+	m.measure()
+}
+
+// restore puts a draft in the editor, before whatever has been typed since.
+func (m *model) restore(d editor.Draft) {
+	switch {
+	case len(d) == 0:
+	case m.editor.Empty():
+		m.editor.Set(d)
+		m.dismissCompletion()
+	default:
+		m.editor.Set(slices.Concat(d, editor.Plain("\n"), m.editor.Draft()))
+	}
+}
+
+// interrupt is Esc. It cancels the command that is being waited for, or else stops the task.
+func (m *model) interrupt() {
+	o := &m.outbox
+	switch {
+	case o.cancel != nil:
+		// A cancelled task might have started all the same, so the first Esc waits for it and stops it.
+		if name, _ := o.queue[0].command(); name != "" || o.stop {
+			o.cancel()
+		}
+		o.stop = true
+	case m.turn.running || m.turn.paused:
+		m.stopTask()
+	case !o.busy && len(o.queue) > 0:
+		m.giveBack()
+	default:
+		m.stream.Bottom()
+	}
+}
+
+// stopTask goes past the outbox, where it might have to wait.
+func (m *model) stopTask() {
+	m.turn.stopping = true
+	request := m.request("/stop")
+	m.background(func() step {
+		_, err := m.post(m.ctx, request, nil)
+		return func() {
+			// A task that has just ended by itself cannot be stopped, and need not be.
+			if m.turn.stopping = false; err != nil && m.turn.running {
+				m.say(err.Error())
+			}
+		}
+	})
+}
+
+// offerSummaries mentions the earlier tasks that a new conversation can take up.
+func (m *model) offerSummaries() {
+	if m.session != "" {
+		return
+	}
+	request := m.request("/context")
+	m.background(func() step {
+		// Without an answer there is only no offer.
+		reply, _ := m.post(m.ctx, request, nil)
+		return func() {
+			if n := len(reply.Choices); n > 0 && m.session == "" {
+				m.stream.Add(stream.Notice, fmt.Sprintf("Last time: %s · /context offers %s.", clip(reply.Choices[0].Label, 60), count(n, "earlier task")))
+			}
+		}
+	})
+}

@@ -1,0 +1,150 @@
+package tui
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/oa/oa/internal/tui/editor"
+	"github.com/oa/oa/models/chat"
+)
+
+// A paste over either limit is folded to a chip.
+const (
+	maxPasteLines = 10
+	maxPasteBytes = 1500
+)
+
+func (m *model) paste(text string) {
+	m.stir()
+	// Terminals paste a line's end as the Enter key would send it.
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	lines := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1
+	switch paths := droppedPaths(text, m.getenv("HOME")); {
+	case m.chooser != nil:
+		m.chooser.filter.Insert(editor.Plain(clip(text, 200)))
+		m.chooser.narrow()
+	case slices.ContainsFunc(paths, func(path string) bool { return isImage(path) || isRecording(path) }):
+		for _, path := range paths {
+			m.attach(path)
+		}
+	case lines > maxPasteLines || len(text) > maxPasteBytes:
+		label := fmt.Sprintf("Pasted %s, %s", count(lines, "line"), humanize.Bytes(uint64(len(text))))
+		m.editor.Insert(editor.Of(&editor.Chip{Label: label, Text: text}))
+	default:
+		m.editor.Insert(editor.Plain(text))
+	}
+}
+
+func hasExtension(path, extensions string) bool {
+	return slices.Contains(strings.Fields(extensions), strings.ToLower(filepath.Ext(path)))
+}
+
+func isImage(path string) bool { return hasExtension(path, ".png .jpg .jpeg .gif .webp") }
+
+func isRecording(path string) bool {
+	return hasExtension(path, ".wav .mp3 .m4a .aac .flac .ogg .oga .opus .aiff .amr .webm .mp4 .mov .mkv")
+}
+
+// attach adds a file at the cursor. The chip is there at once, since Enter may be the very next key.
+// If the file turns out to be no good, its path takes the chip's place.
+func (m *model) attach(path string) {
+	name := clip(filepath.Base(path), 40)
+	chip := &editor.Chip{Label: "File " + name, Text: mentionOf(path)}
+	check := func() error { _, err := os.Stat(path); return err }
+	switch {
+	case isImage(path) || slices.Contains(m.Images, path):
+		// It is read now: a screenshot tool may delete its file soon after the drop.
+		read := sync.OnceValues(func() (chat.Image, error) { return m.Host.ReadImage(path) })
+		*chip = editor.Chip{Label: "Image " + name, Text: "[image: " + filepath.Base(path) + "]", Image: read}
+		check = func() error { _, err := read(); return err }
+	case isRecording(path):
+		chip.Label = "Recording " + name
+	}
+	if before := m.editor.Before(); before != "" && before == strings.TrimRightFunc(before, unicode.IsSpace) {
+		m.editor.Insert(editor.Plain(" "))
+	}
+	m.editor.Insert(slices.Concat(editor.Of(chip), editor.Plain(" ")))
+	m.background(func() step {
+		err := check()
+		return func() {
+			if err != nil {
+				m.editor.Swap(chip, path)
+				m.say("Not attached: " + err.Error())
+			} else if isRecording(path) {
+				m.say("oa cannot transcribe recordings yet. The model gets the file's path.")
+			}
+		}
+	})
+}
+
+// droppedPaths returns the files that a terminal pasted for a drop, or nil if the text is anything else.
+func droppedPaths(text, home string) []string {
+	const longestDrop = 64 << 10
+	if len(text) > longestDrop {
+		return nil
+	}
+	// Some terminals quote as a shell would. Others give one bare path a line.
+	for _, words := range [][]string{shellWords(text), strings.Split(strings.TrimSpace(text), "\n")} {
+		for i, word := range words {
+			words[i] = localPath(strings.TrimSpace(word), home)
+		}
+		if len(words) > 0 && !slices.Contains(words, "") {
+			return words
+		}
+	}
+	return nil
+}
+
+// localPath returns "" unless word is a whole path on this machine.
+func localPath(word, home string) string {
+	if u, err := url.Parse(word); err == nil && u.Scheme == "file" && (u.Host == "" || u.Host == "localhost") {
+		if word = u.Path; runtime.GOOS == "windows" {
+			word = strings.TrimPrefix(word, "/")
+		}
+	} else if rest, ok := strings.CutPrefix(word, "~/"); ok && home != "" {
+		word = filepath.Join(home, rest)
+	}
+	if !filepath.IsAbs(word) {
+		return ""
+	}
+	return word
+}
+
+// shellWords undoes quotes and backslashes, and expands nothing. It returns nil if a quote is left open.
+func shellWords(text string) []string {
+	var words []string
+	var word strings.Builder
+	var quote rune
+	escaped := false
+	for _, r := range text + " " {
+		switch {
+		case escaped:
+			word.WriteRune(r)
+			escaped = false
+		case r == '\\' && quote != '\'' && runtime.GOOS != "windows":
+			escaped = true
+		case quote != 0 && r == quote:
+			quote = 0
+		case quote == 0 && (r == '\'' || r == '"'):
+			quote = r
+		case quote != 0 || r != ' ' && r != '\n' && r != '\t':
+			word.WriteRune(r)
+		case word.Len() > 0:
+			words = append(words, word.String())
+			word.Reset()
+		}
+	}
+	if quote != 0 {
+		return nil
+	}
+	return words
+}
