@@ -44,10 +44,10 @@ func (a *Agent) builtins() []tool.Tool {
 	return []tool.Tool{
 		tool.New(core(taskComplete, "Finish, with your answer to the user."), complete),
 		tool.New(core(exploreTools, "Find more tools: search, git, background jobs and others."), a.explore),
-		tool.New(core(useTool, "Call a tool that explore_tools found."), useNested),
+		tool.New(core(useTool, "Call memex_retrieve, or a tool that explore_tools found."), useNested),
 		tool.New(tool.Spec{
-			Name: "memex_retrieve", Doc: "Read output that was cut or left out, by the id in its note.",
-			Keywords: "archive truncated rest full long result", Group: tool.MemoryGroup, Effect: tool.None,
+			Name: "memex_retrieve", Doc: "Read output or steps that were cut or left out, by the id in their note.",
+			Keywords: "archive truncated rest full long result compacted earlier history", Group: tool.MemoryGroup, Effect: tool.None,
 		}, a.retrieve),
 	}
 }
@@ -146,7 +146,7 @@ func (a *Agent) retrieve(_ context.Context, env *tool.Env, args retrieveArgs) (t
 	if strings.HasPrefix(session, OwnerSession) {
 		session = ""
 	}
-	text, err := a.history.Retrieve(session, args.ID)
+	text, err := a.history.Retrieve(session, strings.TrimSpace(args.ID))
 	if err != nil {
 		return tool.Result{}, err
 	}

@@ -31,6 +31,9 @@ func (t *turn) guide() (string, error) {
 	if _, err := t.receive(); err != nil {
 		return "", err
 	}
+	if err := t.makeRoom(guidedAnswerTokens, true, false); err != nil {
+		return "", err
+	}
 	l := &lead{turn: t}
 	answer, err := l.run()
 	if errors.Is(err, errOwnCalls) {

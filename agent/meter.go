@@ -1,8 +1,11 @@
 package agent
 
 import (
+	"cmp"
 	"math/bits"
+	"sync/atomic"
 
+	"github.com/oa/oa/agent/compact"
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/models/chat"
 )
@@ -22,6 +25,21 @@ type meter struct {
 	partial bool
 	// fixed is the number that the server reports whatever it is sent, or 0.
 	fixed int
+	// prior is the scale that an earlier turn ended with. It sizes requests, but no server is judged by it.
+	prior float64
+	pressure
+}
+
+// pressure is a turn's state of compaction. Other goroutines touch only shown and asked.
+type pressure struct {
+	shown atomic.Pointer[Fill]
+	// asked holds a /compact until the next round.
+	asked atomic.Pointer[compact.Mode]
+	// notBefore is the size up to which a compaction is known to save too little.
+	notBefore int
+	// summaryFault says why the last summary was not used, and noSummary that no other is to be asked for.
+	summaryFault string
+	noSummary    bool
 }
 
 // A count outside these multiples of the estimate is not a count of the whole prompt.
@@ -30,15 +48,13 @@ const minScale, maxScale = 0.72, 2.5
 // smallestWindow is the least that a model is loaded with.
 const smallestWindow = 2048
 
-func (m *meter) factor() float64 {
-	if m.scale == 0 {
-		// Until the server has counted, err on the side of a fuller window.
-		return 1.1
-	}
-	return m.scale
-}
+// known returns the scale that the server's counts have shown, or 0.
+func (m *meter) known() float64 { return cmp.Or(m.scale, m.prior) }
 
-func (m *meter) tokens(size history.Size) int { return int(float64(size.Tokens) * m.factor()) }
+// factor errs on the side of a fuller window until the server has counted.
+func (m *meter) factor() float64 { return cmp.Or(m.known(), 1.1) }
+
+func (m *meter) tokens(size history.Size) int { return int(float64(size.Tokens)*m.factor() + 0.5) }
 
 // estimate is the inverse of tokens.
 func (m *meter) estimate(tokens int) int { return int(float64(tokens) / m.factor()) }
@@ -64,7 +80,7 @@ func (m *meter) observe(size history.Size, usage chat.Usage) (window int) {
 	switch {
 	case repeated && !m.varies && (m.inflated || !atWindowSize(counted)):
 		// The number is fixed, so what was learned from it is void.
-		m.scale, m.fixed = 0, counted
+		m.scale, m.prior, m.fixed = 0, 0, counted
 	case m.truncated(size, counted):
 		return max(counted, min(m.usage.Prompt, m.tokens(m.last)))
 	case !repeated && (float64(counted) < 0.65*m.expected(size) || m.coversOnlyNew(size, counted)):

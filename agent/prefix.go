@@ -26,10 +26,17 @@ const guidedParameters = 3.5e9
 
 // adoptPrefix keeps the conversation's prefix unless the user has changed the model, its window or a setting that shapes it.
 func (t *turn) adoptPrefix() error {
+	// From here on the window is known, so the turn's end has something to keep.
+	closeSetup := t.Close
+	t.Close = func() {
+		t.settleWindow()
+		closeSetup()
+	}
 	v := t.Settings
 	key := fmt.Sprint(t.Model.Identity(), " ", tierFor(tierName.Get(v), t.info).name, " ", toolCalls.Get(v), " ", declareTools.Get(v), t.companionPrompt())
 	if prefix := t.conv.Prefix(); prefix.Key == key {
 		t.info.Window = cmp.Or(prefix.Window, t.info.Window)
+		t.meter.prior = prefix.Gauge.Scale
 		t.use(prefix)
 		return nil
 	}
@@ -41,7 +48,7 @@ func (t *turn) refreeze() error { return t.freeze(t.conv.Prefix().Key) }
 
 func (t *turn) freeze(key string) error {
 	size := tierFor(tierName.Get(t.Settings), t.info)
-	prefix := history.Prefix{Key: key, Tier: size.name, Style: t.chooseStyle()}
+	prefix := history.Prefix{Key: key, Tier: size.name, Style: t.chooseStyle(), Gauge: history.Gauge{Window: t.info.Window}}
 	system := []string{assets.Prompt(size.prompt, "system", systemName(), "folder", t.Env.Dir)}
 	var listed []string
 	for _, declared := range t.declared(size) {
@@ -71,6 +78,9 @@ func (t *turn) use(prefix history.Prefix) {
 	t.tier = tierFor(prefix.Tier, t.info)
 	t.style = prefix.Style
 	t.Env.Limit = t.tier.resultLimit(t.info.Window)
+	if Deep.Get(t.Settings) {
+		t.Env.Limit *= 2
+	}
 }
 
 func (t *turn) chooseStyle() string {

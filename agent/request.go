@@ -40,8 +40,9 @@ const maxRefits = 6
 
 // request gets the next reply. It adapts to what the server reveals: a smaller window, no tools, no schemas.
 func (t *turn) request(a ask) (reply, error) {
+	refused := false
 	for refits := 0; ; refits++ {
-		req, err := t.fit(a)
+		req, err := t.fit(a, refused)
 		if err != nil {
 			return reply{}, err
 		}
@@ -61,8 +62,9 @@ func (t *turn) request(a ask) (reply, error) {
 			if window := t.meter.observe(size, r.Usage); window > 0 {
 				overflow, overflowed = &chat.OverflowError{Window: window}, true
 			}
+			t.fill()
 		}
-		if !overflowed {
+		if refused = overflowed; !overflowed {
 			return r, err
 		}
 		if refits >= maxRefits {
@@ -92,7 +94,7 @@ func (t *turn) learnWindow(overflow *chat.OverflowError, sent history.Size, repl
 	if t.info.Window > 0 && window >= t.info.Window {
 		window = t.info.Window * 7 / 8
 	}
-	t.info.Window = window
+	t.info.Window, t.meter.notBefore = window, 0
 	t.emitText(EventRetry, fmt.Sprintf("The server holds only about %d tokens, so the request is being fitted to that.", window))
 	if tierFor(tierName.Get(t.Settings), t.info).resultBytes < t.tier.resultBytes {
 		return t.refreeze()
@@ -111,8 +113,8 @@ func (t *turn) keepWindow(window int) error {
 	return t.conv.Freeze(prefix)
 }
 
-// fit builds a request that leaves room in the window for a reply, trimming the history if it has to.
-func (t *turn) fit(a ask) (chat.Request, error) {
+// fit builds a request that leaves room in the window for a reply, compacting the history if it has to.
+func (t *turn) fit(a ask, refused bool) (chat.Request, error) {
 	req := chat.Request{Temperature: a.temperature, MaxTokens: t.tier.replyTokens, Think: think.Get(t.Settings)}
 	if a.maxTokens > 0 {
 		req.MaxTokens, req.Think = a.maxTokens, false
@@ -120,20 +122,14 @@ func (t *turn) fit(a ask) (chat.Request, error) {
 	if !t.noSchema {
 		req.Schema = a.schema
 	}
-	if window := t.info.Window; window > 0 {
-		limit := window - min(req.MaxTokens, window/8)
-		if t.meter.tokens(t.conv.Size()) > limit {
-			// Each trim costs the engine its cache, so one trim makes room for many rounds.
-			fits, err := t.conv.Trim(t.meter.estimate(window/2), t.meter.estimate(limit))
-			if err != nil {
-				return req, err
-			}
-			if !fits {
-				return req, t.tooLarge()
-			}
-			t.emitText(EventNotice, "Left older steps out of the request to fit the context window.")
-		}
-		req.MaxTokens = min(req.MaxTokens, (window-t.meter.tokens(t.conv.Size()))*9/10)
+	// A guide's question leans on the steps just before it, so it is compacted for only if it does not fit.
+	entries := t.conv.Entries()
+	guiding := (a.quiet || t.style == guidedStyle) && entries[len(entries)-1].Kind == history.Note
+	if err := t.makeRoom(req.MaxTokens, !guiding, refused); err != nil {
+		return req, err
+	}
+	if fill := t.fill(); fill.Window > 0 {
+		req.MaxTokens = min(req.MaxTokens, (fill.Window-fill.Tokens)*9/10)
 	}
 	req.Messages, req.Tools = t.conv.Request(), t.conv.Prefix().Tools
 	return req, nil

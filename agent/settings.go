@@ -20,6 +20,7 @@ var (
 		auto, declareCore, declareAll)
 	think           = config.Bool("think", true, "Let a thinking model reason before it answers.")
 	approvalTimeout = config.Duration("approvalTimeout", 10*time.Minute, "How long a question waits for you before it counts as refused.")
+	summaryTimeout  = config.Duration("summaryTimeout", 2*time.Minute, "How long a compaction waits for the model's summary before a digest serves; 0 never asks.")
 )
 
 // Deep trades speed for context. Other features read it too.
@@ -27,5 +28,5 @@ var Deep = config.Bool("deep", false, "Compact at 85% of the window, and keep tw
 
 // Settings returns the loop's keys.
 func Settings() []config.Setting {
-	return []config.Setting{maxTurns, maxTime, keepGoing, tierName, toolCalls, declareTools, think, approvalTimeout, Deep}
+	return []config.Setting{maxTurns, maxTime, keepGoing, tierName, toolCalls, declareTools, think, approvalTimeout, summaryTimeout, Deep}
 }

@@ -118,5 +118,5 @@ func (t *turn) keepPartial(shown string) error {
 	if t.ctx.Err() == nil || strings.TrimSpace(shown) == "" {
 		return nil
 	}
-	return t.conv.Append(history.Entry{Kind: history.Reply, Text: shown + "\n(interrupted)"})
+	return t.conv.Append(history.Entry{Kind: history.Reply, Text: shown + history.Unfinished})
 }

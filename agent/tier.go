@@ -8,6 +8,8 @@ type tier struct {
 	declare      string
 	// resultBytes bounds one tool result, and replyTokens one reply.
 	resultBytes, replyTokens int
+	// threshold is the percentage of the window at which history is compacted, and recent how many messages stay whole.
+	threshold, recent int
 }
 
 const (
@@ -16,9 +18,9 @@ const (
 )
 
 var (
-	small  = tier{"small", "system-small", declareCore, 6_000, 4096}
-	medium = tier{"medium", "system", declareAll, 16_000, 8192}
-	large  = tier{"large", "system", declareAll, 40_000, 16384}
+	small  = tier{"small", "system-small", declareCore, 6_000, 4096, 65, 6}
+	medium = tier{"medium", "system", declareAll, 16_000, 8192, 70, 12}
+	large  = tier{"large", "system", declareAll, 40_000, 16384, 75, 20}
 )
 
 // The bounds leave room above a round size, since a "4B" model has up to 4.7 billion parameters.

@@ -11,7 +11,12 @@ import (
 	"github.com/oa/oa/internal/store"
 )
 
-func entryID(id int64) string   { return "e" + strconv.FormatInt(id, 10) }
+// EntryID is what Retrieve takes for an entry.
+func EntryID(id int64) string { return "e" + strconv.FormatInt(id, 10) }
+
+// IndexID is what Retrieve takes for a list of the steps up to an entry.
+func IndexID(id int64) string { return "i" + strconv.FormatInt(id, 10) }
+
 func archiveID(id int64) string { return "a" + strconv.FormatInt(id, 10) }
 
 // Clip returns text within about limit bytes. Of a longer text it keeps the head
@@ -52,25 +57,65 @@ func Boundary(text string, at int) int {
 // Retrieve returns a text that was cut or left out. A conversation reaches only
 // its own; session "" is the owner, who reaches all.
 func (s *Store) Retrieve(session, id string) (string, error) {
-	query := `SELECT text FROM archive WHERE id = ?2 AND ?1 IN ('', session)`
-	ofEntry := strings.HasPrefix(id, "e")
-	if ofEntry {
-		query = `SELECT body FROM entries WHERE id = ?2 AND ?1 IN ('', session)`
+	kind, number := id[:min(len(id), 1)], strings.TrimLeft(id, "aei")
+	query, known := storedAs[kind]
+	if !known {
+		query = storedAs["a"]
 	}
 	var text string
+	var chain []Entry
 	found := false
 	err := s.db.Each(func(rows *sql.Rows) error {
+		var entry Entry
 		found = true
-		return rows.Scan(&text)
-	}, query, session, strings.TrimLeft(id, "ae"))
+		if err := rows.Scan(&entry.ID, &text); err != nil || query == storedAs["a"] {
+			return err
+		}
+		err := json.Unmarshal([]byte(text), &entry)
+		chain = append(chain, entry)
+		return err
+	}, query, session, number)
 	switch {
 	case err != nil:
+		return "", err
 	case !found:
-		err = fmt.Errorf("nothing is stored as %q; use the id from the note where the text was cut", id)
-	case ofEntry:
-		var entry Entry
-		err = json.Unmarshal([]byte(text), &entry)
-		text = entry.Text
+		return "", fmt.Errorf("nothing is stored as %q; use the id from the note where the text was cut", id)
+	case kind == "i":
+		return index(chain), nil
+	case kind == "e":
+		return s.whole(session, chain[0]), nil
 	}
-	return text, err
+	return text, nil
+}
+
+// storedAs holds the query for each letter that an id begins with.
+var storedAs = map[string]string{
+	"a": `SELECT id, text FROM archive WHERE id = ?2 AND ?1 IN ('', session)`,
+	"e": `SELECT id, body FROM entries WHERE id = ?2 AND ?1 IN ('', session)`,
+	"i": `WITH RECURSIVE chain (id, parent, body) AS (
+		SELECT id, parent, body FROM entries WHERE id = ?2 AND ?1 IN ('', session)
+		UNION ALL SELECT e.id, e.parent, e.body FROM entries e JOIN chain ON e.id = chain.parent
+	) SELECT id, body FROM chain ORDER BY id`,
+}
+
+// whole returns an entry's text: a reply with its calls, and a result as it was before Clip.
+func (s *Store) whole(session string, e Entry) string {
+	if len(e.Calls) > 0 {
+		return written(e)
+	}
+	for rest := e.Text; e.Kind == Result; {
+		_, after, marked := strings.Cut(rest, ` bytes cut here; memex_retrieve(id="a`)
+		if !marked {
+			break
+		}
+		number, _, _ := strings.Cut(after, `"`)
+		_, tail, _ := strings.Cut(after, "\n")
+		// A result may only quote such a mark, so the archived text has to end as this one does.
+		text, err := s.Retrieve(session, "a"+number)
+		if err == nil && tail != "" && strings.HasSuffix(strings.ToValidUTF8(text, "\uFFFD"), tail) {
+			return text
+		}
+		rest = after
+	}
+	return e.Text
 }

@@ -20,6 +20,9 @@ const (
 	Result Kind = "result"
 )
 
+// Unfinished ends a Reply that the user stopped.
+const Unfinished = "\n(interrupted)"
+
 // An Entry is one recorded step. Its JSON form is stored, so fields only get added.
 type Entry struct {
 	ID   int64 `json:"-"`
@@ -72,6 +75,8 @@ type Prefix struct {
 	Window int         `json:"window,omitempty"`
 	System string      `json:"system"`
 	Tools  []chat.Tool `json:"tools,omitempty"`
+	// Gauge is no part of a request. It is kept here because it is void once the model changes.
+	Gauge Gauge `json:"gauge,omitzero"`
 }
 
 // Textual reports whether calls and results travel as plain messages.

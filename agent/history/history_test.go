@@ -155,9 +155,7 @@ func TestWhatIsCutOrLeftOutCanBeRetrieved(t *testing.T) {
 	c := begin(t, s, "task", true)
 	long := strings.Repeat("€\x00 word\n", 500)
 	must(t, c.Append(callTo("a"), result("a", long), callTo("b"), result("b", "short")))
-	if fits, err := c.Trim(200, 400); !fits || err != nil {
-		t.Fatal(fits, err)
-	}
+	must(t, c.Compact(history.Compaction{ElidedTo: c.Entries()[2].ID}))
 	clipped, err := s.Clip(c.ID, long+"\xff", 1000)
 	must(t, err)
 	for note, want := range map[string]string{c.Request()[3].Text: long, clipped: long + "\xff"} {

@@ -2,12 +2,14 @@ package history_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/oa/oa/agent/compact"
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/models/chat"
 )
@@ -44,6 +46,8 @@ type life struct {
 	c     *history.Conversation
 	sent  []string
 	steps int
+	// answered is set once the newest message has had a reply with no call.
+	answered bool
 }
 
 func (l *life) text(t *rapid.T) string {
@@ -61,7 +65,8 @@ func (l *life) request(t *rapid.T) {
 	if len(now) < len(l.sent) || !slices.Equal(now[:len(l.sent)], l.sent) {
 		t.Fatalf("was %q\nnow %q", l.sent, now)
 	}
-	if newest := l.c.LastSaid(); !slices.ContainsFunc(messages, func(m *chat.Message) bool { return strings.Contains(m.Text, newest) }) {
+	// A task that has its answer is over, and need not stay whole.
+	if newest := l.c.LastSaid(); !l.answered && !slices.ContainsFunc(messages, func(m *chat.Message) bool { return strings.Contains(m.Text, newest) }) {
 		t.Fatalf("the newest message is gone: %q", now)
 	}
 	l.sent = now
@@ -81,7 +86,7 @@ func (l *life) round(t *rapid.T) {
 	l.request(t)
 	ids := []string{"a", "b", "c"}[:rapid.IntRange(0, 3).Draw(t, "calls")]
 	reply := callTo(ids...)
-	reply.Text = l.text(t)
+	reply.Text, l.answered = l.text(t), l.answered || len(ids) == 0
 	must(t, l.c.Append(reply))
 	for _, id := range ids[:rapid.IntRange(0, len(ids)).Draw(t, "answered")] {
 		must(t, l.c.Append(result(id, l.text(t))))
@@ -96,8 +101,12 @@ func (l *life) round(t *rapid.T) {
 func (l *life) trim(t *rapid.T) {
 	limit := rapid.IntRange(50, 2000).Draw(t, "limit")
 	before := l.c.Size()
-	fits, err := l.c.Trim(limit/2, limit)
+	outcome, err := compact.Run(l.c, compact.Plan{
+		Mode: rapid.SampledFrom(compact.Modes).Draw(t, "mode"), Threshold: limit * 3 / 4, Limit: limit, Recent: 6,
+		Pressed: rapid.Bool().Draw(t, "pressed"), Display: filepath.ToSlash,
+	})
 	must(t, err)
+	fits := outcome > compact.TooLarge
 	switch after := l.c.Size(); {
 	case fits && after.Tokens > limit, !fits && after != before:
 		t.Fatalf("fits %t: from %v to %v for %d", fits, before, after, limit)
@@ -114,6 +123,7 @@ func TestF09F10RequestsArePairedAndOnlyGrow(t *testing.T) {
 			"round": l.round, "failed request": l.request, "reload": l.reload, "trim": l.trim,
 			"note": func(t *rapid.T) { must(t, l.c.Tell("note")) },
 			"message": func(t *rapid.T) {
+				l.answered = false
 				must(t, l.c.Post(*said(l.text(t))))
 				_, err := l.c.Receive()
 				must(t, err)

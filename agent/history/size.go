@@ -27,6 +27,17 @@ const (
 	imageTokens = 1000
 )
 
+// MeasureStep estimates what entries add to a request when they are shown whole.
+func MeasureStep(step ...Entry) (tokens int) {
+	for _, e := range step {
+		tokens += measureMessage(&chat.Message{Text: e.Text, Calls: e.Calls, Images: e.Images}).Tokens
+	}
+	return tokens
+}
+
+// Size estimates the prefix alone.
+func (p Prefix) Size() Size { return (&Conversation{prefix: p}).Size() }
+
 func measureMessage(m *chat.Message) Size {
 	size := Measure(m.Text)
 	for _, call := range m.Calls {

@@ -6,64 +6,66 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/oa/oa/internal/store"
 )
 
-// A trim says what requests leave out. The entries themselves stay in the store.
-type trim struct {
-	// ElidedTo is the id up to which long results are replaced by a pointer to them.
+// A Compaction says what requests leave out, and what stands in its place. The
+// entries themselves stay in the store. Its JSON form is stored, so fields only get added.
+type Compaction struct {
+	// ElidedTo is the id up to which long results, arguments and notes are
+	// replaced by a pointer to them, and images are left out, except those of Pictured.
 	ElidedTo int64 `json:"elided_to,omitempty"`
-	// DroppedTo is the id up to which steps are left out, except the messages in Kept.
+	Pictured int64 `json:"pictured,omitempty"`
+	// DroppedTo is the id up to which steps are left out. In their place come
+	// Preface and the messages in Kept on the user's side, Account on the
+	// model's, and Bridge on the user's again. So nothing that a tool wrote is
+	// ever shown as the user's word.
 	DroppedTo int64   `json:"dropped_to,omitempty"`
+	Preface   string  `json:"preface,omitempty"`
 	Kept      []int64 `json:"kept,omitempty"`
+	Account   string  `json:"account,omitempty"`
+	Bridge    string  `json:"bridge,omitempty"`
+	// Summaries are those in Account, for the next compaction to carry over.
+	Summaries []Summary `json:"summaries,omitempty"`
 	// Cap, when set, is the most bytes shown of a result up to the id CappedTo.
 	Cap      int   `json:"cap,omitempty"`
 	CappedTo int64 `json:"capped_to,omitempty"`
+	// Left is the estimated size of the request just afterwards.
+	Left int `json:"left,omitempty"`
 }
 
-// shortResult is the length under which a pointer would save nothing.
-const shortResult = 200
-
-func (t trim) drops(e Entry) bool { return e.ID <= t.DroppedTo && !slices.Contains(t.Kept, e.ID) }
-
-func (t trim) shown(result Entry) string {
-	switch {
-	case len(result.Text) <= shortResult:
-		return result.Text
-	case result.ID <= t.ElidedTo:
-		return fmt.Sprintf("[Left out to fit the context window; memex_retrieve(id=%q) has it.]", entryID(result.ID))
-	case result.ID <= t.CappedTo && len(result.Text) > t.Cap:
-		return clip(result.Text, t.Cap, entryID(result.ID))
-	}
-	return result.Text
+// A Summary stands for the steps up to the id To that no earlier one covers.
+type Summary struct {
+	To   int64  `json:"to"`
+	Text string `json:"text"`
 }
 
-// Trim shrinks the request towards target estimated tokens, and beyond that as
-// far as it can until it is within limit. Old tool output goes first, then old
-// steps, then the newest results shrink, and last the user's earlier messages
-// go. It reports whether the request is now within limit; if not, nothing changes.
-func (c *Conversation) Trim(target, limit int) (bool, error) {
-	before := c.trim
-	older := c.olderSteps()
-	c.advance(older, target, func(id int64) { c.trim.ElidedTo = max(c.trim.ElidedTo, id) })
-	c.advance(older, target, c.dropTo)
-	for size := c.longestResult() / 2; size >= shortResult && c.Size().Tokens > limit; size /= 2 {
-		c.retrim(func() { c.trim.Cap, c.trim.CappedTo = size, c.entries[len(c.entries)-1].ID })
-	}
-	for newest := c.newest(Said).ID; len(c.trim.Kept) > 0 && c.trim.Kept[0] != newest && c.Size().Tokens > limit; {
-		c.retrim(func() { c.trim.Kept = c.trim.Kept[1:] })
-	}
-	if c.Size().Tokens > limit {
-		c.retrim(func() { c.trim = before })
-		return false, nil
-	}
-	return true, c.saveTrim()
+// Compaction returns the one in force.
+func (c *Conversation) Compaction() Compaction { return Compaction(c.trim) }
+
+// SizeWith estimates the next request under another compaction.
+func (c *Conversation) SizeWith(other Compaction) Size {
+	trial := Conversation{prefix: c.prefix, entries: c.entries, trim: trim(other)}
+	return trial.Size()
 }
 
-func (c *Conversation) saveTrim() error {
-	return c.db.Exec(store.Committed, `INSERT INTO compactions (session, entry, state) VALUES (?, ?, ?)`,
-		c.ID, c.entries[len(c.entries)-1].ID, encode(c.trim))
+// Compact puts a compaction in force, at the cost of the engine's cache.
+func (c *Conversation) Compact(next Compaction) error {
+	next.Left = c.SizeWith(next).Tokens
+	// Requests use the stored form from the start, so that a reload changes no byte.
+	var stored trim
+	text := encode(trim(next))
+	if err := json.Unmarshal([]byte(text), &stored); err != nil {
+		return err
+	}
+	err := c.db.Exec(store.Committed, `INSERT INTO compactions (session, entry, state) VALUES (?, ?, ?)`,
+		c.ID, c.entries[len(c.entries)-1].ID, text)
+	if err == nil {
+		c.trim, c.view = stored, view{}
+	}
+	return err
 }
 
 // restoreTrim loads the newest trim that was made on the chain.
@@ -73,7 +75,7 @@ func (c *Conversation) restoreTrim() error {
 		var entry int64
 		var state []byte
 		err := rows.Scan(&entry, &state)
-		if _, onChain := slices.BinarySearchFunc(c.entries, entry, func(e Entry, id int64) int { return cmp.Compare(e.ID, id) }); onChain {
+		if _, onChain := c.find(entry); onChain {
 			newest = state
 		}
 		return err
@@ -84,60 +86,97 @@ func (c *Conversation) restoreTrim() error {
 	return json.Unmarshal(newest, &c.trim)
 }
 
-// olderSteps returns the last id of each step before the newest reply or message.
-func (c *Conversation) olderSteps() []int64 {
-	var ends []int64
-	keep := 0
-	for at := 0; at < len(c.entries); {
-		if kind := c.entries[at].Kind; kind == Reply || kind == Said && at > 0 && c.entries[at-1].Kind == Reply {
-			keep = len(ends)
-		}
-		at = c.stepEnd(at)
-		ends = append(ends, c.entries[at-1].ID)
-	}
-	return ends[:keep]
+func (c *Conversation) find(id int64) (at int, found bool) {
+	return slices.BinarySearchFunc(c.entries, id, func(e Entry, id int64) int { return cmp.Compare(e.ID, id) })
 }
 
-// advance moves a mark to the first of ids that brings the request to target, or to the last.
-func (c *Conversation) advance(ids []int64, target int, mark func(id int64)) {
-	if len(ids) == 0 || c.Size().Tokens <= target {
-		return
-	}
-	start := c.trim
-	try := func(id int64) {
-		c.retrim(func() {
-			c.trim = start
-			mark(id)
-		})
-	}
-	at, _ := slices.BinarySearchFunc(ids, target, func(id int64, target int) int {
-		try(id)
-		return target - c.Size().Tokens
-	})
-	try(ids[min(at, len(ids)-1)])
-}
-
-func (c *Conversation) dropTo(id int64) {
-	c.trim.Kept = slices.Clone(c.trim.Kept)
+// Breaks returns the ids of the entries at which work was broken off, by a stop, a limit, a failure or a crash.
+func (c *Conversation) Breaks() (map[int64]bool, error) {
+	breaks := map[int64]bool{}
 	for _, e := range c.entries {
-		if e.Kind == Said && e.ID > c.trim.DroppedTo && e.ID <= id {
-			c.trim.Kept = append(c.trim.Kept, e.ID)
+		if e.Kind == Reply && (e.Text == noReply || strings.HasSuffix(e.Text, Unfinished)) {
+			breaks[e.ID] = true
 		}
 	}
-	c.trim.DroppedTo = max(c.trim.DroppedTo, id)
+	return breaks, c.db.Each(func(rows *sql.Rows) error {
+		var id int64
+		err := rows.Scan(&id)
+		breaks[id] = true
+		return err
+	}, `SELECT max(e.id) FROM entries e JOIN turns t ON t.id = e.turn
+		WHERE e.session = ? AND t.status NOT IN (?, ?) GROUP BY t.id`, c.ID, Complete, Running)
 }
 
-func (c *Conversation) retrim(change func()) {
-	change()
-	c.view = view{sent: c.view.sent}
+// A trim is a compaction as it shapes entries.
+type trim Compaction
+
+const (
+	// shortResult is the length under which a pointer would save nothing.
+	shortResult = 200
+	// shortNote is the length under which a note is an instruction, and not material such as a file.
+	shortNote = 600
+)
+
+func pointer(id int64) string {
+	return fmt.Sprintf("[Left out; memex_retrieve(id=%q) has it.]", EntryID(id))
 }
 
-func (c *Conversation) longestResult() int {
-	longest := 0
-	for _, e := range c.entries {
-		if e.Kind == Result {
-			longest = max(longest, len(c.trim.shown(e)))
+// shown returns an entry as requests hold it.
+func (t trim) shown(e Entry) Entry {
+	if e.ID > t.ElidedTo {
+		if e.Kind == Result && e.ID <= t.CappedTo && len(e.Text) > t.Cap+shortResult {
+			e.Text = clip(e.Text, t.Cap, EntryID(e.ID))
+		}
+		return e
+	}
+	switch {
+	case e.Kind == Reply:
+		return elideCalls(e)
+	case e.Kind == Result && (e.Failed || e.Unknown):
+		// What went wrong may still have to be mended.
+		if len(e.Text) > 2*shortResult {
+			e.Text = e.Status() + ": " + Excerpt(e.Text, shortResult) + "\n" + pointer(e.ID)
+		}
+	case e.Kind == Result && len(e.Text) > shortResult, e.Kind == Note && len(e.Text) > shortNote:
+		e.Text = pointer(e.ID)
+	}
+	if len(e.Images) > 0 && e.ID != t.Pictured {
+		e.Text, e.Images = e.Text+"\n[An image was left out.]", nil
+	}
+	return e
+}
+
+func elideCalls(reply Entry) Entry {
+	reply.Calls = slices.Clone(reply.Calls)
+	elided := false
+	for i, call := range reply.Calls {
+		if len(call.Args) > 2*shortResult {
+			reply.Calls[i].Args, elided = elideArgs(call.Args, reply.ID), true
 		}
 	}
-	return longest
+	switch {
+	case !elided || len(reply.Written) <= shortResult:
+	case strings.Contains(reply.Written, reply.Calls[0].Name):
+		// The calls are spelled out again, from the shorter arguments.
+		reply.Written = ""
+	default:
+		// A guided model wrote plain text, and must not be shown a call.
+		reply.Written = pointer(reply.ID)
+	}
+	return reply
+}
+
+// elideArgs keeps the short arguments, such as a path. The result is an object, as servers demand.
+func elideArgs(args string, id int64) string {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal([]byte(args), &fields) != nil {
+		return "{}"
+	}
+	for name, value := range fields {
+		if len(value) > shortResult {
+			fields[name], _ = json.Marshal(pointer(id))
+		}
+	}
+	short, _ := json.Marshal(fields)
+	return string(short)
 }

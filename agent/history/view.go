@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -16,8 +17,6 @@ type view struct {
 	// rendered counts the entries that messages cover, and sent those that a request may have held.
 	rendered, sent int
 	size           Size
-	// dropping is set while the entries being rendered are left out.
-	dropping bool
 }
 
 // Request returns the messages of the next request, with every call paired with its result.
@@ -46,38 +45,43 @@ func (c *Conversation) render() {
 		for _, t := range c.prefix.Tools {
 			v.size = v.size.plus(Measure(t.Name + " " + t.Description + string(t.Parameters)))
 		}
+		c.renderDropped()
 	}
 	for v.rendered < len(c.entries) {
-		step := c.entries[v.rendered:c.stepEnd(v.rendered)]
+		step := c.entries[v.rendered:stepEnd(c.entries, v.rendered)]
 		v.rendered += len(step)
 		c.renderStep(step)
 	}
 }
 
-// stepEnd returns the end of the step that starts at an entry: a reply with its results, or any other entry alone.
-func (c *Conversation) stepEnd(start int) int {
-	end := start + 1
-	for c.entries[start].Kind == Reply && end < len(c.entries) && c.entries[end].Kind == Result {
-		end++
-	}
-	return end
-}
-
+// leftOut is the preface of a compaction that has none of its own.
 const leftOut = "[Earlier steps were left out to fit the context window.]"
 
-func (c *Conversation) renderStep(step []Entry) {
-	v, first := &c.view, step[0]
-	if c.trim.drops(first) {
-		if !v.dropping {
-			v.say(leftOut, nil)
-		}
-		v.dropping = true
+// renderDropped skips the steps that are left out, and adds what stands for them.
+func (c *Conversation) renderDropped() {
+	v, t := &c.view, c.trim
+	if t.DroppedTo == 0 {
 		return
 	}
-	v.dropping = false
-	switch first.Kind {
+	v.rendered, _ = c.find(t.DroppedTo + 1)
+	v.say(cmp.Or(t.Preface, leftOut), nil)
+	for _, id := range t.Kept {
+		if at, found := c.find(id); found {
+			c.renderStep(c.entries[at : at+1])
+		}
+	}
+	if t.Account != "" {
+		v.add(&chat.Message{Role: chat.Assistant, Text: t.Account})
+	}
+	if t.Bridge != "" {
+		v.say(t.Bridge, nil)
+	}
+}
+
+func (c *Conversation) renderStep(step []Entry) {
+	switch first := c.trim.shown(step[0]); first.Kind {
 	case Said, Note:
-		v.say(first.Text, first.Images)
+		c.view.say(first.Text, first.Images)
 	case Reply:
 		c.renderReply(first, step[1:])
 	case Result:
@@ -94,15 +98,11 @@ func (c *Conversation) renderReply(reply Entry, results []Entry) {
 		v.add(&chat.Message{Role: chat.Assistant, Text: reply.Text, Calls: reply.Calls})
 	}
 	for _, call := range reply.Calls {
-		result := missingResult(call, true)
-		if i := slices.IndexFunc(results, func(e Entry) bool { return e.CallID == call.ID }); i >= 0 {
-			result = results[i]
-		}
-		text := c.trim.shown(result)
+		result := c.trim.shown(resultOf(call, results))
 		if textual {
-			v.say(fmt.Sprintf("Result of %s:\n%s", call.Name, text), result.Images)
+			v.say(fmt.Sprintf("Result of %s:\n%s", call.Name, result.Text), result.Images)
 		} else {
-			v.add(&chat.Message{Role: chat.ToolRole, Text: text, Images: result.Images, CallID: call.ID, CallName: call.Name})
+			v.add(&chat.Message{Role: chat.ToolRole, Text: result.Text, Images: result.Images, CallID: call.ID, CallName: call.Name})
 		}
 	}
 }

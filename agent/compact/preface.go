@@ -1,0 +1,103 @@
+package compact
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/assets"
+)
+
+// titleTokens is how much is shown of a message that does not fit whole.
+const titleTokens = 30
+
+// preface returns the user's side of the record, which holds only the user's own
+// words, and the ids of the current task's messages that follow it unchanged.
+func (j *job) preface(to int64) (text string, kept []int64) {
+	said := j.said
+	if end := slices.IndexFunc(said, func(m message) bool { return m.ID > to }); end >= 0 {
+		said = said[:end]
+	}
+	shown, whole := j.showMessages(said)
+	var earlier []string
+	var shortened []message
+	unlisted := 0
+	for i, m := range said {
+		switch {
+		case whole[i] && m.open:
+			kept = append(kept, m.ID)
+		case shown[i] != "":
+			earlier = append(earlier, shown[i])
+		default:
+			unlisted++
+		}
+		if !whole[i] {
+			shortened = append(shortened, m)
+		}
+	}
+	if unlisted > 0 {
+		earlier = append(earlier, fmt.Sprintf("(%d more are in %s.)", unlisted, history.IndexID(to)))
+	}
+	parts := []string{assets.Prompt("compacted", "index", history.IndexID(to))}
+	if j.Plain {
+		parts[0] = assets.Prompt("compacted-plain")
+	}
+	if len(earlier) > 0 {
+		parts = append(parts, assets.Prompt("compacted-earlier", "messages", strings.Join(earlier, "\n")))
+	}
+	if rules := rules(shortened, budget(j.room/4)); len(rules) > 0 {
+		parts = append(parts, assets.Prompt("compacted-rules", "rules", strings.Join(rules, "\n")))
+	}
+	if len(kept) > 0 {
+		parts = append(parts, assets.Prompt("compacted-task"))
+	}
+	return strings.Join(parts, "\n\n"), kept
+}
+
+// showMessages gives each message its line, or "". The first one has room of its own; the others share theirs, newest first.
+func (j *job) showMessages(said []message) (shown []string, whole []bool) {
+	shown, whole = make([]string, len(said)), make([]bool, len(said))
+	current, earlier := budget(j.room/5), budget(j.room/8)
+	if j.Mode == Aggressive {
+		earlier /= 2
+	}
+	for i, m := range slices.Backward(said) {
+		room, short := &earlier, titleTokens
+		switch {
+		case i == 0:
+			room, short = new(budget(max(j.room/4, 3*titleTokens))), max(j.room/10, titleTokens)
+		case m.open:
+			room = &current
+		}
+		line := func(text string) string {
+			return fmt.Sprintf("%s (%s): %s", history.EntryID(m.ID), m.label(), text)
+		}
+		if m.pinned || room.takes(line(m.Text)) {
+			shown[i], whole[i] = line(m.Text), true
+		} else if *room >= titleTokens {
+			if title := line(excerpt(m.Text, short)); room.takes(title) {
+				shown[i] = title
+			}
+		}
+	}
+	return shown, whole
+}
+
+// bridge returns what the user's side says after the account, where roles would not alternate without it.
+func (j *job) bridge(to int64) string {
+	var modelIsNext bool
+	if j.cut < len(j.steps) {
+		modelIsNext = j.steps[j.cut][0].Kind == history.Reply || j.steps[j.cut][0].Kind == history.Result
+	} else {
+		last := j.steps[j.cut-1]
+		modelIsNext = last[len(last)-1].Kind != history.Reply
+	}
+	switch {
+	case !modelIsNext:
+		return ""
+	case slices.ContainsFunc(j.said, func(m message) bool { return m.open && m.ID <= to }):
+		return assets.Prompt("compacted-go-on")
+	}
+	return assets.Prompt("compacted-follows")
+}

@@ -1,0 +1,103 @@
+package compact
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/task"
+)
+
+// Words that mark a constraint, firmly or loosely. They count only once the user's messages no longer fit whole.
+var (
+	firmWords = strings.Fields(`never always don't dont not must mustn't cannot can't shouldn't avoid only forbidden constraint rule
+		nie niemals nicht immer kein keine nur jamais toujours pas nunca siempre sempre não mai non никогда всегда не нельзя только`)
+	looseWords = strings.Fields(`no should keep leave use prefer stick stay without except instead unless ensure sure remember
+		require required requires important every limit most least under within now`)
+	// firmMarks are of scripts that put no space round a word.
+	firmMarks = strings.Fields(`不要 不能 不得 不许 别 必须 禁止 务必 始终 只能 ないで 必ず 常に 절대 반드시 항상 마세요`)
+)
+
+// ruleBytes bounds one constraint, since pasted text may have no end of sentence.
+const ruleBytes = 400
+
+// constraints returns the sentences of a message that limit how work is done. Piped input and code are not the user's word.
+func constraints(text string) (firm, loose []string) {
+	for i, prose := range strings.Split(task.Typed(text), "```") {
+		if i%2 == 1 {
+			continue
+		}
+		for _, sentence := range sentences(prose) {
+			words := strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(sentence, "’", "'")), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
+			among := func(cues []string) bool {
+				return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(cues, word) })
+			}
+			switch {
+			case among(firmWords), slices.ContainsFunc(firmMarks, func(mark string) bool { return strings.Contains(sentence, mark) }):
+				firm = append(firm, history.Excerpt(sentence, ruleBytes))
+			case among(looseWords):
+				loose = append(loose, history.Excerpt(sentence, ruleBytes))
+			}
+		}
+	}
+	return firm, loose
+}
+
+var sentenceEnds = strings.NewReplacer(". ", ".\n", "! ", "!\n", "? ", "?\n", "。", "。\n", "！", "！\n", "？", "？\n")
+
+// sentences puts a line that ends in a colon before each item of the list under it, which may mean the opposite alone.
+func sentences(prose string) []string {
+	var all []string
+	heading := ""
+	for line := range strings.Lines(prose) {
+		line = strings.TrimSpace(line)
+		if item := strings.TrimLeft(line, "-*•0123456789.) "); item != line && heading != "" {
+			all = append(all, heading+" "+item)
+			continue
+		}
+		if line == "" {
+			continue
+		}
+		all, heading = append(all, strings.Split(sentenceEnds.Replace(line), "\n")...), ""
+		if strings.HasSuffix(line, ":") {
+			all, heading = all[:len(all)-1], all[len(all)-1]
+		}
+	}
+	return all
+}
+
+// rules returns the constraints of messages that fit a budget, in the order said.
+// Firm ones come first, and of too many the oldest and the newest.
+func rules(said []message, room budget) []string {
+	var all []string
+	var ranks [2][]int
+	seen := map[string]bool{}
+	for _, m := range said {
+		firm, loose := constraints(m.Text)
+		for rank, found := range [][]string{firm, loose} {
+			for _, rule := range found {
+				if !seen[rule] {
+					seen[rule], ranks[rank], all = true, append(ranks[rank], len(all)), append(all, "- "+rule)
+				}
+			}
+		}
+	}
+	kept := make([]string, len(all))
+	looseRoom := room / 3
+	for rank, places := range ranks {
+		if rank > 0 {
+			room = min(room, looseRoom)
+		}
+		for n := range places {
+			at := places[n/2]
+			if n%2 == 0 {
+				at = places[len(places)-1-n/2]
+			}
+			if room.takes(all[at]) {
+				kept[at] = all[at]
+			}
+		}
+	}
+	return slices.DeleteFunc(kept, func(rule string) bool { return rule == "" })
+}
