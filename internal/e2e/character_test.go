@@ -171,7 +171,8 @@ func TestAModelNamesTheMoodOnlyInASpareSlot(t *testing.T) {
 func TestEvaluateScoresTheLastTask(t *testing.T) {
 	w := newWorld(t)
 	w.holds(w.start("/evaluate").exits(2).stderr.String(), "no task to evaluate")
-	w.oa("an earlier task")
+	w.model.queue(call("list_directory"), modelserver.Fail(401, "no key"))
+	w.start("an earlier task that fails").exits(1)
 	w.model.queue(call("file_write", "path", "a.py", "content", "print(1)\n"), modelserver.Say("Wrote a.py."))
 	w.oa("--continue", "write a.py")
 

@@ -132,10 +132,10 @@ func TestOwnPrices(t *testing.T) {
 
 func TestBadRulesAreRefused(t *testing.T) {
 	for rules, want := range map[string]string{
-		`[{"provider": "groq", "input": 1}]`:                            "entry 1 needs provider, input and output",
-		`[{"provider": "groq", "input": -1, "output": 1}]`:              "from 0 up",
-		`[{"provider": "https://a.example", "input": 1, "output": 1}]`:  "not a URL",
-		`[{"provider": "groq", "input": 1, "output": 1, "modle": "a"}]`: `"model"`,
+		`[{"provider": "groq", "input": 1}]`:                           "entry 1 needs provider, input and output",
+		`[{"provider": "groq", "input": -1, "output": 1}]`:             "from 0 up",
+		`[{"provider": "https://a.example", "input": 1, "output": 1}]`: "not a URL",
+		`[{"provider": "groq", "input": 1, "output": 1, "modl": "a"}]`: `"model"`,
 	} {
 		if _, err := withRules(t, rules); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", rules, err)
