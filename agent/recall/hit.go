@@ -65,3 +65,16 @@ type Results struct {
 	More    bool     `json:"more,omitempty"`
 	Notices []string `json:"notices,omitempty"`
 }
+
+// Advice tells how to widen the search, or is "".
+func (r Results) Advice(q Query) string {
+	switch {
+	case r.More:
+		return "There are more; add a word, or raise --limit."
+	case len(r.Hits) > 0:
+		return ""
+	case q.All:
+		return "Nothing matches."
+	}
+	return "Nothing matches here. --all searches every project."
+}
