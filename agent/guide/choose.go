@@ -113,7 +113,10 @@ func (g *guide) likelyFiles(existing []string) []string {
 // otherTools returns the best tools for the task beyond the core, whose work the other options cover.
 func (g *guide) otherTools() []*tool.Tool {
 	const most = 2
-	found := slices.DeleteFunc(g.Tools(g.text), func(t *tool.Tool) bool { return t.Group == tool.Core || t.Effect == tool.Write })
+	found := slices.DeleteFunc(g.Tools(g.text), func(t *tool.Tool) bool {
+		// Facts come to a guided model unasked, and "how much memory is free?" is not about them.
+		return t.Group == tool.Core || t.Effect == tool.Write || strings.HasPrefix(t.Name, "memory_")
+	})
 	return found[:min(len(found), most)]
 }
 

@@ -29,6 +29,8 @@ type Conversation interface {
 	Answer(note string) (string, error)
 	// Call runs a tool as the act of the last reply. If said is set, the history shows that in place of the reply.
 	Call(name string, args json.RawMessage, said string) (tool.Result, error)
+	// Noted reports whether a note with this text came with the user's message.
+	Noted(text string) bool
 	Project
 }
 

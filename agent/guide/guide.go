@@ -50,6 +50,14 @@ func (g *guide) takeUp(order task.Task) { g.text, g.order = order.Text, order }
 func Run(c Conversation, request string, done Done) (string, error) {
 	g := newGuide(c, request)
 	g.done = done
+	request, err := g.tendMemory(request)
+	switch {
+	case err != nil:
+		return "", g.failure(err)
+	case len(g.report) > 0 && request == "":
+		return g.report[0], nil
+	}
+	g.takeUp(task.Read(request))
 	whole, handled := g.order, false
 	for _, order := range whole.Orders() {
 		g.takeUp(order)
@@ -73,6 +81,8 @@ func Run(c Conversation, request string, done Done) (string, error) {
 	case whole.Text != request && len(whole.Names) == 0:
 		// The request is about what was piped in.
 		return g.Answer("")
+	case whole.Asks && g.hasNotes():
+		return g.answerFromNotes()
 	}
 	return g.choose(existing, missing)
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 
 	"github.com/oa/oa/agent/memory"
+	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/recall"
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/feature"
 )
 
 func (f *features) addMemory() {
@@ -20,3 +23,9 @@ func (d *daemon) recall(ctx context.Context, query api.RecallQuery) (recall.Resu
 	}
 	return d.memory.Recall(ctx, c, query.Query)
 }
+
+var _ memory.Gate = (*gate)(nil)
+
+func (g *gate) Caller() *feature.Caller { return g.caller }
+
+func (g *gate) Right(effect tool.Effect) policy.Right { return g.rights.Load().Right(effect) }

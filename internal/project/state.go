@@ -34,6 +34,9 @@ func StateDir(root, name string) (string, error) {
 	return filepath.Join(root, dir), err
 }
 
+// StatePath returns where StateDir would put a folder, and creates nothing.
+func StatePath(root, name string) string { return filepath.Join(mainCheckout(root), DirName, name) }
+
 // mainCheckout returns the checkout that root is a git worktree of, or root.
 func mainCheckout(root string) string {
 	if common := gitlink.CommonDir(root); filepath.Base(common) == ".git" {

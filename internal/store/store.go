@@ -152,6 +152,12 @@ func (db *DB) Each(scan func(*sql.Rows) error, query string, args ...any) error 
 	return db.explain(rows.Err())
 }
 
+// Shrink gives back the memory of the page cache.
+func (db *DB) Shrink() error {
+	_, err := db.quick.Exec("PRAGMA shrink_memory")
+	return db.explain(err)
+}
+
 // Check reads the whole file and reports the first damage that it finds.
 func (db *DB) Check() error {
 	var verdict string
