@@ -24,7 +24,7 @@ type Record struct {
 }
 
 // MemexID returns the id that Retrieve takes.
-func (r Record) MemexID() string { return entryID(r.ID) }
+func (r Record) MemexID() string { return EntryID(r.ID) }
 
 // RecordsAfter returns the entries that follow an id, oldest first, until they fill about size bytes.
 func (s *Store) RecordsAfter(id int64, size int) ([]Record, error) {

@@ -206,7 +206,7 @@ func (x *Index) load(on shelf, found []passage) ([]candidate, error) {
 		if r.Kind == history.Result {
 			hit.Speaker, hit.Tool = toolSpeaker, r.CallName
 		} else if p.part > 0 && p.part <= len(r.Calls) {
-			hit.Tool, hit.ID = r.Calls[p.part-1].Name, ""
+			hit.Tool = r.Calls[p.part-1].Name
 		}
 		if text := partText(r.Entry, p.part); p.start+p.size <= len(text) {
 			candidates = append(candidates, candidate{Hit: hit, text: text[p.start : p.start+p.size], line: p.line})
