@@ -21,7 +21,7 @@ type turn struct {
 }
 
 func (t *turn) enter(status history.Status) {
-	t.running, t.paused = status == history.Running, status == "paused"
+	t.running, t.paused = status == history.Running, status == history.Paused
 	switch {
 	case !t.running && !t.paused:
 		*t = turn{}

@@ -42,7 +42,10 @@ func typed(msg tea.KeyPressMsg) bool {
 func (m *model) press(msg tea.KeyPressMsg) {
 	key := msg.String()
 	interrupted := m.interrupted
-	m.interrupted, m.selection = time.Time{}, selection{}
+	if m.interrupted, m.selection = (time.Time{}), (selection{}); !interrupted.IsZero() {
+		// Its word about a second press no longer holds.
+		m.flash = ""
+	}
 	switch {
 	case key == "ctrl+c" && time.Since(interrupted) < 3*time.Second:
 		m.leave()

@@ -41,9 +41,18 @@ func distance(word, text string) (int, bool) {
 	base := path.Base(text)
 	ranks := [...]bool{
 		text == word, base == word, strings.HasPrefix(text, word) || strings.HasPrefix(base, word),
-		strings.Contains(base, word), strings.Contains(text, word), scattered(word, base), true,
+		startsWord(word, text), strings.Contains(base, word), strings.Contains(text, word), scattered(word, base), true,
 	}
 	return slices.Index(ranks[:], true), true
+}
+
+func startsWord(word, text string) bool {
+	for _, gap := range " /_-.:" {
+		if strings.Contains(text, string(gap)+word) {
+			return true
+		}
+	}
+	return false
 }
 
 func scattered(word, text string) bool {
