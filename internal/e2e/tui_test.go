@@ -32,11 +32,11 @@ func TestTUIFirstStart(t *testing.T) {
 	p.run("--continue").sees("It is written.").press("Up").sees("❯ write a greeting")
 }
 
-func TestTUISetsTheModelUpOnThePlainTerminal(t *testing.T) {
+func TestTUIKeepsTheMessageWhenSetUpFails(t *testing.T) {
 	w := newWorld(t)
 	w.setenv("OA_BACKEND_URL=")
-	p := w.inTmux(100, 24).sends("hello there").sees("[y/N]")
-	p.sends("n").sees("nothing was installed", "❯ hello there")
+	p := w.inTmux(100, 24).sends("hello there").sees("no model could be installed", "❯ hello there")
+	p.press("C-u").sends("/endpoint "+w.model.URL).sees("scripted").press("Up", "Up", "Enter").sees(lastWord)
 }
 
 func TestTUISteersAndStops(t *testing.T) {

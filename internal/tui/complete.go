@@ -219,21 +219,29 @@ func (m *model) accept() {
 func (m *model) completionView(height int) []string {
 	const maxRows = 8
 	c, t := &m.completion, m.theme
-	name, _, _ := api.SplitCommand(c.before)
-	item, selected := c.list.Selected()
-	if c.kind == commandWord && selected {
-		name = item.Value[1:]
-	}
 	var help []string
-	if command, known := m.command(name); known && (c.kind == commandWord || c.kind == argumentWord) {
-		help = paint(t.Accent, wrap("/"+command.Name+" "+command.Usage, m.width-4), "   ")
-		help = append(help, paint(t.Faint, wrap(command.Doc, m.width-4), "   ")...)
-		if selected {
-			help = append([]string{" " + rule(t.Border, "", t.Faint.Render(c.list.Position()), m.width-2)}, help...)
+	switch item, selected := c.list.Selected(); {
+	case c.kind == commandWord && selected:
+		// There is room for the longest, so that the rows hold still under the arrows.
+		longest := 0
+		for _, other := range c.list.Items {
+			longest = max(longest, len(m.helpView(other.Value)))
 		}
-	}
-	if c.kind == fileWord && !selected && c.listing {
+		help = make([]string, 1+min(longest, max(height/3, 0)))
+		help[0] = " " + rule(t.Border, "", t.Faint.Render(c.list.Position()), m.width-2)
+		copy(help[1:], m.helpView(item.Value))
+	case c.kind == argumentWord:
+		help = m.helpView(c.before)
+	case c.kind == fileWord && !selected && c.listing:
 		help = []string{"   " + t.Faint.Render("Listing the files…")}
 	}
 	return append(paint(t.Plain, c.list.View(t, m.width-2, min(height-len(help), maxRows)), " "), help...)
+}
+
+func (m *model) helpView(typed string) []string {
+	name, _, _ := api.SplitCommand(typed)
+	command, _ := m.command(name)
+	return append(
+		paint(m.theme.Accent, wrap("/"+command.Name+" "+command.Usage, m.width-4), "   "),
+		paint(m.theme.Faint, wrap(command.Doc, m.width-4), "   ")...)
 }
