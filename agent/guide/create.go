@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/rewrite"
+	"github.com/oa/oa/agent/task"
 	"github.com/oa/oa/assets"
 )
 
@@ -47,10 +48,10 @@ func (g *guide) write(file string) error {
 		"say more exactly what it should hold, or choose a larger model", file, len(temperatures), fault)
 }
 
-// isPlain reports whether a file holds words or a list, not code.
+// isPlain reports whether a file holds words, a list or a table, not code.
 func isPlain(file string) bool {
 	name := path.Base(file)
-	return strings.HasPrefix(name, ".") && strings.Count(name, ".") == 1 || rewrite.Language(file) == "text" && !strings.HasSuffix(name, "file")
+	return separatorOf(file) != 0 || strings.HasPrefix(name, ".") && strings.Count(name, ".") == 1 || rewrite.Language(file) == "text" && !strings.HasSuffix(name, "file")
 }
 
 func isProse(file string) bool {
@@ -77,7 +78,9 @@ func (g *guide) sources(file string) string {
 func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature float64, fault error) Question {
 	q := Question{Activity: activity("Writing", check.file, fault), Temperature: temperature, MaxTokens: newFileTokens}
 	prompt := "guide-create"
-	if check.asString {
+	if check.asString && separatorOf(check.file) != 0 {
+		prompt, q.Schema = "guide-create-table", json.RawMessage(tableSchema)
+	} else if check.asString {
 		prompt, q.Schema = "guide-create-string", stringSchema("content")
 	} else if rewrite.Language(check.file) != "markdown" {
 		// In Markdown, a closing fence may belong to the text.
@@ -103,7 +106,13 @@ type newFileCheck struct {
 
 func (c newFileCheck) content(reply string) (string, error) {
 	texts := fileBlocks(reply, c.file)
-	if content, ok := stringOf(reply, "content"); ok && c.asString && len(texts) == 0 {
+	if separator := separatorOf(c.file); separator != 0 && c.asString && len(texts) == 0 {
+		table, err := tableOf(reply, separator)
+		if err != nil {
+			return "", err
+		}
+		texts = []string{table}
+	} else if content, ok := stringOf(reply, "content"); ok && c.asString && len(texts) == 0 {
 		texts = []string{content}
 	} else if len(texts) == 0 && path.Ext(c.file) == ".json" && json.Valid([]byte(reply)) {
 		texts = []string{strings.TrimSpace(reply)}
@@ -140,6 +149,9 @@ func (c newFileCheck) tidy(text string) string {
 	if path.Base(c.file) == "Makefile" {
 		return strings.ReplaceAll(text, "\n    ", "\n\t") + "\n"
 	}
+	if strings.HasSuffix(c.file, "ignore") {
+		return asPatterns(text, c.order) + "\n"
+	}
 	if !isProse(c.file) {
 		return text + "\n"
 	}
@@ -149,6 +161,17 @@ func (c newFileCheck) tidy(text string) string {
 		}
 	}
 	return asDictated(text, c.order) + "\n"
+}
+
+// asPatterns makes *.bak of a line .bak, where the task speaks of ".bak files".
+func asPatterns(text, order string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if line != "" && line == path.Ext(line) && (strings.Contains(order, line+" files") || strings.Contains(order, "*"+line)) && len(task.Names(line)) == 0 {
+			lines[i] = "*" + line
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // asDictated returns a text that is copied from the task without the capital or the full stop that the model gave it.

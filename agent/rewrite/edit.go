@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	shell "mvdan.cc/sh/v3/syntax"
 )
 
 // changed returns the lines of before and of after that differ, less all that both begin and end with.
@@ -113,6 +117,18 @@ func syntax(name, text string) error {
 		return json.Unmarshal([]byte(text), new(json.RawMessage))
 	case ".go":
 		_, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
+		return err
+	case ".toml":
+		return toml.Unmarshal([]byte(text), new(struct{}))
+	case ".csv", ".tsv":
+		table := csv.NewReader(strings.NewReader(text))
+		if path.Ext(name) == ".tsv" {
+			table.Comma, table.LazyQuotes = '\t', true
+		}
+		_, err := table.ReadAll()
+		return err
+	case ".sh", ".bash":
+		_, err := shell.NewParser().Parse(strings.NewReader(text), "")
 		return err
 	case ".py", ".js", ".mjs", ".ts", ".c", ".cpp", ".h", ".java", ".rs", ".css":
 		for _, brackets := range []string{"{}", "[]", "()"} {
