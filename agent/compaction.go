@@ -139,7 +139,9 @@ func (a *Agent) Compact(ctx context.Context, session string, mode compact.Mode, 
 		case err != nil:
 			return "", err
 		case t == nil && starting == nil:
-			defer a.release(session)
+			// Close must not wait for a summary, which ends with its client's request.
+			a.starts.Done()
+			defer a.reopen(session)
 			return a.compactIdle(ctx, session, mode, prepare)
 		case t != nil && t.askToCompact(mode):
 			return "The running task will be compacted at its next round, and will say how much that saved.", nil
@@ -152,6 +154,14 @@ func (a *Agent) Compact(ctx context.Context, session string, mode compact.Mode, 
 			return "", ctx.Err()
 		}
 	}
+}
+
+// reopen is the rest of release: it lets in the messages that wait for a claimed conversation.
+func (a *Agent) reopen(session string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	close(a.starting[session])
+	delete(a.starting, session)
 }
 
 func (t *turn) askToCompact(mode compact.Mode) bool {

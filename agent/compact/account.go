@@ -1,7 +1,6 @@
 package compact
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -12,9 +11,9 @@ import (
 )
 
 // account returns the model's side of the record: all that comes from tools or from the model.
-func (j *job) account(to int64, summaries []history.Summary) string {
-	all := actsOf(j.steps)
-	changed, read := j.files(actsOf(j.steps[:j.cut]))
+func (j *job) account(end int, summaries []history.Summary) string {
+	to := j.lastBefore(end)
+	changed, read := j.files(j.acts[:j.actsBefore[end]])
 	parts := []string{assets.Prompt("compacted-account")}
 	list := func(heading, separator string, lines []string, room *budget) {
 		if len(lines) == 0 {
@@ -28,7 +27,7 @@ func (j *job) account(to int64, summaries []history.Summary) string {
 	}
 	list("Files changed: ", ", ", changed, new(budget(j.room/8)))
 	list("Files read: ", ", ", read, new(budget(j.room/12)))
-	list("Open errors:\n- ", "\n- ", j.openErrors(all, to), new(budget(max(j.room/8, leastRoom/2))))
+	list("Open errors:\n- ", "\n- ", j.openErrors(to), new(budget(max(j.room/8, leastRoom/2))))
 	if answers := j.answers(to); len(answers) > 0 {
 		parts = append(parts, "My answers to earlier messages:\n"+strings.Join(answers, "\n"))
 	}
@@ -43,19 +42,11 @@ func (j *job) account(to int64, summaries []history.Summary) string {
 	return strings.Join(parts, "\n")
 }
 
-func actsOf(steps [][]history.Entry) []history.Act {
-	var acts []history.Act
-	for _, step := range steps {
-		acts = append(acts, history.Acts(step)...)
-	}
-	return acts
-}
-
 // files returns the registry, each list with the file used last at its end.
 func (j *job) files(acts []history.Act) (changed, read []string) {
 	seen := map[string]bool{}
 	add := func(list *[]string, name string) {
-		if name = history.Excerpt(path.Clean(j.Display(name)), ruleBytes); !seen[name] {
+		if name = j.fileName(name); !seen[name] {
 			seen[name], *list = true, append(*list, name)
 		}
 	}
@@ -74,23 +65,29 @@ func (j *job) files(acts []history.Act) (changed, read []string) {
 	return changed, read
 }
 
+// fileName is the same however a call spelled the path, and fits on a line.
+func (j *job) fileName(name string) string {
+	const nameBytes = 200
+	return history.Excerpt(path.Clean(j.Display(name)), nameBytes)
+}
+
 // aim is the same for two acts of which the later one mends the earlier: any write of a file, else the same call.
 func (j *job) aim(act history.Act) string {
 	if act.Subject != act.Path || act.Path == "" {
 		return act.Tool + " " + act.Subject
 	}
 	if act.Tool == "file_read" {
-		return "read " + path.Clean(j.Display(act.Path))
+		return "read " + j.fileName(act.Path)
 	}
-	return "write " + path.Clean(j.Display(act.Path))
+	return "write " + j.fileName(act.Path)
 }
 
 // openErrors returns the calls up to an id that failed and have not worked since. The last lines matter most.
-func (j *job) openErrors(acts []history.Act, to int64) []string {
+func (j *job) openErrors(to int64) []string {
 	const errorBytes = 160
 	var failed, unknown []string
 	settled := map[string]bool{}
-	for _, act := range slices.Backward(acts) {
+	for _, act := range slices.Backward(j.acts) {
 		result, aim := act.Result, j.aim(act)
 		if settled[aim] || result.Text == history.NotRun {
 			continue
@@ -98,7 +95,7 @@ func (j *job) openErrors(acts []history.Act, to int64) []string {
 		settled[aim] = true
 		for _, name := range result.Changed {
 			// A file that could not be read is there now.
-			settled["read "+path.Clean(j.Display(name))] = true
+			settled["read "+j.fileName(name)] = true
 		}
 		switch {
 		case result.ID > to:
@@ -124,7 +121,7 @@ func (j *job) answers(to int64) []string {
 		if m.answer.ID == 0 || m.answer.ID > to {
 			continue
 		}
-		line := fmt.Sprintf("- to %s (whole in %s): %s", history.EntryID(m.ID), history.EntryID(m.answer.ID), excerpt(m.answer.Text, cmp.Or(tokens, 1)))
+		line := fmt.Sprintf("- to %s (whole in %s): %s", history.EntryID(m.ID), history.EntryID(m.answer.ID), excerpt(m.answer.Text, tokens))
 		if !room.takes(line) {
 			break
 		}
@@ -132,4 +129,9 @@ func (j *job) answers(to int64) []string {
 	}
 	slices.Reverse(lines)
 	return lines
+}
+
+// quote keeps every line of a text from being read as part of the record round it.
+func quote(text string) string {
+	return "> " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n> ")
 }

@@ -55,6 +55,9 @@ type job struct {
 	old   history.Compaction
 	steps [][]history.Entry
 	said  []message
+	// acts holds every call, and actsBefore how many of them come before each step.
+	acts       []history.Act
+	actsBefore []int
 	// first is the first step that requests still hold, and cut the first that will stay whole.
 	first, cut int
 	// fixed is the size of the prefix and of the pinned messages, and room what is shared out beyond them.
@@ -72,7 +75,11 @@ func Run(c *history.Conversation, plan Plan) (Outcome, error) {
 		return Needless, err
 	}
 	j := &job{Plan: plan, conv: c, old: c.Compaction(), steps: history.Steps(c.Entries())}
-	j.said = readMessages(j.steps, breaks)
+	j.said, j.actsBefore = readMessages(j.steps, breaks), []int{0}
+	for _, step := range j.steps {
+		j.acts = append(j.acts, history.Acts(step)...)
+		j.actsBefore = append(j.actsBefore, len(j.acts))
+	}
 	j.fixed = pin(j.said, c.Prefix().Size().Tokens, plan.Limit-leastRoom)
 	j.room = max(plan.Threshold-j.fixed, (plan.Limit-j.fixed)/2, leastRoom)
 	for j.first < len(j.steps) && j.steps[j.first][0].ID <= j.old.DroppedTo {
@@ -84,7 +91,8 @@ func Run(c *history.Conversation, plan Plan) (Outcome, error) {
 	}
 	tail := j.chooseCut(free)
 
-	next, outcome := j.elided(), Elided
+	// The cache is lost anyway, so an earlier record is brought up to date: its task may be finished by now.
+	next, outcome := j.record(j.first, j.old.Summaries), Elided
 	elided := j.size(next)
 	if plan.Mode != Default || elided > min(j.fixed+tail+free*2/5, plan.Limit) {
 		if digested := j.squeeze(); j.size(digested) < elided || elided > plan.Limit {
@@ -97,7 +105,7 @@ func Run(c *history.Conversation, plan Plan) (Outcome, error) {
 	case before <= plan.Limit && before-after < max(plan.Gain, 1):
 		return Needless, nil
 	}
-	if outcome == Digested && plan.Mode.AsksModel() && plan.Summarise != nil && len(j.covered()) > 0 {
+	if outcome == Digested && plan.Mode.AsksModel() && plan.Summarise != nil && j.coveredFrom() < j.cut {
 		summary, err := plan.Summarise(j.query())
 		if err != nil {
 			return Needless, err
@@ -248,51 +256,17 @@ func (j *job) unpin() bool {
 	return true
 }
 
-// dropped is the compaction in which a record stands for the steps before the cut. With no summary, a digest serves.
+// dropped is the compaction that leaves out the steps before the cut. With no summary, a digest serves.
 func (j *job) dropped(summary string) history.Compaction {
+	return j.record(j.cut, j.summaries(summary))
+}
+
+// record is elided, with a record in the place of the steps before end.
+func (j *job) record(end int, summaries []history.Summary) history.Compaction {
 	next := j.elided()
-	if next.DroppedTo = j.lastBefore(j.cut); next.DroppedTo == 0 {
-		return next
+	if next.DroppedTo = j.lastBefore(end); end > 0 {
+		next.Preface, next.Kept = j.preface(next.DroppedTo)
+		next.Account, next.Summaries, next.Bridge = j.account(end, summaries), summaries, j.bridge(end)
 	}
-	next.Preface, next.Kept = j.preface(next.DroppedTo)
-	next.Summaries = j.summaries(summary)
-	next.Account = j.account(next.DroppedTo, next.Summaries)
-	next.Bridge = j.bridge(next.DroppedTo)
 	return next
-}
-
-// A budget hands out tokens.
-type budget int
-
-// takes spends what a line costs, if that much is left.
-func (b *budget) takes(line string) bool {
-	// No tokenizer gets more than this many bytes into a token, so a huge text need not be measured.
-	const bytesPerToken = 20
-	if len(line) > int(*b)*bytesPerToken {
-		return false
-	}
-	cost := budget(history.Measure(line).Tokens + 1)
-	if cost > *b {
-		return false
-	}
-	*b -= cost
-	return true
-}
-
-// newest returns as many of the last lines as fit.
-func (b *budget) newest(lines []string) []string {
-	at := len(lines)
-	for at > 0 && b.takes(lines[at-1]) {
-		at--
-	}
-	return lines[at:]
-}
-
-// excerpt shortens a text to one line of at most so many tokens.
-func excerpt(text string, tokens int) string {
-	for limit := tokens * 5; ; limit = limit * 3 / 4 {
-		if line := history.Excerpt(text, limit); limit < 16 || history.Measure(line).Tokens <= tokens {
-			return line
-		}
-	}
 }

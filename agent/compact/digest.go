@@ -14,10 +14,10 @@ const resultBytes, remarkBytes, failureBytes = 60, 240, 400
 
 // digest is the summary that needs no model.
 func (j *job) digest() string {
-	steps, room := j.covered(), budget(j.summaryTokens())
-	acts := actsOf(steps)
+	from, room := j.coveredFrom(), budget(j.summaryTokens())
+	acts := j.acts[j.actsBefore[from]:j.actsBefore[j.cut]]
 	// The model's remarks hold its plan, and so what is left to do.
-	remarks := remarksOf(steps)
+	remarks := remarksOf(j.steps[from:j.cut])
 	where := func(keep func(history.Act) bool, limit int) (lines []string) {
 		for _, act := range acts {
 			if keep(act) {
@@ -45,15 +45,6 @@ func (j *job) digest() string {
 	case Aggressive:
 	}
 	return strings.Join(lines, "\n")
-}
-
-// part is newest, with only one of so many shares of the budget.
-func (b *budget) part(shares budget, lines []string) []string {
-	share := *b / shares
-	*b -= share
-	lines = share.newest(lines)
-	*b += share
-	return lines
 }
 
 func under(heading string, lines []string) []string {

@@ -3,7 +3,6 @@ package compact
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/oa/oa/agent/history"
 )
@@ -80,9 +79,4 @@ func (m message) label() string {
 		return "broken off"
 	}
 	return "finished"
-}
-
-// quote keeps every line of a text from being read as part of the record round it.
-func quote(text string) string {
-	return "> " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n> ")
 }

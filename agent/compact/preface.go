@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/task"
 	"github.com/oa/oa/assets"
 )
 
@@ -76,7 +77,7 @@ func (j *job) showMessages(said []message) (shown []string, whole []bool) {
 		if m.pinned || room.takes(line(m.Text)) {
 			shown[i], whole[i] = line(m.Text), true
 		} else if *room >= titleTokens {
-			if title := line(excerpt(m.Text, short)); room.takes(title) {
+			if title := line(excerpt(task.Typed(m.Text), short)); room.takes(title) {
 				shown[i] = title
 			}
 		}
@@ -85,18 +86,18 @@ func (j *job) showMessages(said []message) (shown []string, whole []bool) {
 }
 
 // bridge returns what the user's side says after the account, where roles would not alternate without it.
-func (j *job) bridge(to int64) string {
+func (j *job) bridge(end int) string {
 	var modelIsNext bool
-	if j.cut < len(j.steps) {
-		modelIsNext = j.steps[j.cut][0].Kind == history.Reply || j.steps[j.cut][0].Kind == history.Result
+	if end < len(j.steps) {
+		modelIsNext = j.steps[end][0].Kind == history.Reply || j.steps[end][0].Kind == history.Result
 	} else {
-		last := j.steps[j.cut-1]
+		last := j.steps[end-1]
 		modelIsNext = last[len(last)-1].Kind != history.Reply
 	}
 	switch {
 	case !modelIsNext:
 		return ""
-	case slices.ContainsFunc(j.said, func(m message) bool { return m.open && m.ID <= to }):
+	case slices.ContainsFunc(j.said, func(m message) bool { return m.open && m.ID <= j.lastBefore(end) }):
 		return assets.Prompt("compacted-go-on")
 	}
 	return assets.Prompt("compacted-follows")

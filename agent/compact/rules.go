@@ -11,37 +11,48 @@ import (
 
 // Words that mark a constraint, firmly or loosely. They count only once the user's messages no longer fit whole.
 var (
-	firmWords = strings.Fields(`never always don't dont not must mustn't cannot can't shouldn't avoid only forbidden constraint rule
+	firmWords = wordSet(`never always don't dont not must mustn't cannot can't shouldn't avoid only forbidden constraint rule
 		nie niemals nicht immer kein keine nur jamais toujours pas nunca siempre sempre não mai non никогда всегда не нельзя только`)
-	looseWords = strings.Fields(`no should keep leave use prefer stick stay without except instead unless ensure sure remember
+	looseWords = wordSet(`no should keep leave use prefer stick stay without except instead unless ensure sure remember
 		require required requires important every limit most least under within now`)
 	// firmMarks are of scripts that put no space round a word.
 	firmMarks = strings.Fields(`不要 不能 不得 不许 别 必须 禁止 务必 始终 只能 ないで 必ず 常に 절대 반드시 항상 마세요`)
 )
 
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
 // ruleBytes bounds one constraint, since pasted text may have no end of sentence.
 const ruleBytes = 400
 
+type constraint struct {
+	text string
+	firm bool
+}
+
 // constraints returns the sentences of a message that limit how work is done. Piped input and code are not the user's word.
-func constraints(text string) (firm, loose []string) {
+func constraints(text string) (found []constraint) {
 	for i, prose := range strings.Split(task.Typed(text), "```") {
 		if i%2 == 1 {
 			continue
 		}
 		for _, sentence := range sentences(prose) {
 			words := strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(sentence, "’", "'")), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
-			among := func(cues []string) bool {
-				return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(cues, word) })
+			among := func(cues map[string]bool) bool {
+				return slices.ContainsFunc(words, func(word string) bool { return cues[word] })
 			}
-			switch {
-			case among(firmWords), slices.ContainsFunc(firmMarks, func(mark string) bool { return strings.Contains(sentence, mark) }):
-				firm = append(firm, history.Excerpt(sentence, ruleBytes))
-			case among(looseWords):
-				loose = append(loose, history.Excerpt(sentence, ruleBytes))
+			firm := among(firmWords) || slices.ContainsFunc(firmMarks, func(mark string) bool { return strings.Contains(sentence, mark) })
+			if firm || among(looseWords) {
+				found = append(found, constraint{history.Excerpt(sentence, ruleBytes), firm})
 			}
 		}
 	}
-	return firm, loose
+	return found
 }
 
 var sentenceEnds = strings.NewReplacer(". ", ".\n", "! ", "!\n", "? ", "?\n", "。", "。\n", "！", "！\n", "？", "？\n")
@@ -53,6 +64,9 @@ func sentences(prose string) []string {
 	for line := range strings.Lines(prose) {
 		line = strings.TrimSpace(line)
 		if item := strings.TrimLeft(line, "-*•0123456789.) "); item != line && heading != "" {
+			if all[len(all)-1] == heading {
+				all = all[:len(all)-1]
+			}
 			all = append(all, heading+" "+item)
 			continue
 		}
@@ -61,7 +75,7 @@ func sentences(prose string) []string {
 		}
 		all, heading = append(all, strings.Split(sentenceEnds.Replace(line), "\n")...), ""
 		if strings.HasSuffix(line, ":") {
-			all, heading = all[:len(all)-1], all[len(all)-1]
+			heading = all[len(all)-1]
 		}
 	}
 	return all
@@ -71,24 +85,19 @@ func sentences(prose string) []string {
 // Firm ones come first, and of too many the oldest and the newest.
 func rules(said []message, room budget) []string {
 	var all []string
-	var ranks [2][]int
+	places := map[bool][]int{}
 	seen := map[string]bool{}
 	for _, m := range said {
-		firm, loose := constraints(m.Text)
-		for rank, found := range [][]string{firm, loose} {
-			for _, rule := range found {
-				if !seen[rule] {
-					seen[rule], ranks[rank], all = true, append(ranks[rank], len(all)), append(all, "- "+rule)
-				}
+		for _, c := range constraints(m.Text) {
+			if !seen[c.text] {
+				seen[c.text] = true
+				places[c.firm] = append(places[c.firm], len(all))
+				all = append(all, "- "+c.text)
 			}
 		}
 	}
 	kept := make([]string, len(all))
-	looseRoom := room / 3
-	for rank, places := range ranks {
-		if rank > 0 {
-			room = min(room, looseRoom)
-		}
+	keep := func(places []int) {
 		for n := range places {
 			at := places[n/2]
 			if n%2 == 0 {
@@ -99,5 +108,9 @@ func rules(said []message, room budget) []string {
 			}
 		}
 	}
+	looseRoom := room / 3
+	keep(places[true])
+	room = min(room, looseRoom)
+	keep(places[false])
 	return slices.DeleteFunc(kept, func(rule string) bool { return rule == "" })
 }

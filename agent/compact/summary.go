@@ -31,12 +31,12 @@ func (j *job) summaryTokens() int {
 	return max(min(share, maxSummary), leastSummary)
 }
 
-// covered returns the steps that the new summary stands for. A mode that the user names starts over from the first.
-func (j *job) covered() [][]history.Entry {
+// coveredFrom returns the first step that the new summary stands for. A mode that the user names starts over.
+func (j *job) coveredFrom() int {
 	if j.Mode == Default {
-		return j.steps[j.first:j.cut]
+		return j.first
 	}
-	return j.steps[:j.cut]
+	return 0
 }
 
 // summaries adds the new one to those that still fit.
@@ -82,7 +82,7 @@ func (j *job) transcript(tokens int) string {
 	}
 	for limit := most; ; limit /= 2 {
 		var lines []string
-		for _, step := range j.covered() {
+		for _, step := range j.steps[j.coveredFrom():j.cut] {
 			switch first := step[0]; {
 			case first.Kind == history.Said:
 				lines = append(lines, "USER ("+labels[first.ID]+"): "+history.Excerpt(first.Text, 2*limit))
