@@ -112,6 +112,7 @@ func (j *job) openErrors(to int64) []string {
 
 // answers returns what the model said at the end of the last tasks. The next message often leans on the newest.
 func (j *job) answers(to int64) []string {
+	const maxAnswers = 5
 	var lines []string
 	room, tokens := budget(j.room/8), j.room/12
 	if j.Mode == Aggressive {
@@ -122,7 +123,7 @@ func (j *job) answers(to int64) []string {
 			continue
 		}
 		line := fmt.Sprintf("- to %s (whole in %s): %s", history.EntryID(m.ID), history.EntryID(m.answer.ID), excerpt(m.answer.Text, tokens))
-		if !room.takes(line) {
+		if len(lines) == maxAnswers || !room.takes(line) {
 			break
 		}
 		lines, tokens = append(lines, line), titleTokens

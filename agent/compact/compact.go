@@ -95,7 +95,7 @@ func Run(c *history.Conversation, plan Plan) (Outcome, error) {
 	next, outcome := j.record(j.first, j.old.Summaries), Elided
 	elided := j.size(next)
 	if plan.Mode != Default || elided > min(j.fixed+tail+free*2/5, plan.Limit) {
-		if digested := j.squeeze(); j.size(digested) < elided || elided > plan.Limit {
+		if digested := j.squeeze(); j.size(digested) < elided || elided > plan.Limit || plan.Mode != Default && j.size(digested) < before {
 			next, outcome = digested, j.outcomeOf(digested)
 		}
 	}

@@ -208,7 +208,7 @@ func TestConstraintsOfAMessageThatDoesNotFit(t *testing.T) {
 		answer(c), say(c, "Next")))
 	_, err := compact.Run(c, plan(compact.Default, 3000))
 	must(t, err)
-	if user, _ := sides(c); !strings.Contains(user, "work.\n- Don’t touch v1.2 of a.go!\n- Prefer tabs.\n- Never: push\n- Never: deploy\n\n") || strings.Contains(user, "obey") {
+	if user, _ := sides(c); !strings.Contains(user, "work.\n- Don’t touch v1.2 of a.go!\n- Prefer tabs.\n- Never: push\n- Never: deploy\n[") || strings.Contains(user, "obey") {
 		t.Error(user)
 	}
 }

@@ -14,9 +14,9 @@ var (
 	firmWords = wordSet(`never always don't dont not must mustn't cannot can't shouldn't avoid only forbidden constraint rule
 		nie niemals nicht immer kein keine nur jamais toujours pas nunca siempre sempre não mai non никогда всегда не нельзя только`)
 	looseWords = wordSet(`no should keep leave use prefer stick stay without except instead unless ensure sure remember
-		require required requires important every limit most least under within now`)
-	// firmMarks are of scripts that put no space round a word.
-	firmMarks = strings.Fields(`不要 不能 不得 不许 别 必须 禁止 务必 始终 只能 ないで 必ず 常に 절대 반드시 항상 마세요`)
+		require required requires important limit most least within henceforth`)
+	// firmMarks are phrases, and words of scripts that put no space round one.
+	firmMarks = strings.Split("from now on|不要|不能|不得|不许|必须|禁止|务必|始终|只能|ないで|必ず|常に|절대|반드시|항상|마세요", "|")
 )
 
 func wordSet(words string) map[string]bool {
@@ -42,11 +42,12 @@ func constraints(text string) (found []constraint) {
 			continue
 		}
 		for _, sentence := range sentences(prose) {
-			words := strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(sentence, "’", "'")), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
+			lower := strings.ToLower(strings.ReplaceAll(sentence, "’", "'"))
+			words := strings.FieldsFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
 			among := func(cues map[string]bool) bool {
 				return slices.ContainsFunc(words, func(word string) bool { return cues[word] })
 			}
-			firm := among(firmWords) || slices.ContainsFunc(firmMarks, func(mark string) bool { return strings.Contains(sentence, mark) })
+			firm := among(firmWords) || slices.ContainsFunc(firmMarks, func(mark string) bool { return strings.Contains(lower, mark) })
 			if firm || among(looseWords) {
 				found = append(found, constraint{history.Excerpt(sentence, ruleBytes), firm})
 			}

@@ -46,6 +46,6 @@ func TestCompactNeedsNoModelAndHoldsUpNoShutdown(t *testing.T) {
 	w.awaitRequests(10)
 	w.oa("shutdown")
 	waiting.exits(1)
-	w.model.queue(modelserver.Fail(404, "the model is gone"))
+	w.model.queue(modelserver.Fail(400, "the model is gone"))
 	w.holds(w.oa("/compact structured"), "Compacted from", "with a digest")
 }
