@@ -77,7 +77,10 @@ const maxTopic = 96
 
 // slug returns the form in which topics are compared, which is safe as a file's name on every system.
 func slug(topic string) string {
-	topic = strings.TrimSuffix(strings.ToLower(norm.NFC.String(strings.TrimSpace(topic))), ".md")
+	topic = strings.ToLower(norm.NFC.String(strings.TrimSpace(topic)))
+	for strings.HasSuffix(topic, ".md") {
+		topic = topicOf(topic)
+	}
 	name := strings.Join(strings.FieldsFunc(topic, func(r rune) bool {
 		return !unicode.IsGraphic(r) || unicode.IsSpace(r) || strings.ContainsRune(`/\:*?"<>|_-`, r)
 	}), "-")

@@ -1,0 +1,74 @@
+package memory
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+)
+
+const day = 24 * time.Hour
+
+var today = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func newFact(t *testing.T, topic, text string, age time.Duration, uses int) fact {
+	t.Helper()
+	d, err := parse(topic+".md", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.modified = today.Add(-age)
+	return fact{document: d, folder: &folder{scope: Owner}, uses: uses}
+}
+
+func TestRankingIsByWordsThenRecencyAndUse(t *testing.T) {
+	l := &library{facts: []fact{
+		newFact(t, "a", "lunch is at noon", 0, 50),
+		newFact(t, "b", "the server is slow", 200*day, 0),
+		newFact(t, "c", "the server is down", day, 0),
+		newFact(t, "d", "the server is full", day, 5),
+		newFact(t, "e", "the server is kestrel", 400*day, 0),
+	}}
+	if got, want := topics(l.rank("restart the kestrel server", today)), []string{"e", "d", "c", "b"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestUseDelaysFading(t *testing.T) {
+	fresh, old, used := newFact(t, "a", "x", 80*day, 0), newFact(t, "a", "x", 100*day, 0), newFact(t, "a", "x", 100*day, 3)
+	if fresh.stale(today) || !old.stale(today) || used.stale(today) {
+		t.Errorf("stale: %t, %t, %t; want only the second", fresh.stale(today), old.stale(today), used.stale(today))
+	}
+}
+
+func TestSNRIsTheWeightedSum(t *testing.T) {
+	// With its topic each fact has four keywords. Their bearings are 3/4, 1/4, 1/4 and 0.
+	l := &library{facts: []fact{
+		newFact(t, "t1", "red green blue", 0, 0), newFact(t, "t2", "red cat dog", 0, 0),
+		newFact(t, "t3", "green fox owl", 0, 0), newFact(t, "t4", "ant bee elk", 0, 0),
+	}}
+	s := signal{task: "red green blue pink", recalled: map[string]bool{"t1.md": true, "t2.md": true}}.measured(l)
+	dPrime := (0.5 - 0.125) / math.Sqrt((0.25*0.25+0.125*0.125)/2)
+	if want := 0.5*0.5 + 0.3*dPrime/3 + 0.2; math.Abs(s.snr()-want) > 1e-9 {
+		t.Errorf("SNR %v from %+v, want %v", s.snr(), s, want)
+	}
+	if got := meanOverlap([][]string{{"a", "b", "c"}, {"a", "b", "d"}, {"x"}}); math.Abs(got-1.0/9) > 1e-9 {
+		t.Errorf("overlap %v, want a third in one pair of three", got)
+	}
+}
+
+func TestAnyTopicMakesOneSafeName(t *testing.T) {
+	long := strings.Repeat("長", 100)
+	names := map[string]bool{}
+	for _, topic := range []string{"../../etc/passwd", `C:\x`, "C++", "C#", "数据库 端口", "nul", ".gitignore", "a\x00\x1b\nb", long + "a", long + "b", "notes.md.md"} {
+		name := fileName(topic)
+		if names[name] || strings.ContainsAny(name, "/\\:\x00\x1b\n") || name[0] == '.' || len(name) > 100 || !utf8.ValidString(name) || name == "nul.md" {
+			t.Errorf("%q is stored as %q", topic, name)
+		}
+		if names[name] = true; slug(topicOf(name)) != slug(topic) {
+			t.Errorf("%q is stored as %q, where it is not found", topic, name)
+		}
+	}
+}
