@@ -46,6 +46,15 @@
 // a sixth after a restart, which reads the whole history cold. Prompt time follows the
 // new tokens if the fifth turn takes at most twice the second and half the cold one.
 //
+// # recall
+//
+// One project has 100,000 messages in 500 conversations, each with an archived output.
+// A quarter are tool results of up to 100 lines. The text is drawn with a fixed seed from
+// the Go toolchain's comments and code, and one exchange in eight is Chinese, from a
+// vocabulary of 50 words. The first search indexes it all, and is reported by itself.
+// Then each kind of query is the median of 21 runs of `oa recall --json`, from fork to
+// exit, against the running daemon. A run counts only if its first hit quotes the word.
+//
 // # tasks
 //
 // Ten files to create, ten edits in a named file (four in files of about 200 lines)
