@@ -62,6 +62,8 @@ type Event struct {
 	Rules  []string `json:"rules,omitempty"`
 
 	Usage *chat.Usage `json:"usage,omitempty"`
+	// Estimated is set when Usage is not the server's count.
+	Estimated bool `json:"estimated,omitempty"`
 
 	Status history.Status `json:"status,omitempty"`
 	// Error says why a turn did not complete, and what to do about it.

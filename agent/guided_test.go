@@ -50,6 +50,14 @@ func TestACodeBlockThatWasAskedForIsAnEdit(t *testing.T) {
 	}
 }
 
+func TestAReplyThatIsEndedAtItsBlockIsStillCounted(t *testing.T) {
+	w := weakWorld(t, portBlock("9090").ThenHang())
+	counts := w.run("In app.ini change the port to 9090").all(agent.EventUsage)
+	if len(counts) != 1 || !counts[0].Estimated || counts[0].Usage.Prompt == 0 || counts[0].Usage.Output == 0 {
+		t.Errorf("usage events: %+v, want one estimate", counts)
+	}
+}
+
 func TestNoOtherCodeBlockIsApplied(t *testing.T) {
 	w := weakWorld(t, portBlock("9090"))
 	w.run("How would I change the port in app.ini?")

@@ -96,6 +96,7 @@ func (t *turn) stream(req chat.Request, a ask) (reply, error) {
 	case ctx.Err() != nil && t.ctx.Err() == nil:
 		text := current.arrived.String()
 		r = reply{Reply: chat.Reply{Text: text}, written: text}
+		t.emit(Event{Type: EventUsage, Usage: new(chat.Estimate(req, len(text))), Estimated: true})
 	case isBad:
 		parsed := textcall.Parse(bad.Generated, false, t.agent.knows)
 		r = reply{Reply: chat.Reply{Text: parsed.Text, Calls: withIDs(parsed.Calls)}, written: bad.Generated, unfinished: len(parsed.Calls) == 0}

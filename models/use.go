@@ -20,15 +20,12 @@ type Use struct {
 	Aside bool
 }
 
-// bytesPerToken is a rule of thumb for English and code.
-const bytesPerToken = 4
-
 // meter sends a request and reports what it used. Counts come at a reply's end, and one that is broken off is billed without them.
 func (l *Lease) meter(ctx context.Context, m chat.Model, req chat.Request, onDelta func(chat.Delta)) (chat.Reply, error) {
 	written := 0
 	brokenOff := func() {
 		if written > 0 {
-			l.report(chat.Usage{Prompt: sizeOf(req) / bytesPerToken, Output: (written + bytesPerToken - 1) / bytesPerToken}, true)
+			l.report(chat.Estimate(req, written), true)
 		}
 		written = 0
 	}
@@ -37,7 +34,7 @@ func (l *Lease) meter(ctx context.Context, m chat.Model, req chat.Request, onDel
 		case d.Retry != "":
 			brokenOff()
 		case d.Progress:
-			written += bytesPerToken
+			written += chat.BytesPerToken
 		}
 		written += len(d.Text) + len(d.Reasoning)
 		onDelta(d)
@@ -58,17 +55,4 @@ func (l *Lease) report(usage chat.Usage, estimated bool) {
 		use.Host = address.Host
 	}
 	l.used(use)
-}
-
-func sizeOf(req chat.Request) (size int) {
-	for _, m := range req.Messages {
-		size += len(m.Text)
-		for _, call := range m.Calls {
-			size += len(call.Name) + len(call.Args)
-		}
-	}
-	for _, t := range req.Tools {
-		size += len(t.Name) + len(t.Description) + len(t.Parameters)
-	}
-	return size
 }
