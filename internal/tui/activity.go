@@ -126,8 +126,15 @@ func tip(since, now time.Time) string {
 func (m *model) activityView(now time.Time) []string {
 	t := m.theme
 	var note []string
-	if m.flash != "" {
-		note = paint(t.Warn, wrap(m.flash, m.width-2), " ")
+	word := m.flash
+	switch {
+	case m.outbox.leave:
+		word = "Leaving once that is sent. Ctrl+C twice leaves now."
+	case word == "" && m.card != nil && m.cardCovered():
+		word = "A question waits behind this list. Esc shows it."
+	}
+	if word != "" {
+		note = paint(t.Warn, wrap(word, m.width-2), " ")
 	}
 	doing, since := m.activity()
 	switch {

@@ -24,6 +24,8 @@ type card struct {
 	// approval is the ID of the event that it asks about, and plan is set for the offer to carry one out.
 	approval string
 	plan     bool
+	// holdsOutbox is set if no message moves until it is answered, so that nothing else may close it.
+	holdsOutbox bool
 
 	// armed is set while the keyboard has been still, and stirs counts the times it was not.
 	armed bool
@@ -44,14 +46,57 @@ type card struct {
 type option struct {
 	word, label string
 	choose      step
+	// refersToEnd is set if its label leans on the body's last lines, which must have been in sight.
+	refersToEnd bool
 }
 
 // stillness is longer than the pause between two words.
 const stillness = 700 * time.Millisecond
 
+// open shows a card. An approval goes before a question that holds the outbox, since it can time out.
 func (m *model) open(c *card) {
-	m.card = c
+	switch {
+	case m.card == nil:
+	case m.card.holdsOutbox:
+		m.postponed = m.card
+	case m.card.approval != "" && c.holdsOutbox:
+		m.postponed = c
+		return
+	}
+	m.card, c.read = c, false
 	m.stir()
+}
+
+func (m *model) closeCard() {
+	next := m.postponed
+	if m.card, m.postponed = nil, nil; next != nil {
+		m.open(next)
+	}
+}
+
+func (m *model) closeApproval() {
+	if m.card != nil && m.card.approval != "" {
+		m.closeCard()
+	}
+}
+
+func (m *model) closePlanOffer() {
+	if m.card != nil && m.card.plan {
+		m.closeCard()
+	}
+}
+
+// cardCovered reports whether a list stands in the card's place.
+func (m *model) cardCovered() bool {
+	return m.chooser != nil || m.asksForKeys() || len(m.completion.list.Items) > 0
+}
+
+// leastRows is the height of a card with one line of its body.
+func (c *card) leastRows() int { return len(c.options) + 4 }
+
+func (m *model) cardFits() bool {
+	const leastColumns = 20
+	return m.width >= leastColumns && m.height >= m.card.leastRows()+editorRules+1
 }
 
 // stir notes a key that was not for the card.
@@ -64,21 +109,14 @@ func (m *model) stir() {
 	c.stirs++
 	stirs := c.stirs
 	m.after(stillness, func() {
-		if c.stirs == stirs && m.chooser == nil {
+		if c.stirs == stirs && c == m.card && !m.cardCovered() {
 			c.armed, c.read = true, c.read || m.editor.Empty()
 		}
 	})
 }
 
-func (c *card) unlessApproval() *card {
-	if c == nil || c.approval != "" {
-		return nil
-	}
-	return c
-}
-
 func (m *model) cardHasKeys() bool {
-	return m.card != nil && m.card.armed && (m.card.focused || m.editor.Empty())
+	return m.card != nil && m.card.armed && m.cardFits() && (m.card.focused || m.editor.Empty())
 }
 
 // pressCard reports whether the key was for the card.
@@ -86,7 +124,13 @@ func (m *model) pressCard(key string) bool {
 	c := m.card
 	n := len(c.options)
 	chosen := -1
-	switch typed := strings.ToLower(strings.TrimSpace(m.editor.Draft().Text())); {
+	switch typed := strings.ToLower(strings.TrimSpace(m.editor.Draft().Outline())); {
+	case m.cardCovered():
+		return false
+	case key == "esc" && (c.armed || c.approval == ""):
+		chosen = n - 1
+	case !m.cardFits():
+		return false
 	case key == "tab" && c.armed:
 		c.focused = !c.focused
 	case key == "enter" && c.read && !c.focused && typed != "":
@@ -94,8 +138,6 @@ func (m *model) pressCard(key string) bool {
 			return false
 		}
 		m.editor.Take()
-	case key == "esc" && (c.armed || c.approval == ""):
-		chosen = n - 1
 	case !m.cardHasKeys():
 		return false
 	case key == "up" || key == "ctrl+p":
@@ -109,8 +151,13 @@ func (m *model) pressCard(key string) bool {
 	default:
 		return false
 	}
-	if chosen >= 0 {
-		m.card = nil
+	switch {
+	case chosen < 0:
+	case c.options[chosen].refersToEnd && c.top+c.page < len(c.lines):
+		c.top, c.at = len(c.lines), chosen
+		m.say("Choose it again to allow this rule.")
+	default:
+		m.closeCard()
 		c.options[chosen].choose()
 	}
 	return true
@@ -127,7 +174,10 @@ func (c *card) scroll(lines int) bool {
 
 func (m *model) cardView(height int) []string {
 	c, t := m.card, m.theme
-	width := max(m.width-4, 1)
+	if !m.cardFits() {
+		return paint(t.Warn, wrap("Enlarge the window to see the question.", m.width), "")
+	}
+	width := m.width - 4
 	if c.width != width || c.drawnWith != t {
 		c.lines, c.width, c.drawnWith = c.body(t, width), width, t
 	}
@@ -174,12 +224,12 @@ func (m *model) askApproval(e agent.Event) {
 			})
 		}
 	}
-	c := &card{title: "Approve " + e.Name + "?", approval: e.ID, options: []option{{"yes", "Yes, once", answer(agent.Once)}}}
+	c := &card{title: "Approve " + e.Name + "?", approval: e.ID, options: []option{{word: "yes", label: "Yes, once", choose: answer(agent.Once)}}}
 	rules := strings.Join(e.Rules, " and ")
 	if rules != "" {
 		c.options = append(c.options, option{word: "always", choose: answer(agent.Always)})
 	}
-	c.options = append(c.options, option{"no", "No", answer(agent.No)})
+	c.options = append(c.options, option{word: "no", label: "No", choose: answer(agent.No)})
 	c.body = func(t *theme.Theme, width int) []string {
 		lines := slices.Concat(stream.Call(t, e.Name, e.Args, width), paint(t.Faint, wrap("in "+e.Folder, width), ""))
 		if reason := e.Said(); reason != "" {
@@ -189,9 +239,9 @@ func (m *model) askApproval(e agent.Event) {
 		switch label := "Always allow " + rules; {
 		case rules == "":
 		case ansi.StringWidth(stream.Clean(label)) <= width-len("  2. ") && !strings.Contains(rules, "\n"):
-			c.options[1].label = label
+			c.options[1].label, c.options[1].refersToEnd = label, false
 		default:
-			c.options[1].label = "Always allow the rule above"
+			c.options[1].label, c.options[1].refersToEnd = "Always allow the rule above", true
 			lines = append(lines, wrap("Rule: "+rules, width)...)
 		}
 		return lines
@@ -205,9 +255,9 @@ func prose(text string) func(*theme.Theme, int) []string {
 
 func (m *model) askTrust(root string, trust step) {
 	m.open(&card{
-		title: "Trust this project?",
-		body:  prose(root + "\noa will read its settings and instructions, change its files and run its commands."),
-		options: []option{{"yes", "Yes, trust it", trust}, {"no", "No", func() {
+		title: "Trust this project?", holdsOutbox: true,
+		body: prose(root + "\noa will read its settings and instructions, change its files and run its commands."),
+		options: []option{{word: "yes", label: "Yes, trust it", choose: trust}, {word: "no", label: "No", choose: func() {
 			m.stream.Add(stream.Notice, "Nothing was sent: oa works only in a project that you trust.")
 			m.giveBack()
 		}}},
@@ -219,9 +269,9 @@ func (m *model) askPlan() {
 		title: "Carry this plan out?", plan: true,
 		body: prose("Nothing has been changed. To revise the plan, say what should be different."),
 		options: []option{
-			{"yes", "Yes, carry it out", func() { m.send(&message{text: "/plan approve"}) }},
-			{"no", "No, drop it", func() { m.send(&message{text: "/plan cancel"}) }},
-			{"later", "Decide later", func() { m.say("/plan approve carries it out, and /plan cancel drops it.") }},
+			{word: "yes", label: "Yes, carry it out", choose: func() { m.send(&message{text: "/plan approve"}) }},
+			{word: "no", label: "No, drop it", choose: func() { m.send(&message{text: "/plan cancel"}) }},
+			{word: "later", label: "Decide later", choose: func() { m.say("/plan approve carries it out, and /plan cancel drops it.") }},
 		},
 	})
 }

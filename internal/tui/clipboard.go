@@ -50,6 +50,6 @@ func (m *model) copy(text string) {
 			// Most of them are not installed, and the terminal may have done the job.
 			_ = cmd.Run()
 		}
-		return func() { m.say("Copied " + count(strings.Count(strings.TrimRight(text, "\n"), "\n")+1, "line") + ".") }
+		return func() { m.say("Copied " + count(lineCount(text), "line") + ".") }
 	})
 }

@@ -53,6 +53,11 @@ func (m *model) command(name string) (feature.Command, bool) {
 // complete brings the menu up to date with the editor.
 func (m *model) complete() {
 	c, before := &m.completion, m.editor.Before()
+	if m.editor.InWord() {
+		// Completing the start of a word would leave its end behind.
+		m.dismissCompletion()
+		return
+	}
 	if before == c.before {
 		return
 	}
@@ -69,7 +74,7 @@ func (m *model) complete() {
 			c.list.Items = items
 		}
 		m.matchFiles(was != fileWord)
-	case !strings.HasPrefix(m.editor.Draft().Text(), before) || !strings.HasPrefix(before, "/"):
+	case !strings.HasPrefix(before, "/") || !strings.HasPrefix(m.editor.Draft().Outline(), before):
 	case before == "/" || isCommand && !strings.ContainsAny(before, " \t\n"):
 		c.kind, c.word, c.list.Items = commandWord, before, m.commandItems(name)
 	case isCommand && known:

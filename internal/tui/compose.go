@@ -33,10 +33,10 @@ func (m *model) compose() {
 			var edited editor.Draft
 			for _, chip := range draft.Chips() {
 				if before, after, found := strings.Cut(text, chip.Text); found {
-					edited, text = slices.Concat(edited, editor.Plain(before), editor.Of(chip)), after
+					edited, text = slices.Concat(edited, draftOf(before), editor.Of(chip)), after
 				}
 			}
-			m.editor.Set(append(edited, editor.Plain(strings.TrimRight(text, "\r\n"))...))
+			m.editor.Set(append(edited, draftOf(strings.TrimRight(text, "\r\n"))...))
 			m.stir()
 		})
 	}))

@@ -45,7 +45,7 @@ func (e entry) recall() editor.Draft {
 	if e.draft != nil {
 		return e.draft
 	}
-	return editor.Plain(e.text)
+	return draftOf(e.text)
 }
 
 // load blocks. A file that cannot be read is left as it is.

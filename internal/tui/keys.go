@@ -155,5 +155,5 @@ func (m *model) recall(d editor.Draft, found bool) {
 
 func (m *model) asksForKeys() bool {
 	d := m.editor.Draft()
-	return len(d) == 1 && d.Text() == "?"
+	return len(d) == 1 && d.Outline() == "?"
 }

@@ -170,15 +170,16 @@ func (m *model) follow(e api.Watched) {
 		m.askApproval(e.Event)
 	case agent.EventSettled:
 		if m.card != nil && m.card.approval == e.ID {
-			m.card = nil
+			m.closeCard()
 		}
 	case agent.EventState:
-		if m.turn.enter(e.Status); m.card != nil && m.card.plan {
-			m.card = nil
-		}
+		m.turn.enter(e.Status)
+		m.closePlanOffer()
 		m.measure()
 	case agent.EventDone:
-		m.turn, m.card = turn{mayHavePlanned: e.Status == history.Complete}, nil
+		m.turn = turn{mayHavePlanned: e.Status == history.Complete}
+		m.closeApproval()
+		m.closePlanOffer()
 		m.measure()
 	case agent.EventUsage, agent.EventToolResult, agent.EventNotice:
 		m.measure()
@@ -195,17 +196,22 @@ func (m *model) lose(err error) {
 	if _, refused := errors.AsType[*api.Error](err); refused || m.link.failures > maxFailures {
 		m.fail(fmt.Errorf("%w\nYour next message tries again", err))
 		m.hangUp()
-		m.giveBack()
+		if !m.outbox.busy {
+			// A message that is under way comes back by itself if it fails.
+			m.giveBack()
+		}
 		return
 	}
 	if !m.link.attached.IsZero() {
 		m.stream.Add(stream.Notice, "The oa daemon stopped unexpectedly, and is being started again.")
 	}
-	m.turn, m.card = turn{}, m.card.unlessApproval()
+	m.turn = turn{}
+	m.closeApproval()
 	m.watchAfter(50 * time.Millisecond << m.link.failures)
 }
 
 func (m *model) hangUp() {
 	m.link.feed.close()
-	m.link, m.turn, m.card = link{seen: m.link.seen}, turn{}, m.card.unlessApproval()
+	m.link, m.turn = link{seen: m.link.seen}, turn{}
+	m.closeApproval()
 }

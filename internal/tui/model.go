@@ -34,8 +34,10 @@ type model struct {
 	history       *inputHistory
 	completion    completion
 	// chooser and card are nil unless they are open. A chooser takes the editor's place.
-	chooser   *chooser
-	card      *card
+	chooser *chooser
+	card    *card
+	// postponed is a card that has given way to an approval.
+	postponed *card
 	selection selection
 	// streamHeight is that of the last view.
 	streamHeight int
@@ -95,6 +97,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.point(msg)
 	case tea.WindowSizeMsg:
 		m.width, m.height, m.selection = max(msg.Width, 1), max(msg.Height, 1), selection{}
+		// A card may only now have come into sight.
+		m.stir()
 	case tea.BackgroundColorMsg:
 		m.restyle(msg.IsDark(), m.theme.Colour)
 	case tea.ColorProfileMsg:
@@ -143,7 +147,7 @@ func (m *model) say(text string) {
 	})
 }
 
-func (m *model) fail(err error) { m.stream.Add(stream.Error, m.masked(err.Error())) }
+func (m *model) fail(err error) { m.stream.Add(stream.Error, m.maskedAnswer(err.Error())) }
 
 // show clears the screen and turns to a conversation.
 func (m *model) show(session string) {

@@ -32,7 +32,7 @@ type rig struct {
 	m                *model
 	updates, fetches int
 	watches          int
-	down             bool
+	down, quit       bool
 	said             []api.Submit
 	answers          []agent.Answer
 	vitals           agent.Vitals
@@ -76,7 +76,9 @@ func (r *rig) update(msg tea.Msg) {
 		for _, cmd := range batch {
 			r.run(cmd)
 		}
-	} else if r.m.ctx.Err() == nil {
+	} else if _, ok := msg.(tea.QuitMsg); ok {
+		r.quit = true
+	} else if r.m.ctx.Err() == nil && !r.quit {
 		r.updates++
 		_, cmd := r.m.Update(msg)
 		r.m.View()

@@ -71,7 +71,7 @@ func (m *model) submit() {
 
 func (m *model) send(msg *message) { m.outbox.queue = append(m.outbox.queue, msg) }
 
-// leave exits once the tasks that were just sent are stored. Asked twice, it does not wait.
+// leave exits once the daemon has taken what was sent. Asked twice, it does not wait.
 func (m *model) leave() {
 	if m.outbox.leave {
 		m.do(tea.Quit)
@@ -79,19 +79,26 @@ func (m *model) leave() {
 	m.outbox.leave = true
 }
 
+// sending reports whether something is on its way that needs no answer from the user.
+func (m *model) sending() bool {
+	held := m.postponed != nil || m.card != nil && m.card.holdsOutbox
+	return m.turn.stopping || len(m.outbox.queue) > 0 && !held
+}
+
 // dispatch starts on the next message, if it can.
 func (m *model) dispatch() {
 	o := &m.outbox
-	isTask := func(msg *message) bool { name, _ := msg.command(); return name == "" }
 	switch {
-	case o.leave && (m.card != nil || !slices.ContainsFunc(o.queue, isTask)):
+	case o.leave && !m.sending():
 		m.do(tea.Quit)
 	case o.busy || len(o.queue) == 0:
 	case m.link.feed == nil:
 		m.watch()
 	case !m.link.attached.IsZero():
 		o.busy, o.since, o.stop = true, time.Now(), false
-		if msg := o.queue[0]; !isTask(msg) && !msg.quiet {
+		msg := o.queue[0]
+		if name, _ := msg.command(); name != "" && !msg.quiet {
+			m.learnKeys(msg.text)
 			m.stream.Add(stream.Command, m.masked(msg.text))
 		}
 		m.deliver()
@@ -194,10 +201,10 @@ func (m *model) tell(msg *message, reply api.Reply) {
 	case name == "help" && args == "":
 		m.stream.Add(stream.Output, reply.Text+"\n\n"+keysText())
 	default:
-		m.stream.Add(stream.Output, m.masked(reply.Text))
+		m.stream.Add(stream.Output, m.maskedAnswer(reply.Text))
 	}
 	if reply.Draft != "" {
-		m.restore(editor.Plain(reply.Draft))
+		m.restore(draftOf(reply.Draft))
 	}
 }
 
@@ -227,6 +234,11 @@ func (m *model) provide(need *api.Error) {
 				m.giveBack()
 				return
 			}
+			if m.link.attached.IsZero() {
+				// The daemon went away meanwhile, so the message waits for a new watch.
+				m.outbox.busy = false
+				return
+			}
 			m.outbox.since = time.Now()
 			m.deliver()
 		}
@@ -240,12 +252,7 @@ func (m *model) provide(need *api.Error) {
 
 // giveBack returns every unsent message to the editor, since the later ones may count on the first.
 func (m *model) giveBack() {
-	o := &m.outbox
-	if o.cancel != nil {
-		// The request in flight will end by itself, and come back here.
-		return
-	}
-	for _, msg := range slices.Backward(o.queue) {
+	for _, msg := range slices.Backward(m.outbox.queue) {
 		m.restore(msg.draft)
 	}
 	m.outbox = outbox{}

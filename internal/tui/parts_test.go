@@ -79,6 +79,7 @@ func TestMasked(t *testing.T) {
 		"/endpont h --auth=a-known-key":        "/endpont h --auth=••••••••",
 		"/endpoint http://h:1/v1 k1":           "/endpoint http://h:1/v1 ••••••••",
 		"/endpoint http://me:pw@h":             "/endpoint http://me:••••••••@h",
+		"/endpoint http://me:p@ss@h":           "/endpoint http://me:••••••••@h",
 		"why is a-known-key refused?":          "why is •••••••• refused?",
 		"/endpoint http://h --auth $KEY":       "/endpoint http://h --auth $KEY",
 		"/endpoint rm work":                    "/endpoint rm work",

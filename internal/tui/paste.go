@@ -23,22 +23,41 @@ const (
 	maxPasteBytes = 1500
 )
 
+// maxUnfoldedBytes is the most that is put in the editor as text, since each key copies the draft and undo keeps the copies.
+const maxUnfoldedBytes = 16 << 10
+
+// maxDropped files are attached at once. More are a listing.
+const maxDropped = 20
+
+func lineCount(text string) int { return strings.Count(strings.TrimRight(text, "\n"), "\n") + 1 }
+
+func folded(kind, text string) editor.Draft {
+	label := fmt.Sprintf("%s %s, %s", kind, count(lineCount(text), "line"), humanize.Bytes(uint64(len(text))))
+	return editor.Of(&editor.Chip{Label: label, Text: text})
+}
+
+// draftOf is for text that comes back to the editor, and may be of any size.
+func draftOf(text string) editor.Draft {
+	if len(text) > maxUnfoldedBytes {
+		return folded("Text of", text)
+	}
+	return editor.Plain(text)
+}
+
 func (m *model) paste(text string) {
 	m.stir()
 	// Terminals paste a line's end as the Enter key would send it.
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	lines := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1
 	switch paths := droppedPaths(text, m.getenv("HOME")); {
 	case m.chooser != nil:
 		m.chooser.filter.Insert(editor.Plain(clip(text, 200)))
 		m.chooser.narrow()
-	case slices.ContainsFunc(paths, func(path string) bool { return isImage(path) || isRecording(path) }):
+	case len(paths) <= maxDropped && slices.ContainsFunc(paths, func(path string) bool { return isImage(path) || isRecording(path) }):
 		for _, path := range paths {
 			m.attach(path)
 		}
-	case lines > maxPasteLines || len(text) > maxPasteBytes:
-		label := fmt.Sprintf("Pasted %s, %s", count(lines, "line"), humanize.Bytes(uint64(len(text))))
-		m.editor.Insert(editor.Of(&editor.Chip{Label: label, Text: text}))
+	case lineCount(text) > maxPasteLines || len(text) > maxPasteBytes:
+		m.editor.Insert(folded("Pasted", text))
 	default:
 		m.editor.Insert(editor.Plain(text))
 	}

@@ -11,10 +11,18 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
+// editorRules is the rows above and below the draft.
+const editorRules = 2
+
 // View lays the screen out from the bottom up. The transcript gets what is left.
 func (m *model) View() tea.View {
 	status := paint(m.theme.Plain, statusBar(m.theme, m.gauge.Vitals, m.width-2), " ")
-	if m.height < 2*len(status)+4 {
+	// A card is answered only while it is whole, so the status bar and the draft give way to it.
+	reserved := 0
+	if m.card != nil {
+		reserved = m.card.leastRows()
+	}
+	if m.height < len(status)+max(len(status)+4, reserved+editorRules+1) {
 		status = nil
 	}
 	room := m.height - len(status)
@@ -23,7 +31,7 @@ func (m *model) View() tea.View {
 	if m.chooser != nil {
 		input, cursor = m.chooserView(room)
 	} else {
-		input, cursor = m.editorView(max(room/3, 1))
+		input, cursor = m.editorView(max(min(room/3, room-reserved-editorRules), 1))
 		panel = m.panelView(room - len(input))
 	}
 	lines := slices.Concat(m.activityView(time.Now()), panel, input, status)

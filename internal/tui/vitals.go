@@ -61,8 +61,8 @@ func (m *model) measured(vitals agent.Vitals) {
 			}
 		})
 	}
-	if !vitals.Planning && m.card != nil && m.card.plan {
-		m.card = nil
+	if !vitals.Planning {
+		m.closePlanOffer()
 	}
 	if m.turn.mayHavePlanned && !g.again {
 		if m.turn.mayHavePlanned = false; vitals.Planning && m.card == nil {

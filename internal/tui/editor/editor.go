@@ -32,6 +32,13 @@ type cell struct {
 func (c cell) isSpace() bool { return c.chip == nil && strings.TrimSpace(c.text) == "" }
 func (c cell) isBreak() bool { return c.chip == nil && c.text == "\n" }
 
+func (c cell) outline() string {
+	if c.chip != nil {
+		return "\uFFFC"
+	}
+	return c.text
+}
+
 func (c cell) isWord() bool {
 	r, _ := utf8.DecodeRuneInString(c.text)
 	return c.chip != nil || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)
@@ -78,6 +85,15 @@ func (d Draft) Text() string {
 	return text.String()
 }
 
+// Outline returns the text with one character for each chip. It is for what is done at every key, since a chip may hold megabytes.
+func (d Draft) Outline() string {
+	var text strings.Builder
+	for _, c := range d {
+		text.WriteString(c.outline())
+	}
+	return text.String()
+}
+
 // Chips returns the chips, in order.
 func (d Draft) Chips() []*Chip {
 	var chips []*Chip
@@ -91,7 +107,7 @@ func (d Draft) Chips() []*Chip {
 
 // An Editor holds a draft and a cursor. The zero value is empty and ready.
 type Editor struct {
-	// Hidden, when set, returns the spans of bytes in a text that are to be drawn as dots.
+	// Hidden, when set, returns the spans of bytes in a draft's Outline that are to be drawn as dots.
 	Hidden func(text string) [][2]int
 
 	state
@@ -146,6 +162,9 @@ func (e *Editor) Type(text string) {
 func (e *Editor) Before() string {
 	return e.draft[e.back(e.at, func(c cell) bool { return c.chip == nil }):e.at].Text()
 }
+
+// InWord reports whether a letter, a digit or a chip follows the cursor.
+func (e *Editor) InWord() bool { return e.at < len(e.draft) && e.draft[e.at].isWord() }
 
 // Complete replaces typed, which is the end of Before, with text.
 func (e *Editor) Complete(typed, text string) {

@@ -72,9 +72,9 @@ func (e *Editor) View(t *theme.Theme, width, height int) View {
 
 	var hidden [][2]int
 	if e.Hidden != nil {
-		hidden = e.Hidden(e.draft.Text())
+		hidden = e.Hidden(e.draft.Outline())
 	}
-	offset := len(e.draft[:shown[0].from].Text())
+	offset := len(e.draft[:shown[0].from].Outline())
 	for _, r := range shown {
 		var line strings.Builder
 		for _, c := range e.draft[r.from:r.to] {
@@ -86,7 +86,7 @@ func (e *Editor) View(t *theme.Theme, width, height int) View {
 			default:
 				line.WriteString(c.shown)
 			}
-			offset += len(c.text)
+			offset += len(c.outline())
 		}
 		view.Lines = append(view.Lines, ansi.Truncate(line.String(), e.width, "…"))
 	}
