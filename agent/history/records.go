@@ -19,8 +19,8 @@ func Over(db *store.DB) *Store { return &Store{db} }
 // A Record is an entry of any branch, with where and when it was stored.
 type Record struct {
 	Entry
-	Session, Project string
-	Time             time.Time
+	Session, Project, Origin string
+	Time                     time.Time
 }
 
 // MemexID returns the id that Retrieve takes.
@@ -58,7 +58,7 @@ func (s *Store) records(size int, clauses string, args ...any) ([]Record, error)
 		var r Record
 		var stored int64
 		var body []byte
-		if err := rows.Scan(&r.ID, &r.Session, &r.Project, &stored, &body); err != nil {
+		if err := rows.Scan(&r.ID, &r.Session, &r.Project, &r.Origin, &stored, &body); err != nil {
 			return err
 		}
 		r.Time = time.UnixMilli(stored)
@@ -67,7 +67,7 @@ func (s *Store) records(size int, clauses string, args ...any) ([]Record, error)
 			return errEnough
 		}
 		return nil
-	}, `SELECT e.id, e.session, s.project, e.time, e.body FROM entries e JOIN sessions s ON s.id = e.session WHERE `+clauses, args...)
+	}, `SELECT e.id, e.session, s.project, s.origin, e.time, e.body FROM entries e JOIN sessions s ON s.id = e.session WHERE `+clauses, args...)
 	if err != nil && !errors.Is(err, errEnough) {
 		return nil, err
 	}
@@ -82,8 +82,8 @@ func (s *Store) records(size int, clauses string, args ...any) ([]Record, error)
 // An Archived is a text that was too long for the model, or a part of one.
 type Archived struct {
 	ID int64
-	// Project is "" for a call that belongs to no conversation.
-	Session, Project, Text string
+	// Project and Origin are "" for a call that belongs to no conversation.
+	Session, Project, Origin, Text string
 }
 
 // MemexID returns the id that Retrieve takes.
@@ -100,8 +100,8 @@ func (s *Store) ArchivedPart(id int64, start, size int) (Archived, error) {
 }
 
 func (s *Store) archived(text, clauses string, args ...any) (a Archived, err error) {
-	err = s.db.Each(func(rows *sql.Rows) error { return rows.Scan(&a.ID, &a.Session, &a.Project, &a.Text) },
-		`SELECT a.id, a.session, coalesce(s.project, ''), `+text+` FROM archive a LEFT JOIN sessions s ON s.id = a.session WHERE `+clauses, args...)
+	err = s.db.Each(func(rows *sql.Rows) error { return rows.Scan(&a.ID, &a.Session, &a.Project, &a.Origin, &a.Text) },
+		`SELECT a.id, a.session, coalesce(s.project, ''), coalesce(s.origin, ''), `+text+` FROM archive a LEFT JOIN sessions s ON s.id = a.session WHERE `+clauses, args...)
 	return a, err
 }
 

@@ -41,6 +41,8 @@ type Hit struct {
 	Path  string `json:"path,omitempty"`
 
 	Session string `json:"session,omitempty"`
+	// Origin is where the conversation began, as the rights table names it.
+	Origin string `json:"origin,omitempty"`
 	// Speaker is user, assistant or tool. With Tool set, the assistant's text is its call of that tool.
 	Speaker string `json:"speaker,omitempty"`
 	Tool    string `json:"tool,omitempty"`

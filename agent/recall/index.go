@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/oa/oa/agent/history"
@@ -37,6 +38,14 @@ CREATE TABLE recall_cuts (
 -- The newest entry and archived text that are indexed in full.
 CREATE TABLE recall_progress (entry INTEGER NOT NULL, archive INTEGER NOT NULL) STRICT;
 INSERT INTO recall_progress VALUES (0, 0);
+`, `
+-- With one index for all shelves, the search of each read past the others' passages.
+DROP TABLE recall_index;
+CREATE VIRTUAL TABLE recall_talk USING fts5 (tokens, content = '', columnsize = 0, tokenize = 'ascii');
+CREATE VIRTUAL TABLE recall_tools USING fts5 (tokens, content = '', columnsize = 0, tokenize = 'ascii');
+CREATE VIRTUAL TABLE recall_archives USING fts5 (tokens, content = '', columnsize = 0, tokenize = 'ascii');
+DELETE FROM recall_passages;
+UPDATE recall_progress SET entry = 0, archive = 0;
 `}}
 
 // An Index searches the history. It is safe for concurrent use.
@@ -63,10 +72,16 @@ type batch struct {
 	// entry and archive are the progress that the batch completes. A text that a crash
 	// leaves half indexed is indexed again, and a search drops the repeats.
 	entry, archive int64
-	passages       []passage
-	tokens         []string
+	passages       []shelved
 	cuts           []history.Record
 	size           int
+}
+
+// A shelved is a passage on its way into the index.
+type shelved struct {
+	passage
+	on     shelf
+	tokens string
 }
 
 // Update indexes what has been stored since the last time, and reports whether there was anything.
@@ -157,7 +172,7 @@ func (x *Index) addArchives(ctx context.Context, b *batch) error {
 }
 
 func (b *batch) add(ctx context.Context, on shelf, project string, source int64, part int, text string) error {
-	marks := on.token("") + " " + on.token(project)
+	mark := projectToken(project)
 	for p := range passages(source, part, text) {
 		// A short message costs a row too.
 		const rowCost = 128
@@ -166,8 +181,8 @@ func (b *batch) add(ctx context.Context, on shelf, project string, source int64,
 				return err
 			}
 		}
-		b.passages, b.size = append(b.passages, p), b.size+p.size+rowCost
-		b.tokens = append(b.tokens, marks+string(words.Read(text[p.start:p.start+p.size])))
+		tokens := mark + string(words.Read(text[p.start:p.start+p.size]))
+		b.passages, b.size = append(b.passages, shelved{p, on, tokens}), b.size+p.size+rowCost
 	}
 	return nil
 }
@@ -177,7 +192,7 @@ func (b *batch) flush(ctx context.Context) error {
 		return ctx.Err()
 	}
 	err := b.db.Write(store.Committed, b.write)
-	b.passages, b.tokens, b.cuts, b.size = nil, nil, nil, 0
+	b.passages, b.cuts, b.size = nil, nil, 0
 	return err
 }
 
@@ -196,13 +211,8 @@ func (b *batch) write(tx *sql.Tx) error {
 			return err
 		}
 	}
-	addTokens, err := tx.Prepare(`INSERT INTO recall_index (rowid, tokens) VALUES (?, ?)`)
-	if err != nil {
-		return err
-	}
-	defer addTokens.Close()
-	for i, p := range b.passages {
-		if _, err := addTokens.Exec(p.id, b.tokens[i]); err != nil {
+	for _, on := range shelves {
+		if err := b.shelve(tx, on.shelf); err != nil {
 			return err
 		}
 	}
@@ -214,4 +224,24 @@ func (b *batch) write(tx *sql.Tx) error {
 	}
 	_, err = tx.Exec(`UPDATE recall_progress SET entry = ?, archive = ?`, b.entry, b.archive)
 	return err
+}
+
+func (b *batch) shelve(tx *sql.Tx, on shelf) error {
+	if !slices.ContainsFunc(b.passages, func(p shelved) bool { return p.on == on }) {
+		return nil
+	}
+	add, err := tx.Prepare(`INSERT INTO ` + string(on) + ` (rowid, tokens) VALUES (?, ?)`)
+	if err != nil {
+		return err
+	}
+	defer add.Close()
+	for _, p := range b.passages {
+		if p.on != on {
+			continue
+		}
+		if _, err := add.Exec(p.id, p.tokens); err != nil {
+			return err
+		}
+	}
+	return nil
 }

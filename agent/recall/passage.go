@@ -11,20 +11,20 @@ import (
 	"github.com/oa/oa/agent/history"
 )
 
-// A shelf is a kind of text. Each is searched by itself, so that a flood of output hides nothing that was said.
+// A shelf is the table that indexes one kind of text. Each is searched by itself, so that a flood of output hides nothing that was said.
 type shelf string
 
 const (
-	talk     shelf = "talk"
-	tools    shelf = "tools"
-	archives shelf = "archives"
+	talk     shelf = "recall_talk"
+	tools    shelf = "recall_tools"
+	archives shelf = "recall_archives"
 )
 
-// token marks the shelf's passages of one project, or with "" of all. No text yields its first character.
-func (s shelf) token(project string) string {
+// projectToken marks the passages of one project. No text yields its first character.
+func projectToken(project string) string {
 	sum := fnv.New64a()
 	sum.Write([]byte(project))
-	return fmt.Sprintf("\ue000%s%x", s, sum.Sum64())
+	return fmt.Sprintf("\ue000%x", sum.Sum64())
 }
 
 // A passage is the unit that is indexed: a text, or a page of a long one.

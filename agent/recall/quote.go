@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/recall/words"
 )
 
@@ -107,6 +108,9 @@ func (h Hit) Where() string {
 	facts := []string{strings.TrimSpace(string(h.Source) + " " + h.Session + h.Topic)}
 	if !h.Time.IsZero() {
 		facts = append(facts, h.Time.Local().Format("2006-01-02 15:04"))
+	}
+	if h.Origin != string(policy.Terminal) {
+		facts = append(facts, h.Origin)
 	}
 	facts = append(facts, who, h.Scope, h.ID, h.Path)
 	if h.Partial {

@@ -103,12 +103,15 @@ type cursor int64
 func (x *Index) search(s Search, terms []words.Term, expression string) (hits []Hit, more bool, err error) {
 	cursors := slices.Repeat([]cursor{math.MaxInt64}, len(shelves))
 	seen := map[string]bool{}
+	if s.Project != "" {
+		expression = fmt.Sprintf(`"%s" AND (%s)`, projectToken(s.Project), expression)
+	}
 	// Repeats are dropped, so the newest matches may not fill the limit.
 	const mostRounds = 20
 	for round := 0; slices.Max(cursors) > 0 && len(hits) < s.Limit && round < mostRounds+s.Limit/10; round++ {
 		var candidates []candidate
 		for i, on := range shelves {
-			found, err := x.match(fmt.Sprintf(`"%s" AND (%s)`, on.token(s.Project), expression), &cursors[i], on.ranked)
+			found, err := x.match(on.shelf, expression, &cursors[i], on.ranked)
 			if err != nil {
 				return nil, false, err
 			}
@@ -152,7 +155,7 @@ func (c candidate) key() string {
 const pagesOfOneText = 3
 
 // match returns about the newest count passages before a cursor, and moves it.
-func (x *Index) match(expression string, before *cursor, count int) ([]passage, error) {
+func (x *Index) match(on shelf, expression string, before *cursor, count int) ([]passage, error) {
 	var found []passage
 	pages := map[int64]int{}
 	for *before > 0 && len(found) < count {
@@ -165,8 +168,8 @@ func (x *Index) match(expression string, before *cursor, count int) ([]passage, 
 				found = append(found, last)
 			}
 			return err
-		}, `SELECT p.id, source, part, page, start, size, line FROM recall_index CROSS JOIN recall_passages p ON p.id = recall_index.rowid
-			WHERE recall_index MATCH ? AND recall_index.rowid < ? ORDER BY recall_index.rowid DESC LIMIT ?`, expression, *before, wanted)
+		}, `SELECT p.id, source, part, page, start, size, line FROM `+string(on)+`(?) AS shelf
+			CROSS JOIN recall_passages p ON p.id = shelf.rowid WHERE shelf.rowid < ? ORDER BY shelf.rowid DESC LIMIT ?`, expression, *before, wanted)
 		switch {
 		case err != nil:
 			return nil, err
@@ -202,7 +205,7 @@ func (x *Index) load(on shelf, found []passage) ([]candidate, error) {
 			continue
 		}
 		r := records[at]
-		hit := Hit{Source: Conversation, Time: r.Time, Project: r.Project, Session: r.Session, Speaker: string(r.Kind), ID: r.MemexID()}
+		hit := Hit{Source: Conversation, Time: r.Time, Project: r.Project, Session: r.Session, Origin: r.Origin, Speaker: string(r.Kind), ID: r.MemexID()}
 		if r.Kind == history.Result {
 			hit.Speaker, hit.Tool = toolSpeaker, r.CallName
 		} else if p.part > 0 && p.part <= len(r.Calls) {
@@ -224,7 +227,7 @@ func (x *Index) loadArchived(found []passage) ([]candidate, error) {
 		if err != nil {
 			return nil, err
 		}
-		hit := Hit{Source: Archive, Project: projectOf(a), Speaker: toolSpeaker, ID: a.MemexID()}
+		hit := Hit{Source: Archive, Project: projectOf(a), Origin: a.Origin, Speaker: toolSpeaker, ID: a.MemexID()}
 		if a.Project != "" {
 			hit.Session = a.Session
 		}

@@ -49,6 +49,8 @@ func (b *bench) recall(ctx context.Context) error {
 		{"a phrase", `"returns an error"`, "error"},
 		{"common words that never meet in that order", `"the of the of the"`, ""},
 		{"an identifier", "ErrUnexpectedEOF", "errunexpectedeof"},
+		{"a common prefix", "err*", "err"},
+		{"a question that no text holds whole", "why does the test function return a nil error for a xylophonist", "error"},
 		{"one CJK character", "的", "的"},
 		{"two CJK characters", "数据", "数据"},
 		{"a CJK phrase", "数据库连接", "数据库连接"},

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // A Term is one thing that a query asks for. Any of its phrases finds it.
@@ -21,7 +22,7 @@ func (t Term) Count(s Stream) (count int) {
 }
 
 // Terms takes a query apart. Words that punctuation joins, or that stand in double quotes,
-// make one term, and a star after a word stands for any ending. Nothing else is syntax.
+// make one term, and a star after three letters or more stands for any ending. Nothing else is syntax.
 func Terms(query string) []Term {
 	var terms []Term
 	sections := strings.Split(query, `"`)
@@ -60,7 +61,10 @@ func appendTerms(terms []Term, text string) []Term {
 			parts = appendTokens(parts, run, kind)
 		}
 	}
-	if strings.HasSuffix(text, "*") && !strings.HasPrefix(text, "*") {
+	// The index reads every text that a prefix finds, and a shorter one finds them all.
+	const shortestPrefix = 3
+	if last := fields(whole); len(last) > 0 && utf8.RuneCountInString(last[len(last)-1]) >= shortestPrefix &&
+		strings.HasSuffix(text, "*") && !strings.HasPrefix(text, "*") {
 		flush(" ")
 	}
 	flush("")

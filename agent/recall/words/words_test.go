@@ -25,7 +25,7 @@ func TestWhatAQueryFinds(t *testing.T) {
 		"Le café de Zürich, Straße":           {"cafe", "CAFÉ", "cafe\u0301", "zurich", "strasse", "!caf"},
 		"Ёлка и ΟΔΟΣ, İstanbul":               {"елка", "οδός", "istanbul"},
 		"كَتَبَ שָׁלוֹם किताब":                {"كتب", "שלום", "किताब", "!कताब"},
-		"call parseHTTPHeader(max_retries)":   {"parsehttpheader", "HTTP", "httpHeader", "maxRetries", "max_retries", "retry", "parse*", "!retries_max"},
+		"call parseHTTPHeader(max_retries)":   {"parsehttpheader", "HTTP", "httpHeader", "maxRetries", "max_retries", "retry", "parse*", "par*", "!pa*", "!retries_max"},
 		"pushed to GitHub 🚀":                  {"github", "🚀", "push", "!🔥"},
 		"noted: caching uses planned queries": {"note", "cache", "used", "plan", "query", "!not", "!plane"},
 		"connection was refused":              {"refused connection", `"was refused"`, `"refused`, `!"connection refused"`},
