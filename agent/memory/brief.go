@@ -108,12 +108,14 @@ func (r briefer) head(f fact) string {
 
 // wanted returns the facts to recall, best first.
 func (r briefer) wanted() []fact {
+	subject := subjectOf(r.keywords)
 	found := slices.DeleteFunc(r.rank(r.text, r.now), func(f fact) bool {
 		shared, bearing := f.shared(r.keywords), f.bearing(r.keywords)
 		switch {
 		case r.Guided:
 			// Such a model makes an answer of whatever it is shown.
-			return 2*shared < len(r.keywords) || 2*shared == len(r.keywords) && shared == 1
+			shared = f.shared(subject)
+			return 2*shared < len(subject) || 2*shared == len(subject) && shared == 1
 		case f.stale(r.now):
 			return bearing < relevantFrom || shared < min(2, len(r.keywords))
 		}
@@ -125,21 +127,36 @@ func (r briefer) wanted() []fact {
 	return found[:min(len(found), maxGiven)]
 }
 
+// subjectOf leaves out the words that a question has and its answer need not, as in "my dog's name" and "my dog is Rex".
+func subjectOf(keywords []string) []string {
+	asking := words.Keywords("name called use kind type many much remember remind")
+	subject := slices.DeleteFunc(slices.Clone(keywords), func(keyword string) bool { return slices.Contains(asking, keyword) })
+	if len(subject) == 0 {
+		return keywords
+	}
+	return subject
+}
+
 func (r briefer) factsNote(budget int) (note string, given []fact) {
-	lines := []string{assets.Prompt("memory-facts")}
-	left := budget - len(lines[0])
+	note = assets.Prompt("memory-facts")
+	lines, left := map[*document]string{}, budget-len(note)
 	for _, f := range r.wanted() {
 		if r.Holds(r.head(f)) {
 			r.held[f.path()] = true
 		} else if line := r.line(f, budget/2); len(line) < left {
-			lines, given, left = append(lines, line), append(given, f), left-len(line)-1
+			lines[f.document], given, left = line, append(given, f), left-len(line)-1
 			r.held[f.path()] = true
 		}
 	}
 	if len(given) == 0 {
 		return "", nil
 	}
-	return strings.Join(lines, "\n"), given
+	// Where two facts disagree, the model reads the newer one last.
+	slices.SortStableFunc(given, func(a, b fact) int { return a.modified.Compare(b.modified) })
+	for _, f := range given {
+		note += "\n" + lines[f.document]
+	}
+	return note, given
 }
 
 // line gives a fact whole, or a long one's start and the lines that bear on the task.

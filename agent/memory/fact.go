@@ -21,11 +21,11 @@ import (
 type document struct {
 	// name is the path below the folder, with slashes.
 	name string
-	// text is the whole file, and body the same without front matter.
-	text, body string
-	digest     string
-	size       int64
-	modified   time.Time
+	// text is the whole file, and front and body are its front matter and the rest.
+	text, front, body string
+	digest            string
+	size              int64
+	modified          time.Time
 	// settled is set if it was read so long after its last change that another would show in modified.
 	settled bool
 
@@ -43,8 +43,9 @@ type fact struct {
 	used   time.Time
 }
 
+// frontMatter wants a key before any prose, since a rule at the top of a text looks the same.
 var frontMatter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^---\n[\w-]+:(?s:.*?)\n---[ \t]*(?:\n|$)`)
+	return regexp.MustCompile(`^---[ \t]*\n(?:(?:#.*\n|\n)*[\pL\pN_-]+:(?s:.*?)\n)??---[ \t]*(?:\n|$)`)
 })
 
 func parse(name string, raw []byte) (*document, error) {
@@ -53,8 +54,9 @@ func parse(name string, raw []byte) (*document, error) {
 		return nil, err
 	}
 	d := &document{name: name, text: file.Text, digest: digest(raw), counts: map[string]int{}}
-	if d.body = strings.TrimSpace(frontMatter().ReplaceAllString(d.text, "")); d.body == "" {
-		d.body = strings.TrimSpace(d.text)
+	d.front = frontMatter().FindString(d.text)
+	if d.body = strings.TrimSpace(d.text[len(d.front):]); d.body == "" {
+		d.front, d.body = "", strings.TrimSpace(d.text)
 	}
 	d.stream, d.keywords = words.Read(d.topic()+"\n"+d.text), words.Keywords(d.text)
 	for _, keyword := range d.keywords {
@@ -70,7 +72,15 @@ func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) 
 
 func (d *document) topic() string { return topicOf(d.name) }
 
-func topicOf(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+// topicOf keeps a topic on one line, whatever its file is called.
+func topicOf(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, strings.TrimSuffix(name, path.Ext(name)))
+}
 
 // maxTopic is in bytes, and leaves room below any file system's limit.
 const maxTopic = 96

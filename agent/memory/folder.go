@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/project"
@@ -118,6 +119,8 @@ func (f *folder) scan(known map[string]*document) (documents []*document, faults
 		case hidden && entry.IsDir():
 			return fs.SkipDir
 		case hidden || entry.IsDir() || !slices.Contains([]string{".md", ".markdown", ".txt"}, strings.ToLower(path.Ext(name))):
+		case !utf8.ValidString(name):
+			err = errors.New("its name is not UTF-8")
 		case f.scope == Project && entry.Type()&fs.ModeSymlink != 0:
 			err = errLink
 		default:

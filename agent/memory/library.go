@@ -65,7 +65,7 @@ func (b *Bank) load(folders ...*folder) (*library, error) {
 				l.facts = append(l.facts, fact{d, f, r.uses, time.UnixMilli(r.used)})
 			}
 		}
-		if _, err := os.Lstat(f.path(".gitignore")); err != nil && f.scope == Project && trusted {
+		if _, err := os.Lstat(f.path(ignoreName)); err != nil && f.scope == Project && trusted {
 			// The folder was made by hand. If it cannot be written, its facts still count.
 			_, _ = project.StateDir(f.root, folderName)
 		}
@@ -108,10 +108,22 @@ func (b *Bank) countUse(facts ...fact) {
 
 func (f fact) path() string { return f.folder.path(f.name) }
 
+// within returns the part of one scope, or with "" all. A chat has no other scope to choose.
+func (l *library) within(scope Scope) *library {
+	outside := func(f *folder) bool { return scope != "" && f.scope != scope && f.scope != Chat }
+	return &library{
+		facts:  slices.DeleteFunc(slices.Clone(l.facts), func(f fact) bool { return outside(f.folder) }),
+		faults: slices.DeleteFunc(slices.Clone(l.faults), func(f fault) bool { return outside(f.folder) }),
+	}
+}
+
 // named returns the facts with a topic. Where a folder has several that differ only in spelling, the exact one wins.
 func (l *library) named(topic string) []fact {
 	wanted := slug(topic)
-	found := slices.DeleteFunc(slices.Clone(l.facts), func(f fact) bool { return slug(f.topic()) != wanted })
+	found := slices.DeleteFunc(slices.Clone(l.facts), func(f fact) bool {
+		// A topic of punctuation alone has no slug, and has to be spelt as it is.
+		return slug(f.topic()) != wanted || wanted == "" && f.topic() != topic
+	})
 	return slices.DeleteFunc(slices.Clone(found), func(f fact) bool {
 		return f.topic() != topic && slices.ContainsFunc(found, func(other fact) bool { return other.folder == f.folder && other.topic() == topic })
 	})

@@ -72,3 +72,25 @@ func TestAnyTopicMakesOneSafeName(t *testing.T) {
 		}
 	}
 }
+
+func TestFrontMatterIsNoPartOfTheFact(t *testing.T) {
+	for text, want := range map[string]string{
+		"---\ntags: x\n---\nfact":                 "fact",
+		"--- \n# a comment\n\ntags: x\n---\nfact": "fact",
+		"---\n---\nfact\n---\nmore":               "fact\n---\nmore",
+		"---\ntags: [x\nfact":                     "---\ntags: [x\nfact",
+		"---\nA rule above.\n---\nfact":           "---\nA rule above.\n---\nfact",
+		"---\nport: 5433\n---":                    "---\nport: 5433\n---",
+	} {
+		if got := newFact(t, "a", text, 0, 0).body; got != want {
+			t.Errorf("%q holds %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestAnEmptyTopicNamesNoFact(t *testing.T) {
+	l := &library{facts: []fact{newFact(t, "---", "x", 0, 0)}}
+	if len(l.named("")) != 0 || len(l.named("?")) != 0 || len(l.named("---")) != 1 {
+		t.Errorf("found %v, %v and %v; want only the last", l.named(""), l.named("?"), l.named("---"))
+	}
+}

@@ -54,6 +54,9 @@ func (b *Bank) Recall(ctx context.Context, c *feature.Caller, q recall.Query) (r
 	// All of the words come before some of them, and a fact before a conversation.
 	slices.SortStableFunc(hits, func(a, b recall.Hit) int { return place(a) - place(b) })
 	results.Hits, results.Notices = append(results.Hits, hits[:min(len(hits), q.Limit)]...), l.notices()
+	for i, notice := range results.Notices {
+		results.Notices[i] = search.Redact(notice)
+	}
 	results.More = more || len(whole)+len(past)+len(partial) > q.Limit
 	return results, nil
 }
@@ -113,8 +116,8 @@ func hitsOf(facts []fact, query string, redact func(string) string, partial bool
 	for i, f := range facts {
 		text := redact(f.text)
 		hits[i] = recall.Hit{
-			Source: recall.Memory, Time: f.modified, Project: f.folder.root, Scope: string(f.folder.scope), Topic: f.topic(), Path: f.path(),
-			Partial: partial, Lines: recall.Quote(text, 1, terms),
+			Source: recall.Memory, Time: f.modified, Project: f.folder.root, Scope: string(f.folder.scope),
+			Topic: redact(f.topic()), Path: redact(f.path()), Partial: partial, Lines: recall.Quote(text, 1, terms),
 		}
 		if len(hits[i].Lines) == 0 {
 			// Only the topic matches.

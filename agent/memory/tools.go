@@ -111,19 +111,21 @@ type Facts struct {
 }
 
 func (b *Bank) readTool(ctx context.Context, env *tool.Env, args topicArgs) (tool.Result, error) {
-	v, err := visitOf(ctx, env, args.Scope)
+	// The SNR is measured against every scope, whichever is read.
+	v, err := visitOf(ctx, env, "")
 	if err != nil {
 		return tool.Result{}, err
 	}
-	l, err := b.load(v.folders...)
+	all, err := b.load(v.folders...)
 	if err != nil {
 		return tool.Result{}, err
 	}
+	l := all.within(Scope(args.Scope))
 	found := l.named(args.Topic)
 	if len(found) == 0 {
 		return tool.Result{}, l.missing(args.Topic)
 	}
-	b.fetched(env.Session, l, found)
+	b.fetched(env.Session, all, found)
 	var data Facts
 	var texts []string
 	for _, f := range found {
@@ -194,8 +196,12 @@ func (b *Bank) searchPast(ctx context.Context, session string, v visit, query st
 	began := b.signals.get(session).started.Truncate(time.Millisecond)
 	hits, _, err := b.index.Search(ctx, recall.Search{
 		Text: query, Project: v.project, Limit: searched, Redact: v.redact,
-		// The question that is being answered would be its own best match.
-		Skip: func(h recall.Hit) bool { return h.Session == session && h.Speaker == "user" && !h.Time.Before(began) },
+		Skip: func(h recall.Hit) bool {
+			// Other people's words must not reach a model with the owner's rights as if the owner had said them.
+			rights := policy.Rights{Origin: policy.Origin(h.Origin)}
+			// The question that is being answered would be its own best match.
+			return rights.Right(tool.Memory) == policy.ThatChat || h.Session == session && h.Speaker == "user" && !h.Time.Before(began)
+		},
 	})
 	for i, h := range hits {
 		if h.Session != session && !strings.HasPrefix(session, agent.OwnerSession) {

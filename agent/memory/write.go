@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/agent/recall/words"
+	"github.com/oa/oa/agent/task"
 	"github.com/oa/oa/agent/toolbox/textfile"
 	"github.com/oa/oa/internal/atomicfile"
 	"github.com/oa/oa/internal/config/statefile"
@@ -37,6 +38,7 @@ const (
 	maxFactBytes = 64 << 10
 	lockName     = ".lock"
 	earlierName  = ".earlier"
+	ignoreName   = ".gitignore"
 )
 
 // write stores a fact, whose secrets the caller has taken out.
@@ -66,6 +68,8 @@ func (f *folder) create() (err error) {
 		err = os.MkdirAll(f.dir, 0o700)
 	case isLink(f.dir) || isLink(filepath.Dir(f.dir)):
 		return fault{f, ".", errLink}
+	case isLink(f.path(ignoreName)):
+		return fault{f, ignoreName, errLink}
 	default:
 		_, err = project.StateDir(f.root, folderName)
 	}
@@ -93,6 +97,7 @@ func (b *Bank) replace(f *folder, topic, content string) (Fact, error) {
 	if err != nil {
 		return Fact{}, err
 	}
+	topic = l.placeFor(topic, content)
 	name, data := fileName(topic), []byte(content+"\n")
 	if found := l.named(topic); len(found) > 0 {
 		name = found[0].name
@@ -106,9 +111,11 @@ func (b *Bank) replace(f *folder, topic, content string) (Fact, error) {
 			return data, err
 		case d.body == content:
 			// A fact that is said again is fresh again.
+			data = old
 			return old, os.Chtimes(written.Path, time.Time{}, time.Now())
 		}
-		written.Replaced = d.body
+		// The front matter is the owner's, and no part of the fact.
+		written.Replaced, data = d.body, []byte(d.front+content+"\n")
 		written.Kept, err = f.keepEarlier(name, old)
 		return data, err
 	})
@@ -117,6 +124,19 @@ func (b *Bank) replace(f *folder, topic, content string) (Fact, error) {
 	}
 	return written, b.host.DB.Exec(store.Committed, `INSERT INTO memory_files (folder, name, written) VALUES (?1, ?2, ?3)
 		ON CONFLICT DO UPDATE SET written = ?3`, f.dir, name, digest(data))
+}
+
+// placeFor numbers a topic that was made from the fact's first words, if another fact has it.
+// Only a topic that somebody chose says that the old fact is to go.
+func (l *library) placeFor(topic, content string) string {
+	if topic != task.Topic(content) {
+		return topic
+	}
+	for place, number := topic, 2; ; place, number = fmt.Sprintf("%s-%d", topic, number), number+1 {
+		if found := l.named(place); len(found) == 0 && l.unreadable(place) == nil || len(found) > 0 && found[0].body == content {
+			return place
+		}
+	}
 }
 
 // earlierPrefix begins the names of a file's earlier versions. No slug holds its underscore.

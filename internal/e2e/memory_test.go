@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,9 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/recall"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/store"
 	"github.com/oa/oa/internal/testkit/modelserver"
 )
 
@@ -138,6 +141,72 @@ func TestMemoryFilesByHand(t *testing.T) {
 	w.holds(w.read(".oa/memory/.gitignore"), "*")
 }
 
+func TestMemoryKeepsTheFrontMatterOfAReplacedFact(t *testing.T) {
+	w := newWorld(t)
+	w.write(".oa/memory/walrus.md", "---\ntags: zoo\n---\nIt is grey.\n")
+	w.oa("tool", "memory_write", factJSON("walrus", "It is blue."))
+	if got := w.read(".oa/memory/walrus.md"); got != "---\ntags: zoo\n---\nIt is blue.\n" {
+		t.Errorf("the file is %q", got)
+	}
+}
+
+func TestMemoryFilesWithOddNames(t *testing.T) {
+	w := newWorld(t)
+	w.write(".oa/memory/two\nlines\x1b.md", "A walrus.")
+	w.write(".oa/memory/caf\xe9.md", "A seal.")
+	w.holds(w.oa("/memory"), "two lines : A walrus.", "its name is not UTF-8")
+	w.holds(w.oa("/memory forget two lines"), "A walrus.")
+}
+
+func TestMemoryLosesNoFactToATopicThatNobodyChose(t *testing.T) {
+	w := newWorld(t)
+	for _, fact := range []string{"C++ is used", "C# is used", "C# is used"} {
+		w.lacks(w.oa("/memory add "+fact), "replaces")
+	}
+	w.must(os.Chtimes(w.path(".oa/memory/c-used-2.md"), time.Time{}, time.Now().Add(-time.Hour)))
+	got := w.briefed("Which C is used?")
+	if older, newer := strings.Index(got, "C# is"), strings.Index(got, "C++ is"); older < 0 || newer < older || strings.Count(got, "C# is") != 1 {
+		t.Errorf("want each fact once, the newer last:\n%s", got)
+	}
+}
+
+func TestMemoryWritesThroughNoLinkedIgnoreFile(t *testing.T) {
+	w := newWorld(t)
+	w.write("main.go", "package main\n")
+	w.write(".oa/memory/a.md", "A fact.")
+	w.must(os.Symlink("../../main.go", w.path(".oa/memory/.gitignore")))
+	w.holds(w.start("tool", "memory_write", factJSON("b", "c")).exits(1).stdout.String(), ".gitignore")
+	if got := w.read("main.go"); got != "package main\n" {
+		t.Errorf("main.go is %q", got)
+	}
+}
+
+func TestMemoryIsSharedByWorktreesAndTheirDaemons(t *testing.T) {
+	w := newWorld(t)
+	git := func(args ...string) string { return w.command("git", args...).start().exits(0).stdout.String() }
+	git("init", "-q")
+	git("commit", "-q", "--allow-empty", "-m", "first")
+	second, err := newMachine("")
+	w.must(err)
+	t.Cleanup(func() { w.must(second.close()) })
+	other := &world{T: t, machine: second, project: second.root + "/worktree"}
+	other.setenv("OA_TRUST_PROJECT=1")
+	git("worktree", "add", "-q", other.project)
+	var writers []*client
+	for i := range 8 {
+		writers = append(writers, []*world{w, other}[i%2].start("tool", "memory_write", factJSON("shared", fmt.Sprintf("fact %d.", i))))
+	}
+	for i, writer := range writers {
+		writer.exits(0)
+		if len(filesWith(w.path(".oa/memory"), fmt.Sprintf("fact %d.", i))) == 0 {
+			t.Errorf("fact %d is lost", i)
+		}
+	}
+	if status := git("status", "--porcelain") + git("-C", other.project, "status", "--porcelain"); status != "" || other.exists(".oa") {
+		t.Errorf("git status shows %q; the worktree has its own .oa: %t", status, other.exists(".oa"))
+	}
+}
+
 func TestMemoryFolderMayNotBeALink(t *testing.T) {
 	w := newWorld(t)
 	w.write(w.root+"/private/diary.md", "The walrus is ill.")
@@ -213,6 +282,46 @@ func TestF25AGroupGetsNoPrivateMemory(t *testing.T) {
 	w.lacks(mine, "club")
 }
 
+func TestF25AGuestsWordsDoNotReachTheOwnersModel(t *testing.T) {
+	w := newWorld(t)
+	w.oa("The walrus is grey")
+	project := w.sessions()[0].Project
+	w.oa("shutdown")
+	db, err := store.Open(filepath.Join(w.home, "state.db"), history.Tables)
+	w.must(err)
+	guest := history.Over(db).New(project, "telegram-public")
+	w.must(guest.BeginTurn(&history.Entry{Kind: history.Said, Text: "The walrus is pink"}, false))
+	_, err = guest.Receive()
+	w.must(errors.Join(err, guest.EndTurn(history.Complete), db.Close()))
+
+	found := w.oa("tool", "memory_search", `{"query":"walrus"}`)
+	w.holds(found, "grey")
+	w.lacks(found, "pink")
+	w.holds(w.oa("recall", "pink"), "telegram-public · user")
+}
+
+func TestMemoryReadOfOneScopeKeepsTheOthersInTheSNR(t *testing.T) {
+	w := newWorld(t)
+	w.oa("/memory add walrus: The walrus is grey.")
+	w.oa("/memory add --owner lunch: Lunch is at noon.")
+	w.model.queue(call("memory_read", "topic", "lunch", "scope", "owner"), call("memory_read", "topic", "walrus", "scope", "owner"))
+	// Half of what was recalled bears on the task.
+	if results := w.task("Is the walrus grey?"); len(results) != 2 || !results[0].ok || results[1].ok || w.snr() < 0.45 || w.snr() > 0.75 {
+		t.Errorf("results %+v, SNR %v", results, w.snr())
+	}
+}
+
+func TestRecallQuotesNoSecretFromAFilesName(t *testing.T) {
+	w := newWorld(t)
+	const key = "sk-memory-0123456789abcdef"
+	w.setenv("DEPLOY_TOKEN=" + key)
+	w.write(".oa/memory/"+key+".md", "The walrus has "+key)
+	w.write(".oa/memory/"+key+".txt", "\x00\x01\x02")
+	search := w.start("recall", "walrus").exits(0)
+	w.holds(search.stdout.String()+search.stderr.String(), "The walrus has", "left out")
+	w.lacks(search.stdout.String()+search.stderr.String(), key)
+}
+
 func TestMemoryHoldsNoSecretAndSendsNoEscape(t *testing.T) {
 	w := newWorld(t)
 	const key = "sk-memory-0123456789abcdef"
@@ -243,6 +352,12 @@ func TestMemoryOfAGuidedModel(t *testing.T) {
 	}
 	w.holds(w.briefed("Which port does the staging database use here?"), "listens on port 5433", "from the notes")
 	w.lacks(w.briefed("Which port do ferries leave from?"), "5433")
+	w.oa("Remember that my dog is called Rex.")
+	w.oa("Remember that my name is Ana.")
+	dog := w.briefed("What is my dog's name?")
+	w.holds(dog, "Rex")
+	w.lacks(dog, "Ana")
+	w.holds(w.briefed("What is my name?"), "Ana")
 	w.holds(w.oa("Forget about the staging database."), "Forgot")
 }
 
