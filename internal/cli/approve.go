@@ -19,7 +19,7 @@ type asker struct {
 
 // notice shows an event. Any event after an approval means that the question is settled or has timed out.
 func (k *asker) notice(ctx context.Context, e agent.Event, show func(agent.Event)) {
-	if e.Type != agent.EventUser {
+	if e.Type != agent.EventUser && e.Type != agent.EventState {
 		k.withdraw()
 	}
 	show(e)

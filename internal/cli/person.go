@@ -8,10 +8,10 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"unicode"
 
 	"golang.org/x/term"
 
+	"github.com/oa/oa/internal/display"
 	"github.com/oa/oa/internal/feature"
 )
 
@@ -89,14 +89,4 @@ func (a *app) console(ctx context.Context) feature.Console {
 }
 
 // printable keeps text from a model or a file from sending codes to the terminal, or turning a line round.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r':
-			return -1
-		case unicode.IsControl(r) && r != '\n' && r != '\t', unicode.Is(unicode.Bidi_Control, r):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
+func printable(text string) string { return display.Printable(text) }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/display"
 )
 
 // A view shows a task's events.
@@ -55,7 +55,7 @@ func (v *view) show(e agent.Event) {
 		v.thinking = true
 	case agent.EventToolCall:
 		v.endRemark()
-		v.notify("→ " + e.Name + " " + firstLine(gist(e.Args), 160))
+		v.notify("→ " + e.Name + " " + firstLine(display.Gist(e.Args), 160))
 	case agent.EventToolResult:
 		v.thinking = false
 		v.showResult(e)
@@ -75,7 +75,8 @@ func (v *view) show(e agent.Event) {
 		v.notify(e.Said())
 	case agent.EventDone:
 		v.showEnd(e)
-	case agent.EventUser, agent.EventApproval, agent.EventUsage:
+	default:
+		// The rest need no line, and a newer daemon may send types that this client has never heard of.
 	}
 }
 
@@ -150,40 +151,10 @@ func printJSON[T any](w io.Writer, value T) error {
 	return out.Encode(value)
 }
 
-// An argument is one member of a call's JSON object, as text.
-type argument struct{ name, value string }
-
-func argumentsOf(args json.RawMessage) []argument {
-	var list []argument
-	members := json.NewDecoder(bytes.NewReader(args))
-	if open, _ := members.Token(); open != json.Delim('{') {
-		return []argument{{"arguments", string(args)}}
-	}
-	for members.More() {
-		name, _ := members.Token()
-		var raw json.RawMessage
-		if members.Decode(&raw) != nil {
-			break
-		}
-		value := string(raw)
-		_ = json.Unmarshal(raw, &value)
-		list = append(list, argument{fmt.Sprint(name), value})
-	}
-	return list
-}
-
-// gist returns what a call is about. Tools put that argument first.
-func gist(args json.RawMessage) string {
-	if list := argumentsOf(args); len(list) > 0 {
-		return list[0].value
-	}
-	return ""
-}
-
 func spellOut(args json.RawMessage) string {
 	var lines []string
-	for _, arg := range argumentsOf(args) {
-		lines = append(lines, arg.name+": "+strings.TrimSpace(indent(arg.value, "    ")))
+	for _, arg := range display.Arguments(args) {
+		lines = append(lines, arg.Name+": "+strings.TrimSpace(indent(arg.Value, "    ")))
 	}
 	return strings.Join(lines, "\n")
 }

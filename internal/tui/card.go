@@ -10,6 +10,7 @@ import (
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/display"
 	"github.com/oa/oa/internal/tui/stream"
 	"github.com/oa/oa/internal/tui/theme"
 )
@@ -225,20 +226,20 @@ func (m *model) askApproval(e agent.Event) {
 		}
 	}
 	c := &card{title: "Approve " + e.Name + "?", approval: e.ID, options: []option{{word: "yes", label: "Yes, once", choose: answer(agent.Once)}}}
-	rules := strings.Join(e.Rules, " and ")
+	rules := display.Reveal(strings.Join(e.Rules, " and "))
 	if rules != "" {
 		c.options = append(c.options, option{word: "always", choose: answer(agent.Always)})
 	}
 	c.options = append(c.options, option{word: "no", label: "No", choose: answer(agent.No)})
 	c.body = func(t *theme.Theme, width int) []string {
-		lines := slices.Concat(stream.Call(t, e.Name, e.Args, width), paint(t.Faint, wrap("in "+e.Folder, width), ""))
+		lines := slices.Concat(stream.Call(t, e.Args, width), paint(t.Faint, wrap("in "+display.Reveal(e.Folder), width), ""))
 		if reason := e.Said(); reason != "" {
 			lines = append(lines, paint(t.Faint, wrap("Asked because "+reason+".", width), "")...)
 		}
 		// A rule is granted only if all of it is shown.
 		switch label := "Always allow " + rules; {
 		case rules == "":
-		case ansi.StringWidth(stream.Clean(label)) <= width-len("  2. ") && !strings.Contains(rules, "\n"):
+		case ansi.StringWidth(label) <= width-len("  2. ") && !strings.ContainsAny(rules, "\n\t"):
 			c.options[1].label, c.options[1].refersToEnd = label, false
 		default:
 			c.options[1].label, c.options[1].refersToEnd = "Always allow the rule above", true

@@ -9,21 +9,16 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/oa/oa/internal/tui/stream"
+	"github.com/oa/oa/internal/display"
 )
 
 // copy asks the terminal to set the clipboard. Many ignore that, so the desktop's own program is tried as well.
 func (m *model) copy(text string) {
-	if strings.TrimSpace(stream.Clean(text)) == "" {
+	// Tabs stay, and codes go: the text may be pasted into a shell.
+	if text = display.Clean(text); strings.TrimSpace(text) == "" {
 		m.say("There is nothing to copy.")
 		return
 	}
-	// Tabs stay, and codes go: the text may be pasted into a shell.
-	pieces := strings.Split(text, "\t")
-	for i, piece := range pieces {
-		pieces[i] = stream.Clean(piece)
-	}
-	text = strings.Join(pieces, "\t")
 	m.do(tea.SetClipboard(text))
 	var programs []string
 	for _, p := range []struct {

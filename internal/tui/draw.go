@@ -7,16 +7,19 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/oa/oa/internal/tui/cells"
 	"github.com/oa/oa/internal/tui/picker"
-	"github.com/oa/oa/internal/tui/stream"
+	"github.com/oa/oa/internal/tui/theme"
 )
 
 // clip and wrap are the ways onto the screen for text from outside.
 func clip(text string, width int) string { return ansi.Truncate(picker.OneLine(text), width, "…") }
 
-func wrap(text string, width int) []string {
-	width = max(width, 1)
-	return strings.Split(ansi.Hardwrap(ansi.Wrap(stream.Clean(text), width, ""), width, true), "\n")
+func wrap(text string, width int) (lines []string) {
+	for _, row := range cells.Text(theme.Plain, text).Wrap(width) {
+		lines = append(lines, row.String())
+	}
+	return lines
 }
 
 func paint(style lipgloss.Style, lines []string, indent string) []string {

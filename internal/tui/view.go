@@ -124,11 +124,10 @@ func (m *model) panelView(room int) []string {
 	return m.cardView(room - room/transcriptShare)
 }
 
-// banner uses no colour, since it is drawn before the terminal has told its background.
 func (m *model) banner() string {
 	dir := m.Project.Dir
 	if rest, ok := strings.CutPrefix(dir, m.getenv("HOME")+string(filepath.Separator)); ok && m.getenv("HOME") != "" {
 		dir = filepath.Join("~", rest)
 	}
-	return m.theme.Bold.Render("oa") + " " + m.theme.Plain.Faint(m.theme.Colour).Render(clip(m.Version, 24)+" · "+clip(dir, 200))
+	return "oa " + clip(m.Version, 24) + " · " + clip(dir, 200)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/oa/oa/internal/tui/stream"
+	"github.com/oa/oa/internal/display"
 	"github.com/oa/oa/models/chat"
 )
 
@@ -60,7 +60,7 @@ func Plain(text string) Draft {
 			c.shown = ""
 		case cluster == "\t":
 			c.shown = "    "
-		case stream.Clean(cluster) != cluster || ansi.StringWidth(cluster) == 0:
+		case display.Clean(cluster) != cluster || ansi.StringWidth(cluster) == 0:
 			// What is sent must not be invisible here.
 			c.shown = "\uFFFD"
 		}
@@ -72,7 +72,7 @@ func Plain(text string) Draft {
 
 // Of returns a chip as a draft.
 func Of(chip *Chip) Draft {
-	shown := "[" + strings.Join(strings.Fields(stream.Clean(chip.Label)), " ") + "]"
+	shown := "[" + strings.Join(strings.Fields(display.Clean(chip.Label)), " ") + "]"
 	return Draft{{text: chip.Text, shown: shown, width: ansi.StringWidth(shown), chip: chip}}
 }
 

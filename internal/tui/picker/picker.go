@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/oa/oa/internal/tui/stream"
+	"github.com/oa/oa/internal/display"
 	"github.com/oa/oa/internal/tui/theme"
 )
 
@@ -92,5 +92,6 @@ func (l *List) View(t *theme.Theme, width, height int) []string {
 // OneLine returns the start of any text as one line that is safe to draw. It keeps the indentation, which may show a tree.
 func OneLine(text string) string {
 	const enough = 2048
-	return strings.ReplaceAll(strings.TrimRight(stream.Clean(text[:min(len(text), enough)]), "\n"), "\n", " ↵ ")
+	text = strings.TrimRight(display.Clean(text[:min(len(text), enough)]), "\n")
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\t", " "), "\n", " ↵ ")
 }

@@ -1,117 +1,116 @@
 // Package stream is the transcript of the terminal UI.
+//
+// A transcript is a list of blocks, each a list of small parts. Only the parts in the window are ever laid out, and the
+// window's place is a part and not a row number, so a key, a scroll or a resize costs the same however long it is.
+// All text reaches the screen through package cells, which lets no control character by.
 package stream
 
 import (
-	"encoding/json"
-	"strings"
-	"unicode"
-
-	"github.com/charmbracelet/x/ansi"
-
-	"github.com/oa/oa/agent"
-	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/tui/theme"
-)
-
-// A Kind says what the application's own text is.
-type Kind int
-
-// The kinds.
-const (
-	// Command is the echo of a slash command.
-	Command Kind = iota
-	// Output is a command's plain answer. Its columns are kept.
-	Output
-	Notice
-	Error
-	// Banner is styled already.
-	Banner
 )
 
 // A Stream is a transcript and the window on it.
 type Stream struct {
-	width, height, up int
-	text, answer      string
+	theme         *theme.Theme
+	width, height int
+
+	first, last *entry
+	// own is the conversation on the screen, and others those that are in a turn.
+	own    *source
+	others map[string]*source
+	answer string
+
+	// top is the window's first row. It has no entry while the window follows the end.
+	top place
+	// unfolded is the state of every block but those in flipped.
+	unfolded bool
+	flipped  map[*entry]bool
+	// painted holds the rows of the parts that were shown lately.
+	painted map[part][]string
+}
+
+// An entry is a block in its place.
+type entry struct {
+	block      block
+	prev, next *entry
+	// label names the work of another conversation, and is "" for this one's.
+	label string
+	// listing is the block as it is shown, or nil if that has to be worked out. It has that look.
+	listing listing
+	look    look
 }
 
 // New returns an empty transcript.
-func New(*theme.Theme) *Stream { return &Stream{} }
-
-// SetTheme restyles everything.
-func (s *Stream) SetTheme(*theme.Theme) {}
-
-// SetSize sets the size of the window.
-func (s *Stream) SetSize(width, height int) { s.width, s.height = width, max(height, 0) }
-
-// View returns exactly height lines, none wider than width.
-func (s *Stream) View() string {
-	lines := strings.Split(ansi.Hardwrap(s.text, s.width, true), "\n")
-	s.up = max(0, min(s.up, len(lines)-s.height))
-	lines = append(lines[max(0, len(lines)-s.height-s.up):], make([]string, s.height)...)
-	return strings.Join(lines[:s.height], "\n")
-}
-
-// Apply shows an event. own is false for other conversations.
-func (s *Stream) Apply(e api.Watched, own bool) {
-	switch {
-	case !own:
-	case e.Type == agent.EventText:
-		s.text += Clean(e.Said())
-	case e.Type == agent.EventUser:
-		s.text += "\n› " + Clean(e.Said()) + "\n"
-	case e.Type == agent.EventToolCall:
-		s.Add(Notice, e.Name+" "+string(e.Args))
-	case e.Type == agent.EventDone:
-		s.answer = e.Said()
-		s.Add(Error, e.Error)
-	case e.Type == agent.EventNotice, e.Type == agent.EventRetry, e.Type == agent.EventAttached:
-		s.Add(Notice, e.Said())
-	}
-}
-
-// Add shows the application's own text.
-func (s *Stream) Add(kind Kind, text string) {
-	if kind != Banner {
-		text = Clean(text)
-	}
-	s.text += "\n" + text + "\n"
+func New(t *theme.Theme) *Stream {
+	s := &Stream{theme: t}
+	s.Reset()
+	return s
 }
 
 // Reset empties the transcript.
-func (s *Stream) Reset() { s.text, s.answer, s.up = "", "", 0 }
+func (s *Stream) Reset() {
+	*s = Stream{
+		theme: s.theme, width: s.width, height: s.height, unfolded: s.unfolded,
+		others: map[string]*source{}, flipped: map[*entry]bool{}, painted: map[part][]string{},
+	}
+	s.own = &source{stream: s}
+}
 
-// Scroll moves the window. Negative is up.
-func (s *Stream) Scroll(lines int) { s.up = max(0, s.up-lines) }
+// SetTheme restyles everything.
+func (s *Stream) SetTheme(t *theme.Theme) {
+	s.theme = t
+	clear(s.painted)
+}
 
-// Top shows the beginning.
-func (s *Stream) Top() { s.up = len(s.text) }
+// SetSize sets the size of the window.
+func (s *Stream) SetSize(width, height int) {
+	if width != s.width {
+		clear(s.painted)
+	}
+	s.width, s.height = width, max(height, 0)
+}
 
-// Bottom shows the end, and follows it.
-func (s *Stream) Bottom() { s.up = 0 }
-
-// AtBottom reports whether the window follows new output.
-func (s *Stream) AtBottom() bool { return s.up == 0 }
-
-// ToggleFolds folds or unfolds everything.
-func (s *Stream) ToggleFolds() {}
-
-// Click folds or unfolds what is on a row of the window.
-func (s *Stream) Click(int) {}
+// Add shows the application's own text.
+func (s *Stream) Add(kind Kind, text string) { s.own.note(kind, text) }
 
 // LastAnswer returns the Markdown of the last answer.
 func (s *Stream) LastAnswer() string { return s.answer }
 
-// Clean makes text safe to show.
-func Clean(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' || unicode.Is(unicode.Bidi_Control, r) {
-			return -1
-		}
-		return r
-	}, ansi.Strip(text))
+// insert puts e before next, or with nil at the end.
+func (s *Stream) insert(e, next *entry) {
+	if e.prev, e.next = s.last, next; next != nil {
+		e.prev = next.prev
+	}
+	s.join(e.prev, e)
+	s.join(e, next)
 }
 
-// Call returns the whole arguments of a call, for an approval card.
-func Call(_ *theme.Theme, _ string, args json.RawMessage, width int) []string {
-	return strings.Split(ansi.Hardwrap(Clean(string(args)), width, true), "\n")
+func (s *Stream) remove(e *entry) {
+	if s.top.entry == e {
+		s.top = place{part: part{entry: e.next}}
+	}
+	s.join(e.prev, e.next)
+}
+
+func (s *Stream) join(before, after *entry) {
+	if before == nil {
+		s.first = after
+	} else {
+		before.next = after
+	}
+	if after == nil {
+		s.last = before
+	} else {
+		after.prev = before
+	}
+}
+
+// changed forgets how an entry looked, except for so many items at its start.
+func (s *Stream) changed(e *entry, settled int) {
+	e.listing = nil
+	for p := range s.painted {
+		if p.entry == e && p.index > settled {
+			delete(s.painted, p)
+		}
+	}
 }

@@ -10,26 +10,19 @@ type Theme struct {
 	Dark, Colour                                                  bool
 }
 
-// New returns the theme for a background. Its colours are from the fixed part of the 256-colour palette,
-// so their contrast does not depend on the user's first sixteen.
+// New returns the theme for a background.
 func New(dark, colour bool) *Theme {
-	plain := lipgloss.NewStyle()
-	bold := plain.Bold(true)
-	t := &Theme{
-		Plain: plain, Faint: plain, Bold: bold, Accent: bold, Good: plain, Warn: bold, Bad: bold, Border: plain, Selected: plain.Reverse(true),
-		Dark: dark, Colour: colour,
-	}
-	if !colour {
-		return t
-	}
-	pick := func(onLight, onDark lipgloss.ANSIColor) lipgloss.Style {
-		if dark {
-			return plain.Foreground(onDark)
-		}
-		return plain.Foreground(onLight)
-	}
-	t.Faint, t.Border, t.Accent = pick(242, 246), pick(248, 240), pick(25, 75)
-	t.Good, t.Warn, t.Bad = pick(28, 114), pick(130, 215), pick(160, 210)
-	t.Selected = t.Accent.Reverse(true)
+	t := &Theme{Dark: dark, Colour: colour}
+	t.Plain, t.Faint, t.Bold, t.Accent, t.Border = t.style(Plain), t.style(Faint), t.style(Bold), t.style(Accent), t.style(Border)
+	t.Good, t.Warn, t.Bad, t.Selected = t.style(Good), t.style(Warn), t.style(Bad), t.style(Accent).Reverse(true)
 	return t
+}
+
+func (t *Theme) style(ink Ink) lipgloss.Style {
+	ink, fore, _ := t.resolve(ink)
+	style := lipgloss.NewStyle().Bold(ink&Bold != 0)
+	if fore != 0 {
+		style = style.Foreground(fore)
+	}
+	return style
 }
