@@ -27,6 +27,8 @@ type Agent struct {
 	mu       sync.Mutex
 	running  map[string]*turn
 	starting map[string]chan struct{}
+	// compacting cancels the /compact of each idle conversation that has one.
+	compacting map[string]func()
 	// fixedCounts holds each model's meter.fixed: one request alone cannot tell such a number from a window.
 	fixedCounts map[string]int
 	closed      bool
@@ -36,7 +38,7 @@ type Agent struct {
 func New(conversations *history.Store, journal Journal, workspace Workspace, tools ...tool.Tool) *Agent {
 	a := &Agent{history: conversations, journal: journal, workspace: workspace}
 	a.running, a.starting = map[string]*turn{}, map[string]chan struct{}{}
-	a.fixedCounts = map[string]int{}
+	a.compacting, a.fixedCounts = map[string]func(){}, map[string]int{}
 	a.tools = tool.NewRegistry(slices.Concat(tools, a.builtins())...)
 	return a
 }
@@ -85,6 +87,8 @@ func (a *Agent) Submit(m Message) (*Feed, error) {
 		case err != nil:
 			return nil, err
 		case starting != nil:
+			// A summary can take minutes, and the message is not on disk yet.
+			a.stopCompacting(m.Session)
 			<-starting
 		case t == nil:
 			defer a.release(m.Session)
@@ -195,6 +199,9 @@ func (a *Agent) Pause(session string) error {
 
 // Stop ends a turn at once, and returns when it has recorded that.
 func (a *Agent) Stop(ctx context.Context, session string) error {
+	if a.stopCompacting(session) {
+		return nil
+	}
 	t, err := a.turnOf(session)
 	if err != nil {
 		return err

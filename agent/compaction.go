@@ -109,6 +109,7 @@ func (t *turn) compact(plan compact.Plan) (compact.Outcome, string, error) {
 	before := t.fill().Tokens
 	t.meter.summaryFault = ""
 	outcome, err := compact.Run(t.conv, plan)
+	t.meter.compacted = t.meter.compacted || outcome != compact.Needless
 	var how string
 	switch outcome {
 	case compact.Needless:
@@ -139,6 +140,11 @@ func (a *Agent) Compact(ctx context.Context, session string, mode compact.Mode, 
 		case err != nil:
 			return "", err
 		case t == nil && starting == nil:
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			a.mu.Lock()
+			a.compacting[session] = cancel
+			a.mu.Unlock()
 			// Close must not wait for a summary, which ends with its client's request.
 			a.starts.Done()
 			defer a.reopen(session)
@@ -162,6 +168,18 @@ func (a *Agent) reopen(session string) {
 	defer a.mu.Unlock()
 	close(a.starting[session])
 	delete(a.starting, session)
+	delete(a.compacting, session)
+}
+
+// stopCompacting ends the /compact of an idle conversation, and reports whether there was one.
+func (a *Agent) stopCompacting(session string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	cancel, found := a.compacting[session]
+	if found {
+		cancel()
+	}
+	return found
 }
 
 func (t *turn) askToCompact(mode compact.Mode) bool {
@@ -189,7 +207,9 @@ func (a *Agent) compactIdle(ctx context.Context, session string, mode compact.Mo
 	defer context.AfterFunc(ctx, func() { t.cancel(errors.New("the compaction was stopped, and nothing has changed")) })()
 	// The last turn knew the real window, so the model is not even started unless a summary is needed.
 	prefix := conv.Prefix()
-	t.info.Window, t.meter.prior = prefix.Gauge.Window, prefix.Gauge.Scale
+	if t.Model == nil || t.Model.Identity() == prefix.Gauge.Model {
+		t.info.Window, t.meter.prior = prefix.Gauge.Window, prefix.Gauge.Scale
+	}
 	if t.info.Window == 0 && t.Model != nil {
 		// A model that cannot be reached leaves the window unknown, and the digest serves.
 		t.info, _ = t.Model.Info(t.ctx)
@@ -199,6 +219,10 @@ func (a *Agent) compactIdle(ctx context.Context, session string, mode compact.Mo
 	plan.Pressed = true
 	if _, report, err = t.compact(plan); err != nil {
 		return "", err
+	}
+	if t.Model != nil && t.Model.Identity() != prefix.Gauge.Model {
+		// The gauge is the earlier model's until a turn has run on this one.
+		return report, nil
 	}
 	return report, t.keepGauge()
 }

@@ -23,6 +23,8 @@ type meter struct {
 	varies, inflated bool
 	// partial is set once a count has left out what was cached.
 	partial bool
+	// compacted is set when the next request does not begin with the last.
+	compacted bool
 	// fixed is the number that the server reports whatever it is sent, or 0.
 	fixed int
 	// prior is the scale that an earlier turn ended with. It sizes requests, but no server is judged by it.
@@ -75,13 +77,13 @@ func (m *meter) observe(size history.Size, usage chat.Usage) (window int) {
 	}
 	repeated := counted == m.usage.Prompt && size != m.last
 	m.varies = m.varies || m.usage.Prompt > 0 && counted != m.usage.Prompt
-	defer func() { m.last, m.usage = size, usage }()
+	defer func() { m.last, m.usage, m.compacted = size, usage, false }()
 
 	switch {
 	case repeated && !m.varies && (m.inflated || !atWindowSize(counted)):
 		// The number is fixed, so what was learned from it is void.
 		m.scale, m.prior, m.fixed = 0, 0, counted
-	case m.truncated(size, counted):
+	case m.stalled(size, counted), m.truncated(size, counted):
 		return max(counted, min(m.usage.Prompt, m.tokens(m.last)))
 	case !repeated && (float64(counted) < 0.65*m.expected(size) || m.coversOnlyNew(size, counted)):
 		m.partial = true
@@ -99,6 +101,13 @@ func (m *meter) expected(size history.Size) float64 {
 		return text
 	}
 	return text * m.scale
+}
+
+// stalled reports whether the request has grown and its count has not. A drop that
+// is found only by its size would first be taken for a change of scale, round after round.
+func (m *meter) stalled(size history.Size, counted int) bool {
+	return m.scale > 0 && !m.partial && !m.compacted && size.Tokens > m.last.Tokens && !m.coversOnlyNew(size, counted) &&
+		counted <= m.usage.Prompt && counted >= max(smallestWindow, m.usage.Prompt)*3/4
 }
 
 // truncated reports whether a count is so far below what was sent that the server must have dropped a part.

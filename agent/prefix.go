@@ -34,9 +34,12 @@ func (t *turn) adoptPrefix() error {
 	}
 	v := t.Settings
 	key := fmt.Sprint(t.Model.Identity(), " ", tierFor(tierName.Get(v), t.info).name, " ", toolCalls.Get(v), " ", declareTools.Get(v), t.companionPrompt())
-	if prefix := t.conv.Prefix(); prefix.Key == key {
+	prefix := t.conv.Prefix()
+	if prefix.Gauge.Model == t.Model.Identity() {
 		t.info.Window = cmp.Or(prefix.Window, t.info.Window)
 		t.meter.prior = prefix.Gauge.Scale
+	}
+	if prefix.Key == key {
 		t.use(prefix)
 		return nil
 	}
@@ -48,7 +51,10 @@ func (t *turn) refreeze() error { return t.freeze(t.conv.Prefix().Key) }
 
 func (t *turn) freeze(key string) error {
 	size := tierFor(tierName.Get(t.Settings), t.info)
-	prefix := history.Prefix{Key: key, Tier: size.name, Style: t.chooseStyle(), Gauge: history.Gauge{Window: t.info.Window}}
+	prefix := history.Prefix{Key: key, Tier: size.name, Style: t.chooseStyle(), Gauge: history.Gauge{Window: t.info.Window, Model: t.Model.Identity()}}
+	if old := t.conv.Prefix(); old.Gauge.Model == prefix.Gauge.Model {
+		prefix.Window = old.Window
+	}
 	system := []string{assets.Prompt(size.prompt, "system", systemName(), "folder", t.Env.Dir)}
 	var listed []string
 	for _, declared := range t.declared(size) {

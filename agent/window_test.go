@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/oa/oa/agent"
+	"github.com/oa/oa/agent/compact"
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/tool"
 	ms "github.com/oa/oa/internal/testkit/modelserver"
@@ -91,6 +92,100 @@ func TestF11WindowIsLearnedFromUsage(t *testing.T) {
 		}}, nil)
 		wantIn(t, turn.said(agent.EventRetry), fmt.Sprint(window, " tokens"))
 		wantLastWithin(t, w, window)
+	}
+}
+
+// silently drops what does not fit, as its counts alone show. With whole set, it drops whole messages.
+func silently(window int, whole bool) ms.Config {
+	return ms.Config{API: ms.OpenAI, Window: 131072, Usage: func(r *ms.Request) (int, int) {
+		if tokens := tokensOf(r); tokens <= window || !whole {
+			return min(tokens, window), 10
+		}
+		return window - tokensOf(r)%97, 10
+	}}
+}
+
+func (b *book) requestsOver(window, from int) (count int) {
+	for _, r := range b.server.Requests()[from:] {
+		if tokensOf(&r) > window {
+			count++
+		}
+	}
+	return count
+}
+
+func TestF11ASilentDropIsNoticedAtOnceInSmallSteps(t *testing.T) {
+	for _, c := range []struct {
+		window, sentences int
+		whole             bool
+	}{{4096, 10, false}, {6000, 30, false}, {8192, 100, false}, {6000, 30, true}} {
+		b := newBook(t, silently(c.window, c.whole), c.sentences)
+		b.readOn("Read the book", 100)
+		if over := b.requestsOver(c.window, 0); over == 0 || over > 4 {
+			t.Errorf("%+v: %d requests were over the window", c, over)
+		}
+	}
+}
+
+func TestF11ALearnedWindowOutlastsANewStyle(t *testing.T) {
+	b := newBook(t, silently(6000, false), 30)
+	b.readOn("Read the book", 60)
+	before := len(b.server.Requests())
+	b.last.Store(b.round.Load() + 40)
+	feed, err := b.agent.Submit(agent.Message{Session: b.session, Text: "More", Prepare: func(id string, planning bool) (*agent.Setup, error) {
+		setup, err := b.prepare(id, planning)
+		setup.Companions = []agent.Companion{{Prompt: "Be terse."}}
+		return setup, err
+	}})
+	must(t, err)
+	(&follower{t: t, feed: feed}).finish().wantAnswer("Read.")
+	if over := b.requestsOver(6000, before); over > 0 {
+		t.Errorf("%d requests were over the window", over)
+	}
+}
+
+// Another model, as the daemon would lease it after /model.
+type otherModel struct{ agent.Model }
+
+func (otherModel) Identity() string { return "other" }
+
+func TestF11ASummaryFitsTheModelThatWritesIt(t *testing.T) {
+	b := newBook(t, ms.Config{Window: 65536}, 60)
+	b.readOn("Read the book", 40)
+	b.server = ms.Run(t, ms.Config{Window: 4096}, ms.Say("Pages were read."))
+	_, err := b.agent.Compact(t.Context(), b.session, compact.Prose, func() (*agent.Setup, error) {
+		setup, err := b.prepare(b.session, false)
+		setup.Model = otherModel{setup.Model}
+		return setup, err
+	})
+	must(t, err)
+	b.wantRequests(1)
+	b.wantWithin(4096)
+}
+
+func TestAMessageOrAStopEndsAnIdleCompaction(t *testing.T) {
+	for _, interrupt := range []func(*book){
+		func(b *book) { must(t, b.agent.Stop(t.Context(), b.session)) },
+		func(b *book) { b.readOn("Hello", 0) },
+	} {
+		b := newBook(t, ms.Config{Window: 32768}, 50)
+		b.readOn("Read the book", 20)
+		asked := make(chan struct{})
+		b.server = ms.Run(t, ms.Config{Window: 32768, Script: func(r *ms.Request) ms.Step {
+			if !isSummary(r) {
+				return ms.Say("Read.")
+			}
+			close(asked)
+			return ms.Hang()
+		}})
+		ended := make(chan error)
+		go func() {
+			_, err := b.compact(t.Context(), compact.Prose)
+			ended <- err
+		}()
+		<-asked
+		interrupt(b)
+		wantIn(t, fmt.Sprint(<-ended), "nothing has changed")
 	}
 }
 

@@ -14,6 +14,8 @@ type Gauge struct {
 	Tokens int     `json:"tokens"`
 	Scale  float64 `json:"scale"`
 	Window int     `json:"window"`
+	// Model names the one that Scale and Window hold for.
+	Model string `json:"model"`
 	// Stamp stands for the state of the conversation in which Tokens was measured.
 	Stamp string `json:"stamp"`
 }
@@ -24,7 +26,7 @@ const stampOfSession = `concat_ws(' ', head, head_after,
 
 // KeepGauge stores how the conversation stands, for Store.Gauge and for the next turn.
 func (c *Conversation) KeepGauge(scale float64, window int) error {
-	gauge := Gauge{Tokens: c.Size().Tokens, Scale: scale, Window: window}
+	gauge := Gauge{Tokens: c.Size().Tokens, Scale: scale, Window: window, Model: c.prefix.Gauge.Model}
 	text, err := json.Marshal(gauge)
 	if err != nil {
 		return err

@@ -36,6 +36,10 @@ func (d *daemon) modelWindow(ctx context.Context, c *feature.Caller) (int, error
 		return 0, err
 	}
 	defer lease.Close()
+	// A conversation may have found the window smaller than the server says.
+	if gauge, err := d.history.Gauge(c.Session); err == nil && gauge.Model == lease.Identity() && gauge.Window > 0 {
+		return gauge.Window, nil
+	}
 	info, err := lease.Info(ctx)
 	return info.Window, err
 }
