@@ -110,7 +110,7 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 	})
 	t.mu.Lock()
 	t.question = nil
-	t.signal(Event{Type: EventSettled, ID: event.ID})
+	t.announce(Event{Type: EventSettled, ID: event.ID})
 	t.mu.Unlock()
 	if len(q.answer) > 0 {
 		// Answer accepted it just as the wait ended.

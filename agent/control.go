@@ -62,12 +62,23 @@ func (t *turn) record(e Event) Event {
 	e = t.stamped(e)
 	e.Seq = t.delivered + 1
 	t.log.add(e)
+	t.observe(e)
+	return e
+}
+
+// announce tells the companions and the watches of a change of state, which is no part of the log. It needs t.mu.
+func (t *turn) announce(e Event) {
+	e = t.stamped(e)
+	t.observe(e)
+	t.signal(e)
+}
+
+func (t *turn) observe(e Event) {
 	for _, c := range t.Companions {
 		if c.Observe != nil {
 			c.Observe(e)
 		}
 	}
-	return e
 }
 
 func (t *turn) deliver(e Event) {
@@ -86,7 +97,7 @@ func (t *turn) setResting(resting bool) {
 	if t.resting = resting; resting {
 		state.Status = history.Paused
 	}
-	t.signal(state)
+	t.announce(state)
 }
 
 func (t *turn) emitText(kind EventType, text string) {

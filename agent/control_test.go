@@ -9,6 +9,7 @@ import (
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/tool"
 	ms "github.com/oa/oa/internal/testkit/modelserver"
 )
@@ -100,6 +101,38 @@ func TestPauseHoldsAtTheRoundsEnd(t *testing.T) {
 	if err := w.agent.Pause(w.session); !errors.Is(err, agent.ErrIdle) || w.heard(1) != "released" {
 		t.Errorf("pause when idle: %v; heard %q", err, w.heard(1))
 	}
+}
+
+// The ledger leaves waits for a person out of the working time by these events.
+func TestCompanionsSeeEachWaitBeginAndEnd(t *testing.T) {
+	latch, begun, release := newLatch(tool.Write)
+	w := newWorld(t, ms.Config{}, latch.call(""), ms.Say("Done.")).with(latch.Tool)
+	w.mode, w.canAsk = policy.ModeAsk, true
+	states := make(chan string, 10)
+	feed, err := w.agent.Submit(agent.Message{Project: w.dir, Text: "go", Prepare: func(id string, planning bool) (*agent.Setup, error) {
+		setup, err := w.prepare(id, planning)
+		setup.Companions = []agent.Companion{{Observe: func(e agent.Event) {
+			if e.Type == agent.EventState || e.Type == agent.EventApproval || e.Type == agent.EventSettled {
+				states <- string(e.Type) + string(e.Status)
+			}
+		}}}
+		return setup, err
+	}})
+	must(t, err)
+	turn := &follower{t: t, feed: feed}
+	w.session = feed.Session
+	must(t, w.agent.Answer(w.session, turn.await(agent.EventApproval).ID, agent.Once))
+	<-begun
+	must(t, w.agent.Pause(w.session))
+	close(release)
+	wantIn(t, turn.await(agent.EventNotice).Said(), "Paused")
+	w.run("").wantAnswer("Done.")
+	close(states)
+	var seen []string
+	for state := range states {
+		seen = append(seen, state)
+	}
+	wantIn(t, strings.Join(seen, " "), "approval settled statepaused staterunning")
 }
 
 func TestStopEndsAStreamAndResumeGoesOn(t *testing.T) {

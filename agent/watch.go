@@ -93,8 +93,5 @@ func (t *turn) sighting(e Event) Sighting { return Sighting{e, t.origin, t.conv.
 
 // signal sends an event to the watches alone. It needs t.mu.
 func (t *turn) signal(e Event) {
-	if e.Time.IsZero() {
-		e = t.stamped(e)
-	}
 	t.agent.watchers.each(func(w *Watch) { w.put(t.sighting(e)) })
 }
