@@ -106,6 +106,8 @@ func (t *turn) runBatch(batch []pending) ([]Outcome, error) {
 		}
 	}
 	if len(permitted) == 1 && batch[0].changes() {
+		// After a crash, the log must show every call that may have had an effect.
+		t.log.flush()
 		if err := t.conv.Begin(batch[0].ID); err != nil {
 			return nil, err
 		}

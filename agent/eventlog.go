@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log"
+	"slices"
 	"sync"
 	"time"
 
@@ -101,7 +102,7 @@ func (a *Agent) eventsUpTo(session string, end mark, allBranches bool) ([]Event,
 	logs, err := a.history.Logs(session, end.turn)
 	events := []Event{}
 	for _, turn := range logs {
-		messages := 0
+		messages, first, whole := 0, len(events), end.running == nil || turn.Turn != end.turn
 		for line := range bytes.Lines(turn.Lines) {
 			var e Event
 			if err := json.Unmarshal(line, &e); err != nil {
@@ -112,10 +113,38 @@ func (a *Agent) eventsUpTo(session string, end mark, allBranches bool) ([]Event,
 			}
 			offBranch := !turn.InUse || messages > turn.Messages
 			if offBranch && !allBranches || end.running != nil && turn.Turn == end.turn && e.Seq > end.seq {
+				whole = false
 				break
 			}
 			events = append(events, e)
 		}
+		if whole {
+			events = append(events, cutShort(events[first:])...)
+		}
 	}
 	return events, err
+}
+
+// cutShort returns the events that end a turn whose log a crash has left open.
+func cutShort(turn []Event) (ending []Event) {
+	if len(turn) == 0 || turn[len(turn)-1].Type == EventDone {
+		return nil
+	}
+	for _, e := range turn {
+		switch e.Type {
+		case EventToolCall:
+			ending = append(ending, Event{Type: EventToolResult, ID: e.ID, Name: e.Name, OK: new(false),
+				Output: new("Outcome unknown: oa was interrupted, so this call may or may not have taken effect.")})
+		case EventToolResult:
+			ending = slices.DeleteFunc(ending, func(open Event) bool { return open.ID == e.ID })
+		default:
+		}
+	}
+	ending = append(ending, Event{Type: EventDone, Status: history.Failed, Text: new(""), Error: "oa was interrupted in the middle of this task"})
+	last := turn[len(turn)-1]
+	for i := range ending {
+		// A terminal tells by the time which events it has shown.
+		ending[i].Seq, ending[i].Time, ending[i].Session = last.Seq+1+i, last.Time.Add(time.Duration(1+i)), last.Session
+	}
+	return ending
 }

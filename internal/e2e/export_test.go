@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/internal/testkit/modelserver"
 )
 
@@ -48,5 +49,20 @@ func TestReplayPrintsWhatTheRunsPrinted(t *testing.T) {
 	w.holds(replay("cut.jsonl", "--json").exits(2).stderr.String(), "cut.jsonl:", "cut off")
 	if w.exists(w.root + "/none") {
 		t.Error("a replay made a home")
+	}
+}
+
+func TestAnExportShowsTheCallThatACrashCutShort(t *testing.T) {
+	w := newWorld(t)
+	w.model.queue(shell("echo x > made.txt; "+w.sleeper()), modelserver.Say("It is there."))
+	task := w.start("--json", "deploy")
+	w.await("the command", func() bool { return w.exists("made.txt") })
+	w.crash(task, history.Continue)
+	w.oa("/resume")
+	exported := w.oa("export")
+	for _, part := range []string{"echo x > made.txt", "Outcome unknown", "**Not finished**", "It is there."} {
+		if strings.Count(exported, part) != 1 {
+			t.Errorf("the export does not hold %q once:\n%s", part, exported)
+		}
 	}
 }
