@@ -188,7 +188,7 @@ func TestWatchMissesAndRepeatsNothingWheneverItAttaches(t *testing.T) {
 	close(gate)
 	f.finish()
 	for i, watch := range watches {
-		seen := append(watch.Past, next(t, watch, agent.EventDone)...)
+		seen := slices.Concat(watch.Past, next(t, watch, agent.EventDone))
 		same := func(a, b agent.Event) bool { return a.Seq == b.Seq && a.Type == b.Type && a.Time.Equal(b.Time) }
 		if watch.Status != history.Running || !slices.EqualFunc(seen, f.events, same) {
 			t.Errorf("watch %d (%s) saw %d events, and the follower %d", i, watch.Status, len(seen), len(f.events))

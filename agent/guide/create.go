@@ -78,11 +78,12 @@ func (g *guide) sources(file string) string {
 func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature float64, fault error) Question {
 	q := Question{Activity: activity("Writing", check.file, fault), Temperature: temperature, MaxTokens: newFileTokens}
 	prompt := "guide-create"
-	if check.asString && separatorOf(check.file) != 0 {
+	switch {
+	case check.asString && separatorOf(check.file) != 0:
 		prompt, q.Schema = "guide-create-table", json.RawMessage(tableSchema)
-	} else if check.asString {
+	case check.asString:
 		prompt, q.Schema = "guide-create-string", stringSchema("content")
-	} else if rewrite.Language(check.file) != "markdown" {
+	case rewrite.Language(check.file) != "markdown":
 		// In Markdown, a closing fence may belong to the text.
 		q.Enough = func(reply string) bool {
 			_, err := check.content(reply)

@@ -24,7 +24,7 @@ func TestCompactAndDeep(t *testing.T) {
 	w := newWorld(t)
 	w.start("/compact").exits(2).shows("no conversation yet")
 	w.readChapters()
-	w.start("/compact sumary").exits(2).shows(`"summary"`)
+	w.start("/compact summry").exits(2).shows(`"summary"`)
 	w.model.queue(modelserver.Say("Eight chapters were read."))
 	w.holds(w.oa("/compact summary"), "Compacted from", "with a summary")
 	w.oa("shutdown")
