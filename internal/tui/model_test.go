@@ -87,9 +87,14 @@ func (r *rig) update(msg tea.Msg) {
 }
 
 func (r *rig) wait(d time.Duration) {
+	r.handOver()
 	time.Sleep(d)
 	synctest.Wait()
-	// The test may read and write the fields until it next acts.
+	r.handOver()
+}
+
+// handOver orders the test's use of the fields, between its waits, with the model's during them.
+func (r *rig) handOver() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 }

@@ -25,7 +25,7 @@ func TestKeys(t *testing.T) {
 		{"one\ntwo", "up ctrl+k", "one|two"},
 		{"one\nlonger", "up down", "one\nlon|ger"},
 		{"日本語\nabcd", "up", "日本|語\nabcd"},
-		{"teh", "ctrl+t", "the|"},
+		{"acb", "ctrl+t", "abc|"},
 		{"one two", "ctrl+u ctrl+_", "one two|"},
 		{"a👩‍👩‍👧", "backspace", "a|"},
 		{"ab", "left shift+enter", "a\n|b"},
