@@ -181,7 +181,8 @@ func (b *batch) add(ctx context.Context, on shelf, project string, source int64,
 				return err
 			}
 		}
-		tokens := mark + string(words.Read(text[p.start:p.start+p.size]))
+		stream := words.Read(text[p.start : p.start+p.size])
+		tokens := mark + string(stream) + strings.Join(words.CommonPairs(stream), " ")
 		b.passages, b.size = append(b.passages, shelved{p, on, tokens}), b.size+p.size+rowCost
 	}
 	return nil

@@ -35,25 +35,33 @@ func Quote(text string, first int, terms []words.Term) []Line {
 func bestLines(text string, first int, terms []words.Term) []Line {
 	type match struct {
 		Line
-		held int
+		stream words.Stream
 	}
 	var matches []match
 	for i, line := range strings.Split(text, "\n") {
-		if count := held(line, terms); count > 0 {
-			matches = append(matches, match{Line{first + i, line}, count})
+		if stream := words.Read(line); held(stream, terms) > 0 {
+			matches = append(matches, match{Line{first + i, line}, stream})
 		}
 	}
-	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.held, a.held) })
 	var lines []Line
-	for _, m := range matches[:min(len(matches), quotedLines)] {
+	for unseen := slices.Clone(terms); len(matches) > 0 && len(lines) < quotedLines; {
+		// A term that no quoted line shows yet is worth more than all the others.
+		best, most := 0, 0
+		for i, m := range matches {
+			if worth := held(m.stream, unseen)*len(terms) + held(m.stream, terms); worth > most {
+				best, most = i, worth
+			}
+		}
+		m := matches[best]
 		lines = append(lines, Line{m.Number, strings.ToValidUTF8(around(strings.TrimSpace(m.Text), terms), "\uFFFD")})
+		unseen = slices.DeleteFunc(unseen, func(t words.Term) bool { return t.Count(m.stream) > 0 })
+		matches = slices.Delete(matches, best, best+1)
 	}
 	slices.SortFunc(lines, func(a, b Line) int { return cmp.Compare(a.Number, b.Number) })
 	return lines
 }
 
-func held(text string, terms []words.Term) (count int) {
-	stream := words.Read(text)
+func held(stream words.Stream, terms []words.Term) (count int) {
 	for _, term := range terms {
 		count += min(term.Count(stream), 1)
 	}
@@ -67,9 +75,10 @@ func around(line string, terms []words.Term) string {
 	}
 	const step = quotedBytes / 4
 	cut := func(from, to int) string { return line[wordStart(line, from):wordStart(line, to)] }
+	heldIn := func(from, to int) int { return held(words.Read(cut(from, to)), terms) }
 	best, most := 0, -1
 	for start := 0; start+quotedBytes-step < len(line); start += step {
-		if count := 2*held(cut(start, start+quotedBytes), terms) + held(cut(start+step, start+3*step), terms); count > most {
+		if count := 2*heldIn(start, start+quotedBytes) + heldIn(start+step, start+3*step); count > most {
 			best, most = start, count
 		}
 	}

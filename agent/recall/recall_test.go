@@ -200,3 +200,23 @@ func TestASearchSeesAllThatWasStoredBeforeIt(t *testing.T) {
 		t.Errorf("after a restart there is more to index: %t, %v", again, err)
 	}
 }
+
+func TestAPhraseOfCommonWordsIsFoundInItsOrder(t *testing.T) {
+	w := newWorld(t)
+	w.converse("/p", "To be, or not to be: that is the theory. isNotThe end")
+	w.converse("/p", "be not or to")
+	for _, text := range []string{`"to be or not to be"`, `"is the the*"`, `"that is the theory"`, `isNotThe`, `"not the"`} {
+		w.only(text)
+	}
+	if hits := w.search("/p", `"not to be or"`); len(hits) != 0 {
+		t.Errorf("found %+v", hits)
+	}
+}
+
+func TestTheQuotedLinesShowEveryWord(t *testing.T) {
+	w := newWorld(t)
+	w.converse("/p", strings.Repeat("the staging port\n", 5)+"walrus")
+	if lines := w.only("staging port walrus").Lines; len(lines) != 3 || lines[0].Number != 1 || lines[2].Text != "walrus" {
+		t.Errorf("quoted %+v", lines)
+	}
+}

@@ -91,6 +91,9 @@ func allOf(terms []words.Term) string {
 			if phrases[j] = `"` + string(phrase) + `"`; !strings.HasSuffix(string(phrase), " ") {
 				phrases[j] += "*"
 			}
+			for _, pair := range words.Distinct(words.CommonPairs(phrase)) {
+				phrases[j] = `"` + pair + `" AND ` + phrases[j]
+			}
 		}
 		all[i] = "(" + strings.Join(phrases, " OR ") + ")"
 	}

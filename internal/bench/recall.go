@@ -48,6 +48,7 @@ func (b *bench) recall(ctx context.Context) error {
 		{"rarer words", "deadline connection", "deadline"},
 		{"a phrase", `"returns an error"`, "error"},
 		{"common words that never meet in that order", `"the of the of the"`, ""},
+		{"common words of code that never meet in that order", `"err nil if err func return"`, ""},
 		{"an identifier", "ErrUnexpectedEOF", "errunexpectedeof"},
 		{"a common prefix", "err*", "err"},
 		{"a question that no text holds whole", "why does the test function return a nil error for a xylophonist", "error"},

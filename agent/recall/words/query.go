@@ -86,9 +86,27 @@ func Keywords(text string) []string {
 	return slices.DeleteFunc(fields(tokens), func(token string) bool { return common[token] })
 }
 
+// CommonPairs returns one token for each two common words that follow each other in a Stream or a Phrase.
+// Nearly every text has such words, so only their pairs let an index rule out a phrase of them quickly.
+func CommonPairs[Tokens Stream | Phrase](tokens Tokens) (pairs []string) {
+	common, before := commonWords(), ""
+	// What follows the last space is a prefix.
+	for token := range strings.FieldsSeq(string(tokens[:strings.LastIndexByte(string(tokens), ' ')+1])) {
+		if !common[token] {
+			token = ""
+		} else if before != "" {
+			// No text yields the character between them.
+			pairs = append(pairs, before+"\ue000"+token)
+		}
+		before = token
+	}
+	return pairs
+}
+
 // Distinct returns tokens sorted, each once.
 func Distinct(tokens []string) []string { return slices.Compact(slices.Sorted(slices.Values(tokens))) }
 
+// The stored index holds pairs of these, so a change needs a migration that empties it.
 var commonWords = sync.OnceValue(func() map[string]bool {
 	const list = `a about after again all also am an and any are as at be been before being but by can could d did do does don
 		for from get had has have he her here him his how i if in into is it its just know let ll m me more my need no not now
