@@ -124,6 +124,10 @@ func (r briefer) wanted() []fact {
 	if len(found) == 0 && task.AsksForMemories(r.text) {
 		found = r.strongest(r.now)
 	}
+	if r.Guided {
+		// Shown both, it answers with the older one.
+		found = slices.DeleteFunc(found, r.outdated())
+	}
 	return found[:min(len(found), maxGiven)]
 }
 

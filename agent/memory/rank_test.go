@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 	"unicode/utf8"
+
+	"github.com/oa/oa/agent/task"
 )
 
 const day = 24 * time.Hour
@@ -92,5 +94,25 @@ func TestAnEmptyTopicNamesNoFact(t *testing.T) {
 	l := &library{facts: []fact{newFact(t, "---", "x", 0, 0)}}
 	if len(l.named("")) != 0 || len(l.named("?")) != 0 || len(l.named("---")) != 1 {
 		t.Errorf("found %v, %v and %v; want only the last", l.named(""), l.named("?"), l.named("---"))
+	}
+}
+
+func TestANewValueOutdatesTheOld(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"My favourite colour is blue.", "my favourite colour is now green"}: true,
+		{"staging listens on port 5433", "staging listens on port 6543."}:    true,
+		{"I am allergic to nuts", "I am allergic to cats"}:                   false,
+		{"my dog is called Rex", "my dog is brown"}:                          false,
+		{"server 1 is slow", "server 2 is down"}:                             false,
+	} {
+		older, newer := newFact(t, task.Topic(pair[0]), pair[0], day, 0), newFact(t, task.Topic(pair[1]), pair[1], 0, 0)
+		newer.folder = older.folder
+		if outdated := (&library{facts: []fact{older, newer}}).outdated(); outdated(older) != want || outdated(newer) {
+			t.Errorf("%q: the older is outdated: %t, the newer: %t", pair, outdated(older), outdated(newer))
+		}
+	}
+	web, ssh := newFact(t, "web", "the port is 80", day, 0), newFact(t, "ssh", "the port is 22", 0, 0)
+	if ssh.folder = web.folder; (&library{facts: []fact{web, ssh}}).outdated()(web) {
+		t.Error("a fact is outdated by one of another topic")
 	}
 }

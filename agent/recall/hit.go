@@ -16,7 +16,10 @@ type Query struct {
 }
 
 // The bounds of Query.Limit.
-const DefaultLimit, MaxLimit = 10, 1000
+const (
+	DefaultLimit = 10
+	MaxLimit     = 1000
+)
 
 // A Source is the kind of place that a hit lies in.
 type Source string

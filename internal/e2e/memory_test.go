@@ -357,7 +357,11 @@ func TestMemoryOfAGuidedModel(t *testing.T) {
 	dog := w.briefed("What is my dog's name?")
 	w.holds(dog, "Rex")
 	w.lacks(dog, "Ana")
-	w.holds(w.briefed("What is my name?"), "Ana")
+	w.must(os.Chtimes(w.home+"/memory/name-ana.md", time.Time{}, time.Now().Add(-time.Hour)))
+	w.oa("Remember that my name is Bea.")
+	name := w.briefed("What is my name?")
+	w.holds(name, "Bea")
+	w.lacks(name, "Ana")
 	w.holds(w.oa("Forget about the staging database."), "Forgot")
 }
 
