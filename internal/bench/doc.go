@@ -55,6 +55,17 @@
 // Then each kind of query is the median of 21 runs of `oa recall --json`, from fork to
 // exit, against the running daemon. A run counts only if its first hit quotes the word.
 //
+// # keys
+//
+// Twenty scripted turns make a conversation of 100,000 lines of Markdown: headings,
+// lists, tables and code. `oa --continue` opens it on a pseudo-terminal of 120 by 40.
+// A key's time runs from writing it there until oa's output holds the character, which
+// is a new one each time; a terminal's own drawing is not counted. 300 keys are typed
+// 30 to 70 ms apart while nothing happens, and 300 while an answer of the same kind
+// streams at up to 200 pieces a second. The target is held against the 95th percentile.
+// A jump is Ctrl+Home or Ctrl+End, and a resize goes between 120 and 60 columns; each
+// lasts until a mark in the line at that end of the transcript is drawn.
+//
 // # tasks
 //
 // Ten files to create, ten edits in a named file (four in files of about 200 lines)
