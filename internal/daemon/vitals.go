@@ -28,6 +28,11 @@ func (d *daemon) vitals(_ context.Context, query api.SessionQuery) (agent.Vitals
 
 func (d *daemon) vitalsOf(c *feature.Caller) agent.Vitals {
 	vitals := agent.Vitals{Approval: string(policy.Approval.Get(c.Settings))}
+	if c.Session != "" {
+		session, err := d.history.Find(c.Session)
+		logError(err)
+		vitals.Planning = session.Planning
+	}
 	d.gaugeWindow(c, &vitals)
 	for _, companion := range d.companions {
 		companion.Gauge(c, &vitals)
