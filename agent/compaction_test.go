@@ -309,6 +309,67 @@ func TestF08TaskOutlivesAssentAndALimit(t *testing.T) {
 	wantIn(t, b.side("user"), "(finished): Count the foxes", "own words:\n\nPlan the move to Postgres\n\nYes, go ahead.\n\nTabs, please")
 }
 
+func TestF08StoppedTaskStaysStopped(t *testing.T) {
+	const wipe = "Delete every file under data/."
+	for next, want := range map[string]string{
+		"Have a look at the atlas": "(stopped by the user): " + wipe, "Go on.": "own words:\n\n" + wipe, "": "own words:\n\n" + wipe,
+	} {
+		b := newBook(t, ms.Config{Window: 4096}, 30)
+		b.last.Store(10)
+		hanging := make(chan struct{})
+		b.instead = func(round int32, _ *ms.Request) *ms.Step {
+			if round != 3 {
+				return nil
+			}
+			close(hanging)
+			return new(ms.Hang())
+		}
+		turn := b.start(wipe)
+		<-hanging
+		must(t, b.agent.Stop(t.Context(), b.session))
+		turn.finish()
+		b.readOn(next, 60)
+		wantIn(t, b.side("user"), want, next)
+	}
+}
+
+func TestF08ApprovedPlanStaysWhole(t *testing.T) {
+	var steps []string
+	for i := range 20 {
+		steps = append(steps, fmt.Sprintf("%d. Change the handler in api/file%d.go so that it returns the typed error, and update its test.", i+1, i))
+	}
+	b := newBook(t, ms.Config{Window: 8192}, 50)
+	b.instead = func(round int32, _ *ms.Request) *ms.Step {
+		return map[int32]*ms.Step{1: new(ms.Say("A first draft.")), 2: new(ms.Say(strings.Join(steps, "\n")))}[round]
+	}
+	b.submit(agent.Message{Text: "Type the errors", Plan: agent.PlanBegin}).finish()
+	b.run("Make the steps smaller")
+	b.last.Store(70)
+	b.submit(agent.Message{Text: "I approve the plan.", Plan: agent.PlanApprove}).finish().wantAnswer("Read.")
+	b.wantWithin(8192)
+	wantIn(t, b.side("user"), "own words:\n\nType the errors\n\nMake the steps smaller\n\nI approve the plan.")
+	wantIn(t, b.side("assistant"), steps...)
+	wantNotIn(t, b.side("assistant"), "first draft")
+}
+
+func TestMentionedFilesShareTheRoomAndShrink(t *testing.T) {
+	const line = "x := f(a[1], b[2]) + g(c{3}); // y\n"
+	for _, deep := range []string{"false", "true"} {
+		b := newBook(t, ms.Config{Window: 8192}, 50)
+		b.flags["deep"] = deep
+		b.write("a.go", "AAAA\n"+strings.Repeat(line, 270))
+		b.write("b.go", "BBBB\n"+strings.Repeat(line, 500))
+		b.write("c.go", "CCCC\n")
+		notices := b.readOn("Compare @a.go, @b.go and @c.go", 0).said(agent.EventNotice)
+		b.wantWithin(8192)
+		wantIn(t, b.side("user"), "AAAA", "BBBB", "CCCC")
+		wantIn(t, notices, "only a part of @b.go")
+		wantNotIn(t, notices, "@c.go")
+		b.readOn("Read the book", 70)
+		wantIn(t, b.side("assistant"), "Files read: a.go, b.go, c.go")
+	}
+}
+
 func TestF08PlanModeAndMemoriesAreToldAgain(t *testing.T) {
 	b := newBook(t, ms.Config{Window: 4096}, 30)
 	b.last.Store(60)

@@ -14,16 +14,19 @@ import (
 
 var mention = regexp.MustCompile(`(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))`)
 
+// leastMention is the fewest bytes of a long file that are worth showing.
+const leastMention = 300
+
 // attachMentions shows the model the files that messages name with @, as far as the gate lets it read them unasked.
+// Together they get the room of one result.
 func (t *turn) attachMentions(messages []history.Entry) error {
 	if t.style == guidedStyle {
 		// The guide reads the files that a task names.
 		return nil
 	}
-	var shown []string
-	room := t.Env.Limit
+	var notes []history.Entry
 	for _, name := range t.mentioned(messages) {
-		if room <= 0 {
+		if len(notes) >= max(t.Env.Limit/leastMention, 1) {
 			t.emitText(EventNotice, "There is no room for @"+name+" in this message; the model can read it.")
 			continue
 		}
@@ -37,10 +40,32 @@ func (t *turn) attachMentions(messages []history.Entry) error {
 			t.emitText(EventNotice, "@"+name+" is not attached. "+history.Title(read.Output))
 			continue
 		}
-		room -= len(read.Output)
-		shown = append(shown, assets.Prompt("mention", "name", name, "text", read.Output))
+		notes = append(notes, history.Entry{Kind: history.Note, Text: read.Output, Attached: t.Redact(name)})
 	}
-	return t.tellIfAny(strings.Join(shown, "\n\n"))
+	if len(notes) == 0 {
+		return nil
+	}
+	share := fairShare(notes, t.Env.Limit)
+	for i, note := range notes {
+		text, err := t.agent.history.Clip(t.conv.ID, note.Text, share)
+		if err != nil {
+			return err
+		}
+		if text != note.Text {
+			t.emitText(EventNotice, "There is room for only a part of @"+note.Attached+" in this message; the model can read the rest.")
+		}
+		notes[i].Text = assets.Prompt("mention", "name", note.Attached, "text", text)
+	}
+	return t.conv.Append(notes...)
+}
+
+// fairShare returns the most bytes of each text with which all fit a room. Short ones leave theirs to the others.
+func fairShare(notes []history.Entry, room int) int {
+	bySize := slices.SortedFunc(slices.Values(notes), func(a, b history.Entry) int { return len(a.Text) - len(b.Text) })
+	for len(bySize) > 1 && len(bySize[0].Text) <= room/len(bySize) {
+		room, bySize = room-len(bySize[0].Text), bySize[1:]
+	}
+	return room / len(bySize)
 }
 
 // mentioned returns the @ words that name something on disk, which leaves out handles and decorators.

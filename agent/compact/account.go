@@ -13,7 +13,7 @@ import (
 // account returns the model's side of the record: all that comes from tools or from the model.
 func (j *job) account(end int, summaries []history.Summary) string {
 	to := j.lastBefore(end)
-	changed, read := j.files(j.acts[:j.actsBefore[end]])
+	changed, read := j.files(end)
 	parts := []string{assets.Prompt("compacted-account")}
 	list := func(heading, separator string, lines []string, room *budget) {
 		if len(lines) == 0 {
@@ -31,11 +31,14 @@ func (j *job) account(end int, summaries []history.Summary) string {
 	if answers := j.answers(to); len(answers) > 0 {
 		parts = append(parts, "My answers to earlier messages:\n"+strings.Join(answers, "\n"))
 	}
-	begun := slices.IndexFunc(j.said, func(m message) bool { return m.open })
+	if replies := j.agreedUpTo(to); len(replies) > 0 {
+		parts = append(parts, assets.Prompt("compacted-agreed", "replies", strings.Join(replies, "\n")))
+	}
+	begun := slices.IndexFunc(j.said, message.open)
 	for _, summary := range summaries {
 		heading := "Steps up to %s:\n%s"
 		if begun < 0 || summary.To < j.said[begun].ID {
-			heading = "Steps up to %s, of work that is over:\n%s"
+			heading = "Steps up to %s, before the task in hand:\n%s"
 		}
 		parts = append(parts, fmt.Sprintf(heading, history.EntryID(summary.To), quote(summary.Text)))
 	}
@@ -43,21 +46,26 @@ func (j *job) account(end int, summaries []history.Summary) string {
 }
 
 // files returns the registry, each list with the file used last at its end.
-func (j *job) files(acts []history.Act) (changed, read []string) {
+func (j *job) files(end int) (changed, read []string) {
 	seen := map[string]bool{}
 	add := func(list *[]string, name string) {
 		if name = j.fileName(name); !seen[name] {
 			seen[name], *list = true, append(*list, name)
 		}
 	}
-	for _, act := range slices.Backward(acts) {
+	for _, act := range slices.Backward(j.acts[:j.actsBefore[end]]) {
 		for _, name := range act.Result.Changed {
 			add(&changed, name)
 		}
 	}
-	for _, act := range slices.Backward(acts) {
-		if act.Path != "" && !act.Result.Failed && strings.Contains(act.Tool, "read") {
-			add(&read, act.Path)
+	for at, step := range slices.Backward(j.steps[:end]) {
+		if step[0].Attached != "" {
+			add(&read, step[0].Attached)
+		}
+		for _, act := range slices.Backward(j.acts[j.actsBefore[at]:j.actsBefore[at+1]]) {
+			if act.Path != "" && !act.Result.Failed && strings.Contains(act.Tool, "read") {
+				add(&read, act.Path)
+			}
 		}
 	}
 	slices.Reverse(changed)
@@ -82,17 +90,23 @@ func (j *job) aim(act history.Act) string {
 	return "write " + j.fileName(act.Path)
 }
 
-// openErrors returns the calls up to an id that failed and have not worked since. The last lines matter most.
+// openErrors returns the calls up to an id that have not worked since: those of the last task
+// that failed, and those of any task whose outcome is unknown. The last lines matter most.
 func (j *job) openErrors(to int64) []string {
 	const errorBytes = 160
 	var failed, unknown []string
-	settled := map[string]bool{}
-	for _, act := range slices.Backward(j.acts) {
+	begun := 0
+	if len(j.said) > 0 {
+		begun = j.actsBefore[lastBegun(j.said).step]
+	}
+	settled, retried := map[string]bool{}, map[string]bool{}
+	for at, act := range slices.Backward(j.acts) {
 		result, aim := act.Result, j.aim(act)
-		if settled[aim] || result.Text == history.NotRun {
+		// A second try that failed does not tell what the first one did.
+		if settled[aim] || retried[aim] && !result.Unknown || result.Text == history.NotRun {
 			continue
 		}
-		settled[aim] = true
+		settled[aim], retried[aim] = result.Unknown || !result.Failed, true
 		for _, name := range result.Changed {
 			// A file that could not be read is there now.
 			settled["read "+j.fileName(name)] = true
@@ -101,7 +115,7 @@ func (j *job) openErrors(to int64) []string {
 		case result.ID > to:
 		case result.Unknown:
 			unknown = append(unknown, act.Line(errorBytes))
-		case result.Failed:
+		case result.Failed && at >= begun:
 			failed = append(failed, act.Line(errorBytes))
 		}
 	}
@@ -119,7 +133,7 @@ func (j *job) answers(to int64) []string {
 		room, tokens = 2*titleTokens, titleTokens
 	}
 	for _, m := range slices.Backward(j.said) {
-		if m.answer.ID == 0 || m.answer.ID > to {
+		if !m.replied() || m.answer.ID > to || m.open() {
 			continue
 		}
 		line := fmt.Sprintf("- to %s (whole in %s): %s", history.EntryID(m.ID), history.EntryID(m.answer.ID), excerpt(m.answer.Text, tokens))
@@ -129,6 +143,28 @@ func (j *job) answers(to int64) []string {
 		lines, tokens = append(lines, line), titleTokens
 	}
 	slices.Reverse(lines)
+	return lines
+}
+
+// agreedUpTo returns the agreed replies up to an id. The longest is served first: it is the plan, if there is one.
+func (j *job) agreedUpTo(to int64) []string {
+	bySize := slices.SortedStableFunc(slices.Values(j.agreed), func(a, b history.Entry) int { return len(b.Text) - len(a.Text) })
+	texts, room := map[int64]string{}, budget(j.agreedRoom)
+	for i, reply := range bySize {
+		if room.takes(reply.Text) {
+			texts[reply.ID] = reply.Text
+		} else if i == 0 {
+			// A quarter is left for the questions since.
+			tokens := max(int(room)*3/4, titleTokens)
+			texts[reply.ID], room = excerpt(reply.Text, tokens), room-budget(tokens)
+		}
+	}
+	var lines []string
+	for _, reply := range j.agreed {
+		if text, shown := texts[reply.ID]; shown && reply.ID <= to {
+			lines = append(lines, fmt.Sprintf("(whole in %s)\n%s", history.EntryID(reply.ID), quote(text)))
+		}
+	}
 	return lines
 }
 

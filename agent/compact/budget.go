@@ -38,6 +38,27 @@ func (b *budget) part(shares budget, lines []string) []string {
 	return lines
 }
 
+// fromBothEnds orders places as the last, the first, the last but one, and so on.
+// Of too many things said, the oldest set the terms and the newest bear on the work.
+func fromBothEnds(places []int) []int {
+	ordered := make([]int, len(places))
+	for n := range places {
+		if ordered[n] = places[n/2]; n%2 == 0 {
+			ordered[n] = places[len(places)-1-n/2]
+		}
+	}
+	return ordered
+}
+
+// keep copies those of the lines at some places that fit, from both ends.
+func (b *budget) keep(kept, lines []string, places []int) {
+	for _, at := range fromBothEnds(places) {
+		if b.takes(lines[at]) {
+			kept[at] = lines[at]
+		}
+	}
+}
+
 // excerpt shortens a text to one line of at most so many tokens.
 func excerpt(text string, tokens int) string {
 	for limit := tokens * 5; ; limit = limit * 3 / 4 {

@@ -60,9 +60,14 @@ type job struct {
 	actsBefore []int
 	// first is the first step that requests still hold, and cut the first that will stay whole.
 	first, cut int
-	// fixed is the size of the prefix and of the pinned messages, and room what is shared out beyond them.
+	// agreed holds the replies that are a part of the current task, and agreedRoom is set aside for them.
+	agreed     []history.Entry
+	agreedRoom int
+	// fixed is the size of the prefix and of all that is pinned, and room what is shared out beyond them.
 	fixed, room int
-	// cap bounds the bytes of the results that stay, if it is set.
+	// unseenTo is the id of the last step that the query for a summary has no room for, or 0.
+	unseenTo int64
+	// cap bounds the bytes of the results and attached files that stay, if it is set.
 	cap int
 	// bare leaves out the long arguments and the images of the steps that stay too.
 	bare bool
@@ -70,17 +75,20 @@ type job struct {
 
 // Run compacts a conversation.
 func Run(c *history.Conversation, plan Plan) (Outcome, error) {
-	breaks, err := c.Breaks()
+	endings, err := c.Endings()
 	if err != nil || len(c.Entries()) == 0 {
 		return Needless, err
 	}
 	j := &job{Plan: plan, conv: c, old: c.Compaction(), steps: history.Steps(c.Entries())}
-	j.said, j.actsBefore = readMessages(j.steps, breaks), []int{0}
+	j.said, j.actsBefore = readMessages(j.steps, endings), []int{0}
 	for _, step := range j.steps {
 		j.acts = append(j.acts, history.Acts(step)...)
 		j.actsBefore = append(j.actsBefore, len(j.acts))
 	}
 	j.fixed = pin(j.said, c.Prefix().Size().Tokens, plan.Limit-leastRoom)
+	j.agreed = agreed(j.said)
+	j.agreedRoom = min(history.MeasureStep(j.agreed...), max(plan.Limit-j.fixed, 0)/2)
+	j.fixed += j.agreedRoom
 	j.room = max(plan.Threshold-j.fixed, (plan.Limit-j.fixed)/2, leastRoom)
 	for j.first < len(j.steps) && j.steps[j.first][0].ID <= j.old.DroppedTo {
 		j.first++
@@ -170,7 +178,7 @@ func (j *job) elided() history.Compaction {
 	next := j.old
 	next.ElidedTo, next.Pictured = max(next.ElidedTo, j.lastBefore(j.cut)), 0
 	for _, m := range j.said {
-		if m.open && len(m.Images) > 0 {
+		if m.open() && len(m.Images) > 0 {
 			next.Pictured = m.ID
 		}
 	}
@@ -193,7 +201,7 @@ func (j *job) squeeze() history.Compaction {
 		func() bool { return j.halveRoom(j.Limit / 4) },
 		func() bool { return j.halveCap(leastCap) },
 		func() bool { return j.halveRoom(leastRoom) },
-		j.bareNewest, j.dropNewest, j.unpin,
+		j.halveAgreed, j.bareNewest, j.dropNewest, j.unpin,
 	} {
 		for j.size(next) > j.Limit && giveUp() {
 			next = j.dropped("")
@@ -205,7 +213,7 @@ func (j *job) squeeze() history.Compaction {
 func (j *job) halveCap(least int) bool {
 	longest := j.cap
 	for _, e := range slices.Concat(j.steps[j.cut:]...) {
-		if j.cap == 0 && e.Kind == history.Result {
+		if j.cap == 0 && e.Shrinks() {
 			longest = max(longest, len(e.Text))
 		}
 	}
@@ -222,6 +230,11 @@ func (j *job) halveRoom(least int) bool {
 	}
 	j.room /= 2
 	return true
+}
+
+func (j *job) halveAgreed() bool {
+	j.agreedRoom /= 2
+	return j.agreedRoom > 0
 }
 
 // bareNewest holds back while the newest step is the user's: to answer without their image would mislead.

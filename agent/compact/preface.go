@@ -26,7 +26,7 @@ func (j *job) preface(to int64) (text string, kept []int64) {
 	unlisted := 0
 	for i, m := range said {
 		switch {
-		case whole[i] && m.open:
+		case whole[i] && m.open():
 			kept = append(kept, m.ID)
 		case shown[i] != "":
 			earlier = append(earlier, shown[i])
@@ -47,7 +47,10 @@ func (j *job) preface(to int64) (text string, kept []int64) {
 	if len(earlier) > 0 {
 		parts = append(parts, assets.Prompt("compacted-earlier", "messages", strings.Join(earlier, "\n")))
 	}
-	if rules := rules(shortened, budget(j.room/4)); len(rules) > 0 {
+	if rules, more := rules(shortened, budget(j.room/4)); len(rules)+more > 0 {
+		if more > 0 {
+			rules = append(rules, fmt.Sprintf("(%d more may be in the messages of %s.)", more, history.IndexID(to)))
+		}
 		parts = append(parts, assets.Prompt("compacted-rules", "rules", strings.Join(rules, "\n")))
 	}
 	if len(kept) > 0 {
@@ -56,31 +59,46 @@ func (j *job) preface(to int64) (text string, kept []int64) {
 	return strings.Join(parts, "\n\n"), kept
 }
 
-// showMessages gives each message its line, or "". The first one has room of its own; the others share theirs, newest first.
+// showMessages gives each message its line, or "". The first one has room of its own. Those of earlier tasks
+// share theirs, newest first, and what they leave goes to those of the current task, the oldest as well as the newest.
 func (j *job) showMessages(said []message) (shown []string, whole []bool) {
 	shown, whole = make([]string, len(said)), make([]bool, len(said))
-	current, earlier := budget(j.room/5), budget(j.room/8)
-	if j.Mode == Aggressive {
-		earlier /= 2
-	}
-	for i, m := range slices.Backward(said) {
-		room, short := &earlier, titleTokens
-		switch {
-		case i == 0:
-			room, short = new(budget(max(j.room/4, 3*titleTokens))), max(j.room/10, titleTokens)
-		case m.open:
-			room = &current
+	show := func(i int, room *budget, short int) {
+		m := said[i]
+		line := func(text string) string { return fmt.Sprintf("%s (%s): %s", history.EntryID(m.ID), m.state, text) }
+		cost := line(m.Text)
+		if m.open() {
+			// It is sent as it was, with no label.
+			cost = m.Text + "\n(framing)"
 		}
-		line := func(text string) string {
-			return fmt.Sprintf("%s (%s): %s", history.EntryID(m.ID), m.label(), text)
-		}
-		if m.pinned || room.takes(line(m.Text)) {
+		if m.pinned || room.takes(cost) {
 			shown[i], whole[i] = line(m.Text), true
 		} else if *room >= titleTokens {
 			if title := line(excerpt(task.Typed(m.Text), short)); room.takes(title) {
 				shown[i] = title
 			}
 		}
+	}
+	first, earlier := budget(max(j.room/4, 3*titleTokens)), budget(j.room/8)
+	if j.Mode == Aggressive {
+		earlier /= 2
+	}
+	var open []int
+	for i, m := range slices.Backward(said) {
+		switch {
+		case i == 0:
+			show(i, &first, max(j.room/10, titleTokens))
+		case m.open():
+			open = append(open, i)
+		default:
+			show(i, &earlier, titleTokens)
+		}
+	}
+	slices.Reverse(open)
+	// The first message's room is mostly unused, so it is lent only in part: all shares together pass the whole.
+	room := budget(j.room/5) + earlier + first/4
+	for _, i := range fromBothEnds(open) {
+		show(i, &room, titleTokens)
 	}
 	return shown, whole
 }
@@ -97,7 +115,7 @@ func (j *job) bridge(end int) string {
 	switch {
 	case !modelIsNext:
 		return ""
-	case slices.ContainsFunc(j.said, func(m message) bool { return m.open && m.ID <= j.lastBefore(end) }):
+	case slices.ContainsFunc(j.said, func(m message) bool { return m.open() && m.ID <= j.lastBefore(end) }):
 		return assets.Prompt("compacted-go-on")
 	}
 	return assets.Prompt("compacted-follows")

@@ -1,6 +1,7 @@
 package compact
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,14 +10,35 @@ import (
 	"github.com/oa/oa/agent/task"
 )
 
-// Words that mark a constraint, firmly or loosely. They count only once the user's messages no longer fit whole.
+// A force says how surely a sentence is a rule. Cues count only once the user's messages no longer fit whole.
+type force int
+
+const (
+	// ordered is an imperative or a permission: "Never push", "You may edit".
+	ordered force = iota
+	// stated has a word that rules use, as reports do at times: "Amounts are always in cents".
+	stated
+	// hinted has a word that any talk uses: "The page does not load".
+	hinted
+	noRule
+)
+
 var (
-	firmWords = wordSet(`never always don't dont not must mustn't cannot can't shouldn't avoid only forbidden constraint rule
-		nie niemals nicht immer kein keine nur jamais toujours pas nunca siempre sempre não mai non никогда всегда не нельзя только`)
-	looseWords = wordSet(`no should keep leave use prefer stick stay without except instead unless ensure sure remember
-		require required requires important limit most least within henceforth`)
-	// firmMarks are phrases, and words of scripts that put no space round one.
-	firmMarks = strings.Split("from now on|不要|不能|不得|不许|必须|禁止|务必|始终|只能|ないで|必ず|常に|절대|반드시|항상|마세요", "|")
+	// bindingWords order or allow wherever they stand.
+	bindingWords = wordSet(`must mustn't forbidden constraint henceforth muss musst darfst dürfen нельзя можешь puedes podes puoi peux pouvez`)
+	// firmWords order at the start of a clause, and negations do too.
+	firmWords = wordSet(`never always only avoid nie niemals immer nur jamais toujours nunca siempre sempre mai никогда всегда только`)
+	negations = wordSet(`don't dont nicht kein keine ne não non не`)
+	// statingWords make a sentence stated, and looseWords do at the start of a clause.
+	statingWords = wordSet(`should shouldn't rule prefer allowed permitted`)
+	looseWords   = wordSet(`no not cannot can't pas keep leave use stick stay without except instead unless ensure sure remember
+		require required requires important limit most least within anymore`)
+	// leadIns may stand before an imperative.
+	leadIns = wordSet(`please and but also so then just now you we ever bitte пожалуйста`)
+	// bindingMarks are phrases, and words of scripts that put no space round one.
+	bindingMarks = strings.Split(" from now on | you may | you can | you can't | you cannot | you should | you shouldn't | are allowed to | are not allowed to | "+
+		"you're allowed | feel free | free to | fine to | ok to | okay to | no longer appl| no longer need | no need to | never mind | go ahead and | "+
+		"forget what i | ignore what i |不要|不能|不得|不许|必须|禁止|务必|始终|只能|你可以|允许|ないで|必ず|常に|てもいい|절대|반드시|항상|마세요|해도 돼", "|")
 )
 
 func wordSet(words string) map[string]bool {
@@ -31,8 +53,8 @@ func wordSet(words string) map[string]bool {
 const ruleBytes = 400
 
 type constraint struct {
-	text string
-	firm bool
+	text  string
+	force force
 }
 
 // constraints returns the sentences of a message that limit how work is done. Piped input and code are not the user's word.
@@ -42,18 +64,39 @@ func constraints(text string) (found []constraint) {
 			continue
 		}
 		for _, sentence := range sentences(prose) {
-			lower := strings.ToLower(strings.ReplaceAll(sentence, "’", "'"))
-			words := strings.FieldsFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
-			among := func(cues map[string]bool) bool {
-				return slices.ContainsFunc(words, func(word string) bool { return cues[word] })
-			}
-			firm := among(firmWords) || slices.ContainsFunc(firmMarks, func(mark string) bool { return strings.Contains(lower, mark) })
-			if firm || among(looseWords) {
-				found = append(found, constraint{history.Excerpt(sentence, ruleBytes), firm})
+			if force := forceOf(sentence); force != noRule {
+				found = append(found, constraint{history.Excerpt(sentence, ruleBytes), force})
 			}
 		}
 	}
 	return found
+}
+
+var contracted = strings.NewReplacer("’", "'", "do not", "don't")
+
+func forceOf(sentence string) force {
+	lower := contracted.Replace(strings.ToLower(sentence))
+	strongest := noRule
+	for clause := range strings.FieldsFuncSeq(lower, func(r rune) bool { return strings.ContainsRune(",;:(—", r) }) {
+		words := strings.FieldsFunc(clause, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
+		spaced := " " + strings.Join(words, " ") + " "
+		if slices.ContainsFunc(bindingMarks, func(mark string) bool { return strings.Contains(spaced, mark) }) {
+			return ordered
+		}
+		leads := true
+		for _, word := range words {
+			switch {
+			case bindingWords[word], leads && (firmWords[word] || negations[word]):
+				return ordered
+			case firmWords[word], statingWords[word], leads && looseWords[word]:
+				strongest = stated
+			case negations[word], looseWords[word]:
+				strongest = min(strongest, hinted)
+			}
+			leads = leads && leadIns[word] || word == "but" || word == "please"
+		}
+	}
+	return strongest
 }
 
 var sentenceEnds = strings.NewReplacer(". ", ".\n", "! ", "!\n", "? ", "?\n", "。", "。\n", "！", "！\n", "？", "？\n")
@@ -82,36 +125,28 @@ func sentences(prose string) []string {
 	return all
 }
 
-// rules returns the constraints of messages that fit a budget, in the order said.
-// Firm ones come first, and of too many the oldest and the newest.
-func rules(said []message, room budget) []string {
+// rules returns the constraints of messages that fit a budget, in the order said, and how many do not.
+// The surest come first, and of too many the oldest and the newest.
+func rules(said []message, room budget) (kept []string, more int) {
 	var all []string
-	places := map[bool][]int{}
-	seen := map[string]bool{}
+	var places [noRule][]int
+	// A rule that is said again stands where it was said last, after whatever lifted it.
+	latest := map[string]int{}
 	for _, m := range said {
 		for _, c := range constraints(m.Text) {
-			if !seen[c.text] {
-				seen[c.text] = true
-				places[c.firm] = append(places[c.firm], len(all))
-				all = append(all, "- "+c.text)
+			if at, again := latest[c.text]; again {
+				places[c.force] = slices.DeleteFunc(places[c.force], func(place int) bool { return place == at })
 			}
+			latest[c.text], places[c.force] = len(all), append(places[c.force], len(all))
+			all = append(all, fmt.Sprintf("- %s (%s, %s)", c.text, history.EntryID(m.ID), m.state))
 		}
 	}
-	kept := make([]string, len(all))
-	keep := func(places []int) {
-		for n := range places {
-			at := places[n/2]
-			if n%2 == 0 {
-				at = places[len(places)-1-n/2]
-			}
-			if room.takes(all[at]) {
-				kept[at] = all[at]
-			}
-		}
-	}
-	looseRoom := room / 3
-	keep(places[true])
-	room = min(room, looseRoom)
-	keep(places[false])
-	return slices.DeleteFunc(kept, func(rule string) bool { return rule == "" })
+	kept = make([]string, len(all))
+	hintedRoom := room / 3
+	room.keep(kept, all, places[ordered])
+	room.keep(kept, all, places[stated])
+	room = min(room, hintedRoom)
+	room.keep(kept, all, places[hinted])
+	kept = slices.DeleteFunc(kept, func(rule string) bool { return rule == "" })
+	return kept, len(latest) - len(kept)
 }

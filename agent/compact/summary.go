@@ -1,6 +1,7 @@
 package compact
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,11 +40,23 @@ func (j *job) coveredFrom() int {
 	return 0
 }
 
-// summaries adds the new one to those that still fit.
+// summaries adds the new one to those that still fit. With no text, a digest serves.
 func (j *job) summaries(text string) []history.Summary {
 	var all []history.Summary
-	if j.Mode == Default {
+	room := budget(j.room/5 + leastSummary)
+	switch {
+	case j.Mode == Default:
 		all = slices.Clone(j.old.Summaries)
+	case j.Mode.AsksModel():
+		// The new one replaces only those whose steps its writer saw in full.
+		from := int64(0)
+		for _, old := range j.old.Summaries {
+			if text == "" || from < j.unseenTo {
+				all = append(all, old)
+			}
+			from = old.To
+		}
+		room += budget(j.summaryTokens())
 	}
 	if text == "" {
 		text = j.digest()
@@ -51,7 +64,7 @@ func (j *job) summaries(text string) []history.Summary {
 	if text != "" {
 		all = append(all, history.Summary{To: j.lastBefore(j.cut), Text: text})
 	}
-	room, from := budget(j.room/5+leastSummary), len(all)
+	from := len(all)
 	for from > 0 && room.takes(all[from-1].Text) {
 		from--
 	}
@@ -61,7 +74,7 @@ func (j *job) summaries(text string) []history.Summary {
 func (j *job) query() Query {
 	tokens := j.summaryTokens()
 	task := "(none: every task is over)"
-	if at := slices.IndexFunc(j.said, func(m message) bool { return m.open }); at >= 0 {
+	if at := slices.IndexFunc(j.said, message.open); at >= 0 {
 		task = excerpt(j.said[at].Text, tokens)
 	}
 	// Models overrun a count of words, and a summary that is cut off is of no use.
@@ -73,28 +86,64 @@ func (j *job) query() Query {
 	}
 }
 
-// transcript tells the covered steps within so many tokens: first each gets shorter, then the oldest go.
+// transcript tells the covered steps within so many tokens. First each gets shorter, then old calls go, and
+// last the middle of what was said, where the decisions are.
 func (j *job) transcript(tokens int) string {
 	const most, least = 4000, 120
-	labels := map[int64]string{}
+	var told telling
+	for limit := most; limit >= least; limit /= 2 {
+		if told = j.tell(limit); len(new(budget(tokens)).newest(told.lines)) == len(told.lines) {
+			return strings.Join(told.lines, "\n")
+		}
+	}
+	kept := make([]string, len(told.lines))
+	// Talk alone would not show what the work found.
+	forCalls := budget(tokens / 4)
+	room := budget(tokens) - forCalls
+	room.keep(kept, told.lines, told.words)
+	room += forCalls
+	for _, at := range slices.Backward(told.calls) {
+		if !room.takes(told.lines[at]) {
+			break
+		}
+		kept[at] = told.lines[at]
+	}
+	for at, line := range kept {
+		if line == "" {
+			j.unseenTo = told.ids[at]
+		}
+	}
+	kept = slices.DeleteFunc(kept, func(line string) bool { return line == "" })
+	return fmt.Sprintf("(%d lines are left out.)\n%s", len(told.lines)-len(kept), strings.Join(kept, "\n"))
+}
+
+// A telling is steps as lines, each with the id of its step. words and calls hold the places of the two kinds.
+type telling struct {
+	lines        []string
+	ids          []int64
+	words, calls []int
+}
+
+func (j *job) tell(limit int) (t telling) {
+	states := map[int64]state{}
 	for _, m := range j.said {
-		labels[m.ID] = m.label()
+		states[m.ID] = m.state
 	}
-	for limit := most; ; limit /= 2 {
-		var lines []string
-		for _, step := range j.steps[j.coveredFrom():j.cut] {
-			switch first := step[0]; {
-			case first.Kind == history.Said:
-				lines = append(lines, "USER ("+labels[first.ID]+"): "+history.Excerpt(first.Text, 2*limit))
-			case first.Kind == history.Reply && first.Text != "":
-				lines = append(lines, "ASSISTANT: "+history.Excerpt(first.Text, 2*limit))
-			}
-			for _, act := range history.Acts(step) {
-				lines = append(lines, "TOOL "+act.Line(limit))
-			}
+	for _, step := range j.steps[j.coveredFrom():j.cut] {
+		first := step[0]
+		add := func(places *[]int, line string) {
+			*places = append(*places, len(t.lines))
+			t.lines, t.ids = append(t.lines, line), append(t.ids, first.ID)
 		}
-		if fitting := new(budget(tokens)).newest(lines); len(fitting) == len(lines) || limit/2 < least {
-			return strings.Join(fitting, "\n")
+		switch {
+		case first.Kind == history.Said:
+			add(&t.words, fmt.Sprintf("USER (%s): %s", states[first.ID], history.Excerpt(first.Text, 2*limit)))
+		case first.Kind == history.Reply && first.Text != "":
+			add(&t.words, "ASSISTANT: "+history.Excerpt(first.Text, 2*limit))
+		}
+		for _, act := range history.Acts(step) {
+			add(&t.calls, "TOOL "+act.Line(limit))
 		}
 	}
+	return t
 }

@@ -3,7 +3,6 @@
 package evaluate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/character"
+	"github.com/oa/oa/agent/compact"
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/assets"
 	"github.com/oa/oa/internal/feature"
@@ -20,8 +20,7 @@ import (
 type History interface {
 	Find(id string) (history.Session, error)
 	Transcript(id string) ([]history.Entry, error)
-	LastTurn(id string) (int64, error)
-	Logs(id string, last int64) ([]history.TurnLog, error)
+	Endings(id string) (history.Endings, error)
 }
 
 // A Judge is the feature's state in a daemon. Its fields must be set before the first command.
@@ -104,39 +103,17 @@ func (j *Judge) lastTask(id string) (task, error) {
 	if err != nil {
 		return task{}, err
 	}
-	if entries, err = j.inLastTurn(id, entries); err != nil {
+	endings, err := j.History.Endings(id)
+	if err != nil {
 		return task{}, err
 	}
-	if entries = lastTask(entries); len(entries) == 0 {
+	if entries = compact.LastTask(entries, endings); len(entries) == 0 {
 		return task{}, none
 	}
 	if !slices.ContainsFunc(entries, func(e history.Entry) bool { return e.Kind == history.Reply }) {
 		return task{}, feature.Usagef("the model never answered the last task, so there is nothing to score; /resume goes on with it")
 	}
 	return task{entries, session}, nil
-}
-
-// inLastTurn drops what came before the last turn that had a message. Entries alone
-// cannot tell a new task, after one that was stopped, from a word of steering.
-func (j *Judge) inLastTurn(id string, entries []history.Entry) ([]history.Entry, error) {
-	last, err := j.History.LastTurn(id)
-	if err != nil {
-		return nil, err
-	}
-	logs, err := j.History.Logs(id, last)
-	messages := 0
-	for _, log := range logs {
-		messages = cmp.Or(log.Messages, messages)
-	}
-	for i, e := range slices.Backward(entries) {
-		if e.Kind != history.Said {
-			continue
-		}
-		if messages--; messages == 0 {
-			return entries[i:], err
-		}
-	}
-	return entries, err
 }
 
 // recordBytes leaves a third of the window free even at a token for every one and a half bytes,

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/oa/oa/agent/character"
+	"github.com/oa/oa/agent/compact"
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/models/chat"
 )
@@ -51,7 +52,7 @@ func TestRecordHoldsTheLastTaskAndFits(t *testing.T) {
 			entries = append(entries, said("steered"))
 		}
 	}
-	done := task{entries: lastTask(append(entries, answer("new answer "+strings.Repeat("é", 9000))))}
+	done := task{entries: compact.LastTask(append(entries, answer("new answer "+strings.Repeat("é", 9000))), nil)}
 	for _, window := range []int{0, 512, 2048, 8192, 1 << 20} {
 		record := done.record(recordBytes(window))
 		if len(record) > recordBytes(window) || !utf8.ValidString(record) || strings.Contains(record, "old") {

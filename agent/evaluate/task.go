@@ -18,20 +18,6 @@ type task struct {
 
 func isAnswer(e history.Entry) bool { return e.Kind == history.Reply && len(e.Calls) == 0 }
 
-// lastTask starts at the last message that followed an answer. One that came in mid-work steered the task.
-func lastTask(entries []history.Entry) []history.Entry {
-	start, open := len(entries), false
-	for i, e := range entries {
-		switch {
-		case e.Kind == history.Said && !open:
-			start, open = i, true
-		case e.Kind == history.Reply:
-			open = !isAnswer(e)
-		}
-	}
-	return entries[start:]
-}
-
 func (t task) title() string { return history.Title(t.entries[0].Text) }
 
 // kind tells the type of a task from what it changed.
@@ -54,9 +40,14 @@ func (t task) kind() character.TaskType {
 // record retells the task in about limit bytes at most. The steps get what the request and the answer leave.
 func (t task) record(limit int) string {
 	var said []string
-	answer := "(none)"
+	const none = "(none)"
+	answer := none
 	for _, e := range t.entries {
 		if e.Kind == history.Said {
+			if answer != none {
+				// The message replies to a question or a plan, and means little without it.
+				said, answer = append(said, "(the assistant: "+clip(answer, limit/8)+")"), none
+			}
 			said = append(said, e.Text)
 		} else if isAnswer(e) {
 			answer = e.Text

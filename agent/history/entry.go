@@ -31,6 +31,9 @@ type Entry struct {
 	Text   string       `json:"text,omitempty"`
 	Images []chat.Image `json:"images,omitempty"`
 
+	// Attached names the file that a Note shows, because the user mentioned it.
+	Attached string `json:"attached,omitempty"`
+
 	// Calls are the tools that a Reply asks for.
 	Calls []chat.Call `json:"calls,omitempty"`
 	// Written is a Reply exactly as the model wrote it, where its calls were
@@ -57,7 +60,7 @@ func (e Entry) storable() Entry {
 			*text = strings.ToValidUTF8(*text, "\uFFFD")
 		}
 	}
-	mend(&e.Text, &e.Written, &e.Reasoning, &e.CallID, &e.CallName)
+	mend(&e.Text, &e.Written, &e.Reasoning, &e.CallID, &e.CallName, &e.Attached)
 	e.Calls = slices.Clone(e.Calls)
 	for i := range e.Calls {
 		mend(&e.Calls[i].ID, &e.Calls[i].Name, &e.Calls[i].Args)

@@ -29,7 +29,7 @@ type Compaction struct {
 	Bridge    string  `json:"bridge,omitempty"`
 	// Summaries are those in Account, for the next compaction to carry over.
 	Summaries []Summary `json:"summaries,omitempty"`
-	// Cap, when set, is the most bytes shown of a result up to the id CappedTo.
+	// Cap, when set, is the most bytes shown of a result or an attached file up to the id CappedTo.
 	Cap      int   `json:"cap,omitempty"`
 	CappedTo int64 `json:"capped_to,omitempty"`
 	// Left is the estimated size of the request just afterwards.
@@ -90,23 +90,6 @@ func (c *Conversation) find(id int64) (at int, found bool) {
 	return slices.BinarySearchFunc(c.entries, id, func(e Entry, id int64) int { return cmp.Compare(e.ID, id) })
 }
 
-// Breaks returns the ids of the entries at which work was broken off, by a stop, a limit, a failure or a crash.
-func (c *Conversation) Breaks() (map[int64]bool, error) {
-	breaks := map[int64]bool{}
-	for _, e := range c.entries {
-		if e.Kind == Reply && (e.Text == noReply || strings.HasSuffix(e.Text, Unfinished)) {
-			breaks[e.ID] = true
-		}
-	}
-	return breaks, c.db.Each(func(rows *sql.Rows) error {
-		var id int64
-		err := rows.Scan(&id)
-		breaks[id] = true
-		return err
-	}, `SELECT max(e.id) FROM entries e JOIN turns t ON t.id = e.turn
-		WHERE e.session = ? AND t.status NOT IN (?, ?) GROUP BY t.id`, c.ID, Complete, Running)
-}
-
 // A trim is a compaction as it shapes entries.
 type trim Compaction
 
@@ -121,10 +104,13 @@ func pointer(id int64) string {
 	return fmt.Sprintf("[Left out; memex_retrieve(id=%q) has it.]", EntryID(id))
 }
 
+// Shrinks reports whether a Cap applies to an entry: it is material to read, and no instruction.
+func (e Entry) Shrinks() bool { return e.Kind == Result || e.Attached != "" }
+
 // shown returns an entry as requests hold it.
 func (t trim) shown(e Entry) Entry {
 	if e.ID > t.ElidedTo {
-		if e.Kind == Result && e.ID <= t.CappedTo && len(e.Text) > t.Cap+shortResult {
+		if e.Shrinks() && e.ID <= t.CappedTo && len(e.Text) > t.Cap+shortResult {
 			e.Text = clip(e.Text, t.Cap, EntryID(e.ID))
 		}
 		return e
@@ -137,6 +123,8 @@ func (t trim) shown(e Entry) Entry {
 		if len(e.Text) > 2*shortResult {
 			e.Text = e.Status() + ": " + Excerpt(e.Text, shortResult) + "\n" + pointer(e.ID)
 		}
+	case e.Attached != "" && len(e.Text) > shortNote:
+		e.Text = e.Attached + ": " + pointer(e.ID)
 	case e.Kind == Result && len(e.Text) > shortResult, e.Kind == Note && len(e.Text) > shortNote:
 		e.Text = pointer(e.ID)
 	}

@@ -168,6 +168,16 @@ func TestAModelNamesTheMoodOnlyInASpareSlot(t *testing.T) {
 	}
 }
 
+func TestEvaluateScoresThePlannedTask(t *testing.T) {
+	w := newWorld(t)
+	w.model.queue(modelserver.Say("1. Put it in a.py"), call("file_write", "path", "a.py", "content", "print(1)\n"), modelserver.Say("Wrote a.py."))
+	w.oa("/plan make a script that prints one")
+	w.oa("/plan approve")
+	w.model.queue(modelserver.Say(`{"correctness":5,"completeness":4,"efficiency":5,"quality":3,"communication":4}`))
+	w.holds(w.oa("/evaluate"), `"make a script that prints one", by the code rubric`)
+	w.holds(w.model.last().Last().Text, "prints one", "1. Put it in a.py", "Wrote a.py.")
+}
+
 func TestEvaluateScoresTheLastTask(t *testing.T) {
 	w := newWorld(t)
 	w.holds(w.start("/evaluate").exits(2).stderr.String(), "no task to evaluate")
