@@ -102,28 +102,3 @@ func (d *Doc) unsettled() []part {
 	d.draft = trial.parts
 	return d.draft
 }
-
-// closeMarks guesses that code or bold text which has begun will end, so that it does not show as raw marks first.
-func closeMarks(line string) string {
-	if strings.Contains(line, "```") {
-		return line
-	}
-	line = strings.TrimRight(line, "* ")
-	pieces := strings.Split(line, "`")
-	if len(pieces)%2 == 0 {
-		if line += "`"; strings.HasSuffix(line, "``") {
-			line = strings.TrimRight(line, "` ")
-		}
-	}
-	open := false
-	for i := 0; i < len(pieces); i += 2 {
-		open = open != (strings.Count(pieces[i], "**")%2 == 1)
-	}
-	if open {
-		return line + "**"
-	}
-	if strings.Count(pieces[len(pieces)-1], "*")%2 == 1 && !strings.Contains(line, "* ") {
-		return line + "*"
-	}
-	return line
-}

@@ -3,8 +3,10 @@ package stream
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/oa/oa/agent"
@@ -63,8 +65,9 @@ func (s *source) apply(e agent.Event) {
 		if s.working {
 			kind, s.steered = steering, true
 		}
-		s.working = true
-		s.note(kind, e.Said())
+		if s.working = true; !s.echoed(e.Said()) {
+			s.note(kind, e.Said())
+		}
 	case agent.EventText:
 		s.say(e.Said(), e.Time)
 	case agent.EventReasoning:
@@ -109,7 +112,26 @@ func (s *source) add(b block) *entry {
 	return e
 }
 
+// echoed reports whether a message has just been shown as the argument of /plan.
+func (s *source) echoed(text string) bool {
+	if s != s.stream.own || s.stream.last == nil {
+		return false
+	}
+	n, ok := s.stream.last.block.(*note)
+	if !ok || n.kind != Command {
+		return false
+	}
+	name, args, _ := api.SplitCommand(n.text)
+	return name == "plan" && args == text
+}
+
+// shellAdvice matches advice that is worded for the command line. Here the command is typed by itself.
+var shellAdvice = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`oa (/[^`]+)`") })
+
 func (s *source) note(kind Kind, text string) {
+	if s == s.stream.own && (kind == Notice || kind == Error || kind == halt) {
+		text = shellAdvice().ReplaceAllString(text, "$1")
+	}
 	if strings.TrimSpace(text) != "" {
 		s.add(&note{kind, text})
 	}

@@ -165,7 +165,7 @@ func TestTurnsThatDoNotComplete(t *testing.T) {
 	afterCrash := user("three")
 	afterCrash.Seq = 1
 	s := sized(40, 20).play(user("one"), ended(history.Failed, "the server is away"), user("two"), called("1", "shell", "{}"),
-		afterCrash, ended(history.Limit, "out of rounds"))
+		afterCrash, ended(history.Limit, "out of rounds; `oa /resume` goes on"))
 	want(t, s, `
  › one
 
@@ -177,7 +177,7 @@ func TestTurnsThatDoNotComplete(t *testing.T) {
 
  › three
 
- ■ Out of rounds`)
+ ■ Out of rounds; /resume goes on`)
 }
 
 func TestAnAnswerShowsOnce(t *testing.T) {
@@ -272,6 +272,12 @@ func TestOutputWrapsUnderItsLastColumn(t *testing.T) {
 	s.Add(Command, "/help")
 	s.Add(Output, "/new   Begin another conversation")
 	want(t, s, " › /help\n   /new   Begin another\n          conversation")
+}
+
+func TestAPlannedTaskShowsOnce(t *testing.T) {
+	s := sized(30, 5)
+	s.Add(Command, "/plan add tests")
+	want(t, s.play(user("add tests")), " › /plan add tests")
 }
 
 func TestCallHidesNothing(t *testing.T) {
