@@ -315,8 +315,9 @@ func (m *model) offerSummaries() {
 		// Without an answer there is only no offer.
 		reply, _ := m.post(m.ctx, request, nil)
 		return func() {
-			if n := len(reply.Choices); n > 0 && m.session == "" {
-				m.stream.Add(stream.Notice, fmt.Sprintf("Last time: %s · /context offers %s.", clip(reply.Choices[0].Label, 60), count(n, "earlier task")))
+			// The first choice restores them all, and the newest comes next.
+			if n := len(reply.Choices) - 1; n > 0 && m.session == "" {
+				m.stream.Add(stream.Notice, fmt.Sprintf("Last time: %s · /context offers %s.", clip(reply.Choices[1].Label, 60), count(n, "earlier task")))
 			}
 		}
 	})
