@@ -67,7 +67,7 @@ func fitting(all []cell, width int) int {
 func lastGap(all []cell, end int) int {
 	indent := slices.IndexFunc(all, func(c cell) bool { return c.text != " " })
 	for i := end; i > max(indent, 0); i-- {
-		if all[i-1].text != " " && (all[i].text == " " || all[i-1].width == 2 && !strings.Contains("、。，．！？：；）」』", all[i].text)) {
+		if all[i-1].text != " " && (all[i].text == " " || all[i-1].width == 2 && !strings.ContainsAny(all[i].text, "、。，．！？：；）」』")) {
 			return i
 		}
 	}

@@ -29,17 +29,17 @@ func picture(d *Doc, width int, colour bool) string {
 
 func TestBlocks(t *testing.T) {
 	for source, want := range map[string]string{
-		"# Title\nOne\ntwo":                               "Title\n\nOne\ntwo",
-		"1. a\n1. words that have to wrap\n   - b\n\nc":   "1. a\n2. words that have\n   to wrap\n   ◦ b\n\nc",
-		"- a\n  ´´´go\n  x := 1\n  ´´´\n- b":              "• a\n    go\n    x := 1\n• b",
-		"´´´\n# **no** markup\n\n\tx\n´´´":                "  # **no** markup\n\n      x",
-		"> quoted\n> text":                                "▎ quoted\n▎ text",
-		"| a | b |\n|---|--:|\n| 数 | 123 |":               "a  │   b\n───┼────\n数 │ 123",
-		"|name|place|\n|-|-|\n|Bartholomew|Amsterdam|": "name: Bartholomew\nplace: Amsterdam",
-		"[safe](http://b.c)":                              "safe (http://b.c)",
-		"List<T> &amp; \\*x\\*":                           "List<T> & *x*",
-		"a&#27;b [l](&#x202e;u&#7;)":                      "a l (u)",
-		"never **closed":                                  "never **closed",
+		"# Title\nOne\ntwo":                             "Title\n\nOne\ntwo",
+		"1. a\n1. words that have to wrap\n   - b\n\nc": "1. a\n2. words that have\n   to wrap\n   ◦ b\n\nc",
+		"- a\n  ´´´go\n  x := 1\n  ´´´\n- b":            "• a\n    go\n    x := 1\n• b",
+		"´´´\n# **no** markup\n\n\tx\n´´´":              "  # **no** markup\n\n      x",
+		"> quoted\n> text":                              "▎ quoted\n▎ text",
+		"| a | b |\n|---|--:|\n| 数 | 123 |":             "a  │   b\n───┼────\n数 │ 123",
+		"|name|place|\n|-|-|\n|Bartholomew|Amsterdam|":  "name: Bartholomew\nplace: Amsterdam",
+		"[safe](http://b.c)":                            "safe (http://b.c)",
+		"List<T> &amp; \\*x\\*":                         "List<T> & *x*",
+		"a&#27;b [l](&#x202e;u&#7;)":                    "a l (u)",
+		"never **closed":                                "never **closed",
 	} {
 		if got := picture(written(source), 20, true); got != want {
 			t.Errorf("%q:\n%s\nwant:\n%s", source, got, want)

@@ -36,7 +36,7 @@ func closeMarks(line string) string {
 			closers, i = closers[:len(closers)-1], i+len(mark)-1
 		case mark == "`":
 			closers = append(closers, mark)
-		case i > 0 && !strings.Contains(" (*_~[|", line[i-1:i]), strings.HasPrefix(rest[len(mark):], " "):
+		case i > 0 && !strings.ContainsAny(line[i-1:i], " (*_~[|"), strings.HasPrefix(rest[len(mark):], " "):
 			// It is inside a word, as in a[i] and snake_case, or stands alone, as in 2 * 3.
 			i += len(mark) - 1
 		case mark == "[":

@@ -232,5 +232,5 @@ func isHeading(text string) bool {
 
 func isRule(text string) bool {
 	mark := text[:1]
-	return strings.Contains("-*_", mark) && strings.Trim(text, mark+" \t") == "" && strings.Count(text, mark) >= 3
+	return strings.ContainsAny(mark, "-*_") && strings.Trim(text, mark+" \t") == "" && strings.Count(text, mark) >= 3
 }
