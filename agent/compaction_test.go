@@ -640,10 +640,10 @@ func TestGuidedModelIsCompactedBetweenTasksWithNoSummary(t *testing.T) {
 		return portBlock(fmt.Sprint(8080 + port.Add(1)))
 	}})
 	w.write("app.ini", settingsFile)
-	notices := ""
+	var notices strings.Builder
 	for i := range 30 {
-		notices += w.run(fmt.Sprint("In app.ini change the port to ", 8081+i)).said(agent.EventNotice)
+		notices.WriteString(w.run(fmt.Sprint("In app.ini change the port to ", 8081+i)).said(agent.EventNotice))
 	}
-	wantIn(t, w.read("app.ini")+notices, "8110", "with a digest")
+	wantIn(t, w.read("app.ini")+notices.String(), "8110", "with a digest")
 	w.wantRequests(30)
 }

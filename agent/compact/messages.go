@@ -2,6 +2,7 @@ package compact
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/oa/oa/agent/history"
 )
@@ -31,6 +32,8 @@ type message struct {
 	acted, planned bool
 	// state is that of its task.
 	state state
+	// constraints reads those of the text, once however many records are tried.
+	constraints func() []constraint
 	// pinned marks those messages of the current task that stay whatever they cost.
 	pinned bool
 }
@@ -57,7 +60,8 @@ func readMessages(steps [][]history.Entry, endings history.Endings) []message {
 	var said []message
 	for i, step := range steps {
 		if step[0].Kind == history.Said {
-			said = append(said, message{Entry: step[0], step: i})
+			read := sync.OnceValue(func() []constraint { return constraints(step[0].Text) })
+			said = append(said, message{Entry: step[0], step: i, constraints: read})
 		}
 		if len(said) > 0 {
 			said[len(said)-1].follow(step, endings[step[len(step)-1].ID])

@@ -133,7 +133,7 @@ func rules(said []message, room budget) (kept []string, more int) {
 	// A rule that is said again stands where it was said last, after whatever lifted it.
 	latest := map[string]int{}
 	for _, m := range said {
-		for _, c := range constraints(m.Text) {
+		for _, c := range m.constraints() {
 			if at, again := latest[c.text]; again {
 				places[c.force] = slices.DeleteFunc(places[c.force], func(place int) bool { return place == at })
 			}
