@@ -40,10 +40,11 @@ CREATE TABLE recall_progress (entry INTEGER NOT NULL, archive INTEGER NOT NULL) 
 INSERT INTO recall_progress VALUES (0, 0);
 `, `
 -- With one index for all shelves, the search of each read past the others' passages.
+-- A prefix of three letters has too many words to merge while a search waits.
 DROP TABLE recall_index;
-CREATE VIRTUAL TABLE recall_talk USING fts5 (tokens, content = '', columnsize = 0, tokenize = 'ascii');
-CREATE VIRTUAL TABLE recall_tools USING fts5 (tokens, content = '', columnsize = 0, tokenize = 'ascii');
-CREATE VIRTUAL TABLE recall_archives USING fts5 (tokens, content = '', columnsize = 0, tokenize = 'ascii');
+CREATE VIRTUAL TABLE recall_talk USING fts5 (tokens, content = '', columnsize = 0, tokenize = 'ascii', prefix = 3);
+CREATE VIRTUAL TABLE recall_tools USING fts5 (tokens, content = '', columnsize = 0, tokenize = 'ascii', prefix = 3);
+CREATE VIRTUAL TABLE recall_archives USING fts5 (tokens, content = '', columnsize = 0, tokenize = 'ascii', prefix = 3);
 DELETE FROM recall_passages;
 UPDATE recall_progress SET entry = 0, archive = 0;
 `}}

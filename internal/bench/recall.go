@@ -51,7 +51,7 @@ func (b *bench) recall(ctx context.Context) error {
 		{"common words of code that never meet in that order", `"err nil if err func return"`, ""},
 		{"an identifier", "ErrUnexpectedEOF", "errunexpectedeof"},
 		{"a common prefix", "err*", "err"},
-		{"a question that no text holds whole", "why does the test function return a nil error for a xylophonist", "error"},
+		{"a question that no text holds whole", "which function returns an error for a xylophonist", "error"},
 		{"one CJK character", "的", "的"},
 		{"two CJK characters", "数据", "数据"},
 		{"a CJK phrase", "数据库连接", "数据库连接"},
