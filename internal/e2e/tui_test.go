@@ -22,8 +22,7 @@ func TestTUIFirstStart(t *testing.T) {
 	p.chooses("2").sees("Nothing was sent", "❯ write a greeting")
 	p.press("Enter").chooses("1").sees("It is written.").rests()
 	w.holds(w.read("hello.txt"), "hello")
-	screen := p.screen()
-	w.holds(screen, "In ", "Out ", "Ctx ", "SNR ", "Exp ", "Cost ", "scripted · auto")
+	screen := p.sees("In ", "Out ", "Ctx ", "SNR ", "Exp ", "Cost ", "scripted · auto").screen()
 	if n := strings.Count(screen, "write a greeting"); n != 1 {
 		t.Errorf("the message shows %d times:\n%s", n, screen)
 	}
