@@ -46,7 +46,7 @@ func withRig(t *testing.T, session string, test func(*rig)) {
 		r := &rig{T: t, events: make(chan api.Watched), vitals: agent.Vitals{Approval: "auto"}}
 		r.reply = func(_ context.Context, request api.Submit) (api.Reply, error) {
 			if request.Text == "/context" {
-				return api.Reply{Choices: []feature.Choice{{Label: "Fix the parser"}, {Label: "Add a flag"}}}, nil
+				return api.Reply{Choices: []feature.Choice{{Label: "Restore all"}, {Label: "Fix the parser"}, {Label: "Add a flag"}}}, nil
 			}
 			return api.Reply{Session: request.Session}, nil
 		}
