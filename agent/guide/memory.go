@@ -47,5 +47,9 @@ func (g *guide) hasNotes() bool {
 }
 
 func (g *guide) answerFromNotes() (string, error) {
+	if task.AboutTheUser(g.text) {
+		// The model would answer "I live in Lisbon". Told this for any other question, it recites the notes.
+		return g.Answer(assets.Prompt("guide-from-own-notes", "task", repeated(g.text)))
+	}
 	return g.Answer(assets.Prompt("guide-from-notes", "task", repeated(g.text)))
 }

@@ -8,7 +8,7 @@ import (
 	"unicode"
 )
 
-type memoryPatterns struct{ listing, remember, forget, personal, sentence *regexp.Regexp }
+type memoryPatterns struct{ listing, remember, forget, personal, self, sentence *regexp.Regexp }
 
 var memoryCues = sync.OnceValue(func() memoryPatterns {
 	const polite = `(?is)^\s*(?:(?:please|also|and|ok|okay|now|from now on|for the future|can you|could you),?\s+)*`
@@ -17,6 +17,7 @@ var memoryCues = sync.OnceValue(func() memoryPatterns {
 		remember: regexp.MustCompile(polite + `(?:remember|memori[sz]e|keep in mind|don't forget|do not forget)(?:(?: that| this)?\s*[:,]\s*|\s+that\s+|\s+)(.+)`),
 		forget:   regexp.MustCompile(polite + `forget (?:that|about|what I (?:said|told you) about) ([^,;\n]+?)[.!\s]*$`),
 		personal: regexp.MustCompile(`(?i)^(?:i|my)\b`),
+		self:     regexp.MustCompile(`(?i)\b(?:i|my)\b`),
 		sentence: regexp.MustCompile(`(?i)[.!]\s+(?:(?:and )?(then|now),?\s+)?|,? and (then)\s+`),
 	}
 })
@@ -34,6 +35,9 @@ func SpeaksOfMemory(request string) bool {
 
 // AsksForMemories reports whether a request wants to hear what is remembered, whatever that is.
 func AsksForMemories(request string) bool { return memoryCues().listing.MatchString(request) }
+
+// AboutTheUser reports whether a request speaks of the one who makes it.
+func AboutTheUser(request string) bool { return memoryCues().self.MatchString(request) }
 
 // A Memo is an order to remember something.
 type Memo struct {

@@ -350,12 +350,14 @@ func TestMemoryOfAGuidedModel(t *testing.T) {
 	if n := len(w.model.Requests()); n != 0 {
 		t.Errorf("%d requests to store a fact", n)
 	}
-	w.holds(w.briefed("Which port does the staging database use here?"), "listens on port 5433", "from the notes")
+	port := w.briefed("Which port does the staging database use here?")
+	w.holds(port, "listens on port 5433", "from the notes")
+	w.lacks(port, "call the user")
 	w.lacks(w.briefed("Which port do ferries leave from?"), "5433")
 	w.oa("Remember that my dog is called Rex.")
 	w.oa("Remember that my name is Ana.")
 	dog := w.briefed("What is my dog's name?")
-	w.holds(dog, "Rex")
+	w.holds(dog, "Rex", `call the user "you"`)
 	w.lacks(dog, "Ana")
 	w.must(os.Chtimes(w.home+"/memory/name-ana.md", time.Time{}, time.Now().Add(-time.Hour)))
 	w.oa("Remember that my name is Bea.")
