@@ -129,7 +129,9 @@ func TestNewTerminalResumesButStopsNothingOfAnother(t *testing.T) {
 	if reply := d.say("/resume"); !reply.Working {
 		t.Fatalf("/resume after a crash gives %+v", reply)
 	}
+	// The first end is that of the turn which the crash cut short.
 	d.attach().sees(agent.EventDone)
+	d.sees(agent.EventDone)
 	if reply := d.say("/resume"); len(reply.Choices) != 1 || !reply.Choices[0].Current {
 		t.Errorf("with nothing to resume it offers %+v", reply)
 	}

@@ -56,7 +56,7 @@ func labelOf(e api.Watched) string {
 
 func (s *source) apply(e agent.Event) {
 	if e.Seq == 1 && e.Type != agent.EventApproval {
-		// A turn that a crash cut short has no done event.
+		// A turn that a crash cut short may have shown no done event.
 		s.endTurn(e.Time)
 	}
 	switch e.Type {
