@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"strings"
 	"testing"
 
 	ms "github.com/oa/oa/internal/testkit/modelserver"
@@ -19,10 +20,35 @@ func TestNewDataFilesKeepToTheirFormat(t *testing.T) {
 			[]ms.Step{block("host: example\n"), ms.Say(`{"content":"host = \"example\""}`)}},
 		{"Create .gitignore for .cache, .env files and .bak files", ".gitignore", ".cache\n.env\n*.bak\n",
 			[]ms.Step{ms.Say(`{"content":".cache\n.env\n.bak"}`)}},
+		{"Create .gitignore so that git skips build and log files", ".gitignore", "build/\n*.log\n",
+			[]ms.Step{ms.Say(`{"patterns":["build/",".gitignore","log","*.log"]}`)}},
+		{"Write tools.txt with saw and awl, each on its own line", "tools.txt", "saw\nawl\n", []ms.Step{ms.Say(`{"lines":["saw","awl"]}`)}},
+		{"Create ids.json with a list of the ids 1 and 2", "ids.json", "[\n  1,\n  2\n]\n", []ms.Step{block(`{"ids": [1, 2]}` + "\n")}},
+		{"Create ids.json with ids set to a list of 1 and 2", "ids.json", `{"ids": [1, 2]}` + "\n", []ms.Step{block(`{"ids": [1, 2]}` + "\n")}},
+		{"Create README.md on how to build", "README.md", "# Build\n\n```sh\nmake\n```\n", []ms.Step{ms.Say("```markdown\n# Build\n\n```sh\nmake\n```")}},
 	} {
 		w := weakWorld(t, c.replies...)
 		if w.run(c.task); w.read(c.file) != c.want {
 			t.Errorf("%s holds %q, want %q", c.file, w.read(c.file), c.want)
 		}
+	}
+}
+
+func TestADoubtfulNewFileIsAskedForAgain(t *testing.T) {
+	w := weakWorld(t, block("print('Hello')\n"), block("print('Hello from Oslo')\n"))
+	turn := w.run("Create hi.py that prints Hello from Oslo and exits")
+	wantIn(t, w.heard(1), `lacks "Hello from Oslo"`)
+	if w.read("hi.py") != "print('Hello from Oslo')\n" || strings.Contains(turn.done.Said(), "Check") {
+		t.Errorf("hi.py holds %q, and the report is %q", w.read("hi.py"), turn.done.Said())
+	}
+}
+
+func TestADoubtThatStaysIsReportedWithTheBestText(t *testing.T) {
+	const best = "def main():\n    print(max_size)\n"
+	w := weakWorld(t, block("def main():\n    print(1)\n"), block(best), block("def f():\n    pass\n"))
+	turn := w.run("Create size.py that prints max_size")
+	wantIn(t, turn.done.Said(), "Check size.py: it never calls its function.")
+	if w.read("size.py") != best {
+		t.Errorf("size.py holds %q", w.read("size.py"))
 	}
 }

@@ -1,18 +1,26 @@
 package guide
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"path"
 	"strings"
 
 	"github.com/oa/oa/agent/rewrite"
-	"github.com/oa/oa/agent/task"
 	"github.com/oa/oa/assets"
 )
 
-const newFileTokens = 1500
+const (
+	newFileTokens = 1500
+	// triesForDoubts bounds what a doubt can cost, since it may be unfounded.
+	triesForDoubts = 3
+)
+
+// A candidate is a usable text for a new file.
+type candidate struct {
+	text   string
+	doubts []string
+}
 
 // create writes a new file. The model never sees a file that it replaces, so that takes the user's own word.
 func (g *guide) create(name string) error {
@@ -31,21 +39,44 @@ func (g *guide) write(file string) error {
 	sources := g.sources(file)
 	query := rewrite.NewQuery(g.text)
 	var fault error
+	var doubted *candidate
+	// Prose comes out cleanest as a forced string, and code as a code block.
+	forced := isPlain(file)
 	temperatures := []float64{0, 0, 0.6, 0.9}
 	for i, temperature := range temperatures {
-		// Prose comes out cleanest as a forced string, and code as a code block. A retry takes the other way.
-		check := newFileCheck{file, g.text, query, isPlain(file) == (i%2 == 0), i < 2}
+		check := newFileCheck{file, g.text, query, forced, i < 2}
 		reply, err := g.Ask(g.newFileQuestion(check, sources, temperature, fault))
 		if err != nil {
 			return err
 		}
 		var content string
-		if content, fault = check.content(reply); fault == nil {
-			return g.apply("file_write", encode(writeArgs{file, content}), rewrite.Fence(file, content))
+		if content, fault = check.content(reply); fault != nil {
+			forced = !forced
+			continue
 		}
+		c := candidate{content, doubts(file, g.text, content)}
+		if doubted == nil || len(c.doubts) < len(doubted.doubts) {
+			doubted = &c
+		}
+		if len(c.doubts) == 0 || i >= triesForDoubts-1 {
+			break
+		}
+		fault, forced = errors.New("that text "+strings.Join(c.doubts, " and ")), isPlain(file) && !forced
+	}
+	if doubted != nil {
+		return g.writeBest(file, *doubted)
 	}
 	return giveUpf("the model gave no usable text for %s in %d tries (the last time, %v), so nothing was written; "+
 		"say more exactly what it should hold, or choose a larger model", file, len(temperatures), fault)
+}
+
+// writeBest tells the user of any doubt that is left.
+func (g *guide) writeBest(file string, c candidate) error {
+	err := g.apply("file_write", encode(writeArgs{file, c.text}), rewrite.Fence(file, c.text))
+	if err == nil && len(c.doubts) > 0 {
+		g.report = append(g.report, "Check "+file+": it "+strings.Join(c.doubts, " and ")+".")
+	}
+	return err
 }
 
 // isPlain reports whether a file holds words, a list or a table, not code.
@@ -81,6 +112,10 @@ func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature 
 	switch {
 	case check.asString && separatorOf(check.file) != 0:
 		prompt, q.Schema = "guide-create-table", json.RawMessage(tableSchema)
+	case check.asString && isIgnoreFile(check.file):
+		prompt, q.Schema = "guide-create-patterns", json.RawMessage(patternsSchema)
+	case check.asString && isList(check.file, check.order):
+		prompt, q.Schema = "guide-create-lines", json.RawMessage(linesSchema)
 	case check.asString:
 		prompt, q.Schema = "guide-create-string", stringSchema("content")
 	case rewrite.Language(check.file) != "markdown":
@@ -96,94 +131,4 @@ func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature 
 	}
 	q.Note = sources + assets.Prompt(prompt, "file", check.file, "language", rewrite.Language(check.file))
 	return q
-}
-
-// A newFileCheck judges the replies to one question.
-type newFileCheck struct {
-	file, order      string
-	query            rewrite.Query
-	asString, strict bool
-}
-
-func (c newFileCheck) content(reply string) (string, error) {
-	texts := fileBlocks(reply, c.file)
-	if separator := separatorOf(c.file); separator != 0 && c.asString && len(texts) == 0 {
-		table, err := tableOf(reply, separator)
-		if err != nil {
-			return "", err
-		}
-		texts = []string{table}
-	} else if content, ok := stringOf(reply, "content"); ok && c.asString && len(texts) == 0 {
-		texts = []string{content}
-	} else if len(texts) == 0 && path.Ext(c.file) == ".json" && json.Valid([]byte(reply)) {
-		texts = []string{strings.TrimSpace(reply)}
-	}
-	fault := errNoBlock
-	for _, text := range texts {
-		text = c.tidy(text)
-		if fault = cmp.Or(rewrite.Broken(c.file, "", text), c.unmet(text)); fault == nil {
-			return text, nil
-		}
-	}
-	return "", fault
-}
-
-func (c newFileCheck) unmet(text string) error {
-	if text == "" && !c.query.WantsEmpty() {
-		return errors.New("that text is empty")
-	}
-	if isPlain(c.file) && strings.HasPrefix(text, "['") {
-		return errors.New("that text is a list in code, not one item a line")
-	}
-	if !c.strict && !isProse(c.file) {
-		// A program can print a text without holding it whole.
-		return nil
-	}
-	return c.query.Unmet(text)
-}
-
-// tidy mends what a weak model gets wrong by habit, and ends the last line.
-func (c newFileCheck) tidy(text string) string {
-	if text = strings.TrimRight(text, "\n"); text == "" {
-		return ""
-	}
-	if path.Base(c.file) == "Makefile" {
-		return strings.ReplaceAll(text, "\n    ", "\n\t") + "\n"
-	}
-	if strings.HasSuffix(c.file, "ignore") {
-		return asPatterns(text, c.order) + "\n"
-	}
-	if !isProse(c.file) {
-		return text + "\n"
-	}
-	for _, quote := range []string{`"`, `'`} {
-		if strings.Count(text, quote) == 2 && strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) {
-			text = text[1 : len(text)-1]
-		}
-	}
-	return asDictated(text, c.order) + "\n"
-}
-
-// asPatterns makes *.bak of a line .bak, where the task speaks of ".bak files".
-func asPatterns(text, order string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		if line != "" && line == path.Ext(line) && (strings.Contains(order, line+" files") || strings.Contains(order, "*"+line)) && len(task.Names(line)) == 0 {
-			lines[i] = "*" + line
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// asDictated returns a text that is copied from the task without the capital or the full stop that the model gave it.
-func asDictated(text, order string) string {
-	for _, copied := range []string{text, strings.TrimSuffix(text, ".")} {
-		if strings.Contains(order, copied) {
-			return copied
-		}
-		if at := strings.Index(strings.ToLower(order), strings.ToLower(copied)); at >= 0 && len(strings.ToLower(order)) == len(order) && at+len(copied) <= len(order) {
-			return order[at : at+len(copied)]
-		}
-	}
-	return text
 }
