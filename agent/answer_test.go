@@ -102,6 +102,8 @@ func TestFalseClaimIsNotSuccess(t *testing.T) {
 	}{
 		"no call":          {"Create notes.txt", nil, ms.Say("I have created notes.txt.")},
 		"only a read":      {"Fix the typo in b.txt", []ms.Step{readStep("b.txt")}, ms.Say("The typo has been fixed.")},
+		"the same text":    {"Fix b.txt", []ms.Step{writeStep("b.txt", "txet")}, ms.Say("I fixed b.txt.")},
+		"and a summary":    {"Fix the bug and summarize the changes", nil, ms.Say("I fixed b.txt.")},
 		"a failed edit":    {"Fix b.txt", []ms.Step{badEdit}, completeStep("Updated b.txt.")},
 		"another file":     {"Fix b.txt", []ms.Step{writeStep("a.txt", "x")}, ms.Say("I updated b.txt.")},
 		"one of two files": {"Fix both", []ms.Step{ms.Calls(writeStep("a.txt", "x"), badEdit)}, ms.Say("I updated a.txt and b.txt.")},
@@ -128,6 +130,9 @@ func TestTrueAndHarmlessStatementsPass(t *testing.T) {
 		work         []ms.Step
 	}{
 		{"Fix b.txt", "I could not change b.txt.", nil},
+		{"Write a commit message for this", "Added a third line to b.txt.", nil},
+		{"Summarize the changes in the repository", "I fixed the typo in b.txt.", nil},
+		{"Create b.txt", "Created b.txt.", []ms.Step{writeStep("b.txt", "txet")}},
 		{"Write a poem", "I wrote a poem: roses are red.", nil},
 		{"What does the log say?", "b.txt was renamed in 2020.", []ms.Step{ms.Call("file_read", `{}`)}},
 		{"Create a.txt", "I created a.txt, using b.txt as a model.", []ms.Step{writeStep("a.txt", "x")}},

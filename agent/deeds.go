@@ -15,6 +15,8 @@ import (
 // deeds is what a turn has really done, to hold the model's account against.
 type deeds struct {
 	changed []string
+	// confirmed holds the files that a write found to have its content already.
+	confirmed []string
 	// commanded is set once a changing call other than a write has succeeded.
 	commanded bool
 	// failedWrites counts, by path, the writes that failed since the last one that worked. A refused write leaves 0.
@@ -56,6 +58,9 @@ func (d *deeds) note(o Outcome) {
 		switch {
 		case !o.Failed:
 			delete(d.failedWrites, path)
+			if len(o.Changed) == 0 {
+				d.confirmed = append(d.confirmed, path)
+			}
 		case o.refused:
 			d.failedWrites[path] = 0
 		default:
@@ -71,6 +76,19 @@ func (t *turn) contradiction(answer string) string {
 		return ""
 	}
 	order := task.Read(t.task)
+	if order.Describes && !t.deeds.writeFailed {
+		// "Added a line to x" is then the text that was asked for.
+		return ""
+	}
+	if order.Creates && len(t.deeds.confirmed) > 0 {
+		// A file that was to be made and is there as asked counts as made. Writing a bug back as it was mends nothing.
+		claims = slices.DeleteFunc(claims, func(claim task.Claim) bool {
+			return !slices.ContainsFunc(claim.Names, func(name string) bool {
+				path, _ := t.Env.Resolve(name)
+				return !slices.Contains(t.deeds.confirmed, path)
+			})
+		})
+	}
 	// Where no change was asked for or tried, "x was renamed" tells of the past.
 	expected := order.Changes && order.AboutFiles || t.deeds.writeFailed
 	for _, claim := range claims {

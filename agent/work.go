@@ -156,7 +156,7 @@ func (s *stretch) conclude(answer string) (string, bool, error) {
 	s.begun = ""
 	fact := s.contradiction(answer)
 	if fact == "" {
-		if s.deeds.writeFailed && len(s.deeds.changed) == 0 && !s.deeds.commanded {
+		if (s.deeds.writeFailed || len(s.deeds.confirmed) > 0) && len(s.deeds.changed) == 0 && !s.deeds.commanded {
 			// The check of claims can miss a wording, so the user gets the fact as well.
 			s.emitText(EventNotice, "No file was changed.")
 		}

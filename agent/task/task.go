@@ -26,6 +26,8 @@ type Task struct {
 	NewFile, Overwrites bool
 	// Asks is set when it wants something told or explained.
 	Asks bool
+	// Describes is set when what it wants is a text about changes, such as a commit message, and no change.
+	Describes bool
 	// Runs is set when it wants a command: running, moving or deleting a file, committing.
 	Runs bool
 	// Tests is set when it speaks of tests that fail or should pass.
@@ -58,7 +60,7 @@ const (
 type cues struct {
 	change, create, mayCreate, newFile, overwrite, forbid *regexp.Regexp
 	ask, question, run, fileCommand, runTests, outcome    *regexp.Regexp
-	tests, files, machine, nextOrder                      *regexp.Regexp
+	tests, files, machine, nextOrder, account             *regexp.Regexp
 }
 
 var requestCues = sync.OnceValue(func() cues {
@@ -66,7 +68,7 @@ var requestCues = sync.OnceValue(func() cues {
 	words := func(words string) *regexp.Regexp { return regexp.MustCompile(`\b(?:` + words + `)\b`) }
 	return cues{
 		change:    order(changeVerbs),
-		create:    order(createVerbs + `|(?:make|add|need|want) (?:me )?(?:an?|the) (?:\S+ ){0,3}?(?:file|script)|new file`),
+		create:    order(createVerbs + `|(?:make|add|need|want) (?:me )?(?:an?|the) (?:\S+ ){0,3}?(?:file|script)|new file|add (?:an?|some) (?:unit )?tests?`),
 		mayCreate: order(`make|add|append|put|need|want|touch|set up|start`),
 		newFile:   regexp.MustCompile(ClauseStart + `(?:create|overwrite|generate) (?:(?:an?|the|new|empty|text|file|named|called) )*\x00`),
 		overwrite: order(`overwrite`),
@@ -81,8 +83,10 @@ var requestCues = sync.OnceValue(func() cues {
 			`(?:rename|move|copy) (?:the )?(?:file )?\x00 (?:to|as|into) (?:\x00|\S+\s*$|the \S+ (?:folder|directory))|make \x00 executable)`),
 		runTests: order(`run (?:all )?(?:the |my |our )?(?:unit )?test(?:s| suite)`),
 		outcome:  words(`fail(?:s|ed|ing|ures?)?|pass(?:es|ing)?|red|green|broken`),
-		tests:    words(`(?:py|unit)?tests?`),
-		files:    regexp.MustCompile(`\x00|\b(?:files?|bugs?|tests?|readme|config|codebase|project|repo|repository)\b`),
+		account: words(`(?:commit|pr|pull request|merge request) (?:message|description|title)s?|change ?log|release notes?|` +
+			`summary|summari[sz]e|describe|explain|review|diff|patch|changes|changed`),
+		tests: words(`(?:py|unit)?tests?`),
+		files: regexp.MustCompile(`\x00|\b(?:files?|bugs?|tests?|readme|config|codebase|project|repo|repository)\b`),
 		machine: words(`folders?|director(?:y|ies)|git|commits?|branch(?:es)?|diff|changes|disk|memory|process(?:es)?|commands?|` +
 			`shell|tools?|version|installed|date|time|search|find|grep|list|defined|code|functions?|here|machine|computer|system`),
 		nextOrder: regexp.MustCompile(`(?i)(?:[.;,]\s+(?:(?:and|then|also),?\s+)*|\s+(?:(?:and|then)\s+)+(?:also\s+)?)` +
@@ -107,6 +111,7 @@ func Read(request string) Task {
 	fileCommand := c.fileCommand.MatchString(orders)
 	t.Runs = fileCommand || c.run.MatchString(orders)
 	t.RunsTests = c.runTests.MatchString(orders)
+	t.Describes = c.account.MatchString(plain)
 	if c.forbid.MatchString(plain) {
 		return t
 	}
@@ -114,6 +119,7 @@ func Read(request string) Task {
 	t.Creates = c.create.MatchString(orders) && t.AboutFiles
 	t.MayCreate = t.Creates || c.mayCreate.MatchString(orders)
 	t.Changes = t.Creates || c.change.MatchString(orders) && !fileCommand
+	t.Describes = t.Describes && (!t.Changes || len(t.Names) == 0 && !c.change.MatchString(orders)) && (t.Asks || c.create.MatchString(orders) || t.Text != request)
 	return t
 }
 
