@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/rewrite"
+	"github.com/oa/oa/agent/tool"
 )
 
 type readArgs struct {
@@ -57,6 +58,22 @@ func stringOf(reply, name string) (string, bool) {
 	}
 	value, ok := fields[name]
 	return value, ok
+}
+
+// withoutInventions drops the optional texts that the task does not hold. A weak model fills every gap, as with path/to/project.
+func withoutInventions(found *tool.Tool, reply, order string) json.RawMessage {
+	var args map[string]json.RawMessage
+	if json.Unmarshal([]byte(reply), &args) != nil {
+		return json.RawMessage(reply)
+	}
+	for _, param := range found.Params {
+		var text string
+		if !param.Required && len(param.Enum) == 0 && json.Unmarshal(args[param.Name], &text) == nil && !strings.Contains(order, strings.Trim(text, "./*")) {
+			delete(args, param.Name)
+		}
+	}
+	kept, _ := json.Marshal(args)
+	return kept
 }
 
 // readArgs reads a long file from the part that the task is about.

@@ -170,7 +170,7 @@ func (g *guide) use(found *tool.Tool) (string, error) {
 		if err != nil || reply == "" {
 			return tool.Result{Failed: true, Output: "the model's call was cut off"}, err
 		}
-		return g.Call(found.Name, []byte(reply), "")
+		return g.Call(found.Name, withoutInventions(found, reply, g.text), "")
 	})
 }
 

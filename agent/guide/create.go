@@ -12,6 +12,8 @@ import (
 
 const (
 	newFileTokens = 1500
+	// askWhat stands in the place of a reply that was not used.
+	askWhat = "What exactly should the file contain?"
 	// triesForDoubts bounds what a doubt can cost, since it may be unfounded.
 	triesForDoubts = 3
 )
@@ -126,7 +128,7 @@ func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature 
 		}
 	}
 	if fault != nil {
-		q.Instead = "What exactly should the file contain?"
+		q.Instead = askWhat
 		sources = correction(fault) + repeated(g.text) + "\n\n"
 	}
 	q.Note = sources + assets.Prompt(prompt, "file", check.file, "language", rewrite.Language(check.file))

@@ -62,6 +62,9 @@ func (c newFileCheck) unmet(text string) error {
 	if text == "" && !c.query.WantsEmpty() {
 		return errors.New("that text is empty")
 	}
+	if strings.Contains(text, askWhat) {
+		return errors.New("that text is talk, not the file")
+	}
 	if isPlain(c.file) && strings.HasPrefix(text, "['") {
 		return errors.New("that text is a list in code, not one item a line")
 	}

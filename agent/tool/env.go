@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/oa/oa/internal/envlist"
 	"github.com/oa/oa/internal/subtree"
 )
@@ -63,6 +65,20 @@ func Within(root, path string) bool { return subtree.Within(root, path) }
 
 const maxLinks = 40
 
+// otherForm returns the file that has a missing path's name in another Unicode form, as one from macOS may, or "".
+func otherForm(path string) string {
+	dir, name := filepath.Split(path)
+	for _, form := range []norm.Form{norm.NFC, norm.NFD} {
+		if other := form.String(name); other != name {
+			_, missing := os.Lstat(path)
+			if _, err := os.Lstat(dir + other); err == nil && missing != nil {
+				return dir + other
+			}
+		}
+	}
+	return ""
+}
+
 func resolveLinks(path string, linksLeft int) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
@@ -73,6 +89,9 @@ func resolveLinks(path string, linksLeft int) (string, error) {
 		return "", err
 	}
 	path = filepath.Join(parent, filepath.Base(path))
+	if other := otherForm(path); other != "" {
+		return resolveLinks(other, linksLeft)
+	}
 	// A write through a dangling link lands on its target, so the gate must see that.
 	target, err := os.Readlink(path)
 	if err != nil {

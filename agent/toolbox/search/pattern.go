@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A pattern is a regular expression with a quick test that rules most text out.
@@ -97,7 +98,9 @@ func (p *pattern) matches(line string) bool { return p.mayMatch(line) && p.Match
 func compileGlob(glob string) (func(rel string) bool, error) {
 	body, negated := strings.CutPrefix(glob, "!")
 	anchored := strings.Contains(strings.TrimSuffix(body, "/"), "/")
-	body = strings.TrimSuffix(strings.TrimPrefix(body, "./"), "/")
+	body = norm.NFC.String(strings.TrimSuffix(strings.TrimPrefix(body, "./"), "/"))
+	// Web frameworks put brackets in file names, as in [id].tsx.
+	literal := strings.NewReplacer("[", `\[`, "]", `\]`).Replace(body)
 	if !doublestar.ValidatePattern(body) {
 		return nil, fmt.Errorf("%q is not a valid glob; write one like *.py or src/**/*.{js,ts}", glob)
 	}
@@ -105,6 +108,7 @@ func compileGlob(glob string) (func(rel string) bool, error) {
 		if !anchored {
 			rel = path.Base(rel)
 		}
-		return body == "" || doublestar.MatchUnvalidated(body, rel) != negated
+		rel = norm.NFC.String(rel)
+		return body == "" || (doublestar.MatchUnvalidated(body, rel) || literal != body && doublestar.MatchUnvalidated(literal, rel)) != negated
 	}, nil
 }

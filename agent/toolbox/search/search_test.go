@@ -109,6 +109,14 @@ func TestFindAndList(t *testing.T) {
 	p.refused("list_directory", args{"path": "deep"}, `did you mean "src/deep"`)
 }
 
+func TestNamesAreFoundAsTheyAreTyped(t *testing.T) {
+	const decomposed = "cafe\u0301.txt"
+	p := newProject(t, map[string]string{decomposed: "open", "app/[id].tsx": ""})
+	p.says("glob_find", args{"pattern": "caf\u00e9*"}, decomposed)
+	p.says("glob_find", args{"pattern": "**/[id].tsx"}, "app/[id].tsx")
+	p.says("grep_search", args{"pattern": "open", "path": "caf\u00e9.txt"}, decomposed+":1:open")
+}
+
 func TestCodebaseMap(t *testing.T) {
 	p := newProject(t, map[string]string{
 		"go.mod": "", "notes.txt": "",
