@@ -169,4 +169,5 @@ func (d *daemon) rest() {
 		}
 	}
 	debug.FreeOSMemory()
+	proc.ShedProgram()
 }
