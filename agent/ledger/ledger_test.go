@@ -168,6 +168,8 @@ func TestUnknownIsNeverZero(t *testing.T) {
 	if v := b.vitals(); v.Cost != nil {
 		t.Errorf("a reply with no counts costs %g", *v.Cost)
 	}
+	b.shows(cost, "cheap at example.com: unknown; the known part is $1.00 (listed; no counts to price)\n    2 requests, 4 in, 0 out; unknown for 1 request")
+	b.reply("mute", 0, 0)
 	b.shows(cost, "unknown (no counts to price)\n    1 request, unknown: the server gives no counts")
 }
 

@@ -53,11 +53,24 @@ func (l *Ledger) report(name string, lines func(account) []string, footnote func
 func costLines(a account) []string {
 	lines := []string{"Total: " + total(a.spent).money()}
 	slices.SortFunc(a.spent, func(x, y spending) int { return cmp.Or(cmp.Compare(y.cost, x.cost), cmp.Compare(y.last, x.last)) })
-	for _, s := range a.spent {
-		one := total([]spending{s})
+	for rest := slices.Clone(a.spent); len(rest) > 0; {
+		// One model has several tariffs when its price changed source, or some replies had no counts.
+		s := rest[0]
+		var same []spending
+		var bases []string
+		rest = slices.DeleteFunc(rest, func(other spending) bool {
+			if other.host != s.host || other.model != s.model {
+				return false
+			}
+			if same = append(same, other); !slices.Contains(bases, other.basis()) {
+				bases = append(bases, other.basis())
+			}
+			return true
+		})
+		one := total(same)
 		lines = append(lines,
-			fmt.Sprintf("%s %s: %s (%s)", cmp.Or(s.model, "the server's model"), s.place(), one.money(), s.basis()),
-			"  "+english.Plural(s.requests, "request", "")+", "+one.tokens())
+			fmt.Sprintf("%s %s: %s (%s)", cmp.Or(s.model, "the server's model"), s.place(), one.money(), strings.Join(bases, "; ")),
+			"  "+english.Plural(one.requests, "request", "")+", "+one.tokens())
 	}
 	return lines
 }
