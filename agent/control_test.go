@@ -206,7 +206,7 @@ func TestKeepGoingRenewsTheLimitWithinABudget(t *testing.T) {
 	echo, server := numberedReads(25)
 	w := newWorld(t, server).with(echo.Tool)
 	w.flags["maxTurns"], w.flags["keepGoing"] = "2", "true"
-	w.run("go").wantEnd(history.Limit, "")
+	w.run("go").wantEnd(history.Limit, "used all 10 renewals")
 	w.wantRequests(22)
 	wantIn(t, w.heard(2), "renewed")
 	w.run("").wantAnswer("Done.")
@@ -216,7 +216,7 @@ func TestKeepGoingRenewsTheLimitWithinABudget(t *testing.T) {
 func TestKeepGoingNeedsProgress(t *testing.T) {
 	w := newWorld(t, ms.Config{}, readStep("gone"), readStep("gone"))
 	w.flags["maxTurns"], w.flags["keepGoing"] = "2", "true"
-	w.run("go").wantEnd(history.Limit, "")
+	w.run("go").wantEnd(history.Limit, "no progress")
 }
 
 func TestTimeLimitBreaksOffASilentModel(t *testing.T) {

@@ -82,7 +82,7 @@ func (t *turn) spendRound() error {
 	outOfRounds := t.rounds >= rounds*(t.renewals+1)
 	if outOfRounds || t.clock.expired() {
 		if !keepGoing.Get(t.Settings) || t.renewals == maxRenewals || !t.watch.Advanced() {
-			return t.limitReached(outOfRounds)
+			return t.limitReached(outOfRounds, t.renewals)
 		}
 		t.renewals++
 		t.rounds = rounds * t.renewals
@@ -105,13 +105,24 @@ func (t *turn) startClock() {
 	if keepGoing.Get(t.Settings) {
 		grace = limit
 	}
-	t.clock = startClock(limit, grace, func() { t.cancel(t.limitReached(false)) })
+	// The timer has a goroutine of its own, which must not read the turn's counts.
+	renewals := t.renewals
+	t.clock = startClock(limit, grace, func() { t.cancel(t.limitReached(false, renewals)) })
 }
 
-func (t *turn) limitReached(outOfRounds bool) error {
+func (t *turn) limitReached(outOfRounds bool, renewals int) error {
 	limit := fmt.Sprintf("%s (--max-time)", maxTime.Get(t.Settings))
 	if outOfRounds {
 		limit = fmt.Sprintf("%d model requests (--max-turns)", maxTurns.Get(t.Settings))
 	}
-	return limitError("the task is not finished: it reached its limit of " + limit + "; `oa /resume` goes on with it, and --keep-going renews the limit")
+	advice := "; `oa /resume` goes on with it"
+	switch {
+	case !keepGoing.Get(t.Settings):
+		advice += ", and --keep-going renews the limit"
+	case renewals == maxRenewals:
+		advice = fmt.Sprintf(" and has used all %d renewals", maxRenewals) + advice
+	default:
+		advice = " with no progress to renew it for" + advice
+	}
+	return limitError("the task is not finished: it reached its limit of " + limit + advice)
 }
