@@ -1,8 +1,12 @@
 package catalog
 
 import (
+	"os"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/oa/oa/models/hardware"
 )
@@ -52,5 +56,19 @@ func TestEstimateStaysWithinTheTrainedWindow(t *testing.T) {
 	roomy := hardware.Machine{RAM: 64 << 30, Cores: 8}
 	if short, unknown := Estimate(1e9, 2048).Window(roomy), Estimate(5e9, 0).Window(roomy); short != 2048 || unknown != 32768 {
 		t.Errorf("windows = %d, %d", short, unknown)
+	}
+}
+
+func TestTheManualGivesTheListedSizes(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/models.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range Builtin().Models {
+		_, row, _ := strings.Cut(string(manual), "\n| `"+m.Name+"`")
+		_, cell, _ := strings.Cut(row, "| ")
+		if size := humanize.Bytes(uint64(m.Weights)); !strings.HasPrefix(cell, size) {
+			t.Errorf("docs/models.md must give %s as %s", m.Name, size)
+		}
 	}
 }
