@@ -69,6 +69,8 @@ type Message struct {
 	Client string
 	// Prepare is called if the message starts a turn. If it fails, nothing is stored.
 	Prepare func(session string, planning bool) (*Setup, error)
+	// Steer, when set, is called if the message joins a running turn, before that can read it. It returns notices.
+	Steer func() []string
 }
 
 // Errors of Submit and of the calls that control a turn.
@@ -195,6 +197,17 @@ func (a *Agent) Pause(session string) error {
 		t.pause()
 	}
 	return err
+}
+
+// Paused reports whether a conversation's turn is waiting to be resumed.
+func (a *Agent) Paused(session string) bool {
+	t, err := a.turnOf(session)
+	if err != nil {
+		return false
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.resting && t.paused != nil
 }
 
 // Stop ends a turn at once, and returns when it has recorded that.

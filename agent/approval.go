@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,6 +73,10 @@ func judge(gate Gate, call *tool.Call, ask func(policy.Decision) error) error {
 	case ask != nil:
 		return ask(decision)
 	}
+	return cannotAsk(decision)
+}
+
+func cannotAsk(decision policy.Decision) error {
 	reason := decision.Reason + ". That needs the user's approval, and there is no terminal to ask in"
 	if flags := decision.Flags(); flags != "" {
 		reason += "; the user can run oa again with " + flags
@@ -81,9 +86,29 @@ func judge(gate Gate, call *tool.Call, ask func(policy.Decision) error) error {
 
 func (t *turn) permit(call *tool.Call) error {
 	if !t.CanAsk {
-		return judge(t.Gate, call, nil)
+		return judge(t.Gate, call, func(decision policy.Decision) error {
+			t.noteUnasked(call, decision)
+			return cannotAsk(decision)
+		})
 	}
 	return judge(t.Gate, call, func(decision policy.Decision) error { return t.askOwner(call, decision) })
+}
+
+// maxUnasked is how many refusals the end of a turn repeats.
+const maxUnasked = 5
+
+// noteUnasked keeps a refusal for the end of the turn, since the model's answer may pass over it.
+func (t *turn) noteUnasked(call *tool.Call, decision policy.Decision) {
+	repair := "Give the task in a terminal to approve it."
+	if flags := decision.Flags(); flags != "" {
+		repair = "To allow it, add " + flags
+	}
+	text := t.Redact("A " + call.Name + " call was refused, as oa had no terminal to ask in. " + repair)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.unasked) < maxUnasked && !slices.ContainsFunc(t.unasked, func(e Event) bool { return e.Said() == text }) {
+		t.unasked = append(t.unasked, Event{Type: EventNotice, Name: call.Name, Text: &text})
+	}
 }
 
 func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {

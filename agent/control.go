@@ -24,6 +24,8 @@ type controls struct {
 	// closing is set once the turn takes no more messages.
 	closing  bool
 	question *question
+	// unasked holds the notices of calls that were refused for want of a terminal.
+	unasked []Event
 }
 
 func (t *turn) follow() *Feed {
@@ -134,6 +136,11 @@ func (t *turn) steer(m Message) (*Feed, error) {
 	if said != nil {
 		t.mail = true
 		t.broadcast(Event{Type: EventUser, Text: &said.Text})
+	}
+	if m.Steer != nil {
+		for _, notice := range m.Steer() {
+			t.broadcast(Event{Type: EventNotice, Text: &notice})
+		}
 	}
 	if t.question != nil {
 		feed.push(t.stamped(t.question.event))

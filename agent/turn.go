@@ -103,6 +103,9 @@ func (t *turn) run() {
 	}
 	t.Close()
 	t.mu.Lock()
+	for _, notice := range t.unasked {
+		t.broadcast(notice)
+	}
 	done = t.record(done)
 	t.mu.Unlock()
 	// No watch may see the conversation's next turn begin before this one has ended.

@@ -74,6 +74,9 @@ func connect(ctx context.Context, c *feature.Caller, target config.Target, name 
 	if err != nil {
 		return "", fmt.Errorf("%w. Nothing was saved", err)
 	}
+	if taken, ok := endpoints.Get(c.Settings)[name]; ok && taken.URL != chosen.URL && taken.URL != endpoint.URL {
+		return "", feature.Usagef("%q already names %s; choose another --name, or free it with `oa /endpoint rm %[1]s`. Nothing was saved", name, taken.URL)
+	}
 	listed, _ := provider.Models(ctx, client, endpoint)
 	chosen.URL, chosen.Backend = endpoint.URL, endpoint.Backend
 	if _, served := listedAs(listed, model.Get(c.Settings)); chosen.Model == "" && (served || len(listed) == 0) {
@@ -112,15 +115,26 @@ func useThisMachine(c *feature.Caller, target config.Target) (string, error) {
 	return c.Report(backendURL.Name(), target.Project, "oa now uses a model on this machine."), err
 }
 
-// nameFor returns the name that an address is saved under, or makes one from its host.
+// nameFor returns the name that an address is saved under, or makes a free one from its host.
 func nameFor(c *feature.Caller, address string) string {
-	for name, saved := range endpoints.Get(c.Settings) {
-		if saved.URL == address {
+	all := endpoints.Get(c.Settings)
+	for _, name := range EndpointNames(c) {
+		if all[name].URL == address {
 			return name
 		}
 	}
 	parsed, _ := url.Parse(address)
-	return strings.Trim(strings.NewReplacer(".", "-", ":", "-", "[", "", "]", "").Replace(strings.TrimPrefix(parsed.Host, "api.")), "-")
+	host := strings.Trim(strings.NewReplacer(".", "-", ":", "-", "[", "", "]", "").Replace(strings.TrimPrefix(parsed.Host, "api.")), "-")
+	name := host
+	for n := 2; all[name].URL != ""; n++ {
+		name = fmt.Sprintf("%s-%d", host, n)
+	}
+	return name
+}
+
+// EndpointNames lists the saved endpoints, in order.
+func EndpointNames(c *feature.Caller) []string {
+	return slices.Sorted(maps.Keys(endpoints.Get(c.Settings)))
 }
 
 // setAll saves pairs of key and value. An empty value removes its key.
@@ -163,7 +177,7 @@ func removeEndpoint(c *feature.Caller, target config.Target, name string) (strin
 	all := endpoints.Get(c.Settings)
 	saved, ok := all[name]
 	if !ok {
-		return "", feature.Usagef("no endpoint is saved as %q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(all))))
+		return "", feature.Usagef("no endpoint is saved as %q%s", name, suggest.Hint(name, EndpointNames(c)))
 	}
 	if err := c.Schema.Unset(target, endpoints.Name()+"."+name); err != nil {
 		return "", err
@@ -191,7 +205,7 @@ func knownEndpoints(c *feature.Caller) []feature.Choice {
 		choices = append(choices, feature.Choice{Label: name, Detail: detail, Command: "/endpoint " + name, Current: current})
 	}
 	add(thisMachine, "a model on this machine", inUse == "")
-	for _, name := range slices.Sorted(maps.Keys(all)) {
+	for _, name := range EndpointNames(c) {
 		add(name, strings.TrimSpace(all[name].URL+"  "+all[name].Model), inUse == name || inUse == all[name].URL)
 	}
 	listed := slices.ContainsFunc(choices, func(choice feature.Choice) bool { return choice.Current })

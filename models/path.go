@@ -23,9 +23,9 @@ func pathIn(c *feature.Caller, dir, name string) string {
 	return local.Path(dir, config.ExpandHome(name, config.UserHome(c.Getenv)))
 }
 
-// Anchor returns the text to save for a setting. A model that is a file here gets its absolute
+// anchor returns the text to save for a setting. A model that is a file here gets its absolute
 // path, so that it holds in every folder. A server's name for a model stays, however it looks.
-func Anchor(c *feature.Caller, key, text string) string {
+func anchor(c *feature.Caller, key, text string) string {
 	if key != model.Name() || backendURL.Get(c.Settings) != "" {
 		return text
 	}

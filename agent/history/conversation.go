@@ -112,7 +112,7 @@ func (c *Conversation) appendWith(entries []Entry, also func(*sql.Tx) error) err
 }
 
 // encode cannot fail: these types hold only strings, numbers and valid JSON.
-func encode[T Entry | Prefix | trim | []leftFile](value T) string {
+func encode[T Entry | Prefix | trim | []leftFile | Overrides](value T) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

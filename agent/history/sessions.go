@@ -49,6 +49,8 @@ type Session struct {
 	Status   Status    `json:"status"`
 	Offer    Offer     `json:"offer,omitempty"`
 	Planning bool      `json:"planning,omitempty"`
+	// Plan is the title of the last task that was planned.
+	Plan string `json:"plan,omitempty"`
 	// Folder is where its relative paths lead, or "" if none was recorded.
 	Folder string `json:"folder,omitempty"`
 }
@@ -69,7 +71,7 @@ func (s *Store) New(project, origin string) *Conversation {
 }
 
 const sessionQuery = `
-SELECT s.id, s.project, s.origin, s.title, s.created, s.planning, s.folder, t.started, t.status, t.seen
+SELECT s.id, s.project, s.origin, s.title, s.created, s.planning, s.plan, s.folder, t.started, t.status, t.seen
 FROM sessions s JOIN turns t ON t.id = (SELECT max(id) FROM turns WHERE session = s.id)`
 
 // List returns the newest conversations first: those of one project, or of all when project is "".
@@ -99,6 +101,11 @@ func (s *Store) DropPlan(id string) error {
 	return s.db.Exec(store.Synced, `UPDATE sessions SET planning = 0 WHERE id = ?`, id)
 }
 
+// NamePlan records the task that a stored conversation is planning.
+func (s *Store) NamePlan(id, task string) error {
+	return s.db.Exec(store.Committed, `UPDATE sessions SET plan = ? WHERE id = ?`, Title(task), id)
+}
+
 // SetFolder records the working folder of a stored conversation.
 func (s *Store) SetFolder(id, folder string) error {
 	return s.db.Exec(store.Committed, `UPDATE sessions SET folder = ? WHERE id = ?`, folder, id)
@@ -124,7 +131,7 @@ func (s *Store) sessions(clauses string, args ...any) ([]Session, error) {
 		var created, updated int64
 		var seen bool
 		err := rows.Scan(&session.ID, &session.Project, &session.Origin, &session.Title, &created,
-			&session.Planning, &session.Folder, &updated, &session.Status, &seen)
+			&session.Planning, &session.Plan, &session.Folder, &updated, &session.Status, &seen)
 		session.Created, session.Updated = time.UnixMilli(created), time.UnixMilli(updated)
 		session.Offer = offer(session.Status, seen)
 		found = append(found, session)

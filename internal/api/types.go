@@ -47,6 +47,8 @@ type Submit struct {
 	Place
 	Text   string       `json:"text"`
 	Images []chat.Image `json:"images,omitempty"`
+	// Literal marks a Text that nobody typed, which is a task even if it reads like a command.
+	Literal bool `json:"literal,omitempty"`
 	// Session names the conversation, and Continue picks the project's latest. With neither, a task starts one.
 	Session  string `json:"session,omitempty"`
 	Continue bool   `json:"continue,omitempty"`

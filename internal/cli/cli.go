@@ -53,9 +53,12 @@ func Main() int {
 	stdout := &watchedWriter{to: os.Stdout}
 	a := &app{stdout: stdout, stderr: os.Stderr, person: new(person)}
 	root := a.rootCommand()
-	root.SetOut(stdout)
-	root.SetArgs(gatherSlashCommand(root, os.Args[1:]))
-	err := root.ExecuteContext(ctx)
+	root.SetContext(ctx)
+	args, err := arrange(root, os.Args[1:])
+	if err = a.refuseFlags(root, err); err == nil {
+		root.SetArgs(args)
+		err = root.Execute()
+	}
 	if _, quiet := errors.AsType[exitStatus](err); stdout.err != nil && (err == nil || quiet || errors.Is(err, stdout.err)) {
 		err = fmt.Errorf("the output is incomplete: %w", stdout.err)
 	}

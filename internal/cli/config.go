@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oa/oa/internal/config"
-	"github.com/oa/oa/internal/daemon"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/models"
@@ -31,30 +30,23 @@ func settingOf(item config.Item) setting {
 func (a *app) configCommand() *cobra.Command {
 	var local bool
 	cmd := group("config", "Read and change settings",
-		&cobra.Command{Use: "get KEY", Short: "Print the value in force here", Args: takes(1, 1), ValidArgsFunction: completeKeys,
+		&cobra.Command{Use: "get KEY", Short: "Print the value in force here", Args: takes(1, 1), ValidArgsFunction: firstArgument(completeKeys),
 			RunE: func(_ *cobra.Command, args []string) error { return a.getSetting(args[0]) }},
 		&cobra.Command{Use: "list", Short: "Print every setting, and where its value comes from", Args: takes(0, 0),
 			RunE: func(*cobra.Command, []string) error { return a.listSettings() }},
-		&cobra.Command{Use: "set KEY VALUE", Short: "Save a value", Args: takes(2, 2), ValidArgsFunction: completeKeys,
+		&cobra.Command{Use: "set KEY VALUE", Short: "Save a value", Args: takes(2, 2), ValidArgsFunction: a.completeAssignment,
 			RunE: func(_ *cobra.Command, args []string) error {
 				return a.changeSetting(args[0], local, func(c *feature.Caller) error {
-					return c.Schema.Set(c.Target(local), args[0], models.Anchor(c, args[0], args[1]))
+					return models.Save(c, c.Target(local), args[0], args[1])
 				})
 			}},
-		&cobra.Command{Use: "unset KEY", Short: "Remove a saved value", Args: takes(1, 1), ValidArgsFunction: completeKeys,
+		&cobra.Command{Use: "unset KEY", Short: "Remove a saved value", Args: takes(1, 1), ValidArgsFunction: firstArgument(completeKeys),
 			RunE: func(_ *cobra.Command, args []string) error {
 				return a.changeSetting(args[0], local, func(c *feature.Caller) error { return c.Schema.Unset(c.Target(local), args[0]) })
 			}},
 	)
 	cmd.PersistentFlags().BoolVar(&local, "local", false, "change the project's .oa/settings.json, not your own settings")
 	return cmd
-}
-
-func completeKeys(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	return daemon.Schema().Names(), cobra.ShellCompDirectiveNoFileComp
 }
 
 // settled returns the caller with the settings that a task here would have, and says what was ignored.

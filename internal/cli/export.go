@@ -24,6 +24,7 @@ func (a *app) exportCommand() *cobra.Command {
 	var format, out string
 	cmd := &cobra.Command{
 		Use: "export [ID]", Short: "Write a conversation as Markdown, or as an event log for `oa replay`", Args: takes(0, 1),
+		ValidArgsFunction: firstArgument(a.completeSessions),
 		Long: "Write a conversation: with no ID, this project's newest. Markdown holds the branch in use.\n" +
 			"The event log holds every turn as --json printed it; --json or an --out that ends in .jsonl chooses it too.",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {

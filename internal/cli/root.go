@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/oa/oa/internal/api"
-	"github.com/oa/oa/internal/daemon"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/version"
 )
@@ -27,22 +25,22 @@ type options struct {
 // settingFlags are the settings that have a flag. The settings themselves read the OA_ variables.
 var settingFlags = []struct {
 	flag, key, usage string
-	choices          []string
 }{
-	{"model", "model", "the model's `name`", nil},
-	{"backend", "backend", "the `kind` of server: ollama, openai, vllm or llamacpp", []string{"ollama", "openai", "vllm", "llamacpp"}},
-	{"backend-url", "backendUrl", "the server's `URL`, or the name of a saved endpoint", nil},
-	{"context-tokens", "contextTokens", "the context window, in `tokens`", nil},
-	{"approval", "approval", "the `mode` for writes and commands: auto, ask or readonly", []string{"auto", "ask", "readonly"}},
-	{"max-turns", "maxTurns", "the most model `requests` in the task", nil},
-	{"max-time", "maxTime", "the longest `time` that the task may work, such as 10m", nil},
-	{"keep-going", "keepGoing", "renew --max-turns and --max-time while the task makes progress", nil},
-	{"tool-calls", "toolCalls", "the `way` the model calls tools: auto, native, prompt or guided", []string{"auto", "native", "prompt", "guided"}},
+	{"model", "model", "the model's `name`"},
+	{"backend", "backend", "the `kind` of server: ollama, openai, vllm or llamacpp"},
+	{"backend-url", "backendUrl", "the server's `URL`, or the name of a saved endpoint"},
+	{"context-tokens", "contextTokens", "the context window, in `tokens`"},
+	{"approval", "approval", "the `mode` for writes and commands: auto, ask or readonly"},
+	{"max-turns", "maxTurns", "the most model `requests` in the task"},
+	{"max-time", "maxTime", "the longest `time` that the task may work, such as 10m"},
+	{"keep-going", "keepGoing", "renew --max-turns and --max-time while the task makes progress"},
+	{"tool-calls", "toolCalls", "the `way` the model calls tools: auto, native, prompt or guided"},
 }
 
 const rootHelp = `oa is an assistant that works in your project, on a model on your own machine.
 
-Give it a task in quotes. The answer goes to stdout and progress to stderr; piped input is added to the task.
+Give it a task in quotes. The answer goes to stdout and progress to stderr; piped input is added to the task,
+and is never a command.
 Each flag but -p and --image has a variable too: OA_BACKEND_URL for --backend-url.`
 
 const rootExamples = `  oa --yes "create hello.py that prints a greeting"
@@ -59,25 +57,43 @@ func (a *app) rootCommand() *cobra.Command {
 		RunE:              a.runTask,
 		ValidArgsFunction: completeSlashCommands,
 	}
+	root.SetOut(a.stdout)
 	root.SetVersionTemplate("oa {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return a.refuseFlags(cmd, feature.Usagef("%v; `%s --help` lists the flags", err, cmd.CommandPath()))
+		hint := "a value that begins with a dash goes after --"
+		if cmd == root {
+			hint = quoteHint
+		}
+		return a.refuseFlags(cmd, feature.Usagef("%v; `%s --help` lists the flags, and %s", err, cmd.CommandPath(), hint))
 	})
 	a.declareFlags(root)
 	root.AddCommand(a.toolCommand(), a.sessionsCommand(), a.recallCommand(), a.exportCommand(), a.replayCommand(),
 		a.configCommand(), a.trustCommand(), a.modelsCommand(),
 		a.setupCommand(), a.doctorCommand(), a.serveCommand(), a.statusCommand(), a.shutdownCommand())
+	addBuiltins(root)
 	return root
 }
 
-func completeSlashCommands(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var names []cobra.Completion
-	for _, c := range daemon.Commands() {
-		if len(args) == 0 && strings.HasPrefix("/"+c.Name, typed) {
-			names = append(names, cobra.CompletionWithDesc("/"+c.Name, c.Doc))
+// addBuiltins adds cobra's help and completion commands, which left alone report success whatever follows them.
+func addBuiltins(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				if _, unknown, _ := root.Find(args); len(unknown) > 0 {
+					return feature.Usagef("there is no help on %q; `oa help` lists the commands and `oa /help` the slash commands, and %s", strings.Join(args, " "), quoteHint)
+				}
+				return nil
+			}
+		case "completion":
+			cmd.Args, cmd.RunE = cobra.ArbitraryArgs, needsSubcommand
+			for _, shell := range cmd.Commands() {
+				shell.Args = takes(0, 0)
+			}
 		}
 	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 func (a *app) declareFlags(root *cobra.Command) {
@@ -88,16 +104,17 @@ func (a *app) declareFlags(root *cobra.Command) {
 			continue
 		}
 		flags.String(s.flag, "", s.usage)
-		_ = root.RegisterFlagCompletionFunc(s.flag, cobra.FixedCompletions(s.choices, cobra.ShellCompDirectiveNoFileComp))
+		_ = root.RegisterFlagCompletionFunc(s.flag, a.completeValues(s.key))
 	}
 	flags.StringVar(&a.apiKey, "api-key", "", "the server's `key`, or '$VARIABLE'")
 	flags.StringArrayVar(&a.allow, "allow", nil, "grant this run a permissions `rule`, such as 'shell(make *)'")
 	flags.BoolVar(&a.carryOn, "continue", false, "go on in this project's latest conversation")
 	flags.StringVar(&a.session, "session", "", "go on in the conversation with this `id`")
+	_ = root.RegisterFlagCompletionFunc("session", a.completeSessions)
 	flags.BoolVar(&a.trust, "trust-project", false, "trust this project")
 	flags.BoolVarP(&a.yes, "yes", "y", false, "trust this project, and accept installs and downloads")
 	flags.BoolVar(&a.asJSON, "json", false, "print JSON; for a task, one event a line")
-	root.Flags().StringVarP(&a.prompt, "prompt", "p", "", "the `task`, even if it reads like a subcommand")
+	root.Flags().StringVarP(&a.prompt, "prompt", "p", "", "the `task`, even if it reads like a subcommand; a /command is still one")
 	root.Flags().StringArrayVar(&a.images, "image", nil, "add a picture `file` to the task")
 }
 
@@ -139,36 +156,14 @@ func variableOf(flag string) string {
 	return "OA_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
-// gatherSlashCommand lets a slash command be typed with no quotes: the options that oa does not know are the command's own.
-func gatherSlashCommand(root *cobra.Command, args []string) []string {
-	var ours, command []string
-	for i := 0; i < len(args); i++ {
-		name, _, inline := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
-		flag := root.PersistentFlags().Lookup(name)
-		_, _, slash := api.SplitCommand(args[i])
-		switch {
-		case strings.HasPrefix(args[i], "--") && flag != nil && flag.NoOptDefVal == "" && !inline && i+1 < len(args):
-			ours = append(ours, args[i], args[i+1])
-			i++
-		case strings.HasPrefix(args[i], "--") && flag != nil, args[i] == "-y":
-			ours = append(ours, args[i])
-		case slash || command != nil:
-			command = append(command, args[i])
-		default:
-			return args
-		}
-	}
-	if command == nil {
-		return args
-	}
-	return slices.Concat(ours, []string{strings.Join(command, " ")})
-}
-
 // takes refuses a wrong number of arguments, with the command's usage.
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return feature.Usagef("wrong number of arguments; usage: %s", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
+		switch usage := strings.TrimSuffix(cmd.UseLine(), " [flags]"); {
+		case len(args) > most && cmd.Parent() == cmd.Root():
+			return feature.Usagef("wrong number of arguments; usage: %s; %s", usage, quoteHint)
+		case len(args) < least || len(args) > most:
+			return feature.Usagef("wrong number of arguments; usage: %s", usage)
 		}
 		return nil
 	}
@@ -176,13 +171,19 @@ func takes(least, most int) cobra.PositionalArgs {
 
 // group returns a command that only holds others.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ArbitraryArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		var names []string
-		for _, sub := range cmd.Commands() {
-			names = append(names, sub.Name())
-		}
-		return feature.Usagef("`%s` takes one of: %s", cmd.CommandPath(), strings.Join(names, ", "))
-	}}
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ArbitraryArgs, RunE: needsSubcommand}
 	cmd.AddCommand(commands...)
 	return cmd
+}
+
+func needsSubcommand(cmd *cobra.Command, args []string) error {
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	hint := ""
+	if len(args) > 1 {
+		hint = "; " + quoteHint
+	}
+	return feature.Usagef("`%s` takes one of: %s%s", cmd.CommandPath(), strings.Join(names, ", "), hint)
 }

@@ -18,6 +18,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 	var query api.SessionQuery
 	cmd := &cobra.Command{
 		Use: "sessions [ID]", Short: "List this project's conversations, or show one", Args: takes(0, 1),
+		ValidArgsFunction: firstArgument(a.completeSessions),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if query.Place, err = a.place(); err != nil {
 				return err
@@ -45,12 +46,14 @@ func (a *app) listSessions(ctx context.Context, client *api.Client, query api.Se
 		return nil
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	offered := false
+	offered, paused := false, false
 	for _, s := range sessions {
 		state := string(s.Status)
 		if s.Offer != "" {
 			state, offered = state+": "+string(s.Offer), true
-		} else if s.Planning {
+		} else if s.Status == history.Paused {
+			paused = true
+		} else if s.Planning && s.Status != history.Running {
 			state = "plan waiting"
 		}
 		columns := []string{s.ID, s.Updated.Local().Format(minuteFormat), state, s.Title}
@@ -61,6 +64,9 @@ func (a *app) listSessions(ctx context.Context, client *api.Client, query api.Se
 	}
 	if err = table.Flush(); offered {
 		a.notify("To take one up: oa --session ID /retry (the model never saw it) or /continue.")
+	}
+	if paused {
+		a.notify("To let a paused one go on: oa --session ID /resume")
 	}
 	return err
 }
@@ -86,6 +92,8 @@ func (a *app) showSession(ctx context.Context, client *api.Client, query api.Ses
 	}
 	if advice := transcript.Advice(); advice != "" {
 		a.notify("The last task did not finish. " + advice)
+	} else if transcript.Status == history.Paused {
+		a.notify("The task is paused; to go on: oa --session " + transcript.ID + " /resume")
 	}
 	return nil
 }

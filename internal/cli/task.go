@@ -59,7 +59,7 @@ func (a *app) readTask(cmd *cobra.Command, args []string) (api.Submit, error) {
 		if err != nil {
 			return request, err
 		}
-		request.Text = task.WithInput(request.Text, piped)
+		request.Text, request.Literal = task.WithInput(request.Text, piped), request.Text == ""
 	}
 	if request.Text == "" && !a.carryOn && a.session == "" {
 		return request, feature.Usagef(`there is no task; give one in quotes, as in oa "list the TODOs", or see oa --help`)

@@ -66,7 +66,7 @@ func (a *app) sessionToShow(ctx context.Context, client *api.Client, place api.P
 	}
 	sessions, err := client.Sessions(ctx, api.SessionQuery{Place: place})
 	sessions = slices.DeleteFunc(sessions, func(s history.Session) bool { return s.Origin != string(policy.Terminal) })
-	running := slices.IndexFunc(sessions, func(s history.Session) bool { return s.Status == history.Running })
+	running := slices.IndexFunc(sessions, func(s history.Session) bool { return s.Status == history.Running || s.Status == history.Paused })
 	switch {
 	case len(sessions) == 0:
 		return "", err

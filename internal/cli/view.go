@@ -39,6 +39,9 @@ func (v *view) show(e agent.Event) {
 		_ = printJSON(v.stdout, e)
 		if e.Error != "" {
 			v.notify("oa: " + e.Error)
+		} else if e.Type == agent.EventNotice && e.Name != "" {
+			// A refusal for want of a terminal leaves the exit status alone, so it must not hide in the stream.
+			v.notify(e.Said())
 		}
 		return
 	}
@@ -142,7 +145,7 @@ func (v *view) wayOn() string {
 
 func (*view) planned(request api.Submit) bool {
 	name, _, slash := api.SplitCommand(request.Text)
-	return slash && name == "plan" && !settlesPlan(request.Text)
+	return slash && !request.Literal && name == "plan" && !settlesPlan(request.Text)
 }
 
 func printJSON[T any](w io.Writer, value T) error {

@@ -1,8 +1,10 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,9 +22,12 @@ type command struct {
 	run              func(ctx context.Context, o order, args string) (response, error)
 }
 
-func featureCommand(c feature.Command) command {
+func (d *daemon) featureCommand(c feature.Command) command {
 	return command{c.Name, c.Usage, c.Doc, func(ctx context.Context, o order, args string) (response, error) {
 		text, err := c.Run(ctx, o.caller, args)
+		if keys := keysChosenBy(c.Name, args); err == nil && keys != nil {
+			d.forgetOverrides(o, keys...)
+		}
 		if err != nil || args != "" || !o.attached || c.Choices == nil {
 			return response{text: text}, err
 		}
@@ -49,7 +54,7 @@ func (d *daemon) allCommands() []command {
 	commands := slices.Concat(d.ownCommands(), d.treeCommands(), d.settingCommands(), d.compactCommands())
 	for _, f := range d.all {
 		for _, c := range f.Commands {
-			commands = append(commands, featureCommand(c))
+			commands = append(commands, d.featureCommand(c))
 		}
 	}
 	return commands
@@ -87,6 +92,8 @@ func (d *daemon) help(context.Context, order, string) (response, error) {
 func exit(context.Context, order, string) (response, error) { return response{then: api.Exit}, nil }
 
 func isRunning(s history.Session) bool { return s.Status == history.Running }
+
+func isPlanning(s history.Session) bool { return s.Planning }
 
 func anySession(history.Session) bool { return true }
 
@@ -146,6 +153,9 @@ func (d *daemon) plan(ctx context.Context, o order, args string) (response, erro
 	case "approve", "cancel":
 		return d.settlePlan(ctx, o, args == "approve")
 	}
+	if nearest, distance := suggest.Nearest(args, []string{"approve", "cancel"}); distance <= 2 {
+		return response{}, feature.Usagef("did you mean `/plan %s`? To plan %q, say it in more words", nearest, args)
+	}
 	session, err := d.chosenSession(o)
 	if err != nil {
 		return response{}, err
@@ -154,7 +164,7 @@ func (d *daemon) plan(ctx context.Context, o order, args string) (response, erro
 }
 
 func (d *daemon) settlePlan(ctx context.Context, o order, approved bool) (response, error) {
-	session, err := d.meantSession(o, func(s history.Session) bool { return s.Planning })
+	session, err := d.meantSession(o, isPlanning)
 	switch {
 	case err != nil:
 		return response{}, err
@@ -163,7 +173,23 @@ func (d *daemon) settlePlan(ctx context.Context, o order, approved bool) (respon
 	case isRunning(session):
 		return response{}, agent.ErrBusy
 	case !approved:
-		return response{text: "The plan is dropped, and nothing was changed."}, d.history.DropPlan(session.ID)
+		return d.dropPlan(o, session)
 	}
+	o.notice = "Carrying out the plan " + planOf(session) + "."
 	return d.startTurn(ctx, o, session, agent.Message{Text: "I approve the plan.", Plan: agent.PlanApprove})
+}
+
+func (d *daemon) dropPlan(o order, session history.Session) (response, error) {
+	if err := d.history.DropPlan(session.ID); err != nil {
+		return response{}, err
+	}
+	text := "The plan " + planOf(session) + " is dropped, and nothing was changed."
+	if next, err := d.meantSession(o, isPlanning); err == nil && next.Planning {
+		text += " The plan " + planOf(next) + " is still waiting."
+	}
+	return response{text: text}, nil
+}
+
+func planOf(s history.Session) string {
+	return fmt.Sprintf("%q (conversation %s)", cmp.Or(s.Plan, s.Title), s.ID)
 }

@@ -19,7 +19,7 @@ import (
 func (d *daemon) compactCommands() []command {
 	return []command{
 		{name: "compact", usage: "[" + strings.Join(compactModes(), " | ") + "]", doc: "Make room in the context window now.", run: d.compact},
-		featureCommand(feature.Command{Name: "deep", Usage: "[on | off] [--local]", Run: setDeep,
+		d.featureCommand(feature.Command{Name: "deep", Usage: "[on | off] [--local]", Run: setDeep,
 			Doc: "Compact later, and keep twice the recent messages and tool output; alone, switch it."}),
 	}
 }

@@ -22,10 +22,13 @@ type gate struct {
 	caller *feature.Caller
 	// savedMode is what the files said as the task began, whatever its flags and variables made of that.
 	savedMode policy.Mode
-	// allowed holds the rules of --allow.
-	allowed []policy.Rule
+	// allowed holds the rules of --allow, and allowedAs their text.
+	allowed   []policy.Rule
+	allowedAs []string
 	// told is the mode that the owner has given this very conversation since the task began.
 	told atomic.Pointer[policy.Mode]
+	// floor is a stricter mode that came with a later message. It holds until the owner tells another.
+	floor atomic.Pointer[policy.Mode]
 }
 
 // openGates holds the gates in use, with their conversations.
@@ -48,6 +51,18 @@ func (o *openGates) add(g *gate, session string) (remove func()) {
 	}
 }
 
+// of returns the gate of a conversation that is at work, or nil.
+func (o *openGates) of(session string) *gate {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for g, of := range o.sessions {
+		if of == session {
+			return g
+		}
+	}
+	return nil
+}
+
 // tell passes on a mode that was found in project, where other rules may hold than in the conversation's own.
 func (o *openGates) tell(session, project string, mode policy.Mode) {
 	o.mu.Lock()
@@ -55,6 +70,7 @@ func (o *openGates) tell(session, project string, mode policy.Mode) {
 	for g, of := range o.sessions {
 		if of == session && g.rights.Load().Project == project {
 			g.told.Store(&mode)
+			g.floor.Store(nil)
 		}
 	}
 }
@@ -73,7 +89,7 @@ func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
 		return nil, err
 	}
 	root, userHome := c.Project.Root, config.UserHome(c.Getenv)
-	gate := &gate{grants: policy.GrantsFor(d.home, root), allowed: allowed, load: func() policy.Rules {
+	gate := &gate{grants: policy.GrantsFor(d.home, root), allowed: allowed, allowedAs: g.allow, load: func() policy.Rules {
 		return policy.LoadRules(d.home, root, project.NewTrust(d.home).File(root, project.PermissionsFile), names)
 	}}
 	gate.caller, gate.savedMode = c, policy.Approval.Get(saved)
@@ -107,9 +123,19 @@ func (g *gate) followSettings(rights *policy.Rights) {
 			rights.Mode = mode
 		}
 	}
+	if floor := g.floor.Load(); floor != nil && strictness(*floor) > strictness(rights.Mode) {
+		rights.Mode = *floor
+	}
 	if now, err := g.caller.Current(); err == nil {
 		rights.Tools = policy.ToolPoliciesOf(now)
 	}
+}
+
+// mode returns the mode that the next changing call would meet.
+func (g *gate) mode() policy.Mode {
+	rights := *g.rights.Load()
+	g.followSettings(&rights)
+	return rights.Mode
 }
 
 func strictness(mode policy.Mode) int {

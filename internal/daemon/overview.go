@@ -21,7 +21,7 @@ func (d *daemon) overview(ctx context.Context, o order, _ string) (response, err
 		if err != nil {
 			return response{}, err
 		}
-		rows = append(rows, []string{"Conversation", fmt.Sprintf("%s, %s: %s", session.ID, stateOf(session), session.Title)})
+		rows = append(rows, []string{"Conversation", fmt.Sprintf("%s, %s: %s", session.ID, d.stateOf(session), session.Title)})
 	}
 	rows = append(rows, []string{"Model", cmp.Or(vitals.Model, "not chosen yet")}, []string{"Approvals", vitals.Approval})
 	if fill := vitals.Fill; fill.Tokens > 0 {
@@ -49,7 +49,18 @@ func (d *daemon) overview(ctx context.Context, o order, _ string) (response, err
 	return response{text: table(rows)}, err
 }
 
-func stateOf(session history.Session) string {
+// statusOf tells a paused turn from a running one, which the store cannot.
+func (d *daemon) statusOf(session history.Session) history.Status {
+	if isRunning(session) && d.agent.Paused(session.ID) {
+		return history.Paused
+	}
+	return session.Status
+}
+
+func (d *daemon) stateOf(session history.Session) string {
+	if d.statusOf(session) == history.Paused {
+		return "paused (/resume goes on)"
+	}
 	if session.Planning && !isRunning(session) {
 		return "plan waiting"
 	}

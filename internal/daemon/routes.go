@@ -142,9 +142,18 @@ func classify(err error) *api.Error {
 func (d *daemon) status(ctx context.Context, _ api.Empty) (api.Status, error) {
 	status := api.Status{Running: true, Pid: os.Getpid(), Build: d.build, Started: d.started, Draining: d.life.isDraining()}
 	loop := feature.Status{Name: "agent", Healthy: true, State: "idle"}
-	if running := d.agent.Running(); len(running) > 0 {
-		loop.State, loop.Detail = "working", strconv.Itoa(len(running))+" running: "+strings.Join(running, ", ")
+	var running, details []string
+	for _, id := range d.agent.Running() {
+		if d.agent.Paused(id) {
+			loop.State, details = "paused", append(details, "`oa --session "+id+" /resume` goes on with a paused task")
+		} else {
+			running = append(running, id)
+		}
 	}
+	if len(running) > 0 {
+		loop.State, details = "working", append([]string{strconv.Itoa(len(running)) + " running: " + strings.Join(running, ", ")}, details...)
+	}
+	loop.Detail = strings.Join(details, "; ")
 	stored := feature.Status{Name: "store", Healthy: true, State: "open", Detail: StorePath(d.home)}
 	interrupted, err := d.history.Interrupted()
 	if err != nil {
@@ -180,14 +189,19 @@ func (d *daemon) answer(_ context.Context, answer api.Answer) (api.Empty, error)
 const maxListed = 200
 
 func (d *daemon) sessions(_ context.Context, query api.SessionQuery) ([]history.Session, error) {
-	if query.All {
-		return d.history.List("", maxListed)
+	project := ""
+	if !query.All {
+		c, err := d.caller(query.Place)
+		if err != nil {
+			return nil, err
+		}
+		project = c.Project.Root
 	}
-	c, err := d.caller(query.Place)
-	if err != nil {
-		return nil, err
+	sessions, err := d.history.List(project, maxListed)
+	for i, session := range sessions {
+		sessions[i].Status = d.statusOf(session)
 	}
-	return d.history.List(c.Project.Root, maxListed)
+	return sessions, err
 }
 
 func (d *daemon) transcript(_ context.Context, query api.SessionQuery) (api.Transcript, error) {
@@ -195,6 +209,7 @@ func (d *daemon) transcript(_ context.Context, query api.SessionQuery) (api.Tran
 	if err != nil {
 		return api.Transcript{}, err
 	}
+	session.Status = d.statusOf(session)
 	entries, err := d.history.Transcript(session.ID)
 	return api.Transcript{Session: session, Entries: entries}, err
 }

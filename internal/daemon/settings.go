@@ -59,10 +59,10 @@ func (d *daemon) config(_ context.Context, o order, args string) (response, erro
 		item, err := c.Settings.Lookup(key)
 		return response{text: fmt.Sprintf("%s\n%s\nType: %s. Default: %q.", d.inForce(c, key), item.Doc, item.Type, item.Default)}, err
 	}
-	if err := c.Schema.Set(c.Target(local), key, models.Anchor(c, key, unquote(value))); err != nil {
+	if err := models.Save(c, c.Target(local), key, unquote(value)); err != nil {
 		return response{}, err
 	}
-	if key == policy.Approval.Name() {
+	if d.forgetOverrides(o, key); key == policy.Approval.Name() {
 		d.tellGate(o)
 	}
 	return response{text: c.Report(key, local, "Saved. "+d.inForce(c, key))}, nil
@@ -127,6 +127,7 @@ func (d *daemon) approvals(_ context.Context, o order, text string) (response, e
 		if err := c.Schema.Set(c.Target(args.Local), policy.Approval.Name(), mode); err != nil {
 			return response{}, err
 		}
+		d.forgetOverrides(o, policy.Approval.Name())
 		d.tellGate(o)
 		return response{text: c.Report(policy.Approval.Name(), args.Local, "The approval mode is now "+mode+".")}, nil
 	}

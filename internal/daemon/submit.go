@@ -104,7 +104,7 @@ func relay(ctx context.Context, feed *agent.Feed, out *json.Encoder, control *ht
 }
 
 func (d *daemon) dispatch(ctx context.Context, o order) (response, error) {
-	if name, args, ok := api.SplitCommand(o.Text); ok {
+	if name, args, ok := api.SplitCommand(o.Text); ok && !o.Literal {
 		c, err := d.findCommand(name)
 		if err != nil {
 			return response{}, err

@@ -51,7 +51,7 @@ func (d *daemon) pickSession(_ context.Context, o order, id string) (response, e
 	}
 	var r response
 	for _, s := range sessions {
-		detail := fmt.Sprintf("%s  %s  %s", s.Updated.Local().Format(minuteFormat), s.ID, s.Status)
+		detail := fmt.Sprintf("%s  %s  %s", s.Updated.Local().Format(minuteFormat), s.ID, d.stateOf(s))
 		r.offer(detail+"  "+s.Title, feature.Choice{Label: s.Title, Detail: detail, Command: "/sessions " + s.ID, Current: s.ID == o.Session})
 	}
 	return r, nil

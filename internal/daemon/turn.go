@@ -21,10 +21,11 @@ import (
 // startTurn says something to a conversation, or with no text takes up its last turn.
 func (d *daemon) startTurn(ctx context.Context, o order, session history.Session, m agent.Message) (response, error) {
 	c, fresh := o.caller, session.ID == ""
-	standsIn := c.Project.Dir
+	standsIn, located := c.Project.Dir, c.Dir
 	if !fresh && session.Project != c.Project.Root {
 		// A conversation stays in its own project, from wherever it is addressed.
-		if err := c.Locate(d.loader, session.Project, o.Flags); err != nil {
+		located = session.Project
+		if err := c.Locate(d.loader, located, o.Flags); err != nil {
 			return response{}, err
 		}
 	}
@@ -36,7 +37,19 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 			Message: c.Project.Root + " is not trusted yet; pass --trust-project (or --yes) to let oa read its settings and work in it"}
 	}
 	m.Session, m.Project, m.Origin, m.Images, m.Client = session.ID, c.Project.Root, policy.Terminal, o.Images, o.Client
-	m.Prepare = func(id string, planning bool) (*agent.Setup, error) {
+	m.Steer = func() []string { return d.steer(o, session.ID) }
+	var overrides history.Overrides
+	var plan string
+	m.Prepare = func(id string, planning bool) (_ *agent.Setup, err error) {
+		var kept string
+		if m.Text == "" {
+			if kept, err = d.restoreOverrides(o, id, located); err != nil {
+				return nil, err
+			}
+		}
+		if overrides, err = overridesOf(c); err != nil {
+			return nil, err
+		}
 		if err := returnToFolder(c, session); err != nil {
 			return nil, err
 		}
@@ -44,8 +57,11 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 		if err != nil {
 			return nil, err
 		}
-		if setup.Notices = append(setup.Notices, o.notice); c.Project.Dir != standsIn {
+		if setup.Notices = append(setup.Notices, o.notice, kept); c.Project.Dir != standsIn {
 			setup.Notices = append(setup.Notices, "This conversation works in "+c.Project.Dir+", where it began.")
+		}
+		if m.Plan == agent.PlanBegin {
+			plan = setup.Redact(m.Text)
 		}
 		if m.Replaces != 0 {
 			d.toolbox.ForgetReads(id)
@@ -53,10 +69,17 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 		return setup, nil
 	}
 	feed, err := d.agent.Submit(m)
-	if err == nil && fresh {
+	if err != nil || feed.Steered {
+		return response{feed: feed}, err
+	}
+	logError(d.history.SetOverrides(feed.Session, overrides))
+	if fresh {
 		logError(d.history.SetFolder(feed.Session, c.Project.Dir))
 	}
-	return response{feed: feed}, err
+	if plan != "" {
+		logError(d.history.NamePlan(feed.Session, plan))
+	}
+	return response{feed: feed}, nil
 }
 
 // returnToFolder keeps relative paths leading where the conversation's frozen prompt says that they do.

@@ -32,6 +32,9 @@ func (d *daemon) vitalsOf(c *feature.Caller) agent.Vitals {
 		session, err := d.history.Find(c.Session)
 		logError(err)
 		vitals.Planning = session.Planning
+		if g := d.gates.of(c.Session); g != nil {
+			vitals.Approval = string(g.mode())
+		}
 	}
 	d.gaugeWindow(c, &vitals)
 	for _, companion := range d.companions {

@@ -41,6 +41,10 @@ func TestPauseWaitsForResume(t *testing.T) {
 	w.oa("/pause")
 	close(gate)
 	task.shows("Paused")
+	w.await("the paused status", func() bool { return w.sessions()[0].Status == history.Paused })
+	w.holds(w.oa("/status"), "paused (/resume goes on)")
+	w.holds(w.oa("status"), "paused", "/resume")
+	w.holds(w.start("sessions").exits(0).stderr.String(), "/resume")
 	w.holds(w.oa("another conversation gets the model meanwhile"), lastWord)
 	if n := len(w.model.Requests()); n != 2 {
 		t.Errorf("%d requests while paused, want 2", n)
