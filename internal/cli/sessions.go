@@ -49,11 +49,12 @@ func (a *app) listSessions(ctx context.Context, client *api.Client, query api.Se
 	offered, paused := false, false
 	for _, s := range sessions {
 		state := string(s.Status)
-		if s.Offer != "" {
+		switch {
+		case s.Offer != "":
 			state, offered = state+": "+string(s.Offer), true
-		} else if s.Status == history.Paused {
+		case s.Status == history.Paused:
 			paused = true
-		} else if s.Planning && s.Status != history.Running {
+		case s.Planning && s.Status != history.Running:
 			state = "plan waiting"
 		}
 		columns := []string{s.ID, s.Updated.Local().Format(minuteFormat), state, s.Title}
