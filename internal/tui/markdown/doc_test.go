@@ -89,3 +89,27 @@ func TestNoPartGrowsWithTheText(t *testing.T) {
 		}
 	}
 }
+
+func TestMarksOfCodeStayLiteral(t *testing.T) {
+	for _, line := range []string{
+		"pkg/__init__.py and __main__.py", "if __name__ is __main__, call obj.__str__()", "2*3*4 and 2**3**4", "a*b + c*d",
+		"(a+b)*(c+d)*e", "src/**/*.go", "**/*.go and **/*.py", "**/test/** too", "*.min.* and *.*", "*_test.go or test_*",
+		"src/*/cmd/*/x", "f(*args, **kwargs)", "test*.py and lib*.so", "'*' or '*'", "pkg/_a_.py", "x[i]*y[i]*2",
+	} {
+		if got := picture(written(line), 90, true); got != line {
+			t.Errorf("%q became %q", line, got)
+		}
+	}
+	for source, want := range map[string]string{
+		"**__init__.py** is *2*3*": "__init__.py is 2*3", "__two words__ and _one_": "two words and one", "**use src/*.go**": "use src/*.go",
+		"**a**/**b**, **/help**, **.env**, **src/**": "a/b, /help, .env, src/", "(*Done.*) **Note:** x": "(Done.) Note: x", "是**粗体**的": "是粗体的",
+	} {
+		if got := picture(written(source), 90, true); got != want {
+			t.Errorf("%q became %q, want %q", source, got, want)
+		}
+	}
+	d := new(Doc)
+	if d.Write("see *.go and __init__.py"); picture(d, 90, true) != "see *.go and __init__.py" {
+		t.Errorf("half written: %q", picture(d, 90, true))
+	}
+}

@@ -39,6 +39,8 @@ func closeMarks(line string) string {
 		case i > 0 && !strings.ContainsAny(line[i-1:i], " (*_~[|"), strings.HasPrefix(rest[len(mark):], " "):
 			// It is inside a word, as in a[i] and snake_case, or stands alone, as in 2 * 3.
 			i += len(mark) - 1
+		case (mark[0] == '*' || mark == "_") && !(markRun{line[:i], mark, rest[len(mark):]}).mayOpen():
+			i += len(mark) - 1
 		case mark == "[":
 			closers = append(closers, noTarget)
 		default:
