@@ -34,9 +34,12 @@ func (a *account) expertTime() time.Duration {
 	return time.Duration(seconds) * time.Second
 }
 
-// exp is the expert's time over the time taken. There is none before the first round.
+// leastWork keeps a divisor near zero from making a figure in the thousands.
+const leastWork = 5 * time.Second
+
+// exp is the expert's time over the time taken. There is none before the first round and leastWork.
 func (a *account) exp() (float64, bool) {
-	if a.rounds == 0 || a.working <= 0 {
+	if a.rounds == 0 || a.working < leastWork {
 		return 0, false
 	}
 	return float64(a.expertTime()) / float64(a.working), true

@@ -97,7 +97,10 @@ func TestExpIsExpertTimeOverWorkingTime(t *testing.T) {
 	b.reply("cheap", 1, 1)
 	b.call("file_read", time.Second)
 	b.Record(b.caller, Request{Model: "cheap", Aside: true})
-	b.call("not_in_the_table", time.Second)
+	if v := b.vitals(); v.Exp != nil {
+		t.Errorf("Exp is %g after a second of work", *v.Exp)
+	}
+	b.call("not_in_the_table", 2*time.Second)
 	b.reply("cheap", 1, 1)
 	b.after(time.Second, agent.Event{Type: agent.EventToolCall, Name: "shell"})
 	b.after(0, agent.Event{Type: agent.EventApproval})
@@ -109,11 +112,11 @@ func TestExpIsExpertTimeOverWorkingTime(t *testing.T) {
 	b.after(time.Second, done)
 
 	tools := expertPace().Tools
-	want := float64(tools["file_read"]+20+tools["shell"]+3*5+3*15) / 4
+	want := float64(tools["file_read"]+20+tools["shell"]+3*5+3*15) / 5
 	if v := b.vitals(); v.Exp == nil || *v.Exp != want {
 		t.Errorf("Exp is %v, want %g", v.Exp, want)
 	}
-	b.shows(stats, "Rounds      3", "Requests    4", "Working     4s", "Tool calls  3 (1 failed)", "shell 1 (1 failed)")
+	b.shows(stats, "Rounds      3", "Requests    4", "Working     5s", "Tool calls  3 (1 failed)", "shell 1 (1 failed)")
 }
 
 func TestFiguresAreWrittenSeldomAndCountedOnce(t *testing.T) {

@@ -43,7 +43,7 @@ func TestCostIsCountedAndSurvivesARestart(t *testing.T) {
 	w.kill(w.daemon())
 	w.holds(w.oa("/cost"), "This conversation\n  Total: $1.50", "(your price)")
 	w.holds(w.oa("--session", free, "/stats"), "Rounds      2", "file_read 1", "All conversations\n  Turns       2")
-	if v := w.statusBar(paid); v.In != 1000 || v.Out != 50 || *v.Cost != 1.5 || *v.Exp <= 0 || v.Model != "scripted" || v.Mood.Word != "calm" {
+	if v := w.statusBar(paid); v.In != 1000 || v.Out != 50 || *v.Cost != 1.5 || v.Model != "scripted" || v.Mood.Word != "calm" {
 		t.Errorf("the status bar has %+v", v)
 	}
 	w.setenv("OA_MODEL=other")
