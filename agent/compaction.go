@@ -122,13 +122,30 @@ func (t *turn) compact(plan compact.Plan) (compact.Outcome, string, error) {
 		how = "Left older steps out"
 	case compact.Digested:
 		how = "Left older steps out, with a digest in their place"
-		if fault := t.meter.summaryFault; fault != "" {
-			how += " (the model's summary was of no use: " + fault + ")"
+		if why := t.whyNoSummary(plan); why != "" {
+			how += " (" + why + ")"
 		}
 	case compact.Summarised:
 		how = "Left older steps out, with a summary in their place"
 	}
 	return outcome, fmt.Sprintf("Compacted from %d to %d tokens. %s; nothing is deleted.", before, t.fill().Tokens, how), err
+}
+
+// whyNoSummary explains a digest where the user had reason to expect a summary.
+func (t *turn) whyNoSummary(plan compact.Plan) string {
+	switch {
+	case t.meter.summaryFault != "":
+		return "the model's summary was of no use: " + t.meter.summaryFault
+	case plan.Mode == compact.Default || !plan.Mode.AsksModel() || plan.Summarise != nil:
+		return ""
+	case t.Model == nil:
+		return "there is no model to write a summary"
+	case summaryTimeout.Get(t.Settings) <= 0:
+		return "summaries are off: summaryTimeout is 0"
+	case t.meter.noSummary:
+		return "an earlier summary took longer than summaryTimeout"
+	}
+	return "the task's answer does not wait for a summary"
 }
 
 // Compact makes room in a conversation, and returns what to tell the user. A running turn does it

@@ -647,3 +647,20 @@ func TestGuidedModelIsCompactedBetweenTasksWithNoSummary(t *testing.T) {
 	wantIn(t, w.read("app.ini")+notices.String(), "8110", "with a digest")
 	w.wantRequests(30)
 }
+
+func TestCompactSaysWhyThereIsNoSummary(t *testing.T) {
+	var long strings.Builder
+	for i := range 150 {
+		fmt.Fprintf(&long, "fact%d ", i*i)
+	}
+	for timeout, why := range map[string]string{"1m": "longer than the steps", "0s": "summaryTimeout is 0"} {
+		w := newWorld(t, ms.Config{Window: 32768}, readStep("a.txt"), ms.Say("Read."), ms.Say("Hello."), ms.Say(long.String()))
+		w.write("a.txt", strings.Repeat("a line of words\n", 40))
+		w.run("read it")
+		w.run("greet me")
+		w.flags["summaryTimeout"] = timeout
+		report, err := w.agent.Compact(t.Context(), w.session, compact.Prose, func() (*agent.Setup, error) { return w.prepare(w.session, false) })
+		must(t, err)
+		wantIn(t, report, "digest", why)
+	}
+}

@@ -40,6 +40,8 @@ func (t *turn) summarise(q compact.Query) (string, error) {
 		t.meter.summaryFault = history.Excerpt(t.Redact(err.Error()), excerptBytes)
 		return "", nil
 	}
+	// Only its size can keep it from being used now, and the fault is told only then.
+	t.meter.summaryFault = "it was longer than the steps that it would replace, or than the room for it"
 	return t.Redact(strings.TrimSpace(got.Text)), nil
 }
 
