@@ -22,6 +22,9 @@ const (
 	No     Answer = "no"
 )
 
+// instead is the answer that a message gives.
+const instead Answer = "instead"
+
 // A question is an approval that waits for its answer.
 type question struct {
 	event  Event
@@ -47,6 +50,16 @@ func (a *Agent) Answer(session, id string, answer Answer) error {
 	return nil
 }
 
+// redirect refuses the open approval for a message, which says what to do instead. A bare yes
+// may have been typed before the question was in sight, so it settles nothing. It needs t.mu.
+func (t *turn) redirect(message string) {
+	word := strings.ToLower(strings.Trim(message, " \t\n.!"))
+	if t.question != nil && !slices.Contains([]string{"y", "yes", "a", "always"}, word) {
+		t.question.answer <- instead
+		t.question = nil
+	}
+}
+
 // abandonQuestion refuses the open approval, unless a client still follows the turn.
 func (t *turn) abandonQuestion() {
 	t.mu.Lock()
@@ -61,6 +74,11 @@ func (t *turn) abandonQuestion() {
 type refusal string
 
 func (r refusal) Error() string { return "Refused, and not run: " + string(r) + "." }
+
+// A declined is a refusal that came from the user, and so is no failure of the agent.
+type declined struct{ refusal }
+
+func (d declined) Unwrap() error { return d.refusal }
 
 // judge asks the gate, and passes a question on to ask. With no ask, a question is a refusal that names the flag.
 func judge(gate Gate, call *tool.Call, ask func(policy.Decision) error) error {
@@ -117,6 +135,9 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 	for _, rule := range decision.Grants {
 		event.Rules = append(event.Rules, t.Redact(rule.String()))
 	}
+	if err := t.preview(call, &event); err != nil {
+		return err
+	}
 	q := &question{event, make(chan Answer, 1)}
 	t.mu.Lock()
 	t.question = q
@@ -151,7 +172,10 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 	case Once:
 		return nil
 	case No:
-		return refusal("the user said no. Do not try it another way; ask what they want instead")
+		return declined{"the user said no. Do not try it another way; ask what they want instead"}
+	case instead:
+		t.redirected = true
+		return declined{"the user said no. Their message follows; do what it says instead"}
 	}
-	return refusal(decision.Reason + ". The user was asked and gave no answer, which means no")
+	return declined{refusal(decision.Reason + ". The user was asked and gave no answer, which means no")}
 }

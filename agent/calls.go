@@ -54,6 +54,7 @@ func (t *turn) runCalls(reply history.Entry) ([]Outcome, error) {
 	yield := time.AfterFunc(slowTool, t.Model.Yield)
 	defer yield.Stop()
 
+	t.redirected = false
 	var outcomes []Outcome
 	for len(outcomes) < len(calls) && t.ctx.Err() == nil {
 		done, err := t.runBatch(t.nextBatch(calls[len(outcomes):], len(outcomes) > 0))
@@ -136,7 +137,7 @@ func (t *turn) runBatch(batch []pending) ([]Outcome, error) {
 		return nil, err
 	}
 	for i, o := range outcomes {
-		t.emit(Event{Type: EventToolResult, ID: batch[i].ID, Name: shownName(batch[i]), OK: new(!o.Failed), Output: &o.Output, Diff: o.Diff})
+		t.emit(Event{Type: EventToolResult, ID: batch[i].ID, Name: shownName(batch[i]), OK: new(!o.Failed), Output: &o.Output, Diff: o.Diff, Declined: o.declined})
 	}
 	return outcomes, nil
 }
@@ -144,7 +145,11 @@ func (t *turn) runBatch(batch []pending) ([]Outcome, error) {
 func (t *turn) executeAll(batch []pending, permitted []int, outcomes []Outcome) {
 	step := t.conv.ID + "-" + strconv.FormatInt(t.started.UnixNano(), 36)
 	run := func(i int) {
-		outcomes[i] = t.agent.execute(t.ctx, t.Site, batch[i].prepared, step, history.Title(t.task))
+		ctx := t.ctx
+		if batch[i].prepared.Effect == tool.Command {
+			ctx = tool.WithViewer(ctx, t.viewer(batch[i].ID))
+		}
+		outcomes[i] = t.agent.execute(ctx, t.Site, batch[i].prepared, step, history.Title(t.task))
 	}
 	if len(permitted) == 1 {
 		run(permitted[0])
@@ -167,6 +172,9 @@ func (t *turn) admit(p pending) error {
 	t.emit(Event{Type: EventToolCall, ID: p.ID, Name: shownName(p), Args: t.shownArgs(args)})
 	if p.err != nil {
 		return p.err
+	}
+	if t.redirected {
+		return declined{"the user said no to an earlier call. Read their message first"}
 	}
 	if t.inDoubt(p) {
 		return refusal("this very call was interrupted before and may have taken effect. Check that first, with another call")

@@ -136,6 +136,7 @@ func (t *turn) steer(m Message) (*Feed, error) {
 	if said != nil {
 		t.mail = true
 		t.broadcast(Event{Type: EventUser, Text: &said.Text})
+		t.redirect(said.Text)
 	}
 	if m.Steer != nil {
 		for _, notice := range m.Steer() {

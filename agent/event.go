@@ -35,6 +35,8 @@ const (
 	EventState EventType = "state"
 	// EventSettled closes the approval with its ID.
 	EventSettled EventType = "settled"
+	// EventOutput has the last lines that the running call with its ID has printed, in place of those before.
+	EventOutput EventType = "output"
 	// EventClosing is the last event of a daemon that was told to exit.
 	EventClosing EventType = "closing"
 )
@@ -56,8 +58,11 @@ type Event struct {
 	OK     *bool           `json:"ok,omitempty"`
 	Output *string         `json:"output,omitempty"`
 	Diff   string          `json:"diff,omitempty"`
+	// Declined marks the result of a call that did not run because the user withheld their approval.
+	Declined bool `json:"declined,omitempty"`
 
 	// Folder and Rules belong to an approval: where the call would run, and what "always" would allow.
+	// Its Output and Diff say what a file tool would do.
 	Folder string   `json:"folder,omitempty"`
 	Rules  []string `json:"rules,omitempty"`
 

@@ -31,6 +31,10 @@ func (l *eventLog) add(e Event) {
 	if l == nil {
 		return
 	}
+	if e.Type == EventApproval {
+		// A preview may quote a file that the user then keeps from the agent.
+		e.Output, e.Diff = nil, ""
+	}
 	l.mu.Lock()
 	if l.pending = append(l.pending, e); len(l.pending) == 1 && e.Type != EventUser && e.Type != EventDone {
 		time.AfterFunc(logDelay, l.flush)

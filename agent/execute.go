@@ -20,7 +20,9 @@ type Outcome struct {
 
 	call    *tool.Call
 	refused bool
-	took    time.Duration
+	// declined is set if the refusal was the user's.
+	declined bool
+	took     time.Duration
 }
 
 // acted reports whether a changing call succeeded.
@@ -66,6 +68,7 @@ func (a *Agent) prepare(env *tool.Env, name, args string) (call, written *tool.C
 func failure(site Site, call *tool.Call, err error) Outcome {
 	_, refused := errors.AsType[refusal](err)
 	o := Outcome{Result: tool.Result{Output: site.Redact(err.Error()), Failed: true}, call: call, refused: refused}
+	_, o.declined = errors.AsType[declined](err)
 	if call != nil {
 		o.Tool = call.Name
 	}

@@ -59,6 +59,8 @@ type turn struct {
 	deeds      deeds
 	// doubtful holds the calls of an earlier turn whose outcome is unknown, until the model has looked.
 	doubtful []chat.Call
+	// redirected is set once a message has answered an approval: the rest of that reply is not run.
+	redirected bool
 }
 
 func newTurn(a *Agent, conv *history.Conversation, setup *Setup, m Message) *turn {

@@ -73,7 +73,7 @@ func (k *Keeper) Join(o agent.Occasion) agent.Companion {
 	k.mu.Unlock()
 	return agent.Companion{
 		Observe: func(e agent.Event) {
-			if e.Type == agent.EventToolResult && e.OK != nil {
+			if e.Type == agent.EventToolResult && e.OK != nil && !e.Declined {
 				k.move(o, func(s *state, now time.Time) { s.result(now, *e.OK) })
 			} else if e.Type == agent.EventDone {
 				k.move(o, func(s *state, now time.Time) { s.end(now, e.Status) })

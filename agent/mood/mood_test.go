@@ -187,3 +187,15 @@ func TestOldMoodsAreForgotten(t *testing.T) {
 		}
 	})
 }
+
+func TestUsersRefusalIsNoFailure(t *testing.T) {
+	onBench(t, func(t *testing.T, b *bench) {
+		rest := *b.vitals().Mood
+		for range 4 {
+			b.Observe(agent.Event{Type: agent.EventToolResult, OK: new(false), Declined: true})
+		}
+		if got := *b.vitals().Mood; got != rest {
+			t.Errorf("the mood went from %v to %v", rest, got)
+		}
+	})
+}

@@ -35,6 +35,8 @@ type Env struct {
 	LoginEnviron []string
 	// Limit is the most bytes of one result that the model will read.
 	Limit int
+	// DryRun is set by Call.Preview: the tool says what it would do, and changes nothing.
+	DryRun bool
 }
 
 // Getenv returns a variable of Environ.

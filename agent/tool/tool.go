@@ -52,6 +52,8 @@ type Spec struct {
 	Keywords string
 	Group    Group
 	Effect   Effect
+	// Previews is set for a tool that heeds Env.DryRun.
+	Previews bool
 }
 
 // Access is what one call would touch.
@@ -125,7 +127,10 @@ type Call struct {
 }
 
 // Run carries the call out. The caller has asked the gate.
-func (c *Call) Run(ctx context.Context) (Result, error) { return c.run(ctx, c.env) }
+func (c *Call) Run(ctx context.Context) (Result, error) {
+	result, err := c.run(ctx, c.env)
+	return result, Teach(err)
+}
 
 // Prepare repairs and decodes the arguments and works out what the call would
 // touch. An error in the arguments shows the model the right call.

@@ -44,7 +44,7 @@ func (p *person) present() bool {
 	return p.keys != nil
 }
 
-// ask returns a line in lower case, or "" when ctx ends or the keyboard closes.
+// ask returns a line, or "" when ctx ends or the keyboard closes.
 func (p *person) ask(ctx context.Context, question string) string {
 	// Keys that were pressed before the question showed must not answer it.
 	discardTyped(p.keys)
@@ -53,7 +53,7 @@ func (p *person) ask(ctx context.Context, question string) string {
 		p.line = line
 		go func() {
 			text, _ := bufio.NewReader(p.keys).ReadString('\n')
-			line <- strings.ToLower(strings.TrimSpace(text))
+			line <- strings.TrimSpace(text)
 		}()
 	}
 	fmt.Fprint(os.Stderr, question+" ")
@@ -68,7 +68,7 @@ func (p *person) ask(ctx context.Context, question string) string {
 }
 
 func (p *person) agrees(ctx context.Context, question string) bool {
-	answer := p.ask(ctx, printable(question)+" [y/N]")
+	answer := strings.ToLower(p.ask(ctx, printable(question)+" [y/N]"))
 	return answer == "y" || answer == "yes"
 }
 

@@ -91,7 +91,7 @@ func (a *app) submit(ctx context.Context, request api.Submit, view *view) error 
 	}
 	var done agent.Event
 	send := func(client *api.Client) (err error) {
-		asker := asker{app: a, client: client}
+		asker := asker{app: a, client: client, place: request.Place}
 		defer asker.withdraw()
 		done, err = client.Submit(ctx, request, func(e agent.Event) {
 			asker.notice(ctx, e, view.show)

@@ -3,6 +3,7 @@ package display
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -37,5 +38,13 @@ func TestRevealSpellsOutWhatCannotBeSeen(t *testing.T) {
 func TestArgumentsKeepTheirOrder(t *testing.T) {
 	if got := Arguments(json.RawMessage(`{"z":"a\nb","a":[1],"z":null}`)); !slices.Equal(got, []Argument{{"z", "a\nb"}, {"a", "[1]"}, {"z", "null"}}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestDiffHidesOnlyLineEndsThatTheFileHad(t *testing.T) {
+	for diff, hidden := range map[string]bool{"--- a\n+++ b\n@@\n-a\r\n+b\r\n": true, "-a\n+a\r\n": false, "-a\r\n+a\n": false, "+a\r\n": false} {
+		if got := RevealDiff(diff); strings.Contains(got, "<U+000D>") == hidden {
+			t.Errorf("%q became %q", diff, got)
+		}
 	}
 }

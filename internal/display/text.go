@@ -40,3 +40,20 @@ func Reveal(text string) string {
 	}
 	return out.String()
 }
+
+// RevealDiff is Reveal for a unified diff. CRLF line ends are spelt out only where some line of a hunk lacks one, or the file is new.
+func RevealDiff(diff string) string {
+	had := false
+	for line := range strings.Lines(diff) {
+		switch {
+		case strings.HasSuffix(line, "\r\n"):
+			had = had || line[0] != '+'
+		case !strings.HasPrefix(line, "--- ") && !strings.HasPrefix(line, "+++ ") && strings.ContainsAny(line[:1], "+- "):
+			return Reveal(diff)
+		}
+	}
+	if had {
+		diff = strings.ReplaceAll(diff, "\r\n", "\n")
+	}
+	return Reveal(diff)
+}

@@ -114,3 +114,14 @@ func TestF26RulesCoverWholeCommands(t *testing.T) {
 		t.Error("the photos are gone")
 	}
 }
+
+func TestQuestionShowsTheDiffAndTakesAMessage(t *testing.T) {
+	w := newWorld(t)
+	w.setenv("OA_APPROVAL=ask")
+	w.write("a.txt", "above\nold\n")
+	w.model.queue(call("file_edit", "path", "a.txt", "old_string", "old", "new_string", "new"))
+	term := w.onTerminal("go on").answer("No, use Make instead")
+	term.shows(lastWord).exits(0)
+	w.holds(term.stdout.String(), "@@ -1,2 +1,2 @@", " above", "-old", "+new")
+	w.holds(string(w.model.last().Body), "do what it says instead", "No, use Make instead")
+}

@@ -37,10 +37,13 @@ func (t *Tail) Write(p []byte) (int, error) {
 }
 
 // Bytes returns a copy of what is kept.
-func (t *Tail) Bytes() []byte {
+func (t *Tail) Bytes() []byte { return t.Last(t.size()) }
+
+// Last returns a copy of at most n bytes from its end.
+func (t *Tail) Last(n int) []byte {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return append([]byte(nil), last(t.buf, t.size())...)
+	return append([]byte(nil), last(t.buf, min(n, t.size()))...)
 }
 
 // String returns what is kept as valid UTF-8, without surrounding space.

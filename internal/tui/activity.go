@@ -16,6 +16,8 @@ type turn struct {
 	// since is when it began, and doing what it was last seen at.
 	since time.Time
 	doing string
+	// called is when the running call began, or zero.
+	called time.Time
 	// mayHavePlanned is set from a good end until the vitals say whether that was a plan.
 	mayHavePlanned bool
 }
@@ -41,11 +43,14 @@ func (t *turn) note(e agent.Event) {
 	case agent.EventText:
 		t.doing = "Writing"
 	case agent.EventToolCall:
-		t.doing = "Running " + e.Name
+		t.doing, t.called = "Running "+e.Name, e.Time
+	case agent.EventSettled:
+		// The wait for an approval is not the call's time.
+		t.called = e.Time
 	case agent.EventToolResult, agent.EventRetry:
-		t.doing = ""
+		t.doing, t.called = "", time.Time{}
 	case agent.EventDone:
-		t.since, t.doing = time.Time{}, ""
+		t.since, t.doing, t.called = time.Time{}, "", time.Time{}
 	default:
 	}
 }
@@ -147,7 +152,11 @@ func (m *model) activityView(now time.Time) []string {
 	}
 	line := " " + t.Accent.Render(braille(now.UnixMilli()/frameTime.Milliseconds())) + " " + clip(doing, 32) + "…"
 	if !since.IsZero() {
-		detail := fmt.Sprint(" ", max(now.Sub(since), 0).Truncate(time.Second))
+		elapsed := func(since time.Time) time.Duration { return max(now.Sub(since), 0).Truncate(time.Second) }
+		detail := fmt.Sprint(" ", elapsed(since))
+		if called := m.turn.called; doing == m.turn.doing && !called.IsZero() {
+			detail = fmt.Sprint(" ", elapsed(called), " · task", detail)
+		}
 		if waiting := len(m.outbox.queue) - 1; waiting > 0 {
 			detail += fmt.Sprintf(" · %d queued", waiting)
 		}

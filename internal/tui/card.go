@@ -125,7 +125,7 @@ func (m *model) pressCard(key string) bool {
 	c := m.card
 	n := len(c.options)
 	chosen := -1
-	switch typed := strings.ToLower(strings.TrimSpace(m.editor.Draft().Outline())); {
+	switch typed := m.typedWord(); {
 	case m.cardCovered():
 		return false
 	case key == "esc" && (c.armed || c.approval == ""):
@@ -135,7 +135,7 @@ func (m *model) pressCard(key string) bool {
 	case key == "tab" && c.armed:
 		c.focused = !c.focused
 	case key == "enter" && c.read && !c.focused && typed != "":
-		if chosen = slices.IndexFunc(c.options, func(o option) bool { return typed == o.word || typed == o.word[:1] }); chosen < 0 {
+		if chosen = slices.IndexFunc(c.options, func(o option) bool { return o.named(typed) }); chosen < 0 {
 			return false
 		}
 		m.editor.Take()
@@ -163,6 +163,18 @@ func (m *model) pressCard(key string) bool {
 	}
 	return true
 }
+
+// refusesWithDraft reports whether the draft is a message, and no command or word that answers the card.
+func (m *model) refusesWithDraft() bool {
+	typed := m.typedWord()
+	return !strings.HasPrefix(typed, "/") && !slices.ContainsFunc(m.card.options, func(o option) bool { return o.named(typed) })
+}
+
+func (m *model) typedWord() string {
+	return strings.ToLower(strings.Trim(m.editor.Draft().Outline(), " \t\n.!"))
+}
+
+func (o option) named(typed string) bool { return typed == o.word || typed == o.word[:1] }
 
 // scroll reports false if the whole card is in sight.
 func (c *card) scroll(lines int) bool {
@@ -203,6 +215,8 @@ func (m *model) cardView(height int) []string {
 	switch {
 	case m.cardHasKeys():
 		hint = fmt.Sprintf("1–%d or ↑↓ Enter · Esc: %s", len(c.options), c.options[len(c.options)-1].word)
+	case c.armed && c.approval != "" && m.refusesWithDraft():
+		hint = "Enter refuses it and sends your message · Tab to answer"
 	case c.armed:
 		hint = "Tab to answer"
 	}
@@ -230,10 +244,10 @@ func (m *model) askApproval(e agent.Event) {
 	if rules != "" {
 		c.options = append(c.options, option{word: "always", choose: answer(agent.Always)})
 	}
-	c.options = append(c.options, option{word: "no", label: "No", choose: answer(agent.No)})
+	c.options = append(c.options, option{word: "no", label: "No (or type what to do instead)", choose: answer(agent.No)})
 	c.body = func(t *theme.Theme, width int) []string {
-		lines := slices.Concat(stream.Call(t, e.Args, width), paint(t.Faint, wrap("in "+display.Reveal(e.Folder), width), ""))
-		if reason := e.Said(); reason != "" {
+		lines := slices.Concat(stream.Call(t, e, width), paint(t.Faint, wrap("in "+display.Reveal(e.Folder), width), ""))
+		if reason := display.Reveal(e.Said()); reason != "" {
 			lines = append(lines, paint(t.Faint, wrap("Asked because "+reason+".", width), "")...)
 		}
 		// A rule is granted only if all of it is shown.
@@ -257,7 +271,7 @@ func prose(text string) func(*theme.Theme, int) []string {
 func (m *model) askTrust(root string, trust step) {
 	m.open(&card{
 		title: "Trust this project?", holdsOutbox: true,
-		body: prose(root + "\noa will read its settings and instructions, change its files and run its commands."),
+		body: prose(display.Reveal(root) + "\noa will read its settings and instructions, change its files and run its commands."),
 		options: []option{{word: "yes", label: "Yes, trust it", choose: trust}, {word: "no", label: "No", choose: func() {
 			m.stream.Add(stream.Notice, "Nothing was sent: oa works only in a project that you trust.")
 			m.giveBack()

@@ -128,3 +128,50 @@ func TestTrustCanBeGivenAfterTheDaemonWasLost(t *testing.T) {
 		}
 	})
 }
+
+func TestCardShowsTheDiffAndWhatAMessageDoes(t *testing.T) {
+	withRig(t, "s", func(r *rig) {
+		e := approval
+		e.Args, e.Output = []byte(`{"path":"a.py","content":"new"}`), new("Changes the existing a.py (+1 -1).")
+		e.Diff = "--- a/a.py\n+++ b/a.py\n@@ -7,2 +7,2 @@\n above\r\n-old\r\n+new\x1b[8m\r\n"
+		r.emit(e)
+		r.wait(time.Second)
+		r.sees("Changes the existing a.py", "7   above ", "8 - old ", "8 + new<U+001B>[8m ", "type what to do instead")
+		r.types("yes, but use make")
+		r.wait(time.Second)
+		r.sees("Enter refuses it")
+		r.press(tea.KeyEnter)
+		r.answered()
+		r.sent("yes, but use make")
+	})
+}
+
+func TestCardsRevealEscapes(t *testing.T) {
+	withRig(t, "s", func(r *rig) {
+		e := approval
+		e.Folder, e.Text, e.Rules = "/f\x1b[1m", new("r\x1b[2m"), []string{"shell(\x1b[3m)"}
+		r.emit(e)
+		r.sees("/f<U+001B>[1m", "r<U+001B>[2m", "shell(<U+001B>[3m)")
+	})
+	withRig(t, "s", func(r *rig) {
+		r.reply = func(context.Context, api.Submit) (api.Reply, error) {
+			return api.Reply{}, &api.Error{Code: api.NeedsTrust, Subject: "/p\x1b[4m"}
+		}
+		r.types("hi")
+		r.press(tea.KeyEnter)
+		r.sees("/p<U+001B>[4m")
+	})
+}
+
+func TestCallsTimeBeginsWithItsApproval(t *testing.T) {
+	withRig(t, "s", func(r *rig) {
+		r.emit(agent.Event{Type: agent.EventState, Status: "running"})
+		r.wait(10 * time.Second)
+		r.emit(agent.Event{Type: agent.EventToolCall, ID: "1", Name: "shell", Args: approval.Args})
+		r.emit(approval)
+		r.wait(10 * time.Second)
+		r.emit(agent.Event{Type: agent.EventSettled, ID: approval.ID})
+		r.wait(2 * time.Second)
+		r.sees("Running shell… 2s · task 2")
+	})
+}

@@ -37,19 +37,19 @@ func (f *Files) Tools() []tool.Tool {
 			Keywords: "open view show cat head lines content source",
 		}, f.read),
 		tool.New(tool.Spec{
-			Name: "file_write", Doc: "Create a file or replace all of it.", Group: tool.Core, Effect: tool.Write,
+			Name: "file_write", Doc: "Create a file or replace all of it.", Group: tool.Core, Effect: tool.Write, Previews: true,
 			Keywords: "save new make overwrite",
 		}, f.write),
 		tool.New(tool.Spec{
-			Name: "file_edit", Doc: "Replace exact text in a file.", Group: tool.Core, Effect: tool.Write,
+			Name: "file_edit", Doc: "Replace exact text in a file.", Group: tool.Core, Effect: tool.Write, Previews: true,
 			Keywords: "change modify fix update substitute insert remove",
 		}, f.edit),
 		tool.New(tool.Spec{
-			Name: "file_patch", Doc: "Apply a unified diff to files, all or nothing.", Group: tool.Code, Effect: tool.Write,
+			Name: "file_patch", Doc: "Apply a unified diff to files, all or nothing.", Group: tool.Code, Effect: tool.Write, Previews: true,
 			Keywords: "hunk git apply create delete rename move",
 		}, f.patch),
 		tool.New(tool.Spec{
-			Name: "batch_edit", Doc: "Make several file_edit changes, all or nothing.", Group: tool.Code, Effect: tool.Write,
+			Name: "batch_edit", Doc: "Make several file_edit changes, all or nothing.", Group: tool.Code, Effect: tool.Write, Previews: true,
 			Keywords: "multiple many files replace refactor rename",
 		}, f.batch),
 	}

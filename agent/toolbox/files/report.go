@@ -13,6 +13,9 @@ import (
 // devNull is the name that a diff gives to a file that is not there.
 const devNull = "/dev/null"
 
+// binaryDiff starts the diff of a file that has no lines.
+const binaryDiff = "Binary files "
+
 // ChangeData is the result of the tools that change files.
 type ChangeData struct {
 	Files []FileChange `json:"files"`
@@ -56,7 +59,7 @@ func (c *change) describe() (FileChange, string) {
 	oldDoc, oldErr := textfile.Parse(c.before)
 	newDoc, newErr := textfile.Parse(c.after)
 	if oldErr != nil || newErr != nil {
-		return file, fmt.Sprintf("Binary files %s and %s differ\n", from, to)
+		return file, fmt.Sprintf(binaryDiff+"%s and %s differ\n", from, to)
 	}
 	before := oldDoc.Verbatim()
 	edits := udiff.Lines(before, newDoc.Verbatim())

@@ -114,20 +114,31 @@ func (f *Files) transact(ctx context.Context, env *tool.Env, plan func(*transact
 	if err := checkPlaceholders(env, changed); err != nil {
 		return tool.Result{}, err
 	}
-	if err := save(env, changed); err != nil {
-		return tool.Result{}, err
-	}
-	for _, c := range t.changes {
-		// An edit shows nothing of the rest of a file, so one that was unread or stale stays so.
-		if c.known == current {
-			f.remember(env, c.path, c.after)
+	if !env.DryRun {
+		if err := t.commit(changed); err != nil {
+			return tool.Result{}, err
 		}
 	}
 	switch {
+	case len(changed) > 0 && env.DryRun:
+		return preview(changed), nil
 	case len(changed) > 0:
 		return report(changed), nil
 	case t.idempotent:
 		return tool.Result{Output: t.changes[0].shown + " already has this content; nothing changed.", Data: ChangeData{Files: []FileChange{}}}, nil
 	}
 	return tool.Result{Output: "Nothing changed: the new text is the same as the old.", Data: ChangeData{Files: []FileChange{}}, Failed: true}, nil
+}
+
+func (t *transaction) commit(changed []*change) error {
+	if err := save(t.env, changed); err != nil {
+		return err
+	}
+	for _, c := range t.changes {
+		// An edit shows nothing of the rest of a file, so one that was unread or stale stays so.
+		if c.known == current {
+			t.files.remember(t.env, c.path, c.after)
+		}
+	}
+	return nil
 }

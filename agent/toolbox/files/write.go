@@ -47,8 +47,7 @@ func (f *Files) write(ctx context.Context, env *tool.Env, args writeArgs) (tool.
 		case c.known == stale:
 			return staleError(c)
 		case c.known == unread && !strings.HasPrefix(env.Session, ownersSession):
-			f.remember(env, c.path, c.before)
-			return unreadError(ctx, env, c, doc)
+			return tool.Lesson{Err: unreadError(ctx, env, c, doc), Learn: func() { f.remember(env, c.path, c.before) }}
 		}
 		c.known = current
 		return nil

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/oa/oa/internal/proc"
 )
@@ -41,6 +42,37 @@ func (c *capture) text() (text string, truncated bool) {
 	}
 	return head + tail, false
 }
+
+// recentBytes is how much of the output's end is searched for its last lines.
+const recentBytes = 16 << 10
+
+// recent returns the end of the output so far as plain text. It begins at a line's start, and
+// stops before a character or an escape sequence that is half written.
+func (c *capture) recent() string {
+	c.mu.Lock()
+	end := c.tail.Last(recentBytes)
+	raw := string(c.head[max(len(c.head)+len(end)-recentBytes, 0):]) + string(end)
+	cut := c.total > int64(len(raw))
+	c.mu.Unlock()
+	if cut {
+		start := strings.IndexAny(raw, "\r\n")
+		if start < 0 {
+			return ""
+		}
+		raw = strings.TrimPrefix(raw[start+1:], "\n")
+	}
+	for at := max(len(raw)-utf8.UTFMax, 0); at < len(raw); at++ {
+		if !utf8.FullRuneInString(raw[at:]) {
+			raw = raw[:at]
+		}
+	}
+	return plainText(openEscape().ReplaceAllString(raw, ""))
+}
+
+// openEscape matches a sequence that the text ends in the middle of.
+var openEscape = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*|[\]PX^_][^\x07\x1b\n]*\x1b?|[ -/]*)$`)
+})
 
 // escapes matches a terminal's control sequences: CSI, strings such as a title or a link, and short ones.
 var escapes = sync.OnceValue(func() *regexp.Regexp {

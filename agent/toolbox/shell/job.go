@@ -20,6 +20,8 @@ const (
 	maxTimeout     = 10 * time.Minute
 	// stopGrace lets a program remove its lock files before it is killed.
 	stopGrace = 500 * time.Millisecond
+	// viewEvery is how often a running program's output is offered. One that ends sooner shows only its result.
+	viewEvery = 250 * time.Millisecond
 )
 
 // A job is one program to run.
@@ -96,13 +98,7 @@ func (b *Toolbox) run(ctx context.Context, j job, timeout time.Duration) (Run, e
 		return Run{}, err
 	}
 	run := Run{ExitCode: -1, Sandboxed: j.policy != nil, timeout: timeout}
-	select {
-	case <-p.Done():
-	case <-time.After(timeout):
-		run.TimedOut = true
-	case <-ctx.Done():
-		run.Cancelled = true
-	}
+	run.wait(ctx, p.Done(), output)
 	p.Stop(stopGrace)
 	select {
 	case <-p.Done():
@@ -115,6 +111,27 @@ func (b *Toolbox) run(ctx context.Context, j job, timeout time.Duration) (Run, e
 	run.Output = plainText(run.raw)
 	run.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	return run, nil
+}
+
+// wait shows the output so far to whoever watches, until the program has ended or has to.
+func (r *Run) wait(ctx context.Context, done <-chan struct{}, output *capture) {
+	var tick <-chan time.Time
+	view, timeout := tool.ViewerOf(ctx), time.After(r.timeout)
+	if view != nil {
+		tick = time.Tick(viewEvery)
+	}
+	for !r.stopped() {
+		select {
+		case <-done:
+			return
+		case <-tick:
+			view(output.recent)
+		case <-timeout:
+			r.TimedOut = true
+		case <-ctx.Done():
+			r.Cancelled = true
+		}
+	}
 }
 
 func (r *Run) record(outcome sandbox.Outcome) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/oa/oa/agent"
 	"github.com/oa/oa/internal/display"
 	"github.com/oa/oa/internal/tui/cells"
 	"github.com/oa/oa/internal/tui/diff"
@@ -11,9 +12,18 @@ import (
 	"github.com/oa/oa/internal/tui/theme"
 )
 
-// Call returns every argument of a call whole, for an approval card. Characters that cannot be shown are spelt out.
-func Call(t *theme.Theme, args json.RawMessage, width int) (rows []string) {
-	all := arguments(args)
+// Call returns all that an approval covers, for its card: the diff that it would make, or else every
+// argument whole. Characters that cannot be shown are spelt out.
+func Call(t *theme.Theme, e agent.Event, width int) (rows []string) {
+	var all stack
+	if e.Output != nil {
+		all = append(all, prose(theme.Bold, cells.Split(display.Reveal(*e.Output))))
+	}
+	if e.Diff != "" {
+		all = append(all, diff.Parse(display.RevealDiff(e.Diff), display.Gist(e.Args)))
+	} else {
+		all = append(all, arguments(e.Args)...)
+	}
 	for i := range all.Len() {
 		for _, row := range all.Rows(i, width) {
 			rows = append(rows, row.Paint(t, width))

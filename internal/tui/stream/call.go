@@ -34,6 +34,8 @@ type call struct {
 	state        callState
 	asked        bool
 	output, diff string
+	// live is the end of what it has printed, until there is a result.
+	live string
 	// brief leaves out the preview, for another conversation's call.
 	brief bool
 }
@@ -42,13 +44,13 @@ type call struct {
 const refusal, saidNo = "Refused, and not run: ", "the user said no"
 
 func (c *call) finish(e agent.Event) {
-	if c.diff = e.Diff; e.Output != nil {
+	if c.diff, c.live = e.Diff, ""; e.Output != nil {
 		c.output = *e.Output
 	}
 	switch {
 	case e.OK == nil || *e.OK:
 		c.state = succeeded
-	case c.asked && strings.HasPrefix(c.output, refusal) && strings.HasSuffix(c.output, "."):
+	case e.Declined, c.asked && strings.HasPrefix(c.output, refusal) && strings.HasSuffix(c.output, "."):
 		c.state = declined
 	default:
 		c.state = failed
@@ -63,6 +65,9 @@ const diffPreview, newFilePreview, outputPreview, failurePreview = 16, 8, 3, 6
 func (c *call) show(l look) listing {
 	gist := display.Gist(c.args)
 	output, ending := c.result()
+	if c.live != "" {
+		output = linesOf(c.live)
+	}
 	var changes *diff.Diff
 	if c.diff != "" {
 		changes = diff.Parse(c.diff, gist)
@@ -79,6 +84,8 @@ func (c *call) show(l look) listing {
 		}
 		preview = head(shortened(changes, 2), most)
 	case c.state == declined:
+	case c.live != "":
+		preview = shortened(text, 1)
 	case c.state == failed && ending != "":
 		facts, preview = facts.Add(theme.Faint, " · ").Add(theme.Bad, ending), tail(shortened(text, 2), failurePreview)
 	case c.state == failed:

@@ -134,7 +134,7 @@ func TestACardShowsEveryCharacterAndNoCode(t *testing.T) {
 		value, width := awkward.Draw(t, "value"), rapid.IntRange(20, 90).Draw(t, "width")
 		name := rapid.SampledFrom([]string{"command", "content", "patch", "path"}).Draw(t, "name")
 		args, _ := json.Marshal(map[string]string{name: value})
-		rows := Call(theme.New(true, true), args, width)
+		rows := Call(theme.New(true, true), agent.Event{Args: args}, width)
 		checkRows(t, rows, width, true)
 		squeeze := strings.NewReplacer(" ", "", "\t", "", "\n", "", "↪", "", "◌", "").Replace
 		if shown := ownCode.ReplaceAllString(strings.Join(rows, "\n"), ""); !strings.Contains(squeeze(shown), squeeze(display.Reveal(value))) {

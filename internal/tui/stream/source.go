@@ -79,6 +79,8 @@ func (s *source) apply(e agent.Event) {
 		s.call(e)
 	case agent.EventApproval, agent.EventSettled:
 		s.ask(e.Type == agent.EventApproval)
+	case agent.EventOutput:
+		s.progress(e)
 	case agent.EventToolResult:
 		s.result(e)
 	case agent.EventRetry:
@@ -212,6 +214,16 @@ func (s *source) ask(open bool) {
 		c.state, c.asked = waiting, true
 	}
 	s.stream.changed(last, 0)
+}
+
+// progress shows the last lines of a call that is running.
+func (s *source) progress(e agent.Event) {
+	for _, open := range s.calls {
+		if c := open.block.(*call); c.id == e.ID && e.Output != nil {
+			c.state, c.live = running, *e.Output
+			s.stream.changed(open, 0)
+		}
+	}
 }
 
 func (s *source) result(e agent.Event) {

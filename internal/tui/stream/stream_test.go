@@ -289,8 +289,19 @@ func TestCallHidesNothing(t *testing.T) {
 		`{"command":"echo 0123456789012345678901234567890123456789"}`:      "$ echo 012345678901234567890123456789012|  ↪ 3456789",
 		`{"half`: `arguments: {"half`,
 	} {
-		if got := ansi.Strip(strings.Join(Call(theme.New(true, true), json.RawMessage(args), 40), "|")); got != rows {
+		if got := ansi.Strip(strings.Join(Call(theme.New(true, true), agent.Event{Args: json.RawMessage(args)}, 40), "|")); got != rows {
 			t.Errorf("%s shows as %q", args, got)
 		}
+	}
+}
+
+func TestRunningCommandShowsItsTailUntilItsResult(t *testing.T) {
+	tail := func(text string) agent.Event { return agent.Event{Type: agent.EventOutput, ID: "1", Output: &text} }
+	s := sized(40, 10).play(called("1", "shell", `{"command":"make"}`), tail("one"), tail("two\n\x1b]0;x\athree"))
+	if got := s.picture(); strings.Contains(got, "one") || !strings.Contains(got, "two\n") || !strings.HasSuffix(got, " three") {
+		t.Errorf("while it runs:\n%s", got)
+	}
+	if got := s.play(returned("1", true, "built\n[exit status 0]")).picture(); strings.Contains(got, "two") || !strings.Contains(got, "built") {
+		t.Errorf("after it:\n%s", got)
 	}
 }
