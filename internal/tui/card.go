@@ -215,10 +215,11 @@ func (m *model) cardView(height int) []string {
 	switch {
 	case m.cardHasKeys():
 		hint = fmt.Sprintf("1–%d or ↑↓ Enter · Esc: %s", len(c.options), c.options[len(c.options)-1].word)
-	case c.armed && c.approval != "" && m.refusesWithDraft():
-		hint = "Enter refuses it and sends your message · Tab to answer"
 	case c.armed:
 		hint = "Tab to answer"
+		if both := "Enter refuses it and sends this · " + hint; c.approval != "" && m.refusesWithDraft() && ansi.StringWidth(both) < width-2 {
+			hint = both
+		}
 	}
 	lines := slices.Concat(c.lines[c.top:c.top+c.page], []string{more}, options)
 	return box(t.Warn, t.Bold.Render(clip(c.title, width-2)), t.Faint.Render(hint), lines, m.width)
