@@ -124,7 +124,7 @@ func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature 
 		// In Markdown, a closing fence may belong to the text.
 		q.Enough = func(reply string) bool {
 			_, err := check.content(reply)
-			return err == nil && len(rewrite.Blocks(reply)) > 0
+			return err == nil && !inBlock(reply) && len(rewrite.Blocks(reply)) > 0
 		}
 	}
 	if fault != nil {

@@ -35,8 +35,8 @@ func (c newFileCheck) content(reply string) (string, error) {
 
 // texts returns all in a reply that could be the file.
 func (c newFileCheck) texts(reply string) ([]string, error) {
-	if rewrite.Language(c.file) == "markdown" && strings.Count("\n"+reply, "\n```")%2 == 1 {
-		// One fence has served to close both the file and its last block.
+	if inBlock(reply) {
+		// The model ended by itself with no closing fence, or with one for both a Markdown file and its last block.
 		reply += "\n```"
 	}
 	if blocks := fileBlocks(reply, c.file); len(blocks) > 0 {
@@ -52,11 +52,13 @@ func (c newFileCheck) texts(reply string) ([]string, error) {
 	if content, ok := stringOf(reply, "content"); ok && c.asString {
 		return []string{content}, nil
 	}
-	if path.Ext(c.file) == ".json" && json.Valid([]byte(reply)) {
+	if extension := path.Ext(c.file); extension == ".json" && json.Valid([]byte(reply)) || extension == ".go" && strings.HasPrefix(reply, "package ") {
 		return []string{strings.TrimSpace(reply)}, nil
 	}
 	return nil, nil
 }
+
+func inBlock(reply string) bool { return strings.Count("\n"+reply, "\n```")%2 == 1 }
 
 func (c newFileCheck) unmet(text string) error {
 	if text == "" && !c.query.WantsEmpty() {
