@@ -25,7 +25,7 @@ func TestNewDataFilesKeepToTheirFormat(t *testing.T) {
 		{"Write tools.txt with saw and awl, each on its own line", "tools.txt", "saw\nawl\n", []ms.Step{ms.Say(`{"lines":["saw","awl"]}`)}},
 		{"Create ids.json with a list of the ids 1 and 2", "ids.json", "[\n  1,\n  2\n]\n", []ms.Step{block(`{"ids": [1, 2]}` + "\n")}},
 		{"Create ids.json with ids set to a list of 1 and 2", "ids.json", `{"ids": [1, 2]}` + "\n", []ms.Step{block(`{"ids": [1, 2]}` + "\n")}},
-		{"Create app.ini with a = 1", "app.ini", "a = 1\n", []ms.Step{ms.Cut(ms.Say("```ini\na =")), ms.Say("app.ini\n```ini\na = 1")}},
+		{"Create new.ini with a = 1", "new.ini", "a = 1\n", []ms.Step{ms.Cut(ms.Say("```ini\na =")), ms.Say("new.ini\n```ini\na = 1")}},
 		{"Create README.md on how to build", "README.md", "# Build\n\n```sh\nmake\n```\n", []ms.Step{ms.Say("```markdown\n# Build\n\n```sh\nmake\n```")}},
 	} {
 		w := weakWorld(t, c.replies...)
