@@ -61,6 +61,8 @@ type Message struct {
 	// Text is "" to take up a turn that did not complete.
 	Text   string
 	Images []chat.Image
+	// Pasted lists the @ words of Text that the user did not type. They attach nothing.
+	Pasted []string
 	Plan   Plan
 	// Replaces, when set, forks the history: Text takes the place of that message
 	// of the user's, counted from 1. With no Text, the message is said again.
@@ -146,6 +148,7 @@ func (a *Agent) start(m Message) (*Feed, error) {
 			return nil, err
 		}
 		m.Text, m.Images = cmp.Or(m.Text, old.Text), slices.Concat(old.Images, m.Images)
+		m.Pasted = slices.Concat(old.Pasted, m.Pasted)
 	}
 	planning := m.Plan == PlanBegin || m.Plan == PlanKeep && conv.Planning()
 	setup, err := m.Prepare(conv.ID, planning)

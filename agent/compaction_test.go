@@ -364,7 +364,7 @@ func TestMentionedFilesShareTheRoomAndShrink(t *testing.T) {
 		b.wantWithin(8192)
 		wantIn(t, b.side("user"), "AAAA", "BBBB", "CCCC")
 		wantIn(t, notices, "only a part of @b.go")
-		wantNotIn(t, notices, "@c.go")
+		wantIn(t, notices, "Attached @c.go.")
 		b.readOn("Read the book", 70)
 		wantIn(t, b.side("assistant"), "Files read: a.go, b.go, c.go")
 	}

@@ -3,7 +3,6 @@ package agent
 import (
 	"encoding/json"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,20 +11,22 @@ import (
 	"github.com/oa/oa/assets"
 )
 
-var mention = regexp.MustCompile(`(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))`)
-
 // leastMention is the fewest bytes of a long file that are worth showing.
 const leastMention = 300
 
 // attachMentions shows the model the files that messages name with @, as far as the gate lets it read them unasked.
 // Together they get the room of one result.
 func (t *turn) attachMentions(messages []history.Entry) error {
+	names, missing := t.mentioned(messages)
+	for _, name := range missing {
+		t.emitText(EventNotice, "@"+name+" is not attached: there is no such file or folder.")
+	}
 	if t.style == guidedStyle {
 		// The guide reads the files that a task names.
 		return nil
 	}
 	var notes []history.Entry
-	for _, name := range t.mentioned(messages) {
+	for _, name := range names {
 		if len(notes) >= max(t.Env.Limit/leastMention, 1) {
 			t.emitText(EventNotice, "There is no room for @"+name+" in this message; the model can read it.")
 			continue
@@ -37,7 +38,8 @@ func (t *turn) attachMentions(messages []history.Entry) error {
 		args, _ := json.Marshal(map[string]string{"path": name})
 		read := t.agent.RunTool(t.ctx, t.Site, reader, string(args))
 		if read.Failed {
-			t.emitText(EventNotice, "@"+name+" is not attached. "+history.Title(read.Output))
+			reason, _, _ := strings.Cut(strings.TrimSpace(read.Output), "\n")
+			t.emitText(EventNotice, "@"+name+" is not attached. "+reason)
 			continue
 		}
 		notes = append(notes, history.Entry{Kind: history.Note, Text: read.Output, Attached: t.Redact(name)})
@@ -46,6 +48,7 @@ func (t *turn) attachMentions(messages []history.Entry) error {
 		return nil
 	}
 	share := fairShare(notes, t.Env.Limit)
+	var attached []string
 	for i, note := range notes {
 		text, err := t.agent.history.Clip(t.conv.ID, note.Text, share)
 		if err != nil {
@@ -53,8 +56,13 @@ func (t *turn) attachMentions(messages []history.Entry) error {
 		}
 		if text != note.Text {
 			t.emitText(EventNotice, "There is room for only a part of @"+note.Attached+" in this message; the model can read the rest.")
+		} else {
+			attached = append(attached, "@"+note.Attached)
 		}
 		notes[i].Text = assets.Prompt("mention", "name", note.Attached, "text", text)
+	}
+	if len(attached) > 0 {
+		t.emitText(EventNotice, "Attached "+strings.Join(attached, ", ")+".")
 	}
 	return t.conv.Append(notes...)
 }
@@ -68,22 +76,42 @@ func fairShare(notes []history.Entry, room int) int {
 	return room / len(bySize)
 }
 
-// mentioned returns the @ words that name something on disk, which leaves out handles and decorators.
-func (t *turn) mentioned(messages []history.Entry) []string {
-	var names []string
+// mentioned returns the typed @ words that name something on disk, and those that were plainly meant to.
+func (t *turn) mentioned(messages []history.Entry) (names, missing []string) {
+	exists := func(name string) bool {
+		_, err := t.stat(name)
+		return name != "" && err == nil
+	}
 	for _, message := range messages {
-		for _, match := range mention.FindAllStringSubmatch(task.Typed(message.Text), -1) {
-			candidates := []string{match[1] + match[2], strings.TrimRight(match[2], `.,;:!?)'"`)}
-			at := slices.IndexFunc(candidates, func(name string) bool {
-				_, err := t.stat(name)
-				return name != "" && err == nil
-			})
-			if at >= 0 && !slices.Contains(names, candidates[at]) {
-				names = append(names, candidates[at])
+		pasted := map[string]bool{}
+		for _, word := range message.Pasted {
+			pasted[word] = true
+		}
+		for _, word := range task.Mentions(task.Typed(message.Text)) {
+			if pasted[word] {
+				continue
+			}
+			if !exists(word) {
+				word = strings.TrimRight(word, `.,;:!?)'"`)
+			}
+			switch folder, _, nested := strings.Cut(word, "/"); {
+			case slices.Contains(names, word), slices.Contains(missing, word):
+			case exists(word):
+				names = append(names, word)
+			case task.MeansFile(word), nested && exists(folder):
+				missing = append(missing, word)
 			}
 		}
 	}
-	return names
+	return names, missing
+}
+
+// pastedIn returns a message's pasted words as they stand in its stored text.
+func (t *turn) pastedIn(m Message) (words []string) {
+	for _, word := range m.Pasted {
+		words = append(words, t.Redact(word))
+	}
+	return words
 }
 
 func (t *turn) stat(name string) (os.FileInfo, error) {

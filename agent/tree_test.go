@@ -230,11 +230,12 @@ func TestMentionedFilesRideWithTheMessage(t *testing.T) {
 	w.write("a.txt", "apples")
 	w.write("my notes/b.txt", "bananas")
 	w.write("../outside.txt", "hidden words")
-	f := w.run(`see @a.txt, @"my notes/b.txt" and @../outside.txt; tell @someone, me@a.txt`).wantAnswer("Fine.")
+	f := w.run(`see @a.txt, @"my notes/b.txt" and @../outside.txt; tell @someone, me@a.txt, @app.route("/x.py") @angular/core @pytest.fixture of @nofile.py.`).wantAnswer("Fine.")
 	if heard := w.heard(0); strings.Count(heard, "apples") != 1 || !strings.Contains(heard, "bananas") || strings.Contains(heard, "hidden words") {
 		t.Errorf("the model heard %q", heard)
 	}
-	if notices := f.all(agent.EventNotice); len(notices) != 1 || !strings.Contains(notices[0].Said(), "@../outside.txt is not attached") {
+	wantIn(t, f.said(agent.EventNotice), "@../outside.txt is not attached", "@nofile.py is not attached: there is no such", "Attached @a.txt, @my notes/b.txt.")
+	if len(f.all(agent.EventNotice)) != 3 {
 		t.Errorf("notices: %q", f.said(agent.EventNotice))
 	}
 	if w.read("a.txt") != "pears" {

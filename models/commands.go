@@ -24,7 +24,7 @@ const thisMachine = "local"
 func commands() []feature.Command {
 	return []feature.Command{
 		{Name: "endpoint", Usage: "[URL [--auth KEY] [--name NAME] | NAME | local | rm NAME] [--local]",
-			Doc: "Test, save and use a model server; alone, list the saved ones.", Run: endpointCommand, Choices: endpointChoices},
+			Doc: "Test, save and use a model server; alone, list the saved ones.", Run: endpointCommand, Choices: endpointChoices, Arguments: endpointArguments},
 		{Name: "model", Usage: "[NAME | auto] [--local]", Doc: "Choose the model; alone, list those on offer.", Run: modelCommand, Choices: modelChoices},
 	}
 }
@@ -196,6 +196,13 @@ func removeEndpoint(c *feature.Caller, target config.Target, name string) (strin
 
 func endpointChoices(_ context.Context, c *feature.Caller) ([]feature.Choice, error) {
 	return knownEndpoints(c), nil
+}
+
+func endpointArguments(_ context.Context, c *feature.Caller) (found []feature.Argument, _ error) {
+	for _, name := range slices.Sorted(maps.Keys(endpoints.Get(c.Settings))) {
+		found = append(found, feature.Argument{After: "rm", Value: name})
+	}
+	return found, nil
 }
 
 func knownEndpoints(c *feature.Caller) []feature.Choice {

@@ -31,6 +31,8 @@ type Entry struct {
 	Text   string       `json:"text,omitempty"`
 	Images []chat.Image `json:"images,omitempty"`
 
+	// Pasted lists the @ words of a message that the user did not type.
+	Pasted []string `json:"pasted,omitempty"`
 	// Attached names the file that a Note shows, because the user mentioned it.
 	Attached string `json:"attached,omitempty"`
 

@@ -16,7 +16,18 @@ import (
 const memoryUsage = "[show TOPIC | add [TOPIC:] TEXT | forget TOPIC] [--owner | --project]"
 
 func (b *Bank) memoryCommand() feature.Command {
-	return feature.Command{Name: "memory", Usage: memoryUsage, Doc: "List, show, add or forget remembered facts.", Run: b.runMemory}
+	return feature.Command{Name: "memory", Usage: memoryUsage, Doc: "List, show, add or forget remembered facts.", Run: b.runMemory, Arguments: b.topics}
+}
+
+func (b *Bank) topics(_ context.Context, c *feature.Caller) (found []feature.Argument, _ error) {
+	l, err := b.load(ownFolders(c)...)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range l.strongest(time.Now()) {
+		found = append(found, feature.Argument{After: "show", Value: f.topic()}, feature.Argument{After: "forget", Value: f.topic()})
+	}
+	return found, nil
 }
 
 // cutWord parts a text after its first word.

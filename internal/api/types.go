@@ -20,6 +20,7 @@ const (
 	RouteShutdown   = "/v1/shutdown"
 	RouteSubmit     = "/v1/submit"
 	RouteSay        = "/v1/say"
+	RouteArguments  = "/v1/arguments"
 	RouteWatch      = "/v1/watch"
 	RouteVitals     = "/v1/vitals"
 	RouteEvents     = "/v1/events"
@@ -49,6 +50,8 @@ type Submit struct {
 	Images []chat.Image `json:"images,omitempty"`
 	// Literal marks a Text that nobody typed, which is a task even if it reads like a command.
 	Literal bool `json:"literal,omitempty"`
+	// Pasted lists the @ words of Text that the user did not type. They attach nothing.
+	Pasted []string `json:"pasted,omitempty"`
 	// Session names the conversation, and Continue picks the project's latest. With neither, a task starts one.
 	Session  string `json:"session,omitempty"`
 	Continue bool   `json:"continue,omitempty"`

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/policy"
@@ -15,6 +16,8 @@ import (
 type Watch struct {
 	// Session is the conversation on the screen, or "" for one that has yet to begin.
 	Session string `json:"session,omitempty"`
+	// Since leaves out the past up to then, which the terminal shows already.
+	Since time.Time `json:"since,omitzero"`
 }
 
 // A Watched is an event, with where it comes from.
@@ -62,6 +65,17 @@ func (c *Client) Say(ctx context.Context, request Submit) (Reply, error) {
 // Vitals returns the status bar's figures for the conversation query.ID, which may be "".
 func (c *Client) Vitals(ctx context.Context, query SessionQuery) (agent.Vitals, error) {
 	return call[agent.Vitals](ctx, c, RouteVitals, query)
+}
+
+// An ArgumentQuery names a slash command, without its slash.
+type ArgumentQuery struct {
+	Place
+	Command string `json:"command"`
+}
+
+// Arguments returns the values that a command can take, such as the names of models.
+func (c *Client) Arguments(ctx context.Context, query ArgumentQuery) ([]feature.Argument, error) {
+	return call[[]feature.Argument](ctx, c, RouteArguments, query)
 }
 
 // Watch passes on events until ctx ends or the daemon goes, which is ErrLost.

@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"strings"
 	"sync"
 
+	"github.com/muesli/cancelreader"
 	"golang.org/x/term"
 
 	"github.com/oa/oa/internal/display"
@@ -22,7 +24,7 @@ type person struct {
 	once sync.Once
 	// keys is the keyboard, which is not stdin when a task is piped in.
 	keys *os.File
-	// line takes the result of the read in progress. A read cannot be cancelled, so one that
+	// line takes the result of the read in progress. Not every read can be cancelled, so one that
 	// outlives its question serves the next.
 	line chan string
 }
@@ -51,8 +53,16 @@ func (p *person) ask(ctx context.Context, question string) string {
 	if p.line == nil || len(p.line) > 0 {
 		line := make(chan string, 1)
 		p.line = line
+		keys := io.Reader(p.keys)
+		// A read that is left over would take keys from the terminal UI. On Windows this reader would switch the echo off.
+		if runtime.GOOS != "windows" {
+			if reader, err := cancelreader.NewReader(p.keys); err == nil {
+				keys = reader
+				defer p.endRead(reader)
+			}
+		}
 		go func() {
-			text, _ := bufio.NewReader(p.keys).ReadString('\n')
+			text, _ := bufio.NewReader(keys).ReadString('\n')
 			line <- strings.TrimSpace(text)
 		}()
 	}
@@ -65,6 +75,14 @@ func (p *person) ask(ctx context.Context, question string) string {
 		fmt.Fprintln(os.Stderr)
 		return ""
 	}
+}
+
+func (p *person) endRead(reader cancelreader.CancelReader) {
+	if p.line != nil && reader.Cancel() {
+		<-p.line
+		p.line = nil
+	}
+	_ = reader.Close()
 }
 
 func (p *person) agrees(ctx context.Context, question string) bool {

@@ -60,6 +60,9 @@ func (a *app) readTask(cmd *cobra.Command, args []string) (api.Submit, error) {
 			return request, err
 		}
 		request.Text, request.Literal = task.WithInput(request.Text, piped), request.Text == ""
+		if request.Literal {
+			request.Pasted = task.Mentions(piped)
+		}
 	}
 	if request.Text == "" && !a.carryOn && a.session == "" {
 		return request, feature.Usagef(`there is no task; give one in quotes, as in oa "list the TODOs", or see oa --help`)

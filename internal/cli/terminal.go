@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -54,6 +55,9 @@ func (a *app) runTerminal(ctx context.Context) error {
 	}
 	outcome, err := tui.Run(ctx, options)
 	a.notify(farewell(outcome)...)
+	if errors.Is(err, tui.ErrInterrupted) {
+		return exitStatus(exitInterrupted)
+	}
 	return err
 }
 

@@ -39,7 +39,7 @@ func (d *daemon) featureCommand(c feature.Command) command {
 // ownCommands are those that steer conversations.
 func (d *daemon) ownCommands() []command {
 	return []command{
-		{"help", "", "List these commands.", d.help},
+		{"help", "[COMMAND]", "List these commands, or show one's arguments.", d.help},
 		{"plan", "TASK | approve | cancel", "Only read and make a plan; approve carries it out.", d.plan},
 		{"pause", "", "Make the running task wait at the end of its round.", d.pause},
 		{"stop", "", "End the running task at once; with none, its background commands.", d.stop},
@@ -75,18 +75,10 @@ func (d *daemon) findCommand(name string) (command, error) {
 		if c.name == name {
 			return c, nil
 		}
-		names = append(names, "/"+c.name)
+		names = append(names, c.name)
 	}
 	return command{}, feature.Usagef("there is no command /%s%s (`oa /help` lists them; a task must not begin with a slash and one word)",
-		name, suggest.Hint("/"+name, names))
-}
-
-func (d *daemon) help(context.Context, order, string) (response, error) {
-	var lines []string
-	for _, c := range d.commands {
-		lines = append(lines, strings.TrimSpace("/"+c.name+" "+c.usage)+"\n    "+c.doc)
-	}
-	return response{text: strings.Join(lines, "\n")}, nil
+		name, commandHint(name, names))
 }
 
 func exit(context.Context, order, string) (response, error) { return response{then: api.Exit}, nil }
@@ -126,6 +118,9 @@ func (d *daemon) stop(ctx context.Context, o order, _ string) (response, error) 
 }
 
 func (d *daemon) resume(ctx context.Context, o order, args string) (response, error) {
+	if args != "" && o.attached {
+		return response{}, feature.Usagef("this command takes no text; send your message by itself")
+	}
 	if args != "" {
 		return response{}, feature.Usagef("this command takes no text; to add a message, use oa --continue \"your message\"")
 	}

@@ -31,6 +31,7 @@ func (d *daemon) routes() http.Handler {
 		api.RouteTool:       serve(d, commandsAlso, answering(d.runTool)),
 		api.RouteSubmit:     serve(d, ownerOnly, d.submit),
 		api.RouteVitals:     serve(d, ownerOnly, answering(d.vitals)),
+		api.RouteArguments:  serve(d, ownerOnly, answering(d.arguments)),
 		api.RouteSay:        serve(d, ownerOnly, answering(d.say)),
 		api.RouteWatch:      serve(d, ownerOnly, d.watch),
 		api.RouteEvents:     serve(d, ownerOnly, answering(d.events)),

@@ -129,6 +129,9 @@ func (d *daemon) approvals(_ context.Context, o order, text string) (response, e
 		}
 		d.forgetOverrides(o, policy.Approval.Name())
 		d.tellGate(o)
+		if args.Local {
+			mode += " in this project"
+		}
 		return response{text: c.Report(policy.Approval.Name(), args.Local, "The approval mode is now "+mode+".")}, nil
 	}
 	lines := []string{fmt.Sprintf("The approval mode is %s (%s).", policy.Approval.Get(c.Settings), policy.Approval.Source(c.Settings))}

@@ -51,7 +51,8 @@ func (d *daemon) pickSession(_ context.Context, o order, id string) (response, e
 	}
 	var r response
 	for _, s := range sessions {
-		detail := fmt.Sprintf("%s  %s  %s", s.Updated.Local().Format(minuteFormat), s.ID, d.stateOf(s))
+		// A narrow picker cuts the end, so the status comes first.
+		detail := fmt.Sprintf("%-8s  %s  %s", d.stateOf(s), s.Updated.Local().Format(minuteFormat), s.ID)
 		r.offer(detail+"  "+s.Title, feature.Choice{Label: s.Title, Detail: detail, Command: "/sessions " + s.ID, Current: s.ID == o.Session})
 	}
 	return r, nil

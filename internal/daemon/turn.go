@@ -37,6 +37,7 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 			Message: c.Project.Root + " is not trusted yet; pass --trust-project (or --yes) to let oa read its settings and work in it"}
 	}
 	m.Session, m.Project, m.Origin, m.Images, m.Client = session.ID, c.Project.Root, policy.Terminal, o.Images, o.Client
+	m.Pasted = o.Pasted
 	m.Steer = func() []string { return d.steer(o, session.ID) }
 	var overrides history.Overrides
 	var plan string

@@ -6,6 +6,7 @@ import (
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 )
 
@@ -28,6 +29,9 @@ func (d *daemon) vitals(_ context.Context, query api.SessionQuery) (agent.Vitals
 
 func (d *daemon) vitalsOf(c *feature.Caller) agent.Vitals {
 	vitals := agent.Vitals{Approval: string(policy.Approval.Get(c.Settings))}
+	if saved, err := c.Saved(); err == nil {
+		vitals.LocalApproval = policy.Approval.Source(saved).Layer == config.FromProject
+	}
 	if c.Session != "" {
 		session, err := d.history.Find(c.Session)
 		logError(err)

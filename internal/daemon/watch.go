@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,7 +53,7 @@ func (d *daemon) watch(ctx context.Context, w http.ResponseWriter, request api.W
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	// A client that has gone shows in ctx.
 	out, control := json.NewEncoder(w), http.NewResponseController(w)
-	for _, e := range append(joinPieces(watch.Past), d.attached(session.ID, watch.Status)) {
+	for _, e := range append(pastSince(watch.Past, request.Since), d.attached(session.ID, watch.Status)) {
 		_ = out.Encode(api.Watched{Event: e, Origin: originOf(session), Project: session.Project, Past: e.Type != agent.EventAttached})
 	}
 	watch.Past = nil
@@ -87,6 +88,14 @@ func (d *daemon) attached(id string, live history.Status) agent.Event {
 		}[session.Offer])
 	}
 	return e
+}
+
+// pastSince returns what a terminal has yet to show. A joined run has the time of its first piece, so the
+// newest event stays apart: its time is where the terminal's next watch begins.
+func pastSince(past []agent.Event, since time.Time) []agent.Event {
+	past = slices.DeleteFunc(past, func(e agent.Event) bool { return !e.Time.After(since) })
+	newest := max(len(past)-1, 0)
+	return append(joinPieces(past[:newest]), past[newest:]...)
 }
 
 // joinPieces makes one event of each run of streamed pieces.

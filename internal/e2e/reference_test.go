@@ -108,8 +108,8 @@ func (r *reference) subcommands(path []string, help string) {
 
 func (r *reference) slashCommands() {
 	r.table("Slash commands", "Those that steer a task take the project's newest conversation that fits, or the one that `--session` names.", "Command", "Does")
-	for line := range strings.Lines(strings.ReplaceAll(r.oa("/help"), "\n    ", "\t")) {
-		usage, doc, _ := strings.Cut(strings.TrimSpace(line), "\t")
+	for line := range strings.Lines(r.oa("/help")) {
+		usage, doc, _ := strings.Cut(strings.TrimSpace(r.oa("/help "+strings.Fields(line)[0])), "\n")
 		r.row(code(usage), doc)
 	}
 }

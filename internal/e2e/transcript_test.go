@@ -38,5 +38,5 @@ func TestTUIMarkdownDiffsAndFolds(t *testing.T) {
 	p.clicks("shell seq").sees("│ 101").loses("Then edit.").clicks("shell seq").loses("│ 101")
 	p.press("C-o").sees("│ 101", "Then edit.").press("C-o").loses("│ 101")
 	p.sends("/exit").isRestored().run("--continue").sees(folded...)
-	p.sends("/exit").isRestored().run().sees("Last time: make it two", "1 earlier task")
+	p.sends("/exit").isRestored().run().sees("“make it two” finished", "1 earlier task")
 }

@@ -149,8 +149,52 @@ func TestTUIPickersAndOtherConversations(t *testing.T) {
 
 	w.oa("plums")
 	p.sees("plums")
-	p.sends("/model").sees("this project only").types("scrip").sees("1/1").press("Tab").sees("/model scripted --local")
+	p.sends("/model").sees("this project only").types("scrip").sees("1/1").press("Tab").loses("Type to filter")
 	w.await("the project's setting", func() bool { return strings.Contains(w.read(".oa/settings.json"), "scripted") })
+}
+
+func TestTUIShiftTabSavesWhereTheModeIsSet(t *testing.T) {
+	w := newWorld(t)
+	p := w.inTmux(80, 24).sends("/approvals ask --local").sees("─ ask ─")
+	p.press("BTab").sees("readonly in this project").press("BTab").sees("auto in this project", "─ auto ─")
+	w.holds(w.read(".oa/settings.json"), "auto")
+	w.holds(w.oa("/config", "unset", "approval", "--local"), `"auto" (default)`)
+}
+
+func TestTUICompletesArgumentsAndHelps(t *testing.T) {
+	w := newWorld(t)
+	w.oa("/memory add deploy: on Fridays")
+	p := w.inTmux(80, 24)
+	for typed, want := range map[string]string{
+		"/model scr": "/model scripted", "/config maxTu": "/config maxTurns", "/config approval r": "/config approval readonly",
+		"/memory show d": "/memory show deploy", "/endpoint l": "/endpoint local", "/help comp": "/help compact",
+	} {
+		p.types(typed).press("Tab").sees("❯ " + want).press("C-u")
+	}
+	p.sends("/help compact").sees("/compact [default").sends("/clear").sees(`did you mean "/new"`).sends("/quit").sees(`did you mean "/exit"`)
+}
+
+func TestTUITellsHowTheLastTaskEnded(t *testing.T) {
+	w := newWorld(t)
+	w.write("a.txt", "apples")
+	w.model.queue(modelserver.Hang())
+	p := w.inTmux(100, 24).pastes("look at @a.txt now").press("Enter")
+	w.awaitRequests(1)
+	if strings.Contains(string(w.model.last().Body), "apples") {
+		t.Error("a pasted mention attached its file")
+	}
+	p.sends("/exit").isRestored()
+	w.oa("shutdown")
+	p.run().sees("was stopped", "/sessions "+w.sessions()[0].ID).sends("/resume").sees(lastWord).rests()
+	p.sends("/exit").isRestored().run().sees("now” finished")
+}
+
+func TestTUICtrlCEndsOnlyTheUsersEditor(t *testing.T) {
+	w := newWorld(t)
+	w.write("edit.sh", "echo editing; exec sleep 600")
+	w.setenv("EDITOR=sh " + w.path("edit.sh"))
+	p := w.inTmux(80, 24).types("a draft").press("C-g").sees("editing").press("C-c").sees("unchanged", "❯ a draft")
+	p.press("Enter").sees(lastWord)
 }
 
 func TestTUIEditor(t *testing.T) {
@@ -190,7 +234,8 @@ func TestTUIKeepsKeysToItself(t *testing.T) {
 	const key = "sk-typed-1234567890"
 	w := newWorld(t)
 	p := w.inTmux(100, 24).types("/endpoint " + nowhere + " --auth " + key).sees("--auth •••").press("Enter")
-	// Nothing listens there, so the command comes back to the editor.
+	// Nothing listens there, and ↑ brings a failed command back.
+	p.sees("cannot reach").press("Up")
 	p.until("the echo and the draft", func(screen string) bool { return strings.Count(screen, "--auth •••") == 2 })
 	if strings.Contains(p.screen(), key) {
 		t.Errorf("the key shows:\n%s", p.screen())

@@ -17,6 +17,16 @@ type Command struct {
 	Run func(ctx context.Context, c *Caller, args string) (string, error)
 	// Choices, when set, is what a front end with a picker offers for the command alone.
 	Choices func(ctx context.Context, c *Caller) ([]Choice, error)
+	// Arguments, when set, is what Tab offers beside the Choices and the plain words of Usage.
+	Arguments func(ctx context.Context, c *Caller) ([]Argument, error)
+}
+
+// An Argument is a value that a command can take.
+type Argument struct {
+	// After is the words that come between the command's name and Value.
+	After  string `json:"after,omitempty"`
+	Value  string `json:"value"`
+	Detail string `json:"detail,omitempty"`
 }
 
 // A Choice is a row of a picker.
@@ -56,7 +66,7 @@ func ParseArgs(text string, options ...string) (Args, error) {
 			args.Local = true
 			continue
 		case !slices.Contains(options, option):
-			return args, Usagef("there is no option --%s here; `oa /help` shows each command's arguments", option)
+			return args, Usagef("there is no option --%s here; `oa /help COMMAND` shows a command's arguments", option)
 		case !hasValue && i+1 == len(words):
 			return args, Usagef("--%s needs a value", option)
 		case !hasValue:

@@ -27,7 +27,7 @@ type chooser struct {
 func (m *model) offer(name string, choices []feature.Choice) {
 	command, _ := m.command(name)
 	c := &chooser{title: "/" + name, local: strings.Contains(command.Usage, "--local")}
-	c.choose = func(command string) { m.send(&message{text: command}) }
+	c.choose = func(command string) { m.send(&message{text: command, picked: true}) }
 	for _, choice := range choices {
 		c.all = append(c.all, picker.Item{Label: choice.Label, Detail: choice.Detail, Value: choice.Command, Current: choice.Current})
 	}
@@ -45,7 +45,7 @@ func (m *model) searchHistory() {
 		m.dismissCompletion()
 	}
 	for i, entry := range slices.Backward(entries) {
-		c.all = append(c.all, picker.Item{Label: entry.text, Value: strconv.Itoa(i)})
+		c.all = append(c.all, picker.Item{Label: m.masked(entry.text), Value: strconv.Itoa(i)})
 	}
 	c.list.Items, m.chooser = c.all, c
 }

@@ -20,8 +20,10 @@ type completion struct {
 	list         picker.List
 	// moved is set once the user has picked a row with the arrows.
 	moved bool
-	// searching is set while the files are being matched, and eager if Tab came before the result.
+	// searching is set while the rows are being looked for, and eager if Tab came before the result.
 	searching, eager bool
+
+	arguments *arguments
 
 	files   []string
 	listed  time.Time
@@ -37,11 +39,7 @@ const (
 	fileWord
 )
 
-var (
-	mentionAtEnd = regexp.MustCompile(`(?:^|[\s(])(@(?:"[^"\n]*|[^\s"]*))$`)
-	// literal finds the words of a usage that are typed as they stand. Capitals are placeholders.
-	literal = regexp.MustCompile(`(?:--)?\b[a-z][a-z-]*\b`)
-)
+var mentionAtEnd = regexp.MustCompile(`(?:^|[\s(])(@(?:"[^"\n]*|[^\s"]*))$`)
 
 func (m *model) command(name string) (feature.Command, bool) {
 	if i := slices.IndexFunc(m.Commands, func(c feature.Command) bool { return c.Name == name }); i >= 0 {
@@ -65,8 +63,8 @@ func (m *model) complete() {
 	m.dismissCompletion()
 	const longestWord = 1024
 	tail := before[max(len(before)-longestWord, 0):]
-	name, args, isCommand := api.SplitCommand(tail)
-	command, known := m.command(name)
+	name, _, isCommand := api.SplitCommand(tail)
+	_, known := m.command(name)
 	switch mention := mentionAtEnd.FindStringSubmatch(tail); {
 	case mention != nil:
 		if c.kind, c.word = fileWord, mention[1]; was == fileWord {
@@ -79,32 +77,26 @@ func (m *model) complete() {
 		c.kind, c.word, c.list.Items = commandWord, before, m.commandItems(name)
 	case isCommand && known:
 		c.kind, c.word = argumentWord, before[strings.LastIndexAny(before, " \t\n")+1:]
-		c.list.Items = argumentItems(command.Usage, c.word, args == c.word)
+		if c.word != "" {
+			m.matchArguments()
+		}
+	}
+	if c.kind != argumentWord {
+		// The next command may find other values.
+		c.arguments = nil
 	}
 }
 
 // dismissCompletion closes the menu until the text changes.
 func (m *model) dismissCompletion() {
 	c := &m.completion
-	*c = completion{before: m.editor.Before(), files: c.files, listed: c.listed, listing: c.listing}
+	*c = completion{before: m.editor.Before(), arguments: c.arguments, files: c.files, listed: c.listed, listing: c.listing}
 }
 
 func (m *model) commandItems(typed string) []picker.Item {
 	var items []picker.Item
 	for _, c := range picker.Match(typed, m.Commands, func(c feature.Command) string { return c.Name }) {
 		items = append(items, picker.Item{Label: "/" + c.Name, Detail: c.Doc, Value: "/" + c.Name})
-	}
-	return items
-}
-
-// argumentItems offers a usage's plain words as the first argument, and its options anywhere.
-func argumentItems(usage, typed string, first bool) []picker.Item {
-	var items []picker.Item
-	for _, word := range literal.FindAllString(usage, -1) {
-		item := picker.Item{Label: word, Value: word}
-		if typed != "" && word != typed && strings.HasPrefix(word, typed) && (first || word[0] == '-') && !slices.Contains(items, item) {
-			items = append(items, item)
-		}
 	}
 	return items
 }
@@ -175,7 +167,7 @@ func (m *model) pressCompletion(key string) bool {
 	c := &m.completion
 	item, selected := c.list.Selected()
 	switch {
-	case key == "tab" && c.searching && !c.moved:
+	case key == "tab" && c.searching && !c.moved && (c.kind == fileWord || !selected):
 		c.eager = true
 	case !selected:
 		return false
@@ -227,14 +219,11 @@ func (m *model) completionView(height int) []string {
 	var help []string
 	switch item, selected := c.list.Selected(); {
 	case c.kind == commandWord && selected:
-		// There is room for the longest, so that the rows hold still under the arrows.
-		longest := 0
-		for _, other := range c.list.Items {
-			longest = max(longest, len(m.helpView(other.Value)))
-		}
-		help = make([]string, 1+min(longest, max(height/3, 0)))
-		help[0] = " " + rule(t.Border, "", t.Faint.Render(c.list.Position()), m.width-2)
-		copy(help[1:], m.helpView(item.Value))
+		// The row has the name and the help, so this adds only the arguments.
+		command, _ := m.command(item.Value[1:])
+		position := c.list.Position()
+		usage := t.Accent.Render(clip(command.Usage, max(m.width-9-len(position), 1)))
+		help = []string{" " + rule(t.Border, usage, t.Faint.Render(position), m.width-2)}
 	case c.kind == argumentWord:
 		help = m.helpView(c.before)
 	case c.kind == fileWord && !selected && c.listing:

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,8 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	tea "charm.land/bubbletea/v2"
 
 	"github.com/oa/oa/internal/tui/editor"
 )
@@ -20,14 +19,22 @@ func (m *model) compose() {
 	program := cmp.Or(m.getenv("VISUAL"), m.getenv("EDITOR"), map[string]string{"windows": "notepad"}[runtime.GOOS], "vi")
 	draft := m.editor.Draft()
 	var text string
-	edit := plainly(func() (err error) {
+	edit := func(context.Context) (err error) {
 		text, err = editElsewhere(program, draft.Text())
 		return err
-	})
-	m.do(tea.Exec(edit, func(err error) tea.Msg {
-		return step(func() {
+	}
+	m.lend(edit, func(err error) step {
+		return func() {
+			if errors.Is(err, context.Canceled) {
+				m.say("The message is unchanged.")
+				return
+			}
 			if err != nil {
 				m.say(fmt.Sprintf("The message is unchanged: %s failed (%v). $VISUAL or $EDITOR names the editor.", program, err))
+				return
+			}
+			if strings.TrimRight(text, "\r\n") == strings.TrimRight(draft.Text(), "\r\n") {
+				// The draft still knows which of its words were pasted.
 				return
 			}
 			var edited editor.Draft
@@ -38,8 +45,8 @@ func (m *model) compose() {
 			}
 			m.editor.Set(append(edited, draftOf(strings.TrimRight(text, "\r\n"))...))
 			m.stir()
-		})
-	}))
+		}
+	})
 }
 
 func editElsewhere(program, text string) (string, error) {

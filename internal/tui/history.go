@@ -83,6 +83,13 @@ func (h *inputHistory) add(d editor.Draft) {
 	}
 }
 
+// hold keeps a draft for this run alone, even if it holds a secret.
+func (h *inputHistory) hold(d editor.Draft) {
+	if text := strings.TrimSpace(d.Text()); text != "" && !slices.ContainsFunc(h.entries, func(e entry) bool { return e.text == text }) {
+		h.entries = append(h.entries, entry{text, d})
+	}
+}
+
 func (h *inputHistory) rewind() { h.back, h.unsent = 0, nil }
 
 // move goes to an older entry with -1 and a newer one with 1, and from the newest back to the draft.

@@ -34,6 +34,16 @@ func keysText() string {
 	return strings.Join(lines, "\n")
 }
 
+// helpText keeps each command to one row, since /help COMMAND has the rest.
+func (m *model) helpText(commands string) string {
+	const margins = 5
+	var rows []string
+	for row := range strings.Lines(commands) {
+		rows = append(rows, clip(row, max(m.width-margins, 20)))
+	}
+	return strings.Join(rows, "\n") + "\n\n" + keysText()
+}
+
 // typed reports whether a key is text, and no chord.
 func typed(msg tea.KeyPressMsg) bool {
 	return msg.Text != "" && msg.Mod&(tea.ModCtrl|tea.ModAlt|tea.ModSuper) == 0
@@ -137,6 +147,8 @@ func (m *model) pressEditor(msg tea.KeyPressMsg) {
 		m.searchHistory()
 	case key == "ctrl+g":
 		m.compose()
+	case key == "tab":
+		m.openArguments()
 	case m.editor.Press(key):
 	case key == "up" || key == "ctrl+p":
 		m.recall(m.history.move(-1, m.editor.Draft()))

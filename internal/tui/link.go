@@ -31,9 +31,7 @@ type feed struct {
 	cancel func()
 	// replaced stays open until this one is, since the daemon refuses an approval that no terminal watches.
 	replaced *feed
-	// since is where the screen stood when it was opened. Nothing up to then is shown twice.
-	since time.Time
-	ready chan struct{}
+	ready    chan struct{}
 
 	mu     sync.Mutex
 	events []api.Watched
@@ -81,9 +79,9 @@ func (m *model) watch() { m.watchAfter(0) }
 
 func (m *model) watchAfter(delay time.Duration) {
 	ctx, cancel := context.WithCancel(m.ctx)
-	f := &feed{cancel: cancel, replaced: m.link.feed, since: m.link.seen, ready: make(chan struct{}, 1)}
+	f := &feed{cancel: cancel, replaced: m.link.feed, ready: make(chan struct{}, 1)}
 	m.link.feed, m.link.attached = f, time.Time{}
-	request := api.Watch{Session: m.session}
+	request := api.Watch{Session: m.session, Since: m.link.seen}
 	m.background(func() step {
 		time.Sleep(delay)
 		f.put(m.Host.Call(ctx, true, func(d Daemon) error {
@@ -126,7 +124,6 @@ func (m *model) receive(e api.Watched) {
 		m.hangUp()
 	case e.Type == agent.EventAttached:
 		m.arrive(e)
-	case e.Past && !e.Time.After(m.link.feed.since):
 	case e.Past, e.Session == m.session:
 		m.stream.Apply(e, true)
 		m.follow(e)

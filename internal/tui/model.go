@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -48,6 +49,8 @@ type model struct {
 	waving bool
 	// interrupted is when Ctrl+C was pressed, if it was the last key.
 	interrupted time.Time
+	// lent is above zero while Ctrl+C is a signal meant for the work that has the plain terminal.
+	lent atomic.Int32
 
 	// commands are those that the current Update has asked for.
 	commands []tea.Cmd
@@ -78,7 +81,7 @@ func lightByVariable(colours string) bool {
 func (m *model) Init() tea.Cmd {
 	m.do(tea.RequestBackgroundColor)
 	m.show(m.Session)
-	m.link.onAttach = m.offerSummaries
+	m.link.onAttach = m.tellLastTime
 	for _, path := range m.Images {
 		m.attach(path)
 	}
@@ -152,7 +155,7 @@ func (m *model) fail(err error) { m.stream.Add(stream.Error, m.maskedAnswer(err.
 // show clears the screen and turns to a conversation.
 func (m *model) show(session string) {
 	m.session, m.client = session, rand.Text()
-	m.turn, m.card, m.link.seen = turn{}, nil, time.Time{}
+	m.turn, m.card, m.flash, m.link.seen = turn{}, nil, "", time.Time{}
 	m.stream.Reset()
 	m.stream.Add(stream.Banner, m.banner())
 	m.watch()

@@ -53,7 +53,7 @@ func withRig(t *testing.T, session string, test func(*rig)) {
 		r.m = newModel(ctx, Options{
 			Host: r, Session: session, HistoryFile: file, Project: project.Project{Root: "/project"},
 			Place:    api.Place{Flags: map[string]string{"approval": "auto"}},
-			Commands: []feature.Command{{Name: "plan", Usage: "TASK"}, {Name: "status"}, {Name: "style", Usage: "[concise | verbose] [--local]", Doc: "Set the style."}},
+			Commands: []feature.Command{{Name: "plan", Usage: "TASK"}, {Name: "status"}, {Name: "style", Usage: "[concise | verbose] [--local]", Doc: "Set the style."}, {Name: "model", Usage: "[NAME]"}},
 		})
 		r.run(r.m.Init())
 		r.wait(time.Second)
@@ -189,6 +189,15 @@ func (r *rig) Vitals(context.Context, api.SessionQuery) (agent.Vitals, error) {
 	return r.vitals, nil
 }
 
+func (*rig) Sessions(context.Context, api.SessionQuery) ([]history.Session, error) {
+	return []history.Session{{ID: "old", Origin: string(policy.Terminal), Title: "Fix the parser", Status: history.Stopped, Offer: history.Continue}}, nil
+}
+
+func (*rig) Arguments(_ context.Context, query api.ArgumentQuery) ([]feature.Argument, error) {
+	time.Sleep(time.Second)
+	return map[string][]feature.Argument{"model": {{Value: "big"}, {Value: "tiny"}}}[query.Command], nil
+}
+
 func (r *rig) Answer(_ context.Context, answer api.Answer) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -275,14 +284,14 @@ func TestEscCancelsALongCommandAndNothingIsLost(t *testing.T) {
 		r.press(tea.KeyEnter)
 		r.sees("Running /compact…", "1 queued")
 		r.press(tea.KeyEscape)
-		r.sees("Cancelled.", "❯ /compact", "then this")
+		r.sees("Cancelled.", "❯ then this")
 		r.sent("/compact")
 	})
 }
 
 func TestQuickMessagesJoinTheConversationThatTheFirstBegan(t *testing.T) {
 	withRig(t, "", func(r *rig) {
-		r.sees("Fix the parser", "2 earlier tasks")
+		r.sees("“Fix the parser” was stopped", "/sessions old opens it, and /resume goes on", "2 earlier tasks")
 		r.reply = func(context.Context, api.Submit) (api.Reply, error) {
 			time.Sleep(time.Second)
 			return api.Reply{Session: "s", Working: true}, nil
@@ -290,16 +299,14 @@ func TestQuickMessagesJoinTheConversationThatTheFirstBegan(t *testing.T) {
 		r.types("a")
 		r.press(tea.KeyEnter)
 		r.types("b")
-		r.press(tea.KeyEnter, tea.KeyEscape)
+		r.press(tea.KeyEnter)
 		r.wait(5 * time.Second)
 		for _, request := range r.said[2:] {
 			if request.Session != "s" {
 				r.Errorf("%q went to conversation %q", request.Text, request.Session)
 			}
 		}
-		if len(r.said) != 4 || !slices.ContainsFunc(r.said, func(s api.Submit) bool { return s.Text == "/stop" }) {
-			r.Errorf("sent %+v", r.said)
-		}
+		r.sent("/context", "a", "b")
 	})
 }
 
@@ -343,7 +350,9 @@ func TestReconnectingEndsAndTheNextMessageTriesAgain(t *testing.T) {
 func TestCommandCompletion(t *testing.T) {
 	withRig(t, "s", func(r *rig) {
 		r.types("/sty")
-		r.sees("/style [concise | verbose] [--local]", "Set the style.")
+		if r.sees("[concise | verbose] [--local]"); strings.Count(r.screen(), "Set the style.") != 1 {
+			r.Errorf("the help is not shown once:\n%s", r.screen())
+		}
 		r.press(tea.KeyTab)
 		r.types("v")
 		r.press(tea.KeyTab)

@@ -24,6 +24,8 @@ type message struct {
 	draft editor.Draft
 	// quiet leaves it out of the transcript, and shows its answer in passing.
 	quiet bool
+	// picked is set for a picker's choice, whose command is in the transcript already.
+	picked bool
 	// provided lists what has been seen to for it, so that no need is met twice.
 	provided []api.Code
 }
@@ -33,6 +35,21 @@ func (msg *message) command() (name, args string) {
 		return name, args
 	}
 	return "", ""
+}
+
+// isTask reports whether it is, or carries, text for the model.
+func (msg *message) isTask() bool {
+	switch name, args := msg.command(); name {
+	case "":
+		return true
+	case "new":
+		return args != ""
+	case "plan":
+		return args != "" && args != "approve" && args != "cancel"
+	case "edit":
+		return len(strings.Fields(args)) > 1
+	}
+	return false
 }
 
 // An outbox sends messages one at a time and only while attached, so that each goes to the
@@ -97,7 +114,7 @@ func (m *model) dispatch() {
 	case !m.link.attached.IsZero():
 		o.busy, o.since, o.stop = true, time.Now(), false
 		msg := o.queue[0]
-		if name, _ := msg.command(); name != "" && !msg.quiet {
+		if name, _ := msg.command(); name != "" && !msg.quiet && !msg.picked {
 			m.learnKeys(msg.text)
 			m.stream.Add(stream.Command, m.masked(msg.text))
 		}
@@ -117,6 +134,7 @@ func (m *model) deliver() {
 	m.outbox.cancel = cancel
 	m.background(func() step {
 		defer cancel()
+		request.Pasted = pastedMentions(msg.draft)
 		reply, err := m.post(ctx, request, msg.draft.Chips())
 		return func() {
 			if m.outbox.cancel = nil; err != nil {
@@ -169,6 +187,9 @@ func (m *model) answered(msg *message, reply api.Reply) {
 	case reply.Then == api.Exit:
 		m.leave()
 	case reply.Then == api.Show, reply.Working && m.session != "" && reply.Session != m.session:
+		if reply.Session != m.session {
+			reply.Notices = append(reply.Notices, m.leftBehind()...)
+		}
 		m.show(reply.Session)
 		m.link.onAttach = func() { m.tell(msg, reply) }
 	case reply.Working && m.session == "":
@@ -180,6 +201,9 @@ func (m *model) answered(msg *message, reply api.Reply) {
 	if reply.Working && m.link.attached.IsZero() {
 		// The wave would otherwise drop out until the new feed says the same.
 		m.turn.enter(history.Running)
+	}
+	if reply.Working {
+		m.tellRecordings(msg.draft)
 	}
 	if reply.Working && m.outbox.stop {
 		m.stopTask()
@@ -199,7 +223,7 @@ func (m *model) tell(msg *message, reply api.Reply) {
 	case msg.quiet:
 		m.say(reply.Text)
 	case name == "help" && args == "":
-		m.stream.Add(stream.Output, reply.Text+"\n\n"+keysText())
+		m.stream.Add(stream.Output, m.helpText(reply.Text))
 	default:
 		m.stream.Add(stream.Output, m.maskedAnswer(reply.Text))
 	}
@@ -229,6 +253,11 @@ func (m *model) refused(msg *message, err error) {
 func (m *model) provide(need *api.Error) {
 	goOn := func(err error) step {
 		return func() {
+			if errors.Is(err, context.Canceled) {
+				m.stream.Add(stream.Notice, "The set-up was cancelled.")
+				m.giveBack()
+				return
+			}
 			if err != nil {
 				m.fail(err)
 				m.giveBack()
@@ -244,19 +273,43 @@ func (m *model) provide(need *api.Error) {
 		}
 	}
 	if need.Code == api.NeedsSetup {
-		m.do(tea.Exec(plainly(func() error { return m.Host.Setup(m.ctx, need.Subject) }), func(err error) tea.Msg { return goOn(err) }))
+		m.lend(func(ctx context.Context) error { return m.Host.Setup(ctx, need.Subject) }, goOn)
 		return
 	}
 	m.askTrust(need.Subject, func() { m.background(func() step { return goOn(m.Host.Trust(need.Subject)) }) })
 }
 
-// giveBack returns every unsent message to the editor, since the later ones may count on the first.
+// giveBack withdraws all that is unsent, since the later messages may count on the first.
 func (m *model) giveBack() {
-	for _, msg := range slices.Backward(m.outbox.queue) {
-		m.restore(msg.draft)
+	m.withdrawWaiting()
+	if m.outbox.busy {
+		m.takeBack(m.outbox.queue[0])
 	}
 	m.outbox = outbox{}
 	m.measure()
+}
+
+// withdrawWaiting takes back what has yet to be tried, except for what a key has set.
+func (m *model) withdrawWaiting() {
+	o := &m.outbox
+	for i, msg := range slices.Backward(o.queue) {
+		if msg.quiet || i == 0 && o.busy {
+			continue
+		}
+		if m.takeBack(msg); !msg.isTask() {
+			m.stream.Add(stream.Notice, m.masked(msg.text)+" was not sent.")
+		}
+		o.queue = slices.Delete(o.queue, i, i+1)
+	}
+}
+
+// takeBack returns a task to the editor. A command there would run into the next typing, so it is left for ↑.
+func (m *model) takeBack(msg *message) {
+	if msg.isTask() {
+		m.restore(msg.draft)
+	} else {
+		m.history.hold(msg.draft)
+	}
 }
 
 // restore puts a draft in the editor, before whatever has been typed since.
@@ -271,9 +324,10 @@ func (m *model) restore(d editor.Draft) {
 	}
 }
 
-// interrupt is Esc. It cancels the command that is being waited for, or else stops the task.
+// interrupt is Esc. It cancels the command that is being waited for, or else stops the task. What waits behind is not sent.
 func (m *model) interrupt() {
 	o := &m.outbox
+	m.withdrawWaiting()
 	switch {
 	case o.cancel != nil:
 		// A cancelled task might have started all the same, so the first Esc waits for it and stops it.
@@ -283,8 +337,6 @@ func (m *model) interrupt() {
 		o.stop = true
 	case m.turn.running || m.turn.paused:
 		m.stopTask()
-	case !o.busy && len(o.queue) > 0:
-		m.giveBack()
 	default:
 		m.stream.Bottom()
 	}
@@ -300,24 +352,6 @@ func (m *model) stopTask() {
 			// A task that has just ended by itself cannot be stopped, and need not be.
 			if m.turn.stopping = false; err != nil && m.turn.running {
 				m.say(err.Error())
-			}
-		}
-	})
-}
-
-// offerSummaries mentions the earlier tasks that a new conversation can take up.
-func (m *model) offerSummaries() {
-	if m.session != "" {
-		return
-	}
-	request := m.request("/context")
-	m.background(func() step {
-		// Without an answer there is only no offer.
-		reply, _ := m.post(m.ctx, request, nil)
-		return func() {
-			// The first choice restores them all, and the newest comes next.
-			if n := len(reply.Choices) - 1; n > 0 && m.session == "" {
-				m.stream.Add(stream.Notice, fmt.Sprintf("Last time: %s · /context offers %s.", clip(reply.Choices[1].Label, 60), count(n, "earlier task")))
 			}
 		}
 	})

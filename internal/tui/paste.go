@@ -13,7 +13,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/oa/oa/agent/task"
 	"github.com/oa/oa/internal/tui/editor"
+	"github.com/oa/oa/internal/tui/stream"
 	"github.com/oa/oa/models/chat"
 )
 
@@ -58,8 +60,30 @@ func (m *model) paste(text string) {
 		}
 	case lineCount(text) > maxPasteLines || len(text) > maxPasteBytes:
 		m.editor.Insert(folded("Pasted", text))
-	default:
+	case strings.HasPrefix(text, "@") && len(strings.Fields(text)) == 1:
+		// A mention that is pasted by itself is meant.
 		m.editor.Insert(editor.Plain(text))
+	default:
+		m.editor.Insert(editor.Plain(text).Pasted())
+	}
+}
+
+// pastedMentions returns the @ words that only came with a paste. Someone else's text must not attach the user's files.
+func pastedMentions(d editor.Draft) []string {
+	meant := task.Mentions(d.Typed())
+	for _, chip := range d.Chips() {
+		if chip.Mention {
+			meant = append(meant, task.Mentions(chip.Text)...)
+		}
+	}
+	return slices.DeleteFunc(task.Mentions(d.Text()), func(word string) bool { return slices.Contains(meant, word) })
+}
+
+const noTranscribing = "oa cannot transcribe recordings, so the model gets only the file's path."
+
+func (m *model) tellRecordings(d editor.Draft) {
+	if slices.ContainsFunc(d.Chips(), func(chip *editor.Chip) bool { return chip.Recording }) {
+		m.stream.Add(stream.Notice, noTranscribing)
 	}
 }
 
@@ -77,7 +101,7 @@ func isRecording(path string) bool {
 // If the file turns out to be no good, its path takes the chip's place.
 func (m *model) attach(path string) {
 	name := clip(filepath.Base(path), 40)
-	chip := &editor.Chip{Label: "File " + name, Text: mentionOf(path)}
+	chip := &editor.Chip{Label: "File " + name, Text: mentionOf(path), Mention: true}
 	check := func() error { _, err := os.Stat(path); return err }
 	switch {
 	case isImage(path) || slices.Contains(m.Images, path):
@@ -86,7 +110,7 @@ func (m *model) attach(path string) {
 		*chip = editor.Chip{Label: "Image " + name, Text: "[image: " + filepath.Base(path) + "]", Image: read}
 		check = func() error { _, err := read(); return err }
 	case isRecording(path):
-		chip.Label = "Recording " + name
+		*chip = editor.Chip{Label: "Recording " + name, Text: strings.TrimPrefix(mentionOf(path), "@"), Recording: true}
 	}
 	if before := m.editor.Before(); before != "" && before == strings.TrimRightFunc(before, unicode.IsSpace) {
 		m.editor.Insert(editor.Plain(" "))
@@ -99,7 +123,7 @@ func (m *model) attach(path string) {
 				m.editor.Swap(chip, path)
 				m.say("Not attached: " + err.Error())
 			} else if isRecording(path) {
-				m.say("oa cannot transcribe recordings yet. The model gets the file's path.")
+				m.say(noTranscribing)
 			}
 		}
 	})

@@ -7,11 +7,11 @@ package tui
 import (
 	"context"
 	"errors"
-	"io"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/oa/oa/agent"
+	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/project"
@@ -23,6 +23,8 @@ type Daemon interface {
 	Say(context.Context, api.Submit) (api.Reply, error)
 	Watch(context.Context, api.Watch, func(api.Watched)) error
 	Vitals(context.Context, api.SessionQuery) (agent.Vitals, error)
+	Sessions(context.Context, api.SessionQuery) ([]history.Session, error)
+	Arguments(context.Context, api.ArgumentQuery) ([]feature.Argument, error)
 	Answer(context.Context, api.Answer) error
 }
 
@@ -62,24 +64,20 @@ type Outcome struct {
 	Refused bool
 }
 
-// Run shows the terminal until the user leaves or ctx ends.
+// Run shows the terminal until the user leaves or ctx ends. It takes SIGINT over, and returns ErrInterrupted if that ends it.
 func Run(ctx context.Context, options Options) (Outcome, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	m := newModel(ctx, options)
 	m.history.load()
+	m.catchInterrupts(cancel)
 	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(120)).Run()
+	if cause := context.Cause(ctx); errors.Is(cause, ErrInterrupted) {
+		err = cause
+	}
 	// What was typed and not sent is one key away at the next start.
 	m.history.add(m.editor.Draft())
 	return Outcome{
 		Session: m.session, Working: m.turn.running, Paused: m.turn.paused, Refused: m.card != nil && m.card.approval != "",
 	}, errors.Join(err, m.history.save())
 }
-
-// plainly is work that needs the terminal as it was before the UI began.
-type plainly func() error
-
-func (p plainly) Run() error        { return p() }
-func (plainly) SetStdin(io.Reader)  {}
-func (plainly) SetStdout(io.Writer) {}
-func (plainly) SetStderr(io.Writer) {}

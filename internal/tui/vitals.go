@@ -80,5 +80,10 @@ func (m *model) cycleApproval() {
 		return
 	}
 	m.gauge.Approval = modes[(at+1)%len(modes)]
-	m.send(&message{text: "/approvals " + m.gauge.Approval, quiet: true})
+	command := "/approvals " + m.gauge.Approval
+	if m.gauge.LocalApproval {
+		// The owner's file would change, and the project's would still outrank it.
+		command += " --local"
+	}
+	m.send(&message{text: command, quiet: true})
 }

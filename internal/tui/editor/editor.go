@@ -18,6 +18,8 @@ import (
 // A Chip is drawn as its Label and sent as its Text.
 type Chip struct {
 	Label, Text string
+	// Mention marks a file's @ word, and Recording the path of a sound or a film.
+	Mention, Recording bool
 	// Image, when set, returns the picture that goes with the message. It may block.
 	Image func() (chat.Image, error)
 }
@@ -27,6 +29,7 @@ type cell struct {
 	text, shown string
 	width       int
 	chip        *Chip
+	pasted      bool
 }
 
 func (c cell) isSpace() bool { return c.chip == nil && strings.TrimSpace(c.text) == "" }
@@ -76,10 +79,51 @@ func Of(chip *Chip) Draft {
 	return Draft{{text: chip.Text, shown: shown, width: ansi.StringWidth(shown), chip: chip}}
 }
 
+// Pasted returns d, marked as not typed.
+func (d Draft) Pasted() Draft {
+	d = slices.Clone(d)
+	for i := range d {
+		d[i].pasted = true
+	}
+	return d
+}
+
+// Typed returns the text without its chips and its pasted @ signs.
+func (d Draft) Typed() string {
+	var text strings.Builder
+	for _, c := range d {
+		if c.chip != nil || c.pasted && c.text == "@" {
+			c.text = " "
+		}
+		text.WriteString(c.text)
+	}
+	return text.String()
+}
+
+// gap returns what keeps two chips, or a chip of many lines and a word, from running together.
+func gap(a, b cell) string {
+	if a.chip == nil && b.chip == nil {
+		return ""
+	}
+	end, _ := utf8.DecodeLastRuneInString(a.text)
+	start, _ := utf8.DecodeRuneInString(b.text)
+	switch {
+	case unicode.IsSpace(end) || unicode.IsSpace(start):
+	case strings.Contains(a.text, "\n") || strings.Contains(b.text, "\n"):
+		return "\n"
+	case a.chip != nil && b.chip != nil:
+		return " "
+	}
+	return ""
+}
+
 // Text returns what is to be sent.
 func (d Draft) Text() string {
 	var text strings.Builder
-	for _, c := range d {
+	for i, c := range d {
+		if i > 0 {
+			text.WriteString(gap(d[i-1], c))
+		}
 		text.WriteString(c.text)
 	}
 	return text.String()

@@ -74,7 +74,7 @@ func (l *List) View(t *theme.Theme, width, height int) []string {
 		column, widest = max(column, ansi.StringWidth(labels[i])), max(widest, ansi.StringWidth(details[i]))
 	}
 	if widest > 0 {
-		column = min(column, max(width-4-widest, width*3/5))
+		column = min(column, max(width-4-widest, width*2/5))
 	}
 	column = max(min(column, width-2), 1)
 	lines := make([]string, len(items))

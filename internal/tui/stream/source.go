@@ -128,11 +128,11 @@ func (s *source) echoed(text string) bool {
 }
 
 // shellAdvice matches advice that is worded for the command line. Here the command is typed by itself.
-var shellAdvice = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`oa (/[^`]+)`") })
+var shellAdvice = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`oa (/[^`]+)`|\\boa \"(/[^\"]+)\"") })
 
 func (s *source) note(kind Kind, text string) {
-	if s == s.stream.own && (kind == Notice || kind == Error || kind == halt) {
-		text = shellAdvice().ReplaceAllString(text, "$1")
+	if s == s.stream.own && (kind == Notice || kind == Error || kind == halt || kind == Output) {
+		text = shellAdvice().ReplaceAllString(text, "$1$2")
 	}
 	if strings.TrimSpace(text) != "" {
 		s.add(&note{kind, text})
