@@ -44,3 +44,10 @@ func TestListKeepsTheSelectionInSight(t *testing.T) {
 		}
 	}
 }
+
+func TestLongLabelLeavesRoomForTheStartOfItsDetail(t *testing.T) {
+	list := List{Items: []Item{{Label: strings.Repeat("title ", 20), Detail: "interrupted  2026-01-02 15:04  abcdefghij", Current: true}}}
+	if row := ansi.Strip(list.View(theme.New(true, true), 56, 1)[0]); !strings.Contains(row, "interrupted") {
+		t.Errorf("%q", row)
+	}
+}
