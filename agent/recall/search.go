@@ -64,9 +64,9 @@ func (x *Index) Search(ctx context.Context, s Search) (hits []Hit, more bool, er
 	for _, keyword := range keywords {
 		loose = append(loose, words.TermOf(keyword))
 	}
-	var choices []string
-	for i := 0; len(loose) >= fewestLoose && i < len(loose); i++ {
-		choices = append(choices, "("+allOf(slices.Concat(loose[:i], loose[i+1:]))+")")
+	choices, err := x.withoutOne(loose)
+	if err != nil {
+		return nil, false, err
 	}
 	if len(choices) == 0 && len(loose) < len(terms) {
 		// A question is mostly common words, which its answer need not have.
@@ -80,6 +80,28 @@ func (x *Index) Search(ctx context.Context, s Search) (hits []Hit, more bool, er
 		hits[i].Partial = true
 	}
 	return hits, more, err
+}
+
+// withoutOne returns an expression for each way to leave a term out. A term that no text has must
+// be that one, and knowing so saves reading the long lists of the others once for each way.
+func (x *Index) withoutOne(terms []words.Term) (choices []string, err error) {
+	if len(terms) < fewestLoose {
+		return nil, nil
+	}
+	for i := range terms {
+		known := false
+		for _, on := range shelves {
+			if !known && err == nil {
+				err = x.db.Each(func(*sql.Rows) error { known = true; return nil }, `SELECT 1 FROM `+string(on.shelf)+`(?) LIMIT 1`, allOf(terms[i:i+1]))
+			}
+		}
+		rest := "(" + allOf(slices.Concat(terms[:i], terms[i+1:])) + ")"
+		if !known {
+			return []string{rest}, err
+		}
+		choices = append(choices, rest)
+	}
+	return choices, nil
 }
 
 // allOf returns the FTS5 expression for texts with every term. No token holds a quote.
