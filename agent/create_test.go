@@ -44,6 +44,14 @@ func TestADoubtfulNewFileIsAskedForAgain(t *testing.T) {
 	}
 }
 
+func TestStartingSomethingInANewFileMayMeanCreatingIt(t *testing.T) {
+	w := weakWorld(t, ms.Say(`"Create the file half.js"`), block("const half = n => n / 2\n"), block("exports.half = n => n / 2\n"))
+	w.run("Start a module in half.js that exports half")
+	if wantIn(t, w.heard(2), "exports nothing"); w.read("half.js") != "exports.half = n => n / 2\n" {
+		t.Errorf("half.js holds %q", w.read("half.js"))
+	}
+}
+
 func TestADoubtThatStaysIsReportedWithTheBestText(t *testing.T) {
 	const best = "def main():\n    print(max_size)\n"
 	w := weakWorld(t, block("def main():\n    print(1)\n"), block(best), block("def f():\n    pass\n"))

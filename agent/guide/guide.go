@@ -70,6 +70,8 @@ func Run(c Conversation, request string, done Done) (string, error) {
 	g.takeUp(whole)
 	existing, missing := g.sortNames()
 	switch {
+	case whole.Begins && !handled && !done.Command && len(existing) == 0 && len(missing) > 0:
+		return g.choose(nil, missing)
 	case whole.Runs && !done.Command && (!handled || !whole.Tests):
 		return g.command()
 	case handled && !whole.Asks:

@@ -64,8 +64,11 @@ func (c newFileCheck) unmet(text string) error {
 	if text == "" && !c.query.WantsEmpty() {
 		return errors.New("that text is empty")
 	}
-	if strings.Contains(text, askWhat) {
+	if bare := strings.TrimSpace(text); strings.Contains(text, askWhat) || bare == strings.TrimSpace(c.order) || bare == path.Base(c.file) && !isPlain(c.file) {
 		return errors.New("that text is talk, not the file")
+	}
+	if rewrite.Language(c.file) == "yaml" && text != "" && !strings.Contains(text, ":") && !strings.Contains(text, "- ") {
+		return errors.New("that text is not YAML")
 	}
 	if isPlain(c.file) && strings.HasPrefix(text, "['") {
 		return errors.New("that text is a list in code, not one item a line")

@@ -30,6 +30,8 @@ type Task struct {
 	Describes bool
 	// Runs is set when it wants a command: running, moving or deleting a file, committing.
 	Runs bool
+	// Begins is set when that may as well mean a new file, as "start a list in todo.md" does.
+	Begins bool
 	// Tests is set when it speaks of tests that fail or should pass.
 	Tests bool
 	// RunsTests is set when the command that it wants is the project's tests.
@@ -60,16 +62,17 @@ const (
 type cues struct {
 	change, create, mayCreate, newFile, overwrite, forbid *regexp.Regexp
 	ask, question, run, fileCommand, runTests, outcome    *regexp.Regexp
-	tests, files, machine, nextOrder, account             *regexp.Regexp
+	tests, files, machine, nextOrder, account, begin      *regexp.Regexp
 }
 
 var requestCues = sync.OnceValue(func() cues {
 	order := func(verbs string) *regexp.Regexp { return regexp.MustCompile(ClauseStart + `(?:` + verbs + `)\b`) }
 	words := func(words string) *regexp.Regexp { return regexp.MustCompile(`\b(?:` + words + `)\b`) }
 	return cues{
-		change:    order(changeVerbs),
-		create:    order(createVerbs + `|(?:make|add|need|want) (?:me )?(?:an?|the) (?:\S+ ){0,3}?(?:file|script)|new file|add (?:an?|some) (?:unit )?tests?`),
-		mayCreate: order(`make|add|append|put|need|want|touch|set up|start`),
+		change: order(changeVerbs),
+		create: order(createVerbs + `|(?:make|add|need|want) (?:me )?(?:an?|the) (?:\S+ ){0,3}?(?:file|script)|new file|add (?:an?|some) (?:unit )?tests?|draft|` +
+			`saved (?:as|in|to)`),
+		mayCreate: order(`make|add|append|put|need|want|touch|set up|start|implement`),
 		newFile:   regexp.MustCompile(ClauseStart + `(?:create|overwrite|generate) (?:(?:an?|the|new|empty|text|file|named|called) )*\x00`),
 		overwrite: order(`overwrite`),
 		forbid: regexp.MustCompile(`\b(?:don't|do not|without|never) (?:chang|edit|modify|touch|fix|writ)\w* ` +
@@ -83,6 +86,7 @@ var requestCues = sync.OnceValue(func() cues {
 			`(?:rename|move|copy) (?:the )?(?:file )?\x00 (?:to|as|into) (?:\x00|\S+\s*$|the \S+ (?:folder|directory))|make \x00 executable)`),
 		runTests: order(`run (?:all )?(?:the |my |our )?(?:unit )?test(?:s| suite)`),
 		outcome:  words(`fail(?:s|ed|ing|ures?)?|pass(?:es|ing)?|red|green|broken`),
+		begin:    order(`(?:start|build|compile) (?:me )?(?:an?|some|my|our)`),
 		account: words(`(?:commit|pr|pull request|merge request) (?:message|description|title)s?|change ?log|release notes?|` +
 			`summary|summari[sz]e|describe|explain|review|diff|patch|changes|changed`),
 		tests: words(`(?:py|unit)?tests?`),
@@ -110,6 +114,7 @@ func Read(request string) Task {
 	orders := c.question.ReplaceAllString(plain, ".$1")
 	fileCommand := c.fileCommand.MatchString(orders)
 	t.Runs = fileCommand || c.run.MatchString(orders)
+	t.Begins = c.begin.MatchString(orders)
 	t.RunsTests = c.runTests.MatchString(orders)
 	t.Describes = c.account.MatchString(plain)
 	if c.forbid.MatchString(plain) {
