@@ -1,0 +1,52 @@
+//go:build cgo
+
+package ort
+
+import (
+	"errors"
+
+	onnxruntime "github.com/yalue/onnxruntime_go"
+)
+
+// Values lends Go slices to the runtime as a model's inputs or outputs, without copying them.
+// The first failure is kept for Run to report.
+type Values struct {
+	list []onnxruntime.Value
+	err  error
+}
+
+// Floats adds the start of data as a tensor of the given shape.
+func (v *Values) Floats(data []float32, shape ...int) { add(v, data, shape) }
+
+// Ints adds the start of data as a tensor of the given shape.
+func (v *Values) Ints(data []int64, shape ...int) { add(v, data, shape) }
+
+func add[T onnxruntime.TensorData](v *Values, data []T, shape []int) {
+	sizes := make(onnxruntime.Shape, len(shape))
+	for i, size := range shape {
+		sizes[i] = int64(size)
+	}
+	tensor, err := onnxruntime.NewTensor(sizes, data)
+	if err != nil {
+		v.err = errors.Join(v.err, err)
+		return
+	}
+	v.list = append(v.list, tensor)
+}
+
+func (v *Values) release() {
+	for _, value := range v.list {
+		_ = value.Destroy()
+	}
+	*v = Values{}
+}
+
+// Run fills the outputs' slices, and then empties both lists.
+func Run(session *onnxruntime.DynamicAdvancedSession, inputs, outputs *Values) error {
+	defer inputs.release()
+	defer outputs.release()
+	if err := errors.Join(inputs.err, outputs.err); err != nil {
+		return err
+	}
+	return session.Run(inputs.list, outputs.list)
+}
