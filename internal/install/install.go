@@ -1,6 +1,6 @@
 // Package install finds a program, or installs it with the owner's consent:
-// from conda-forge into oa's cache, through the system's package manager, or from
-// its makers' checked archive. An install in the cache counts only once it has
+// from conda-forge or with pip into oa's cache, through the system's package manager,
+// or from its makers' checked archive. An install in the cache counts only once it has
 // finished and its program has passed its check.
 package install
 
@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -28,13 +29,19 @@ type Program struct {
 	Name string
 	// Commands are the names its executable may have; just Name if empty.
 	Commands []string
+	// Files, for a library or a model, are patterns for its name. They replace Commands, and PATH is not searched.
+	Files []string
 	// Dirs are searched after PATH, and may hold $VARIABLES.
 	Dirs []string
 	// Size is roughly what installing it downloads, in bytes.
 	Size int64
 
 	Conda, Apt, Dnf, Pacman, Brew, Winget string
-	Archive                               *Archive
+	// Pip is a wheel that is wanted for its files. It is unpacked without its dependencies, and none of its code runs.
+	Pip     string
+	Archive *Archive
+	// SystemFirst prefers the system's package to conda-forge's.
+	SystemFirst bool
 
 	// Check, unless nil, turns down a copy that is broken or too old.
 	Check func(ctx context.Context, path string) error
@@ -54,14 +61,17 @@ type Installer struct {
 // Find returns the path of the program: oa's own copy, else the user's.
 func (in Installer) Find(ctx context.Context, p Program) (string, error) {
 	var candidates []string
-	if path, ok := Cached(in.Cache, p.Name); ok {
+	if path, ok := Cached(in.Cache, p.Name); ok || p.Files != nil && isFile(path) {
 		candidates = append(candidates, path)
 	}
-	dirs := filepath.SplitList(in.Getenv("PATH"))
+	var dirs []string
+	if p.Files == nil {
+		dirs = filepath.SplitList(in.Getenv("PATH"))
+	}
 	for _, dir := range p.Dirs {
 		dirs = append(dirs, os.Expand(dir, in.Getenv))
 	}
-	candidates = append(candidates, executables(dirs, p.commands())...)
+	candidates = append(candidates, p.among(dirs)...)
 	missing := fmt.Errorf("%s is %w", p.Name, ErrNotFound)
 	for _, path := range candidates {
 		err := p.check(ctx, path)
@@ -79,6 +89,9 @@ func Cached(cache, name string) (string, bool) {
 	path := filepath.Join(home(cache, name), string(relative))
 	return path, err == nil && isExecutable(path)
 }
+
+// Offers reports whether this machine has a way to install the program.
+func (in Installer) Offers(p Program) bool { return len(in.methods(p)) > 0 }
 
 // Ensure returns the path of the program, installing it first if it must. When one way fails it says so and offers the next.
 func (in Installer) Ensure(ctx context.Context, p Program) (string, error) {
@@ -194,7 +207,7 @@ func (in Installer) intoCache(ctx context.Context, p Program, m method) (path st
 	if err := errors.Join(os.Chmod(attempt, 0o755), m.into(ctx, dir)); err != nil {
 		return "", download.DiskError(err, base)
 	}
-	if path, err = locate(dir, p.commands()); err != nil {
+	if path, err = p.locate(dir); err != nil {
 		return "", err
 	}
 	if err := p.check(ctx, path); err != nil {
@@ -204,10 +217,10 @@ func (in Installer) intoCache(ctx context.Context, p Program, m method) (path st
 	return path, download.DiskError(atomicfile.Write(filepath.Join(base, currentFile), []byte(relative), 0o644), base)
 }
 
-// locate finds an executable in a new install: the one nearest the top.
-func locate(dir string, commands []string) (string, error) {
+// locate finds the program in a new install: the copy nearest the top.
+func (p Program) locate(dir string) (string, error) {
 	for level := []string{dir}; len(level) > 0; {
-		if found := executables(level, commands); len(found) > 0 {
+		if found := p.among(level); len(found) > 0 {
 			return found[0], nil
 		}
 		var below []string
@@ -221,7 +234,30 @@ func locate(dir string, commands []string) (string, error) {
 		}
 		level = below
 	}
-	return "", fmt.Errorf("the package holds no %s", strings.Join(commands, " or "))
+	return "", fmt.Errorf("the package holds no %s", strings.Join(p.commands(), " or "))
+}
+
+// among lists the copies of the program that lie directly in dirs.
+func (p Program) among(dirs []string) (found []string) {
+	if p.Files == nil {
+		return executables(dirs, p.commands())
+	}
+	for _, dir := range dirs {
+		for _, pattern := range p.Files {
+			names, _ := fs.Glob(os.DirFS(dir), pattern)
+			for _, name := range names {
+				if path := filepath.Join(dir, name); filepath.IsAbs(dir) && isFile(path) {
+					found = append(found, path)
+				}
+			}
+		}
+	}
+	return found
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // executables lists the commands found in dirs. A relative folder is skipped, since it would run a project's files.
@@ -252,6 +288,9 @@ func home(cache, name string) string {
 }
 
 func (p Program) commands() []string {
+	if p.Files != nil {
+		return p.Files
+	}
 	if len(p.Commands) == 0 {
 		return []string{p.Name}
 	}

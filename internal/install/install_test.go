@@ -121,3 +121,31 @@ func TestAptAsAPlainUser(t *testing.T) {
 		t.Errorf("with no password: %v, and ran %q", err, b.log())
 	}
 }
+
+func TestALibraryComesFromAWheelWithoutItsDependencies(t *testing.T) {
+	b := newBench(t)
+	library := Program{Name: "sums", Files: []string{"libsums.so.*"}, Pip: "sums>=2", Apt: "libsums2"}
+	b.fake("libsums.so.1", "")
+	if _, err := b.Find(t.Context(), library); b.Offers(library) || err == nil {
+		t.Errorf("with no manager, and a namesake on PATH: %v", err)
+	}
+	b.fake("pip3", `for word; do dir=$last last=$word; done; mkdir -p "$dir/sums/capi"; : >"$dir/sums/capi/libsums.so.2"`)
+	for range 2 {
+		if path, err := b.Ensure(t.Context(), library); err != nil || !strings.HasSuffix(path, "/capi/libsums.so.2") {
+			t.Fatalf("Ensure = %q, %v", path, err)
+		}
+	}
+	if log := b.log(); strings.Count(log, "--no-deps") != 1 || !strings.Contains(log, "--only-binary :all:") {
+		t.Errorf("ran %q", log)
+	}
+}
+
+func TestSystemFirstLeavesCondaForLast(t *testing.T) {
+	b, p := newBench(t), ripgrep
+	p.Brew, p.SystemFirst = "ripgrep", true
+	b.fake("micromamba", `provide "$5/bin"`)
+	b.fake("brew", "exit 1")
+	if _, err := b.Ensure(t.Context(), p); err != nil || !strings.HasPrefix(b.log(), "brew install") {
+		t.Errorf("got %v after %q", err, b.log())
+	}
+}

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -16,7 +17,11 @@ import (
 
 // methods lists the ways to install p here, those that need no root first.
 func (in Installer) methods(p Program) (methods []method) {
-	if m, ok := in.conda(p); ok {
+	conda, hasConda := in.conda(p)
+	if hasConda && !p.SystemFirst {
+		methods = append(methods, conda)
+	}
+	if m, ok := in.pip(p); ok {
 		methods = append(methods, m)
 	}
 	for _, s := range []systemManager{
@@ -34,6 +39,9 @@ func (in Installer) methods(p Program) (methods []method) {
 		if path := in.look(s.command); path != "" && s.name != "" {
 			methods = append(methods, in.system(s, path, os.Geteuid()))
 		}
+	}
+	if hasConda && p.SystemFirst {
+		methods = append(methods, conda)
 	}
 	if p.Archive != nil {
 		methods = append(methods, in.archive(p))
@@ -56,6 +64,13 @@ func (in Installer) conda(p Program) (method, bool) {
 		}}, true
 	}
 	return method{}, false
+}
+
+func (in Installer) pip(p Program) (method, bool) {
+	path := cmp.Or(in.look("pip3"), in.look("pip"))
+	return method{how: "with pip", into: func(ctx context.Context, dir string) error {
+		return in.run(ctx, nil, path, "install", "--quiet", "--no-input", "--no-deps", "--no-compile", "--only-binary", ":all:", "--target", dir, p.Pip)
+	}}, path != "" && p.Pip != ""
 }
 
 // A systemManager installs for the whole machine.
