@@ -146,7 +146,7 @@ func (t *turn) executeAll(batch []pending, permitted []int, outcomes []Outcome) 
 	step := t.conv.ID + "-" + strconv.FormatInt(t.started.UnixNano(), 36)
 	run := func(i int) {
 		ctx := t.ctx
-		if batch[i].prepared.Effect == tool.Command {
+		if batch[i].prepared.Effect == tool.Command || batch[i].prepared.Group == tool.Senses {
 			ctx = tool.WithViewer(ctx, t.viewer(batch[i].ID))
 		}
 		outcomes[i] = t.agent.execute(ctx, t.Site, batch[i].prepared, step, history.Title(t.task))

@@ -17,6 +17,8 @@ type Outcome struct {
 	// Tool is the tool that the call's name stood for, or "" when there is none.
 	Tool string
 	tool.Result
+	// Err is the tool's own error, which Output has in words.
+	Err error
 
 	call    *tool.Call
 	refused bool
@@ -102,5 +104,5 @@ func (a *Agent) execute(ctx context.Context, site Site, call *tool.Call, step, l
 	if result.Output, err = a.history.Clip(site.Env.Session, result.Output, site.Env.Limit); err != nil {
 		result.Output += "\n(The part that was cut could not be stored: " + err.Error() + ")"
 	}
-	return Outcome{Tool: call.Name, Result: result, call: call, took: time.Since(started)}
+	return Outcome{Tool: call.Name, Result: result, Err: err, call: call, took: time.Since(started)}
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"slices"
@@ -8,22 +9,24 @@ import (
 
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/task"
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/assets"
+	"github.com/oa/oa/internal/media"
 )
 
 // leastMention is the fewest bytes of a long file that are worth showing.
 const leastMention = 300
 
-// attachMentions shows the model the files that messages name with @, as far as the gate lets it read them unasked.
-// Together they get the room of one result.
+// attachMentions shows the model the files that messages name with @, as far as the gate lets it read them unasked,
+// and the transcripts of the recordings. Together they get the room of one result.
 func (t *turn) attachMentions(messages []history.Entry) error {
-	names, missing := t.mentioned(messages)
+	names, missing := mentioned(t.Env, messages)
 	for _, name := range missing {
 		t.emitText(EventNotice, "@"+name+" is not attached: there is no such file or folder.")
 	}
 	if t.style == guidedStyle {
 		// The guide reads the files that a task names.
-		return nil
+		names = slices.DeleteFunc(names, func(name string) bool { return !media.IsRecording(name) })
 	}
 	var notes []history.Entry
 	for _, name := range names {
@@ -31,14 +34,16 @@ func (t *turn) attachMentions(messages []history.Entry) error {
 			t.emitText(EventNotice, "There is no room for @"+name+" in this message; the model can read it.")
 			continue
 		}
-		reader := "file_read"
-		if info, _ := t.stat(name); info != nil && info.IsDir() {
-			reader = "list_directory"
+		read := t.readMention(name)
+		if t.ctx.Err() != nil {
+			return context.Cause(t.ctx)
 		}
-		args, _ := json.Marshal(map[string]string{"path": name})
-		read := t.agent.RunTool(t.ctx, t.Site, reader, string(args))
 		if read.Failed {
 			reason, _, _ := strings.Cut(strings.TrimSpace(read.Output), "\n")
+			if read.Tool == transcribeFile && read.Err != nil {
+				// The output begins with the words so far.
+				reason = t.Redact(read.Err.Error())
+			}
 			t.emitText(EventNotice, "@"+name+" is not attached. "+reason)
 			continue
 		}
@@ -59,12 +64,46 @@ func (t *turn) attachMentions(messages []history.Entry) error {
 		} else {
 			attached = append(attached, "@"+note.Attached)
 		}
-		notes[i].Text = assets.Prompt("mention", "name", note.Attached, "text", text)
+		prompt := "mention"
+		if media.IsRecording(note.Attached) {
+			prompt = "mention-recording"
+		}
+		notes[i].Text = assets.Prompt(prompt, "name", note.Attached, "text", text)
 	}
 	if len(attached) > 0 {
 		t.emitText(EventNotice, "Attached "+strings.Join(attached, ", ")+".")
 	}
 	return t.conv.Append(notes...)
+}
+
+const transcribeFile = "transcribe_file"
+
+func (t *turn) readMention(name string) Outcome {
+	args, _ := json.Marshal(map[string]string{"path": name})
+	if info, _ := stat(t.Env, name); info != nil && info.IsDir() {
+		return t.agent.RunTool(t.ctx, t.Site, "list_directory", string(args))
+	}
+	if !media.IsRecording(name) {
+		return t.agent.RunTool(t.ctx, t.Site, "file_read", string(args))
+	}
+	// A dropped recording seldom lies in the project, and a guided model would never ask for it.
+	call, _, err := t.agent.prepare(t.Env, transcribeFile, string(args))
+	if err == nil {
+		err = t.permit(call)
+	}
+	// The question was about no reply's calls, so none is to be skipped.
+	if t.redirected = false; err != nil {
+		return failure(t.Site, call, err)
+	}
+	t.emitText(EventNotice, "Transcribing @"+name+".")
+	t.Model.Yield()
+	return t.agent.execute(t.ctx, t.Site, call, newCallID(), "")
+}
+
+// MentionedFiles returns the names after an @ in a message that are on disk, without those that came with a paste.
+func MentionedFiles(env *tool.Env, text string, pasted []string) []string {
+	names, _ := mentioned(env, []history.Entry{{Text: text, Pasted: pasted}})
+	return names
 }
 
 // fairShare returns the most bytes of each text with which all fit a room. Short ones leave theirs to the others.
@@ -77,9 +116,9 @@ func fairShare(notes []history.Entry, room int) int {
 }
 
 // mentioned returns the typed @ words that name something on disk, and those that were plainly meant to.
-func (t *turn) mentioned(messages []history.Entry) (names, missing []string) {
+func mentioned(env *tool.Env, messages []history.Entry) (names, missing []string) {
 	exists := func(name string) bool {
-		_, err := t.stat(name)
+		_, err := stat(env, name)
 		return name != "" && err == nil
 	}
 	for _, message := range messages {
@@ -98,7 +137,7 @@ func (t *turn) mentioned(messages []history.Entry) (names, missing []string) {
 			case slices.Contains(names, word), slices.Contains(missing, word):
 			case exists(word):
 				names = append(names, word)
-			case task.MeansFile(word), nested && exists(folder):
+			case task.MeansFile(word), media.IsRecording(word), nested && exists(folder):
 				missing = append(missing, word)
 			}
 		}
@@ -114,8 +153,8 @@ func (t *turn) pastedIn(m Message) (words []string) {
 	return words
 }
 
-func (t *turn) stat(name string) (os.FileInfo, error) {
-	path, err := t.Env.Resolve(name)
+func stat(env *tool.Env, name string) (os.FileInfo, error) {
+	path, err := env.Resolve(name)
 	if err != nil {
 		return nil, err
 	}

@@ -51,10 +51,14 @@ func candidate(name string) string {
 
 // Pull installs a model for oa's own engine. With no name it takes the best for this machine that can be had.
 func Pull(ctx context.Context, c *feature.Caller, console feature.Console, name string) (local.Installed, error) {
-	return local.Setup(ctx, local.Options{
+	installed, err := local.Setup(ctx, local.Options{
 		Cache: c.Home.Cache, Getenv: c.Getenv, Engine: engineKind.Get(c.Settings), ArchiveURL: archiveURL.Get(c.Settings),
 		Confirm: console.Confirm, Out: console.Out, Terminal: console.Terminal,
 	}, name)
+	if errors.Is(err, feature.ErrDeclined) {
+		err = fmt.Errorf("%w; to use a server of your own, run oa %q", err, "/endpoint URL")
+	}
+	return installed, err
 }
 
 func check(ctx context.Context, c *feature.Caller) []doctor.Finding {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/oa/oa/agent/task"
 	"github.com/oa/oa/assets"
+	"github.com/oa/oa/internal/media"
 )
 
 // Done is what a task had achieved before it was interrupted.
@@ -83,10 +84,18 @@ func Run(c Conversation, request string, done Done) (string, error) {
 	case whole.Text != request && len(whole.Names) == 0:
 		// The request is about what was piped in.
 		return g.Answer("")
+	case !whole.Changes && !whole.Creates && slices.ContainsFunc(task.Mentions(request), g.heard):
+		return g.answer()
 	case whole.Asks && g.hasNotes():
 		return g.answerFromNotes()
 	}
 	return g.choose(existing, missing)
+}
+
+// heard reports whether a mention is a recording whose transcript came with the task.
+func (g *guide) heard(mention string) bool {
+	name := strings.TrimRight(mention, `.,;:!?)'"`)
+	return media.IsRecording(name) && g.Noted("@"+name)
 }
 
 // Plan reads the files that a task names, and has the model answer with no change made.

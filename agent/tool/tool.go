@@ -41,6 +41,7 @@ const (
 	Core        Group = "core"
 	Code        Group = "code"
 	MemoryGroup Group = "memory"
+	Senses      Group = "senses"
 )
 
 // A Spec describes a tool to the model and to the gate.

@@ -144,7 +144,7 @@ const (
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
-	// Subject is the project to trust or the part to set up.
+	// Subject is the project to trust or the part to set up. A space and a job of that part may follow.
 	Subject string `json:"subject,omitempty"`
 }
 

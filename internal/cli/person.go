@@ -100,7 +100,7 @@ func (a *app) console(ctx context.Context) feature.Console {
 		case !terminal:
 			return feature.Usagef("%s There is no terminal to ask in; pass --yes to agree", question)
 		case !a.person.agrees(ctx, question):
-			return fmt.Errorf("nothing was installed; to use a server of your own, run oa %q", "/endpoint URL")
+			return feature.ErrDeclined
 		}
 		return nil
 	}}

@@ -69,6 +69,7 @@ func (a *app) rootCommand() *cobra.Command {
 	a.declareFlags(root)
 	root.AddCommand(a.toolCommand(), a.sessionsCommand(), a.recallCommand(), a.exportCommand(), a.replayCommand(),
 		a.configCommand(), a.trustCommand(), a.modelsCommand(),
+		a.transcribeCommand(),
 		a.setupCommand(), a.doctorCommand(), a.serveCommand(), a.statusCommand(), a.shutdownCommand())
 	addBuiltins(root)
 	return root

@@ -30,12 +30,18 @@ func (a *app) setupCommand() *cobra.Command {
 	_, names := installable()
 	return &cobra.Command{
 		Use: "setup [PART…]", Short: "Install what a part needs: " + strings.Join(names, ", "), ValidArgs: names,
-		RunE: func(cmd *cobra.Command, args []string) error { return a.setup(cmd.Context(), args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return a.setup(cmd.Context(), args, "") },
 	}
 }
 
+// setupNeeded installs what the daemon has asked for: a part, perhaps followed by the one job that is wanted of it.
+func (a *app) setupNeeded(ctx context.Context, subject string) error {
+	part, job, _ := strings.Cut(subject, " ")
+	return a.setup(ctx, []string{part}, job)
+}
+
 // setup installs the named parts, or all.
-func (a *app) setup(ctx context.Context, wanted []string) error {
+func (a *app) setup(ctx context.Context, wanted []string, job string) error {
 	parts, names := installable()
 	for _, name := range wanted {
 		if !slices.Contains(names, name) {
@@ -43,9 +49,11 @@ func (a *app) setup(ctx context.Context, wanted []string) error {
 		}
 	}
 	c, err := a.caller()
+	console := a.console(ctx)
+	console.Job = job
 	for _, part := range parts {
 		if err == nil && (len(wanted) == 0 || slices.Contains(wanted, part.Name)) {
-			err = part.Setup(ctx, c, a.console(ctx))
+			err = part.Setup(ctx, c, console)
 		}
 	}
 	return err

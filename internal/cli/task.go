@@ -117,7 +117,7 @@ func (a *app) submit(ctx context.Context, request api.Submit, view *view) error 
 
 func (a *app) provide(ctx context.Context, need *api.Error) error {
 	if need.Code == api.NeedsSetup {
-		return a.setup(ctx, []string{need.Subject})
+		return a.setupNeeded(ctx, need.Subject)
 	}
 	h, err := home()
 	if err != nil {

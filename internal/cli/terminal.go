@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/policy"
@@ -125,9 +126,10 @@ func (terminalHost) Trust(root string) error {
 	return project.NewTrust(h).Grant(root)
 }
 
-func (h terminalHost) Setup(ctx context.Context, part string) error {
+func (h terminalHost) Setup(ctx context.Context, subject string) error {
+	part, _, _ := strings.Cut(subject, " ")
 	fmt.Fprintf(h.stderr, "Setting up the %s. Your message is sent afterwards.\n", part)
-	return h.setup(ctx, []string{part})
+	return h.setupNeeded(ctx, subject)
 }
 
 func (terminalHost) ReadImage(path string) (chat.Image, error) { return readImage(path) }

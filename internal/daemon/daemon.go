@@ -123,7 +123,7 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 		return closeAll, err
 	}
 
-	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.life.changed, Ask: d.ask}
+	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.life.changed, Ask: d.ask, CallerOf: callerOf}
 	var tools []tool.Tool
 	d.commands = d.allCommands()
 	for _, f := range d.all {

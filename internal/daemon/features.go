@@ -12,6 +12,7 @@ import (
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/models"
+	"github.com/oa/oa/senses"
 )
 
 var linger = config.Duration("linger", 5*time.Minute, "How long the daemon stays after its last client and task.").HomeOnly()
@@ -32,6 +33,7 @@ func newFeatures() features {
 	f.all = []feature.Feature{
 		f.models.Feature(),
 		f.toolbox.Feature(),
+		senses.Feature(),
 	}
 	f.addMemory()
 	f.addCharacter()

@@ -131,7 +131,7 @@ func classify(err error) *api.Error {
 	_, badSession := errors.AsType[*history.NotFoundError](err)
 	switch setup, needed := errors.AsType[*feature.NeedsSetup](err); {
 	case needed:
-		body.Code, body.Subject = api.NeedsSetup, setup.Feature
+		body.Code, body.Subject = api.NeedsSetup, strings.TrimSuffix(setup.Feature+" "+setup.Job, " ")
 	case badSetting || badSession:
 		body.Code = api.Usage
 	case errors.Is(err, agent.ErrClosed):

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/policy"
@@ -33,7 +34,18 @@ func (d *daemon) runTool(ctx context.Context, call api.ToolCall) (api.ToolResult
 	}
 	defer at.close()
 	at.Env.Limit = ownerResultBytes
-	return toolResult(at.Site, d.agent.RunTool(ctx, at.Site, call.Name, call.Args), at.notices), nil
+	outcome := d.agent.RunTool(ctx, at.Site, call.Name, call.Args)
+	if need, ok := errors.AsType[*feature.NeedsSetup](outcome.Err); ok {
+		return api.ToolResult{}, need
+	}
+	return toolResult(at.Site, outcome, at.notices), nil
+}
+
+func callerOf(ctx context.Context) *feature.Caller {
+	if g, ok := agent.GateOf(ctx).(interface{ Caller() *feature.Caller }); ok {
+		return g.Caller()
+	}
+	return nil
 }
 
 func toolResult(at agent.Site, outcome agent.Outcome, notices []string) api.ToolResult {

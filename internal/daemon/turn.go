@@ -10,6 +10,7 @@ import (
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/project"
@@ -35,6 +36,9 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 	case !trusted:
 		return response{}, &api.Error{Code: api.NeedsTrust, Subject: c.Project.Root,
 			Message: c.Project.Root + " is not trusted yet; pass --trust-project (or --yes) to let oa read its settings and work in it"}
+	}
+	if err := d.expect(o, m.Text); err != nil {
+		return response{}, err
 	}
 	m.Session, m.Project, m.Origin, m.Images, m.Client = session.ID, c.Project.Root, policy.Terminal, o.Images, o.Client
 	m.Pasted = o.Pasted
@@ -81,6 +85,23 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 		logError(d.history.NamePlan(feed.Session, plan))
 	}
 	return response{feed: feed}, nil
+}
+
+// expect lets the features ask for a set-up before a message is stored, for the sake of the files that it names.
+func (d *daemon) expect(o order, text string) error {
+	if !o.CanAsk {
+		return nil
+	}
+	files := agent.MentionedFiles(&tool.Env{Dir: o.caller.Project.Dir, Environ: o.caller.Environ}, text, o.Pasted)
+	for _, f := range d.all {
+		if f.Expect == nil {
+			continue
+		}
+		if err := f.Expect(o.caller, files); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // returnToFolder keeps relative paths leading where the conversation's frozen prompt says that they do.

@@ -5,6 +5,7 @@ package feature
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/oa/oa/agent/tool"
@@ -25,6 +26,8 @@ type Feature struct {
 	// Check and Setup run in the client, where sudo can ask.
 	Check func(ctx context.Context, c *Caller) []doctor.Finding
 	Setup func(ctx context.Context, c *Caller, console Console) error
+	// Expect is shown the files that a message names with @, when a person is there to ask. It may return a NeedsSetup.
+	Expect func(c *Caller, files []string) error
 	// Start runs in the daemon.
 	Start func(host Host) (Parts, error)
 }
@@ -35,9 +38,14 @@ type Console struct {
 	Terminal bool
 	// Unanswered is set when Confirm will refuse whatever is asked: there is no terminal and no --yes.
 	Unanswered bool
+	// Job, when set, is that of a NeedsSetup. Only what it needs is to be installed.
+	Job string
 	// Confirm returns an error unless the user agrees.
 	Confirm func(question string) error
 }
+
+// ErrDeclined is Confirm's error when the user says no.
+var ErrDeclined = errors.New("nothing was installed")
 
 // A Host is what the daemon lends to a feature.
 type Host struct {
@@ -48,6 +56,8 @@ type Host struct {
 	Children *proc.Manager
 	// Changed tells the daemon that the answer of Parts.Busy may have changed.
 	Changed func()
+	// CallerOf returns on whose behalf a tool is running, or nil.
+	CallerOf func(ctx context.Context) *Caller
 	// Ask returns the answer of the caller's model.
 	Ask func(ctx context.Context, c *Caller, q Question) (string, error)
 }
@@ -74,7 +84,9 @@ type Status struct {
 // A NeedsSetup error means that a feature's Setup has to run in the client first.
 type NeedsSetup struct {
 	Feature string
-	Cause   error
+	// Job may name the one use of the feature that is wanted.
+	Job   string
+	Cause error
 }
 
 func (e *NeedsSetup) Error() string {

@@ -202,9 +202,6 @@ func (m *model) answered(msg *message, reply api.Reply) {
 		// The wave would otherwise drop out until the new feed says the same.
 		m.turn.enter(history.Running)
 	}
-	if reply.Working {
-		m.tellRecordings(msg.draft)
-	}
 	if reply.Working && m.outbox.stop {
 		m.stopTask()
 	}

@@ -102,7 +102,7 @@ func TestPastedMentionsAreNotMeant(t *testing.T) {
 	})
 }
 
-func TestRecordingGoesAsAPathApartFromAPaste(t *testing.T) {
+func TestRecordingGoesAsAMentionApartFromAPaste(t *testing.T) {
 	withRig(t, "s", func(r *rig) {
 		path, lines := r.TempDir()+"/a.wav", strings.Repeat("1\n", 20)+"30"
 		if err := appendTo(path, nil); err != nil {
@@ -114,8 +114,10 @@ func TestRecordingGoesAsAPathApartFromAPaste(t *testing.T) {
 		r.wait(time.Second)
 		r.press(tea.KeyEnter)
 		r.wait(time.Minute)
-		r.sent(lines + "\n" + path)
-		r.sees("cannot transcribe")
+		r.sent(lines + "\n@" + path)
+		if pasted := r.said[0].Pasted; len(pasted) > 0 {
+			r.Errorf("the drop is marked as pasted, and would not be attached: %q", pasted)
+		}
 	})
 	if got := slices.Concat(editor.Of(&editor.Chip{Text: "a"}), editor.Of(&editor.Chip{Text: "b"}), editor.Plain(",")).Text(); got != "a b," {
 		t.Errorf("two chips give %q", got)

@@ -14,8 +14,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/oa/oa/agent/task"
+	"github.com/oa/oa/internal/media"
 	"github.com/oa/oa/internal/tui/editor"
-	"github.com/oa/oa/internal/tui/stream"
 	"github.com/oa/oa/models/chat"
 )
 
@@ -54,7 +54,7 @@ func (m *model) paste(text string) {
 	case m.chooser != nil:
 		m.chooser.filter.Insert(editor.Plain(clip(text, 200)))
 		m.chooser.narrow()
-	case len(paths) <= maxDropped && slices.ContainsFunc(paths, func(path string) bool { return isImage(path) || isRecording(path) }):
+	case len(paths) <= maxDropped && slices.ContainsFunc(paths, func(path string) bool { return media.IsImage(path) || media.IsRecording(path) }):
 		for _, path := range paths {
 			m.attach(path)
 		}
@@ -79,24 +79,6 @@ func pastedMentions(d editor.Draft) []string {
 	return slices.DeleteFunc(task.Mentions(d.Text()), func(word string) bool { return slices.Contains(meant, word) })
 }
 
-const noTranscribing = "oa cannot transcribe recordings, so the model gets only the file's path."
-
-func (m *model) tellRecordings(d editor.Draft) {
-	if slices.ContainsFunc(d.Chips(), func(chip *editor.Chip) bool { return chip.Recording }) {
-		m.stream.Add(stream.Notice, noTranscribing)
-	}
-}
-
-func hasExtension(path, extensions string) bool {
-	return slices.Contains(strings.Fields(extensions), strings.ToLower(filepath.Ext(path)))
-}
-
-func isImage(path string) bool { return hasExtension(path, ".png .jpg .jpeg .gif .webp") }
-
-func isRecording(path string) bool {
-	return hasExtension(path, ".wav .mp3 .m4a .aac .flac .ogg .oga .opus .aiff .amr .webm .mp4 .mov .mkv")
-}
-
 // attach adds a file at the cursor. The chip is there at once, since Enter may be the very next key.
 // If the file turns out to be no good, its path takes the chip's place.
 func (m *model) attach(path string) {
@@ -104,13 +86,13 @@ func (m *model) attach(path string) {
 	chip := &editor.Chip{Label: "File " + name, Text: mentionOf(path), Mention: true}
 	check := func() error { _, err := os.Stat(path); return err }
 	switch {
-	case isImage(path) || slices.Contains(m.Images, path):
+	case media.IsImage(path) || slices.Contains(m.Images, path):
 		// It is read now: a screenshot tool may delete its file soon after the drop.
 		read := sync.OnceValues(func() (chat.Image, error) { return m.Host.ReadImage(path) })
 		*chip = editor.Chip{Label: "Image " + name, Text: "[image: " + filepath.Base(path) + "]", Image: read}
 		check = func() error { _, err := read(); return err }
-	case isRecording(path):
-		*chip = editor.Chip{Label: "Recording " + name, Text: strings.TrimPrefix(mentionOf(path), "@"), Recording: true}
+	case media.IsRecording(path):
+		chip.Label = "Recording " + name
 	}
 	if before := m.editor.Before(); before != "" && before == strings.TrimRightFunc(before, unicode.IsSpace) {
 		m.editor.Insert(editor.Plain(" "))
@@ -122,8 +104,6 @@ func (m *model) attach(path string) {
 			if err != nil {
 				m.editor.Swap(chip, path)
 				m.say("Not attached: " + err.Error())
-			} else if isRecording(path) {
-				m.say(noTranscribing)
 			}
 		}
 	})

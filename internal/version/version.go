@@ -16,12 +16,15 @@ type Build struct {
 	Built time.Time `json:"built"`
 }
 
-// Name returns the module's version, or "devel" for a build that has none.
+// Devel is the Name of a build that has no version.
+const Devel = "devel"
+
+// Name returns the module's version, or Devel.
 func Name() string {
 	if info, ok := debug.ReadBuildInfo(); ok && semver.IsValid(info.Main.Version) {
 		return info.Main.Version
 	}
-	return "devel"
+	return Devel
 }
 
 // Current returns the running program's build.

@@ -72,6 +72,11 @@ func pick(names []string, quantisation string) (string, bool) {
 	return "", false
 }
 
+// Safetensors finds a model's weights in that format, whole or in shards, and what describes them.
+func (c *Client) Safetensors(ctx context.Context, repo string) ([]File, error) {
+	return c.safetensors(ctx, repo, nil)
+}
+
 // safetensors finds the weights and what describes them. listed is nil when the hub cannot list.
 func (c *Client) safetensors(ctx context.Context, repo string, listed []string) ([]File, error) {
 	const index = "model.safetensors.index.json"

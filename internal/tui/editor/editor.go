@@ -18,8 +18,8 @@ import (
 // A Chip is drawn as its Label and sent as its Text.
 type Chip struct {
 	Label, Text string
-	// Mention marks a file's @ word, and Recording the path of a sound or a film.
-	Mention, Recording bool
+	// Mention marks a file's @ word.
+	Mention bool
 	// Image, when set, returns the picture that goes with the message. It may block.
 	Image func() (chat.Image, error)
 }

@@ -1,0 +1,20 @@
+//go:build cgo
+
+// Command oa-senses holds oa's native code for hearing and speaking. oa starts it, and talks to it on stdin and stdout.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/oa/oa/internal/version"
+	"github.com/oa/oa/senses/worker"
+)
+
+func main() {
+	if len(os.Args) != 2 || os.Args[1] != "serve" {
+		fmt.Fprintf(os.Stderr, "oa-senses %s is started by oa; try `oa transcribe --help`\n", version.Name())
+		os.Exit(2)
+	}
+	worker.Serve(os.Stdin, os.Stdout)
+}

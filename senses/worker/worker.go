@@ -1,0 +1,51 @@
+//go:build cgo
+
+package worker
+
+import (
+	"context"
+	"io"
+	"runtime"
+
+	"github.com/oa/oa/internal/version"
+	"github.com/oa/oa/senses/ort"
+	"github.com/oa/oa/senses/wire"
+)
+
+// mostThreads is where more threads stop helping models of this size.
+const mostThreads = 8
+
+type worker struct{ shelf shelf }
+
+// Serve answers requests until they end.
+func Serve(requests io.Reader, replies io.Writer) {
+	w := new(worker)
+	wire.Serve(requests, replies,
+		wire.Handle(wire.Hello, hello),
+		wire.Handle(wire.Load, w.load),
+	)
+}
+
+func hello(context.Context, wire.None, func(wire.None)) (wire.Identity, error) {
+	return wire.Identity{Protocol: wire.Protocol, Version: version.Name()}, nil
+}
+
+func (w *worker) runtime(parts wire.Parts) (*ort.Runtime, error) {
+	return keep(&w.shelf, parts.Runtime, func() (*ort.Runtime, error) {
+		return ort.Load(parts.Runtime, min(runtime.GOMAXPROCS(0), mostThreads))
+	})
+}
+
+// model returns the model at path, which open reads on its first use. All requests share it.
+func model[T any](w *worker, parts wire.Parts, path string, open func(rt *ort.Runtime) (T, error)) (loaded T, err error) {
+	rt, err := w.runtime(parts)
+	if err != nil {
+		return loaded, err
+	}
+	return keep(&w.shelf, path, func() (T, error) { return open(rt) })
+}
+
+func (w *worker) load(_ context.Context, parts wire.Parts, _ func(wire.None)) (wire.None, error) {
+	_, err := w.runtime(parts)
+	return wire.None{}, err
+}
