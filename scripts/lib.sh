@@ -93,11 +93,38 @@ package_of() {
 	*:setsid | *:setpriv) echo util-linux ;;
 	apt-get:cc) echo gcc libc6-dev ;;
 	*:cc) echo gcc ;;
+	apt-get:portaudio) echo portaudio19-dev pkg-config ;;
+	dnf:portaudio) echo portaudio-devel pkgconf-pkg-config ;;
+	*:portaudio) echo portaudio pkgconf ;;
+	apt-get:alsa-pulse) echo libasound2-plugins ;;
+	dnf:alsa-pulse) echo alsa-plugins-pulseaudio ;;
+	*:alsa-pulse) echo alsa-plugins ;;
+	pacman:pactl) echo libpulse ;;
+	*:pactl) echo pulseaudio-utils ;;
+	dnf:ffmpeg) echo ffmpeg-free ;;
 	brew:node | brew:npm) echo node ;;
 	*:node) echo nodejs ;;
 	pacman:python3 | brew:python3) echo python ;;
 	*) echo "$2" ;;
 	esac
+}
+
+# provided NAME is have, for the libraries that package_of knows too.
+provided() {
+	case $1 in
+	portaudio) pkg-config --exists portaudio-2.0 2>/dev/null ;;
+	alsa-pulse) [ -n "$(find /usr/lib/alsa-lib /usr/lib64/alsa-lib /usr/lib/*/alsa-lib -name libasound_module_pcm_pulse.so 2>/dev/null)" ] ;;
+	*) have "$1" ;;
+	esac
+}
+
+# voice_needs prints what the cgo packages need to build, and their tests to run.
+voice_needs() {
+	echo cc portaudio ffmpeg espeak-ng
+	[ "$(uname -s)" = Linux ] || return 0
+	echo pactl alsa-pulse
+	# The package could replace a desktop's own sound server.
+	have pipewire || echo pulseaudio
 }
 
 # need COMMAND… installs those that are missing, with the system's package manager.
@@ -107,7 +134,7 @@ need() (
 		have "$manager" && break
 	done
 	for name; do
-		have "$name" || missing="$missing $name" packages="$packages $(package_of "$manager" "$name")"
+		provided "$name" || missing="$missing $name" packages="$packages $(package_of "$manager" "$name")"
 	done
 	[ -n "$missing" ] || exit 0
 	say "installing$packages"
