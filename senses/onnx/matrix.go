@@ -1,0 +1,51 @@
+package onnx
+
+import "math"
+
+// Block is how many weights of a row share a scale. A matrix's width must be a multiple of it.
+const Block = 64
+
+// zero is the byte that stands for a weight of 0.
+const zero = 128
+
+// A Matrix is a constant of 8-bit weights.
+type Matrix struct {
+	rows, columns   int
+	weights, scales string
+}
+
+// Matrix quantises values, which lie row after row.
+func (g *Graph) Matrix(values []float32, rows, columns int) Matrix {
+	weights, scales := quantise(values)
+	return Matrix{rows, columns, g.external(Uint8, weights, []int{rows, columns / Block, Block}), g.Floats(scales, rows, columns/Block)}
+}
+
+func quantise(values []float32) (weights []byte, scales []float32) {
+	weights, scales = make([]byte, len(values)), make([]float32, len(values)/Block)
+	for b := range scales {
+		block := values[b*Block:][:Block]
+		var largest float32
+		for _, value := range block {
+			largest = max(largest, value, -value)
+		}
+		scales[b] = max(largest/127, 1e-30)
+		for i, value := range block {
+			weights[b*Block+i] = byte(zero + math.RoundToEven(float64(value/scales[b])))
+		}
+	}
+	return weights, scales
+}
+
+// Linear multiplies x by the matrix's transpose in 8-bit arithmetic, and adds the bias unless that is "".
+func (g *Graph) Linear(x string, m Matrix, bias string) string {
+	return g.Op("com.microsoft.MatMulNBits", []string{x, m.weights, m.scales, "", "", bias},
+		Int("K", m.columns), Int("N", m.rows), Int("bits", 8), Int("block_size", Block), Int("accuracy_level", 4))
+}
+
+// Rows looks up a list of rows, as floats of the shape [1, rows, columns].
+func (g *Graph) Rows(m Matrix, indices string) string {
+	weights := g.Op("Cast", []string{g.Op("Gather", []string{m.weights, indices})}, Int("to", int(Float32)))
+	weights = g.Op("Sub", []string{weights, g.Floats([]float32{zero}, 1)})
+	scales := g.Op("Unsqueeze", []string{g.Op("Gather", []string{m.scales, indices}), g.List(2)})
+	return g.Op("Reshape", []string{g.Op("Mul", []string{weights, scales}), g.List(1, -1, m.columns)})
+}
