@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,9 +17,9 @@ type log struct {
 	described, ended chan struct{}
 	duration         time.Duration
 
-	// estimated is set when the duration is only a guess from the file's size.
-	opened, estimated, video, damaged bool
-	sound                             bool
+	opened, sound, video, damaged bool
+	// estimated is set when the duration is only a guess from the file's size, and unbounded for a WAV that was written to a pipe.
+	estimated, unbounded bool
 	// channels is set for a track whose channels have no known places.
 	channels int
 	// refused is set for a format that is not among the containers.
@@ -74,13 +73,12 @@ func (l *log) noteInput(line string) {
 	}
 }
 
-// signsOfDamage are the warnings that mean it. Every error does.
-var signsOfDamage = []string{"Packet corrupt", "filesize and duration do not match"}
-
 func (l *log) noteTrouble(line string) {
 	l.estimated = l.estimated || strings.Contains(line, "Estimating duration from bitrate")
 	l.refused = l.refused || strings.Contains(line, "not on whitelist")
-	l.damaged = l.damaged || slices.ContainsFunc(signsOfDamage, func(sign string) bool { return strings.Contains(line, sign) })
+	l.unbounded = l.unbounded || strings.Contains(line, "Ignoring maximum wav data size")
+	// Two warnings mean damage, and every error does.
+	l.damaged = l.damaged || strings.Contains(line, "Packet corrupt") && !l.unbounded || strings.Contains(line, "filesize and duration do not match")
 	for _, level := range []string{"[error] ", "[fatal] "} {
 		if _, message, ok := strings.Cut(line, level); ok {
 			l.damaged, l.firstError = true, cmp.Or(l.firstError, message)

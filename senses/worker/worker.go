@@ -23,6 +23,7 @@ func Serve(requests io.Reader, replies io.Writer) {
 	wire.Serve(requests, replies,
 		wire.Handle(wire.Hello, hello),
 		wire.Handle(wire.Load, w.load),
+		wire.Handle(wire.Transcribe, w.transcribe),
 	)
 }
 
@@ -47,5 +48,14 @@ func model[T any](w *worker, parts wire.Parts, path string, open func(rt *ort.Ru
 
 func (w *worker) load(_ context.Context, parts wire.Parts, _ func(wire.None)) (wire.None, error) {
 	_, err := w.runtime(parts)
+	if err == nil && parts.Whisper != "" {
+		_, err = w.recogniser(parts)
+	}
+	if err == nil && parts.Detector != "" {
+		var detector io.Closer
+		if detector, err = w.detector(parts); err == nil {
+			err = detector.Close()
+		}
+	}
 	return wire.None{}, err
 }

@@ -1,0 +1,58 @@
+//go:build cgo
+
+package worker
+
+import (
+	"context"
+	"time"
+
+	"github.com/oa/oa/senses/audio"
+	"github.com/oa/oa/senses/ort"
+	"github.com/oa/oa/senses/scribe"
+	"github.com/oa/oa/senses/vad"
+	"github.com/oa/oa/senses/whisper"
+	"github.com/oa/oa/senses/wire"
+)
+
+func (w *worker) recogniser(parts wire.Parts) (*whisper.Model, error) {
+	return model(w, parts, parts.Whisper, func(rt *ort.Runtime) (*whisper.Model, error) { return whisper.Open(rt, parts.Whisper) })
+}
+
+// detector returns one that the caller closes, since it follows a single stream.
+func (w *worker) detector(parts wire.Parts) (*vad.Detector, error) {
+	rt, err := w.runtime(parts)
+	if err != nil {
+		return nil, err
+	}
+	return vad.Open(rt, parts.Detector)
+}
+
+func (w *worker) transcribe(ctx context.Context, r wire.TranscribeRequest, emit func(wire.Transcribed)) (wire.Recording, error) {
+	file, err := audio.Open(ctx, r.Parts.FFmpeg, r.Path)
+	if err != nil {
+		return wire.Recording{}, err
+	}
+	defer file.Close()
+	progress := wire.Transcribed{Total: file.Duration}
+	emit(progress)
+	recogniser, err := w.recogniser(r.Parts)
+	if err != nil {
+		return wire.Recording{}, err
+	}
+	detector, err := w.detector(r.Parts)
+	if err != nil {
+		return wire.Recording{}, err
+	}
+	defer detector.Close()
+	err = scribe.Transcribe(ctx, file, detector, recogniser, whisper.Options{Language: r.Language},
+		func(s scribe.Segment) error {
+			progress.Done = max(progress.Done, s.End)
+			emit(wire.Transcribed{Done: progress.Done, Total: progress.Total, Segment: new(wire.Segment(s))})
+			return nil
+		},
+		func(done time.Duration) {
+			progress.Done = max(progress.Done, done)
+			emit(progress)
+		})
+	return wire.Recording{Length: file.Position(), Damage: file.Damage(), Silent: file.Silent()}, err
+}
