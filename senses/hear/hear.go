@@ -1,0 +1,98 @@
+package hear
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/oa/oa/senses/audio"
+)
+
+// Frame is the number of samples that a Detector takes: 32 ms.
+const Frame = 512
+
+// A Detector gives the probability that the next frame of a stream is speech.
+type Detector interface {
+	Step(frame []float32) (float32, error)
+}
+
+// A Recogniser reads up to 30 seconds, and gives no text where it finds no speech.
+// It stops soon after ctx ends, and may be called again before it has.
+type Recogniser func(ctx context.Context, samples []float32, hints Hints) (Words, error)
+
+// Hints go with the samples.
+type Hints struct {
+	// Language is as in Options, or what an earlier part of the turn was in.
+	Language string
+	// Prompt is text whose spelling is to be favoured.
+	Prompt string
+	// Partial marks speech that breaks off, where a second try is not worth its time.
+	Partial bool
+}
+
+// Words are what was said, and the code of its language.
+type Words struct{ Text, Language string }
+
+// Options say how to listen.
+type Options struct {
+	// Language is passed to the recogniser.
+	Language string `json:"language,omitempty"`
+	// Pause is the silence that ends an unfinished sentence. The other waits follow from it.
+	Pause time.Duration `json:"pause"`
+	// WakePhrase, if set, must begin a turn, unless that comes within FollowUp of the last.
+	WakePhrase string        `json:"wakePhrase,omitempty"`
+	FollowUp   time.Duration `json:"followUp,omitempty"`
+	// FinalOnly saves the work of partial results.
+	FinalOnly bool `json:"finalOnly,omitempty"`
+	// Live is for a source that gives sound as it happens, and keeps it while Listen is busy.
+	// Recognition then runs ahead of need, and a partial result that is late is left out.
+	Live bool `json:"-"`
+}
+
+// Listen calls emit, on its own goroutine, until the source or ctx ends. The source's
+// end, or its failure, also ends the turn that is open.
+func Listen(ctx context.Context, source audio.Reader, detector Detector, recognise Recogniser, options Options, emit func(Event)) error {
+	l := &listener{Options: options, recognise: recognise, emit: emit, phrase: split(options.WakePhrase)}
+	if len(l.phrase) > 0 {
+		// The recogniser copies the prompt's style, and the end of a turn is told by punctuation.
+		l.prompt = strings.TrimRight(options.WakePhrase, " "+clauseMarks) + "."
+	}
+	defer l.readers.Wait()
+	defer l.abandon()
+	for frame := make([]float32, Frame); ctx.Err() == nil; {
+		n, ended := fill(source, frame)
+		if n > 0 {
+			chance, err := detector.Step(frame)
+			if err == nil {
+				err = l.step(ctx, frame, chance)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if ended != nil && ctx.Err() == nil {
+			if errors.Is(ended, io.EOF) {
+				ended = nil
+			}
+			return errors.Join(ended, l.flush(ctx))
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// fill pads the source's last frame with silence.
+func fill(source audio.Reader, frame []float32) (filled int, err error) {
+	for filled < len(frame) && err == nil {
+		var n int
+		n, err = source.Read(frame[filled:])
+		filled += n
+	}
+	clear(frame[filled:])
+	return filled, err
+}
+
+func framesIn(d time.Duration) int { return int(d / audio.Duration(Frame)) }
+
+func seconds(frames int) float64 { return float64(frames*Frame) / audio.SampleRate }
