@@ -101,8 +101,9 @@ func (a *Agent) execute(ctx context.Context, site Site, call *tool.Call, step, l
 		result.Failed, result.Output = true, strings.TrimSpace(result.Output+"\n"+err.Error())
 	}
 	result.Output, result.Diff = site.Redact(result.Output), site.Redact(result.Diff)
-	if result.Output, err = a.history.Clip(site.Env.Session, result.Output, site.Env.Limit); err != nil {
-		result.Output += "\n(The part that was cut could not be stored: " + err.Error() + ")"
+	var unstored error
+	if result.Output, unstored = a.history.Clip(site.Env.Session, result.Output, site.Env.Limit); unstored != nil {
+		result.Output += "\n(The part that was cut could not be stored: " + unstored.Error() + ")"
 	}
 	return Outcome{Tool: call.Name, Result: result, Err: err, call: call, took: time.Since(started)}
 }
