@@ -24,12 +24,12 @@ var (
 // AutoLanguage leaves the language to be detected.
 const AutoLanguage = "auto"
 
-// CheckLanguage refuses what cannot be a language's code. Only the model knows which codes it has.
+// CheckLanguage refuses what cannot be a language's code or English name. Only the model knows which it has.
 func CheckLanguage(code string) error {
-	if code == AutoLanguage || (len(code) == 2 || len(code) == 3) && strings.Trim(code, "abcdefghijklmnopqrstuvwxyz") == "" {
+	if len(code) >= 2 && strings.Trim(strings.ToLower(code), "abcdefghijklmnopqrstuvwxyz ") == "" {
 		return nil
 	}
-	return errors.New("must be auto, or a code such as en or de")
+	return errors.New("must be auto, a code such as de, or an English name such as German")
 }
 
 func settings() []config.Setting {

@@ -86,7 +86,9 @@ func TestEveryFormatRateAndLayout(t *testing.T) {
 
 func TestACutFileGivesWhatItHasAndSaysSo(t *testing.T) {
 	s := newStudio(t)
-	for name, args := range map[string]string{"a.wav": tone, "a.flac": tone, "a.mp3": tone, "a.m4a": tone + "-movflags faststart", "a.mkv": tone} {
+	for name, args := range map[string]string{
+		"a.wav": tone, "a.flac": tone, "a.mp3": tone, "a.opus": tone, "a.m4a": tone + "-movflags faststart", "a.mkv": tone,
+	} {
 		if f, _ := s.read(s.halve(s.make(name, args))); !strings.Contains(f.Damage(), "cut off") || f.Position() < time.Second {
 			t.Errorf("%s: read %s, damage %q", name, f.Position(), f.Damage())
 		}

@@ -27,6 +27,7 @@ type File struct {
 	// Duration is the length that the file claims, or 0.
 	Duration time.Duration
 
+	path    string
 	ctx     context.Context
 	stop    context.CancelFunc
 	ffmpeg  *exec.Cmd
@@ -88,7 +89,7 @@ func evenMix(channels int) string {
 
 func decode(ctx context.Context, ffmpeg, path, mix string) (*File, error) {
 	running, stop := context.WithCancel(ctx)
-	f := &File{ctx: ctx, stop: stop}
+	f := &File{path: path, ctx: ctx, stop: stop}
 	// Filling the gaps in a track keeps the times true to the picture.
 	f.ffmpeg = exec.CommandContext(running, ffmpeg, "-nostdin", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info",
 		"-protocol_whitelist", "file", "-format_whitelist", containers, "-i", "file:"+path,
@@ -166,7 +167,7 @@ func (f *File) Damage() string {
 	switch {
 	case short:
 		return fmt.Sprintf("the file is cut off or damaged: only %s of its %s could be read", read, f.Duration.Round(100*time.Millisecond))
-	case f.log.damaged:
+	case f.log.damaged || unfinishedOgg(f.path):
 		return fmt.Sprintf("the file is cut off or damaged: %s could be read", read)
 	}
 	return ""
