@@ -16,21 +16,21 @@ type Matrix struct {
 
 // Matrix quantises values, which lie row after row.
 func (g *Graph) Matrix(values []float32, rows, columns int) Matrix {
-	weights, scales := quantise(values)
+	weights, scales := quantise(values, Block)
 	return Matrix{rows, columns, g.external(Uint8, weights, []int{rows, columns / Block, Block}), g.Floats(scales, rows, columns/Block)}
 }
 
-func quantise(values []float32) (weights []byte, scales []float32) {
-	weights, scales = make([]byte, len(values)), make([]float32, len(values)/Block)
+func quantise(values []float32, size int) (weights []byte, scales []float32) {
+	weights, scales = make([]byte, len(values)), make([]float32, len(values)/size)
 	for b := range scales {
-		block := values[b*Block:][:Block]
+		block := values[b*size:][:size]
 		var largest float32
 		for _, value := range block {
 			largest = max(largest, value, -value)
 		}
 		scales[b] = max(largest/127, 1e-30)
 		for i, value := range block {
-			weights[b*Block+i] = byte(zero + math.RoundToEven(float64(value/scales[b])))
+			weights[b*size+i] = byte(zero + math.RoundToEven(float64(value/scales[b])))
 		}
 	}
 	return weights, scales
@@ -49,3 +49,29 @@ func (g *Graph) Rows(m Matrix, indices string) string {
 	scales := g.Op("Unsqueeze", []string{g.Op("Gather", []string{m.scales, indices}), g.List(2)})
 	return g.Op("Reshape", []string{g.Op("Mul", []string{weights, scales}), g.List(1, -1, m.columns)})
 }
+
+// BatchLinear is Linear for x of the shape [1, many, columns], with one scale for each row of x and of the weights. That is
+// coarser than a Matrix, but lets a processor sum whole rows as integers, which is twice as fast. GPUs lack the operator.
+func (g *Graph) BatchLinear(x string, values []float32, rows, columns int, bias string) string {
+	byRow, scales := quantise(values, columns)
+	weights := make([]byte, len(byRow))
+	for i, weight := range byRow {
+		weights[i%columns*rows+i/columns] = weight - zero
+	}
+	x, step := g.quantiseRows(x)
+	product := g.Op("com.microsoft.MatMulIntegerToFloat", []string{x, g.external(Int8, weights, []int{columns, rows}), g.Floats([]float32{1}, 1), g.Floats(scales, rows), g.zero()})
+	if product = g.Op("Mul", []string{product, step}); bias == "" {
+		return product
+	}
+	return g.Op("Add", []string{product, bias})
+}
+
+func (g *Graph) quantiseRows(x string) (bytes, step string) {
+	largest := g.Op("ReduceMax", []string{g.Op("Abs", []string{x})}, Ints("axes", -1))
+	step = g.Op("Div", []string{g.Op("Max", []string{largest, g.Floats([]float32{1e-20}, 1)}), g.Floats([]float32{127}, 1)})
+	steps := g.Op("Reshape", []string{step, g.List(-1)})
+	zeros := g.Op("Expand", []string{g.zero(), g.Op("Shape", []string{steps})})
+	return g.Op("QuantizeLinear", []string{x, steps, zeros}, Int("axis", 1)), step
+}
+
+func (g *Graph) zero() string { return g.external(Uint8, []byte{zero}, nil) }

@@ -75,6 +75,9 @@ func useDirectML(options *onnxruntime.SessionOptions) error {
 	return options.AppendExecutionProviderDirectML(0)
 }
 
+// HasGPU says whether Open tries a GPU.
+func (r *Runtime) HasGPU() bool { return r.gpu != nil }
+
 // Open opens a model on the GPU, or on the processor if there is none or it refuses the model.
 func (r *Runtime) Open(path string, inputs, outputs []string) (*onnxruntime.DynamicAdvancedSession, error) {
 	if r.gpu != nil {

@@ -24,6 +24,8 @@ type config struct {
 	// AudioPositions and TextPositions are the lengths of the encoder's and the decoder's windows.
 	AudioPositions int `json:"max_source_positions"`
 	TextPositions  int `json:"max_target_positions"`
+	// ForGPU keeps the graphs to operators that a GPU has.
+	ForGPU bool `json:"-"`
 }
 
 func readConfig(dir string) (config, error) {

@@ -21,13 +21,14 @@ const (
 )
 
 // prepare does all of opening a model that needs no runtime.
-func prepare(dir string) (c config, v *vocabulary, graphs string, err error) {
+func prepare(dir string, forGPU bool) (c config, v *vocabulary, graphs string, err error) {
 	if c, err = readConfig(dir); err != nil {
 		return c, nil, "", err
 	}
 	if v, err = readVocabulary(dir, c); err != nil {
 		return c, nil, "", err
 	}
+	c.ForGPU = forGPU
 	graphs, err = ensureGraphs(dir, c)
 	return c, v, graphs, err
 }

@@ -21,7 +21,7 @@ func TestGraphsAreWrittenOnceForEachSetOfWeights(t *testing.T) {
 		t.Fatal(err)
 	}
 	open := func() {
-		if _, _, _, err := prepare(dir); err != nil {
+		if _, _, _, err := prepare(dir, false); err != nil {
 			t.Error(err)
 		}
 	}
@@ -58,7 +58,7 @@ func TestABadFolderIsExplainedAndGetsNoGraphs(t *testing.T) {
 	} {
 		dir := toyFolder(t)
 		write(t, dir, test.file, []byte(test.content))
-		if _, _, _, err := prepare(dir); err == nil || !strings.Contains(err.Error(), test.want) || graphFolders(dir) != nil {
+		if _, _, _, err := prepare(dir, false); err == nil || !strings.Contains(err.Error(), test.want) || graphFolders(dir) != nil {
 			t.Errorf("got %v and %q, want %q", err, graphFolders(dir), test.want)
 		}
 	}

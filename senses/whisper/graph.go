@@ -10,14 +10,16 @@ import (
 )
 
 // graphVersion must grow whenever the graphs that this file writes change.
-const graphVersion = 1
+const graphVersion = 2
 
 // A builder writes a graph from a checkpoint. After the first failure it reads no more.
 type builder struct {
 	*onnx.Graph
 	config
 	checkpoint *onnx.Checkpoint
-	err        error
+	// batched says that the graph takes many positions at a time, on a processor.
+	batched bool
+	err     error
 }
 
 func writeGraph(path string, c config, checkpoint *onnx.Checkpoint, build func(*builder)) error {
@@ -44,6 +46,7 @@ func (c config) cacheShape(length int) []int {
 
 // encoder takes any even number of frames, and gives what each of the decoder's layers attends to.
 func (b *builder) encoder() {
+	b.batched = !b.ForGPU
 	x := b.Input("mel", onnx.Float32, 1, b.Mels, onnx.Any)
 	x = b.convolve(x, "encoder.conv1", b.Mels, 1)
 	x = b.convolve(x, "encoder.conv2", b.Width, 2)
@@ -119,6 +122,9 @@ func (b *builder) linear(x, name string, rows, columns int) string {
 	var bias string
 	if b.checkpoint.Has(b.stored(name + ".bias")) {
 		bias = b.constant(name+".bias", rows)
+	}
+	if b.batched {
+		return b.BatchLinear(x, b.read(name+".weight", rows, columns), rows, columns, bias)
 	}
 	return b.Linear(x, b.matrix(name+".weight", rows, columns), bias)
 }

@@ -18,7 +18,7 @@ import (
 // Open loads the model in dir, which holds config.json, the safetensors weights, and either
 // tokenizer.json or vocab.json with added_tokens.json.
 func Open(rt *ort.Runtime, dir string) (*Model, error) {
-	c, v, graphs, err := prepare(dir)
+	c, v, graphs, err := prepare(dir, rt.HasGPU())
 	switch {
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS), errors.Is(err, syscall.ENOSPC):
 		return nil, fmt.Errorf("load Whisper from %s: %w; oa needs to write a converted copy there, so free some space or copy the folder to a place of your own", dir, err)

@@ -9,11 +9,14 @@ import (
 	"unicode"
 )
 
-// These limits are the makers'.
 const (
+	// These limits are the makers'.
 	poorLogProb    = -1.0
-	likelySilence  = 0.6
 	mostCompressed = 2.4
+
+	// Clear speech stays on the right side of these.
+	goodLogProb     = -0.7
+	possibleSilence = 0.25
 )
 
 // A reading is one attempt at a clip.
@@ -49,7 +52,7 @@ func (m *Model) bestReading(ctx context.Context, c clip, o Options) (best readin
 		if err == nil {
 			best, err = m.read(ctx, c, h, o.Prompt, 0)
 		}
-		if err != nil || o.Draft || window < fullWindow && best.convincing(c) {
+		if err != nil || o.Draft || best.convincing(c) {
 			return best, err
 		}
 		if window == fullWindow {
@@ -57,7 +60,7 @@ func (m *Model) bestReading(ctx context.Context, c clip, o Options) (best readin
 		}
 		window = fullWindow
 	}
-	for step := 1; step <= 5 && best.failed() && best.noSpeech <= likelySilence; step++ {
+	for step := 1; step <= 5 && best.worthRetrying(); step++ {
 		// A prompt can be what leads the model astray.
 		if step == 3 {
 			o.Prompt = ""
@@ -91,16 +94,20 @@ func (m *Model) listen(ctx context.Context, c clip, window int, language string)
 	return hearing{language, probability(logits, m.noSpeech)}, nil
 }
 
-func (r reading) failed() bool { return r.looped || r.logProb < poorLogProb }
+// worthRetrying is false for likely noise, where enough tries would find some text that passes.
+func (r reading) worthRetrying() bool {
+	return (r.looped || r.logProb < poorLogProb) && r.noSpeech <= possibleSilence
+}
 
 // convincing says that a reading from a short window needs no second opinion.
 func (r reading) convincing(c clip) bool {
-	return !r.failed() && !r.invented() && r.resume == 0 && r.spans[len(r.spans)-1].end >= c.soundEnd-second
+	return !r.invented() && r.logProb >= goodLogProb && r.noSpeech <= possibleSilence && r.resume == 0 && r.spans[len(r.spans)-1].end >= c.soundEnd-second
 }
 
-// invented says that there is no speech behind the text.
+// invented says that there is no speech behind the text. The makers ask for both likely silence and
+// poor text, which lets stock phrases through; here the more of the one, the less is needed of the other.
 func (r reading) invented() bool {
-	return len(r.spans) == 0 || r.looped || r.noSpeech > likelySilence && r.logProb < poorLogProb
+	return len(r.spans) == 0 || r.looped || r.noSpeech > possibleSilence && r.logProb-r.noSpeech < poorLogProb-possibleSilence
 }
 
 // spans cuts tokens at their timestamps. Text after the last lasts to the clip's end.
