@@ -66,6 +66,21 @@
 // A jump is Ctrl+Home or Ctrl+End, and a resize goes between 120 and 60 columns; each
 // lasts until a mark in the line at that end of the transcript is drawn.
 //
+// # speech
+//
+// OA_CORPUS names a folder with speech/transcripts.tsv and noise/transcripts.tsv, whose
+// columns are file, seconds, language and text. The speech is that in librispeech/ and
+// fleurs/. oa-senses and faster-whisper take each clip in turn, with the same Whisper base
+// weights in 8 bits, two threads, greedy decoding and the language given. Both keep their
+// temperature fallback, with one sample a step. faster-whisper is installed with pip into
+// oa's cache, and has its defaults otherwise, so it runs no voice detector.
+//
+// Word errors and noise go the way of `oa transcribe`, detector included; for noise the
+// language is detected. The same normaliser serves both: it drops case and punctuation, and
+// in English spells out numbers, titles and contractions. Errors are summed over the clips.
+// Speed is the median for the LibriSpeech clips of up to 5 seconds, from samples in memory
+// to text, with the model loaded and no detector. oa's time includes the pipe to oa-senses.
+//
 // # tasks
 //
 // Ten files to create, ten edits in a named file (four in files of about 200 lines)

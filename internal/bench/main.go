@@ -41,6 +41,7 @@ func parts() []part {
 		{"cache", "requests only grow, and the real engine reads only what is new", (*bench).promptCache},
 		{"recall", "searching 100,000 stored messages", (*bench).recall},
 		{"keys", "drawing a keystroke below 100,000 lines of transcript", (*bench).keys},
+		{"speech", "word errors, speed and noise of speech recognition", (*bench).speech},
 		{"tasks", "creations, edits and repairs by the real model", (*bench).tasks},
 		{"tools", "finding tools against declaring them, on the real model", (*bench).tools},
 	}
@@ -69,7 +70,7 @@ func (b *bench) parse(args []string) (chosen []part, err error) {
 	flags.StringSliceVar(&b.only, "only", nil, "run only the tasks and questions whose `names` begin so, such as edit-03,long")
 	flags.DurationVar(&b.taskTime, "task-time", 5*time.Minute, "the `time` limit of a task")
 	flags.DurationVar(&b.toolTime, "tool-time", 20*time.Second, "the `time` limit of a question in the tools part")
-	flags.BoolVar(&b.noPeer, "no-peer", false, "do not install or measure opencode")
+	flags.BoolVar(&b.noPeer, "no-peer", false, "do not install or measure opencode and faster-whisper")
 	flags.Usage = func() {
 		fmt.Print("Usage: scripts/bench [flags] [PART…]\n\nParts:\n")
 		for _, p := range parts() {

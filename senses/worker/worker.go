@@ -22,6 +22,7 @@ func Serve(requests io.Reader, replies io.Writer) {
 	w := new(worker)
 	wire.Serve(requests, replies,
 		wire.Handle(wire.Hello, hello),
+		wire.Handle(wire.Recognise, w.recognise),
 		wire.Handle(wire.Load, w.load),
 		wire.Handle(wire.Transcribe, w.transcribe),
 	)
