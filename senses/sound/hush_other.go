@@ -1,0 +1,6 @@
+//go:build cgo && !linux
+
+package sound
+
+// Only Linux's sound libraries write to stderr.
+func hush() {}
