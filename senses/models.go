@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,8 @@ type model struct {
 	own string
 
 	label, repo string
+	// address stands in for repo and files, for a voice that is not on the hub.
+	address *url.URL
 	// files is nil for a model in safetensors, of which the repository says what it has.
 	files []string
 	// folder is its name in the cache, and entry the file in that which oa-senses is given, if not the folder.
@@ -76,6 +79,9 @@ func (m model) verify(_ context.Context, s *setup, _ string) error {
 }
 
 func (m model) plan(ctx context.Context, s *setup) ([]step, error) {
+	if m.address != nil {
+		return m.planAddress(s), nil
+	}
 	client := hub.New(s.Getenv)
 	planned := step{what: m.label + ", from " + client.Host(), size: m.size}
 	if s.console.Unanswered {
@@ -123,11 +129,15 @@ func (m model) fetch(ctx context.Context, s *setup, client *hub.Client, files []
 		}
 		entries[i] = manifestEntry{info.Name(), info.Size(), f.Digest}
 	}
+	return m.writeManifest(s.Caller, entries)
+}
+
+func (m model) writeManifest(c *feature.Caller, entries []manifestEntry) error {
 	text, err := json.Marshal(entries)
 	if err != nil {
 		return err
 	}
-	return writeCached(filepath.Join(dir, manifestName), text)
+	return writeCached(filepath.Join(m.dir(c), manifestName), text)
 }
 
 // chosen is the model that a caller's settings name.

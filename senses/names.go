@@ -3,9 +3,7 @@ package senses
 import (
 	"errors"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/oa/oa/internal/config"
@@ -52,26 +50,6 @@ func whisperOf(c *feature.Caller) (model, error) {
 		repo = name
 	}
 	return model{label: "Whisper " + name, repo: repo, size: size, folder: strings.ReplaceAll(repo, "/", "--")}, nil
-}
-
-func isVoiceFile(name string) bool { return strings.HasSuffix(name, ".onnx") }
-
-func checkVoiceName(name string) error {
-	if words := strings.Split(name, "-"); !isVoiceFile(name) && (len(words) != 3 || slices.Contains(words, "") || strings.ContainsAny(name, `/\.:`)) {
-		return errors.New("must be a Piper name such as en_US-ljspeech-medium, or the path of an .onnx file")
-	}
-	return nil
-}
-
-func voiceOf(c *feature.Caller) (model, error) {
-	name := VoiceName.Get(c.Settings)
-	if isVoiceFile(name) {
-		file := ownPath(c, VoiceName)
-		return model{own: file}, mustExist(VoiceName, file, file+".json")
-	}
-	language, _, _ := strings.Cut(name, "_")
-	file := path.Join(language, strings.ReplaceAll(name, "-", "/"), name+".onnx")
-	return model{label: "Piper voice " + name, repo: "rhasspy/piper-voices", size: 64e6, files: []string{file, file + ".json"}, folder: name, entry: path.Base(file)}, nil
 }
 
 func isPath(name string) bool {

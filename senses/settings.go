@@ -15,7 +15,7 @@ var (
 		"The Whisper model: tiny, base, small, medium, large or turbo, a Hugging Face name, or a folder.").Check(checkWhisperName).Guarded()
 	// VoiceName is the voice that speaks. A command's flag overrides it by its Name.
 	VoiceName = config.String("voice.name", "en_US-ljspeech-medium",
-		"The Piper voice: a name from its collection, or the path of an .onnx file.").Check(checkVoiceName).Guarded()
+		"The Piper voice: a name from its collection, or the path or URL of an .onnx file; #SPEAKER picks one of several.").Check(checkVoiceName).Guarded()
 	// Language is a code for Whisper, or AutoLanguage.
 	Language = config.String("voice.language", AutoLanguage,
 		"The language that is spoken, as a code such as en or de; auto detects it.").Check(CheckLanguage)
@@ -37,6 +37,8 @@ func settings() []config.Setting {
 		whisperModel,
 		Language,
 		VoiceName,
+		Speed,
+		Output,
 	}
 }
 

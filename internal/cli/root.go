@@ -70,6 +70,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.toolCommand(), a.sessionsCommand(), a.recallCommand(), a.exportCommand(), a.replayCommand(),
 		a.configCommand(), a.trustCommand(), a.modelsCommand(),
 		a.transcribeCommand(),
+		a.sayCommand(),
 		a.setupCommand(), a.doctorCommand(), a.serveCommand(), a.statusCommand(), a.shutdownCommand())
 	addBuiltins(root)
 	return root

@@ -15,7 +15,10 @@ import (
 // mostThreads is where more threads stop helping models of this size.
 const mostThreads = 8
 
-type worker struct{ shelf shelf }
+type worker struct {
+	shelf      shelf
+	utterances utterances
+}
 
 // Serve answers requests until they end.
 func Serve(requests io.Reader, replies io.Writer) {
@@ -25,6 +28,9 @@ func Serve(requests io.Reader, replies io.Writer) {
 		wire.Handle(wire.Recognise, w.recognise),
 		wire.Handle(wire.Load, w.load),
 		wire.Handle(wire.Transcribe, w.transcribe),
+		wire.Handle(wire.Devices, devices),
+		wire.Handle(wire.Say, w.say),
+		wire.Handle(wire.SayMore, w.sayMore),
 	)
 }
 
@@ -57,6 +63,9 @@ func (w *worker) load(_ context.Context, parts wire.Parts, _ func(wire.None)) (w
 		if detector, err = w.detector(parts); err == nil {
 			err = detector.Close()
 		}
+	}
+	if err == nil && parts.Voice != "" {
+		_, err = w.voice(parts)
 	}
 	return wire.None{}, err
 }
