@@ -68,7 +68,8 @@ func (c *Client) Link(caller *feature.Caller, job Job) (Link, error) {
 }
 
 func (c *Client) link(caller *feature.Caller, found kit) Link {
-	return Link{Parts: found.Parts, client: c, program: found.program, environ: childEnviron(caller)}
+	environ := append(childEnviron(caller), runtimeLibraries(caller, found.Runtime)...)
+	return Link{Parts: found.Parts, client: c, program: found.program, environ: environ}
 }
 
 // childEnviron leads to the caller's sound server, and holds none of its keys.

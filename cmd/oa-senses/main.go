@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/oa/oa/internal/version"
+	"github.com/oa/oa/senses/wire"
 	"github.com/oa/oa/senses/worker"
 )
 
@@ -15,6 +16,10 @@ func main() {
 	if len(os.Args) != 2 || os.Args[1] != "serve" {
 		fmt.Fprintf(os.Stderr, "oa-senses %s is started by oa; try `oa transcribe --help`\n", version.Name())
 		os.Exit(2)
+	}
+	// The loader has read the path by now.
+	if path, added := os.LookupEnv(wire.UsersLibraryPath); added {
+		_ = os.Setenv(wire.LibraryPath, path)
 	}
 	worker.Serve(os.Stdin, os.Stdout)
 }

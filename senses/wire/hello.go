@@ -14,3 +14,9 @@ type Identity struct {
 
 // Load reads the runtime and the models that are named, and keeps them ready.
 const Load Op[Parts, None, None] = "load"
+
+// oa may add to the child's LibraryPath. The child then finds in UsersLibraryPath what its own children should get.
+const (
+	LibraryPath      = "LD_LIBRARY_PATH"
+	UsersLibraryPath = "OA_SENSES_USERS_LIBRARY_PATH"
+)
