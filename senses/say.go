@@ -2,6 +2,7 @@ package senses
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -42,7 +43,7 @@ func Say(ctx context.Context, l Link, settings *config.Values, text io.Reader, l
 	request := wire.SayRequest{
 		Parts: l.Parts, Speaker: speaker, Speed: float64(Speed.Get(settings)) / 100, Device: Output.Get(settings), Record: listener.Sound != nil,
 	}
-	return Call(ctx, l, wire.Say, request, func(e wire.SayEvent) {
+	said, err := Call(ctx, l, wire.Say, request, func(e wire.SayEvent) {
 		switch {
 		case e.Utterance != 0:
 			go func() {
@@ -58,6 +59,8 @@ func Say(ctx context.Context, l Link, settings *config.Values, text io.Reader, l
 			}
 		}
 	})
+	// The child may have finished before it learnt of a failure here.
+	return said, cmp.Or(context.Cause(ctx), err)
 }
 
 // ErrNotText means that what was to be said is binary, or not in UTF-8.
