@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/proc"
 )
 
 // A bench is one run of the program.
@@ -48,6 +49,7 @@ func parts() []part {
 }
 
 func main() {
+	proc.Main()
 	b := new(bench)
 	chosen, err := b.parse(os.Args[1:])
 	if errors.Is(err, pflag.ErrHelp) {
