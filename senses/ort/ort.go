@@ -63,7 +63,7 @@ func useCUDA(options *onnxruntime.SessionOptions) error {
 	if err != nil {
 		return err
 	}
-	defer cuda.Destroy()
+	defer func() { _ = cuda.Destroy() }()
 	// The default tries every algorithm for each new length of input.
 	if err := cuda.Update(map[string]string{"cudnn_conv_algo_search": "HEURISTIC"}); err != nil {
 		return err
@@ -98,7 +98,7 @@ func open(path string, inputs, outputs []string, threads int, gpu provider) (*on
 	if err != nil {
 		return nil, err
 	}
-	defer options.Destroy()
+	defer func() { _ = options.Destroy() }()
 	err = errors.Join(
 		options.SetIntraOpNumThreads(threads),
 		// Each model has its own threads, which would go on spinning while the next model needs the cores.
