@@ -36,6 +36,7 @@ func settings() []config.Setting {
 	return []config.Setting{
 		whisperModel,
 		Language,
+		Microphone, pause, wakePhrase, followUp,
 		VoiceName,
 		Speed,
 		Output,

@@ -81,6 +81,32 @@
 // Speed is the median for the LibriSpeech clips of up to 5 seconds, from samples in memory
 // to text, with the model loaded and no detector. oa's time includes the pipe to oa-senses.
 //
+// # listening
+//
+// OA_CORPUS is a folder with speech, noise and wakeword, each listed by a transcripts.tsv.
+// Clips are joined with 5 seconds of silence and go through `oa listen --input`, with the
+// default settings but no follow-up window, so the figures do not depend on the machine's
+// speed. --only chooses among the steps below, and --every N takes every Nth clip. Every
+// fourth, from the first, was looked at while the rules were written.
+//
+// requests: oa says 20 model-written requests. The delay runs from the last 10 ms within
+// 25 dB of the loud ones to the final event, in audio time. Live, recognition adds what it
+// takes beyond 0.2 seconds.
+//
+// quiet: the user and system time of oa and its children over 30 seconds of hiss at
+// -60 dB, through a private PulseAudio. A request that follows must be heard.
+//
+// noise: the clips that give a final text, with no wake phrase.
+//
+// pauses: a second of silence goes into each English clip, in a quiet stretch of 50 ms or
+// more that is drawn with a fixed seed. The clips have no word times, so this favours the
+// speaker's own pauses and may fall inside a word. A clip with no such stretch is left out.
+//
+// wake: each recording of "computer" and "jarvis" with that as the phrase, and again with
+// the noise clips in turn mixed in, 10 dB down over the loud parts of both.
+//
+// false-wakes: for each of the two phrases, all other keywords, the speech and the noise.
+//
 // # tasks
 //
 // Ten files to create, ten edits in a named file (four in files of about 200 lines)

@@ -23,6 +23,7 @@ type bench struct {
 	only               []string
 	taskTime, toolTime time.Duration
 	noPeer             bool
+	every              int
 
 	// work is a scratch folder, and cache is oa's own.
 	work, cache string
@@ -43,6 +44,7 @@ func parts() []part {
 		{"recall", "searching 100,000 stored messages", (*bench).recall},
 		{"keys", "drawing a keystroke below 100,000 lines of transcript", (*bench).keys},
 		{"speech", "word errors, speed and noise of speech recognition", (*bench).speech},
+		{"listening", "turns, noise, the wake phrase and a quiet room, on OA_CORPUS", (*bench).listening},
 		{"tasks", "creations, edits and repairs by the real model", (*bench).tasks},
 		{"tools", "finding tools against declaring them, on the real model", (*bench).tools},
 	}
@@ -69,14 +71,15 @@ func (b *bench) parse(args []string) (chosen []part, err error) {
 	flags := pflag.NewFlagSet("bench", pflag.ContinueOnError)
 	flags.StringVar(&b.program, "oa", "", "the oa `program` to measure")
 	flags.StringVar(&b.keep, "keep", "", "keep each failed task's project and events under this `folder`")
-	flags.StringSliceVar(&b.only, "only", nil, "run only the tasks and questions whose `names` begin so, such as edit-03,long")
+	flags.StringSliceVar(&b.only, "only", nil, "run only the tasks and questions whose `names` begin so, such as edit-03,long, or those steps of the listening part")
 	flags.DurationVar(&b.taskTime, "task-time", 5*time.Minute, "the `time` limit of a task")
 	flags.DurationVar(&b.toolTime, "tool-time", 20*time.Second, "the `time` limit of a question in the tools part")
 	flags.BoolVar(&b.noPeer, "no-peer", false, "do not install or measure opencode and faster-whisper")
+	flags.IntVar(&b.every, "every", 1, "in the listening part, take only every `n`th clip")
 	flags.Usage = func() {
 		fmt.Print("Usage: scripts/bench [flags] [PART…]\n\nParts:\n")
 		for _, p := range parts() {
-			fmt.Printf("  %-8s%s\n", p.name, p.about)
+			fmt.Printf("  %-11s%s\n", p.name, p.about)
 		}
 		fmt.Print("\nFlags:\n", flags.FlagUsages())
 	}

@@ -71,6 +71,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.configCommand(), a.trustCommand(), a.modelsCommand(),
 		a.transcribeCommand(),
 		a.sayCommand(),
+		a.listenCommand(),
 		a.setupCommand(), a.doctorCommand(), a.serveCommand(), a.statusCommand(), a.shutdownCommand())
 	addBuiltins(root)
 	return root

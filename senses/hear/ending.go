@@ -15,6 +15,8 @@ const (
 	// A statement is whole, but is often the preamble to a request. It is also what
 	// the recogniser makes of most sentences that break off, by adding a full stop.
 	statement
+	// A narration is a statement by someone who has already paused in this turn, and gone on.
+	narration
 	// A request is a question, an order or a short reply.
 	request
 	// held follows "hold on".
@@ -28,6 +30,8 @@ func (e ending) wait(pause time.Duration) time.Duration {
 		return 0
 	case statement:
 		return pause / 2
+	case narration:
+		return pause * 3 / 4
 	case held:
 		return 10 * pause
 	}

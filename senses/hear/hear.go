@@ -28,8 +28,8 @@ type Hints struct {
 	Language string
 	// Prompt is text whose spelling is to be favoured.
 	Prompt string
-	// Partial marks speech that breaks off, where a second try is not worth its time.
-	Partial bool
+	// Draft asks for one quick reading, where a second try is not worth its time.
+	Draft bool
 }
 
 // Words are what was said, and the code of its language.

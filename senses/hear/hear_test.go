@@ -20,6 +20,9 @@ func TestTurns(t *testing.T) {
 		{"a gap between words is no pause", "Run it. 0.2 Then stop. 1", "speech «Run it. Then stop.»"},
 		{"two requests", "Run it. 0.5 Undo. 1", "speech «Run it.» speech «Undo.»"},
 		{"a statement leads to a request", "It fails. 1 Fix it. 1", "speech waiting speech «It fails. Fix it.»"},
+		{"a statement ends by itself", "It fails. 2 Fix it. 1", "speech waiting «It fails.» speech «Fix it.»"},
+		{"but later after a pause", "Well 1 it fails. 2 Fix it. 1", "speech waiting speech waiting speech «Well it fails. Fix it.»"},
+		{"a premature full stop", "Rename it. Hold on. 5 to main. 3", "speech waiting speech «Rename it to main.»"},
 		{"an unfinished sentence ends at last", "Fix the 4 Undo. 1", "speech waiting «Fix the» speech «Undo.»"},
 		{"hold on", "Rename it to, hold on. 20 main. 2", "speech waiting speech «Rename it to main.»"},
 		{"hold on after a pause", "Rename it to 2 hold on 20 main. 2", "speech waiting speech waiting speech «Rename it to main.»"},
@@ -169,7 +172,7 @@ func TestFinalIsReadDuringThePause(t *testing.T) {
 		source := s.feed()
 		source.due = started
 		recognise := slow(s.recognise, func(h Hints) time.Duration {
-			if h.Partial {
+			if h.Draft {
 				return time.Hour
 			}
 			return 150 * time.Millisecond

@@ -178,7 +178,7 @@ func (l *listener) silence(ctx context.Context) error {
 		t.nextPartial = l.now
 	}
 	if t.quiet == tail && l.Live && t.worthReading() {
-		l.read(ctx, t.audio, false)
+		l.read(ctx, t.audio, t.slight())
 	}
 	if t.quiet == breath {
 		if err := l.pause(ctx); err != nil {
@@ -202,7 +202,7 @@ func (l *listener) pause(ctx context.Context) error {
 		return nil
 	}
 	if l.reading == nil || t.quiet == 0 {
-		l.read(ctx, t.audio, false)
+		l.read(ctx, t.audio, t.slight())
 	}
 	words, err := l.await()
 	if err != nil {
@@ -225,6 +225,8 @@ func (l *listener) pause(ctx context.Context) error {
 	how := endingOf(words.Text, words.Language)
 	if rest, found := cutHold(words.Text, t.text.Text); found {
 		words.Text, how = rest, held
+	} else if how == statement && t.text.Text != "" {
+		how = narration
 	}
 	t.text, t.end, t.deadline = words, end, end+framesIn(how.wait(l.Pause))
 	if how == held || how != unfinished && t.frames() > settleAfter {

@@ -7,19 +7,19 @@ import (
 
 // A reading is the recogniser at work in the background.
 type reading struct {
-	cancel  context.CancelFunc
-	done    chan struct{}
-	words   Words
-	err     error
+	cancel context.CancelFunc
+	done   chan struct{}
+	words  Words
+	err    error
 }
 
 // read starts on samples, and gives up the reading before.
-func (l *listener) read(ctx context.Context, samples []float32, partial bool) {
+func (l *listener) read(ctx context.Context, samples []float32, draft bool) {
 	l.abandon()
 	ctx, cancel := context.WithCancel(ctx)
 	r := &reading{cancel: cancel, done: make(chan struct{})}
 	l.reading = r
-	samples, hints := slices.Clone(samples), Hints{Language: l.turn.language, Prompt: l.prompt, Partial: partial}
+	samples, hints := slices.Clone(samples), Hints{Language: l.turn.language, Prompt: l.prompt, Draft: draft}
 	l.readers.Go(func() {
 		defer close(r.done)
 		defer cancel()

@@ -77,7 +77,7 @@ func (s *script) recognise(_ context.Context, samples []float32, hints Hints) (W
 			words = append(words, sound)
 		}
 	}
-	if len(words) == 0 && !coughed && !hints.Partial {
+	if len(words) == 0 && !coughed && !hints.Draft {
 		words = []string{"Thanks for watching!"}
 	}
 	return Words{strings.Join(words, " "), "en"}, nil

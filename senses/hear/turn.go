@@ -32,6 +32,9 @@ func (t *turn) frames() int { return len(t.audio) / Frame }
 
 func (t *turn) worthReading() bool { return !t.ignored && t.voiced >= leastVoiced }
 
+// slight speech is short and not yet addressed to oa, so it is the wake phrase or nothing of note.
+func (t *turn) slight() bool { return !t.addressed && t.frames() < 2*second }
+
 // settle fixes the text of the first frames of audio, and lets them go.
 func (t *turn) settle(frames int, words Words) {
 	t.audio = t.audio[frames*Frame:]

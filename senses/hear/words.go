@@ -67,10 +67,13 @@ func (l list) skip(words []word) []word {
 	return words
 }
 
-// join puts two stretches of speech together.
+// join puts two stretches of speech together. Lower case shows that a full stop between them was premature.
 func join(before, after string) string {
-	if first, _ := utf8.DecodeRuneInString(after); unspaced(first) {
+	switch first, _ := utf8.DecodeRuneInString(after); {
+	case unspaced(first):
 		return before + after
+	case unicode.IsLower(first):
+		before = strings.TrimRight(before, ".…")
 	}
 	return strings.TrimSpace(before + " " + after)
 }

@@ -27,6 +27,7 @@ func Serve(requests io.Reader, replies io.Writer) {
 		wire.Handle(wire.Hello, hello),
 		wire.Handle(wire.Recognise, w.recognise),
 		wire.Handle(wire.Load, w.load),
+		wire.Handle(wire.Listen, w.listen),
 		wire.Handle(wire.Transcribe, w.transcribe),
 		wire.Handle(wire.Devices, devices),
 		wire.Handle(wire.Say, w.say),
