@@ -11,8 +11,8 @@ type Device struct {
 	Name string
 	// Description is the sound server's name for people, where it has one.
 	Description string
-	Input       bool  
-	Default     bool  
+	Input       bool
+	Default     bool
 
 	// card is the index of PortAudio's device.
 	card int

@@ -49,17 +49,24 @@ func (r *resampler) convert(out, in []float32) []float32 {
 	r.held = append(r.held, in...)
 	at := 0
 	for width := len(r.phases[0]); at+width <= len(r.held); {
-		var sum float32
-		taps := r.phases[r.phase]
-		for i, sample := range r.held[at:][:len(taps)] {
-			sum += sample * taps[i]
-		}
-		out = append(out, sum)
+		out = append(out, dot(r.phases[r.phase], r.held[at:]))
 		r.phase += r.down
 		at, r.phase = at+r.phase/r.up, r.phase%r.up
 	}
 	r.held = r.held[:copy(r.held, r.held[at:])]
 	return out
+}
+
+// dot keeps four sums, so that no addition waits for the one before.
+func dot(taps, samples []float32) float32 {
+	var a, b, c, d float32
+	for ; len(taps) >= 4 && len(samples) >= 4; taps, samples = taps[4:], samples[4:] {
+		a, b, c, d = a+taps[0]*samples[0], b+taps[1]*samples[1], c+taps[2]*samples[2], d+taps[3]*samples[3]
+	}
+	for i, tap := range taps {
+		a += tap * samples[i]
+	}
+	return a + b + c + d
 }
 
 func sinc(x float64) float64 {

@@ -11,7 +11,7 @@ const (
 	block = 20 * time.Millisecond
 	// A device that moves nothing for this many looks is gone. Looks are counted, not
 	// seconds, so that a machine that was frozen or asleep does not blame its device.
-	patience  = 600
+	patience  = 300
 	shortNap  = 5 * time.Millisecond
 	retryTime = 500 * time.Millisecond
 )
@@ -48,7 +48,7 @@ func await(ctx context.Context, s stream, want int) (int, error) {
 		if err != nil || ready >= want {
 			return ready, errors.Join(err, ctx.Err())
 		}
-		if !sleep(ctx, max(shortNap, time.Duration(want-ready)*time.Second/time.Duration(rate)/2)) {
+		if !sleep(ctx, max(shortNap, time.Duration(want-ready)*time.Second/time.Duration(rate))) {
 			return ready, ctx.Err()
 		}
 	}
