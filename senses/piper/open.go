@@ -64,7 +64,7 @@ func (n network) run(ctx context.Context, ids []int64, scales [3]float32, speake
 	if err != nil {
 		return nil, err
 	}
-	defer output.Destroy()
+	defer func() { _ = output.Destroy() }()
 	samples, ok := output.(*onnxruntime.Tensor[float32])
 	if !ok {
 		return nil, errors.New("its output is not sound")
@@ -77,7 +77,7 @@ func (n network) cancellable(ctx context.Context, inputs []onnxruntime.Value) (o
 	if err != nil {
 		return nil, err
 	}
-	defer options.Destroy()
+	defer func() { _ = options.Destroy() }()
 	terminated := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		_ = options.Terminate()

@@ -56,6 +56,9 @@ func (v *Voice) Synthesise(ctx context.Context, text string, manner Manner) (sam
 	if samples, err = v.run(ctx, ids, scales, manner.Speaker); err == nil {
 		samples, err = tidy(samples, int(margin*float64(v.Audio.SampleRate)))
 	}
+	if ctx.Err() != nil {
+		return nil, 0, ctx.Err()
+	}
 	if err != nil {
 		return nil, 0, broken(v.path, err)
 	}

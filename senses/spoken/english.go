@@ -7,7 +7,7 @@ import (
 var abbreviations = map[string]string{
 	"e.g": "for example", "i.e": "that is", "vs": "versus", "cf": "compare", "approx": "about", "etc": "et cetera",
 	"mr": "mister", "mrs": "missus", "dr": "doctor", "prof": "professor", "fig": "figure", "jr": "junior",
-	"a.m": "AM", "p.m": "PM", "u.s": "U.S", "u.k": "UK", "st": "St", "ms": "miz",
+	"a.m": "eigh M", "p.m": "PM", "u.s": "U.S", "u.k": "UK", "st": "St", "ms": "miz",
 }
 
 // operators are said when they stand alone.
@@ -31,6 +31,8 @@ func sayInEnglish(tokens []token) {
 		switch {
 		case isUnit && plainNumber.MatchString(before.text):
 			t.text = unit
+		case lower == "am" && clock.MatchString(before.text):
+			t.text = spell(lower)
 		case abbreviations[lower] != "" && !t.code && (t.mark == "." && i+1 < len(tokens) || strings.Contains(lower, ".") || lower == "etc" || lower == "vs"):
 			if t.text = abbreviations[lower]; t.mark == "." {
 				t.mark = ""

@@ -25,7 +25,7 @@ var (
 // lexicon has the words of programming that the phonemiser gets wrong.
 var lexicon = map[string]string{
 	"json": "Jason", "yaml": "yammel", "yml": "yammel", "toml": "tommel", "src": "source", "pkg": "package", "tmp": "temp", "usr": "user",
-	"txt": "text", "py": "pie", "fmt": "format", "cfg": "config", "cmd": "command", "readme": "read me", "todo": "to do", "async": "ay sink",
+	"txt": "text", "py": "pie", "fmt": "format", "cfg": "config", "cmd": "command", "readme": "read me", "todo": "to do", "async": "eigh sink",
 	"stdin": "standard in", "stdout": "standard out", "stderr": "standard error", "nginx": "engine X", "sqlite": "S Q lite",
 	"localhost": "local host", "gitignore": "git ignore", "makefile": "make file", "dockerfile": "docker file", "github": "git hub",
 	"macos": "mac O S", "ios": "eye O S", "n/a": "not applicable", "i/o": "I O", "w/o": "without", "w/": "with", "ctrl": "control",

@@ -15,10 +15,13 @@ var (
 	quantity    = regexp.MustCompile(`^(` + number + `)(?:[-–](` + number + `))?(.*)$`)
 	money       = regexp.MustCompile(`^([$€£¥])(` + number + `)(k|K|M|B|bn)?$`)
 	year        = regexp.MustCompile(`^(1[5-9]|20)\d\d$`)
-	clock       = regexp.MustCompile(`^([01]?\d|2[0-3])(?::([0-5]\d))?((?i:[ap]m))?$`)
-	version     = regexp.MustCompile(`^([vV]?)(\d+(?:\.(?:\d+|x))*)([-+:].+)?$`)
-	dimensions  = regexp.MustCompile(`^(\d+)[x×](\d+)$`)
-	hash        = regexp.MustCompile(`^(?:[0-9a-f]{7,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+	decade      = regexp.MustCompile(`^(19|20)[1-9]0$`)
+	// A range is more likely to end in a round number.
+	telephone  = regexp.MustCompile(`^(\d{3}-\d{3}-\d{4}|\d{3}-\d{3}[1-9])$`)
+	clock      = regexp.MustCompile(`^([01]?\d|2[0-3])(?::([0-5]\d))?((?i:[ap]m))?$`)
+	version    = regexp.MustCompile(`^([vV]?)(\d+(?:\.(?:\d+|x))*)([-+:].+)?$`)
+	dimensions = regexp.MustCompile(`^(\d+)[x×](\d+)$`)
+	hash       = regexp.MustCompile(`^(?:[0-9a-f]{7,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 
 	beforeYears = setOf("in since until year january february march april may june july august september october november december")
 	scales      = setOf("thousand million billion trillion")
@@ -95,7 +98,10 @@ func sayUnsigned(word string) (string, bool) {
 		return sayMoney(m[1], m[2], multipliers[m[3]]), true
 	}
 	if m := clock.FindStringSubmatch(word); m != nil && m[2]+m[3] != "" {
-		return sayTime(strings.TrimPrefix(m[1][:len(m[1])-1], "0")+m[1][len(m[1])-1:], m[2], strings.ToUpper(m[3])), true
+		return sayTime(strings.TrimPrefix(m[1][:len(m[1])-1], "0")+m[1][len(m[1])-1:], m[2], spell(m[3])), true
+	}
+	if telephone.MatchString(word) {
+		return strings.ReplaceAll(spell(word), " -", ","), true
 	}
 	if hash.MatchString(word) && strings.ContainsAny(word, "abcdef") {
 		return spell(word[:4]), true
@@ -128,8 +134,8 @@ func sayQuantity(amount, upTo, suffix string) (string, bool) {
 	switch unit, isUnit := sayUnit(suffix, amount == "1"); {
 	case suffix == "", suffix == "st", suffix == "nd", suffix == "rd", suffix == "th":
 		return amount + suffix, true
-	case suffix == "s" && year.MatchString(amount) && strings.HasSuffix(amount, "0") && amount >= "1900":
-		return sayYear(amount) + "s", true
+	case suffix == "s" && decade.MatchString(amount):
+		return amount[:2] + " " + strings.Fields("tens twenties thirties forties fifties sixties seventies eighties nineties")[amount[2]-'1'], true
 	case isUnit:
 		return amount + " " + unit, true
 	}

@@ -24,6 +24,7 @@ const (
 
 var (
 	conjunctions = setOf("and but because which so while although unless until when where whereas")
+	openers      = setOf("I It It's The This That There Then They We You He She If In But And So")
 	// A dot after one of titles never ends a sentence. After one of endings it does, if a capital follows.
 	titles  = setOf("mr. mrs. ms. dr. prof. st. sr. sra. mme. e.g. i.e. vs. cf. approx. fig. ca. z.b. bzw. d.h. nr.")
 	endings = setOf("etc. inc. ltd. co. jr. al. usw. a.m. p.m. u.s. u.k.")
@@ -39,6 +40,8 @@ type phrase struct {
 	closer string
 	// mayEnd is set when the next word decides whether the last one ended the sentence.
 	mayEnd bool
+	// initial is set when the last word was a letter and a dot, which only one of openers shows to be an end.
+	initial bool
 }
 
 func (p *phrase) stopped() bool {
@@ -57,12 +60,13 @@ func (s *Splitter) addWord(word string) {
 	if s.said > 0 {
 		enough *= 3
 	}
-	if initial, _ := utf8.DecodeRuneInString(strings.TrimLeft(word, "*_(\"“")); p.mayEnd && unicode.IsUpper(initial) {
+	if first, _ := utf8.DecodeRuneInString(strings.TrimLeft(word, "*_(\"“")); p.mayEnd && unicode.IsUpper(first) || p.initial && openers[word] {
 		s.endPhrase(".")
 	} else if s.english && conjunctions[word] && len(p.words) >= enough && p.ticks == 0 && p.closer == "" && !unicode.IsDigit(lastMark(p.words[len(p.words)-1])) {
 		s.endPhrase("")
 	}
-	p.words, p.bytes, p.end, p.mayEnd = append(p.words, word), p.bytes+len(word)+1, s.at, false
+	p.words, p.bytes, p.end = append(p.words, word), p.bytes+len(word)+1, s.at
+	p.mayEnd, p.initial = false, false
 	p.follow(word)
 
 	bare := strings.ToLower(strings.Trim(word, closers+"([“"))
@@ -74,6 +78,7 @@ func (s *Splitter) addWord(word string) {
 	case endings[bare]:
 		p.mayEnd = true
 	case mark == '.' && s.isInitialOrOrdinal(word):
+		p.initial = true
 	case strings.ContainsRune(stops, mark):
 		s.endPhrase(".")
 	case mark == ',' && only(bare, "0123456789,"):

@@ -40,6 +40,7 @@ func check(t *testing.T, language string, cases [][2]string) {
 func TestClauses(t *testing.T) {
 	check(t, "en_US", [][2]string{
 		{"", ""},
+		{"Plan A. It works.", "Plan A. | It works."},
 		{"Sure, I can. Then, if you like, we go on! Why?", "Sure, | I can. | Then, if you like, we go on! | Why?"},
 		{"The tests in that folder all pass but the build fails", "The tests in that folder all pass | but the build fails."},
 		{"Dr. Smith met John F. Kennedy. It is written in C. Good.", "doctor Smith met John F Kennedy. | It is written in C. | Good."},
@@ -95,7 +96,11 @@ $5 billion = 5 billion dollars
 2026-03-02 = March 2nd 20 26
 in 1905 = in 19 oh 5
 09:05 = 9 oh 5
-3:00pm = 3 PM
+3:00pm = 3 P M
+9 AM = 9 eigh M
+1990s = 19 nineties
+555-1234 = 5 5 5, 1 2 3 4
+500-1000 = 500 to 1000
 v1.2.3-rc1 = V 1 point 2 point 3 rc 1
 1.26.0 = 1 point 26 point 0
 127.0.0.1:8080 = 127 dot 0 dot 0 dot 1 port 8080
