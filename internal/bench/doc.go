@@ -122,4 +122,13 @@
 // are asked with the core declared and the rest behind explore_tools, with all declared,
 // and with oa's defaults, each in at most four requests and a time limit. An answer is
 // right if the turn completes and its reply holds the facts and none of the wrong ones.
+//
+// # speaking
+//
+// `oa say --out` makes 50 plain sentences, model-written and not tuned on, with the default
+// voice. `oa transcribe` reads them back with Whisper small, told that they are English. The
+// voice varies a little from run to run. Times are read from a recording of a private
+// PulseAudio's speaker, which lags by about 10 ms. Five runs of `oa say` each get five
+// sentences on stdin, a second apart: the first is timed from the program's start, and the
+// others from when they are written. A sixth is interrupted half a second after it begins.
 package main

@@ -47,6 +47,7 @@ func parts() []part {
 		{"listening", "turns, noise, the wake phrase and a quiet room, on OA_CORPUS", (*bench).listening},
 		{"tasks", "creations, edits and repairs by the real model", (*bench).tasks},
 		{"tools", "finding tools against declaring them, on the real model", (*bench).tools},
+		{"speaking", "how well oa's speech is understood, and how soon it starts and stops", (*bench).speaking},
 	}
 }
 
