@@ -18,7 +18,7 @@ func (m *Model) read(ctx context.Context, c clip, h hearing, prompt string, temp
 	random := rand.New(rand.NewPCG(0, math.Float64bits(temperature)))
 	next, kept := m.opening(h.language, prompt), 0
 	var tokens []int
-	var sum float64
+	var sum, count float64
 	ended := false
 	for !ended && !r.looped && len(tokens) < textWindow/2 {
 		if err := ctx.Err(); err != nil {
@@ -30,13 +30,16 @@ func (m *Model) read(ctx context.Context, c clip, h hearing, prompt string, temp
 		}
 		m.constrain(logits, tokens)
 		token := choose(logits, temperature, random)
-		sum += float64(logits[token]) - logSumExp(logits)
+		// Doubt about a timestamp says nothing about the words, and would outweigh a single one.
+		if token < m.end {
+			sum, count = sum+float64(logits[token])-logSumExp(logits), count+1
+		}
 		tokens = append(tokens, token)
 		next, kept = []int{token}, kept+len(next)
 		ended = token == m.end || len(tokens) > 1 && token >= m.firstTime && token-m.firstTime >= c.soundEnd-near
 		r.looped = len(tokens)%16 == 0 && repetitive(m.text(tokens))
 	}
-	r.logProb, r.looped = sum/float64(len(tokens)), repetitive(m.text(tokens))
+	r.logProb, r.looped = sum/(count+1), repetitive(m.text(tokens))
 	// The model opens a segment and stops if the speech runs past its window. Dense speech can also use up the tokens.
 	if last := m.lastTime(tokens); !ended || len(tokens) > 3 && slices.Equal(tokens[len(tokens)-2:], []int{tokens[last], m.end}) && tokens[last-1] >= m.firstTime {
 		if at := tokens[last] - m.firstTime; at >= second && at < c.soundEnd {

@@ -15,15 +15,15 @@ const (
 	mostCompressed = 2.4
 
 	// Clear speech stays on the right side of these.
-	goodLogProb     = -0.7
-	possibleSilence = 0.25
+	goodLogProb     = -0.4
+	possibleSilence = 0.4
 )
 
 // A reading is one attempt at a clip.
 type reading struct {
 	hearing
 	spans []span
-	// logProb is the mean for a token.
+	// logProb is the mean for a token of text.
 	logProb float64
 	// looped says that the text repeats itself or does not end.
 	looped bool
@@ -107,7 +107,7 @@ func (r reading) convincing(c clip) bool {
 // invented says that there is no speech behind the text. The makers ask for both likely silence and
 // poor text, which lets stock phrases through; here the more of the one, the less is needed of the other.
 func (r reading) invented() bool {
-	return len(r.spans) == 0 || r.looped || r.noSpeech > possibleSilence && r.logProb-r.noSpeech < poorLogProb-possibleSilence
+	return len(r.spans) == 0 || r.looped || r.noSpeech > possibleSilence && r.logProb-r.noSpeech < poorLogProb
 }
 
 // spans cuts tokens at their timestamps. Text after the last lasts to the clip's end.

@@ -21,8 +21,10 @@ type answer struct {
 // A script is a network that gives its answers in turn, and then the last again.
 type script struct {
 	*vocabulary
-	answers  []answer
-	silence  bool
+	answers []answer
+	silence bool
+	// vague spreads each timestamp's chance over its neighbours.
+	vague    bool
 	onDecode func()
 
 	windows  []int
@@ -60,6 +62,11 @@ func (s *script) decode(tokens []int, kept int) ([]float32, error) {
 	if logits[next] = 40; s.unsure {
 		for rival := 'A'; rival <= 'Z'; rival++ {
 			logits[rival] = 39
+		}
+	}
+	if s.vague && next >= s.firstTime {
+		for i := range 30 {
+			logits[next+1+i] = 39.9
 		}
 	}
 	logits[s.end] = max(logits[s.end], 20)
@@ -101,6 +108,7 @@ func TestReadings(t *testing.T) {
 		"a loop that stays is no text":      {script{answers: []answer{loop}}, false, "", both, 7},
 		"a draft has one try":               {script{answers: []answer{loop, good}}, true, "", short, 1},
 		"doubt in silence is no text":       {script{answers: []answer{unsure}, silence: true}, false, "", both, 2},
+		"a sure word at a vague time stays": {script{answers: []answer{{text: "<0>No<150>"}}, vague: true}, false, "No", short, 1},
 		"a sound's label is no text":        {script{answers: []answer{{text: "<0>[MUSIC]<150>"}}}, false, "", both, 2},
 		"nor is punctuation":                {script{answers: []answer{{text: "<0>...<150>"}}}, false, "", both, 2},
 	} {
