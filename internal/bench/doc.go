@@ -87,7 +87,8 @@
 // Clips are joined with 5 seconds of silence and go through `oa listen --input`, with the
 // default settings but no follow-up window, so the figures do not depend on the machine's
 // speed. --only chooses among the steps below, and --every N takes every Nth clip. Every
-// fourth, from the first, was looked at while the rules were written.
+// fourth, from the first, was looked at while the rules were written, and so were the
+// missed wake phrases of one whole run.
 //
 // requests: oa says 20 model-written requests. The delay runs from the last 10 ms within
 // 25 dB of the loud ones to the final event, in audio time. Live, recognition adds what it

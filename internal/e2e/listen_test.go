@@ -34,9 +34,11 @@ func (w *world) utter(silence int, texts ...string) (sound []float32) {
 		w.command(parts.Espeak, "-v", "en-us", "-s", "140", "-w", path, text).start().exits(0)
 		file, err := audio.Open(w.Context(), parts.FFmpeg, path)
 		w.must(err)
-		for block, n := make([]float32, audio.SampleRate), 0; !errors.Is(err, io.EOF); sound = append(sound, block[:n]...) {
+		for block := make([]float32, audio.SampleRate); !errors.Is(err, io.EOF); {
 			w.must(err)
+			var n int
 			n, err = file.Read(block)
+			sound = append(sound, block[:n]...)
 		}
 		_ = file.Close()
 		sound = append(sound, make([]float32, silence*audio.SampleRate)...)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/oa/oa/senses/audio"
@@ -37,7 +36,7 @@ type Words struct{ Text, Language string }
 
 // Options say how to listen.
 type Options struct {
-	// Language is passed to the recogniser.
+	// Language is passed to the recogniser, which detects it if it is empty.
 	Language string `json:"language,omitempty"`
 	// Pause is the silence that ends an unfinished sentence. The other waits follow from it.
 	Pause time.Duration `json:"pause"`
@@ -54,11 +53,7 @@ type Options struct {
 // Listen calls emit, on its own goroutine, until the source or ctx ends. The source's
 // end, or its failure, also ends the turn that is open.
 func Listen(ctx context.Context, source audio.Reader, detector Detector, recognise Recogniser, options Options, emit func(Event)) error {
-	l := &listener{Options: options, recognise: recognise, emit: emit, phrase: split(options.WakePhrase)}
-	if len(l.phrase) > 0 {
-		// The recogniser copies the prompt's style, and the end of a turn is told by punctuation.
-		l.prompt = strings.TrimRight(options.WakePhrase, " "+clauseMarks) + "."
-	}
+	l := &listener{Options: options, recognise: recognise, emit: emit, phrase: split(options.WakePhrase), prompt: promptFor(options.WakePhrase)}
 	defer l.readers.Wait()
 	defer l.abandon()
 	for frame := make([]float32, Frame); ctx.Err() == nil; {

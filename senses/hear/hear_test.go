@@ -130,6 +130,26 @@ func TestWakePhrase(t *testing.T) {
 	}
 }
 
+func TestWakePhraseSurvivesAWrongGuessOfLanguage(t *testing.T) {
+	s, options := newScript("Jarvis. 1 Stopp! 2"), gated
+	options.WakePhrase = "jarvis"
+	recognise := func(ctx context.Context, samples []float32, h Hints) (Words, error) {
+		words, err := s.recognise(ctx, samples, h)
+		if h.Prompt != "Jarvis." {
+			t.Errorf("the prompt is %q", h.Prompt)
+		}
+		if h.Language == "" {
+			words = Words{strings.ReplaceAll(words.Text, "Jarvis", "Джарвис"), "de"}
+		}
+		return words, err
+	}
+	var events []Event
+	err := Listen(t.Context(), s.feed(), s, recognise, options, func(e Event) { events = append(events, e) })
+	if err != nil || outline(events) != "wake speech waiting «Stopp!»" || finals(events)[0].Language != "de" {
+		t.Errorf("%v: %+v", err, events)
+	}
+}
+
 // slow takes a while over each reading, and does one at a time.
 func slow(recognise Recogniser, takes func(Hints) time.Duration) Recogniser {
 	busy := make(chan struct{}, 1)

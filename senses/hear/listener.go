@@ -205,6 +205,13 @@ func (l *listener) pause(ctx context.Context) error {
 		l.read(ctx, t.audio, t.slight())
 	}
 	words, err := l.await()
+	if _, found := l.phrase.cut(words.Text); err == nil && !found && t.slight() && l.Language == "" && words.Language != "en" && l.phrase.latin() {
+		// A name alone shows no language, and under a wrong guess it comes out in another script.
+		t.language = "en"
+		l.read(ctx, t.audio, true)
+		words, err = l.await()
+		t.language = ""
+	}
 	if err != nil {
 		return err
 	}

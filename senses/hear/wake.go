@@ -24,6 +24,16 @@ func CheckWakePhrase(text string) error {
 	return nil
 }
 
+// promptFor writes a wake phrase as a sentence. That is how the recogniser would write
+// it, and it copies the prompt's punctuation, by which the end of a turn is told.
+func promptFor(text string) string {
+	if text = strings.Trim(text, " "+clauseMarks); text == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:] + "."
+}
+
 // A phrase is the wake phrase. With no words there is none.
 type phrase []word
 
@@ -61,6 +71,12 @@ func (p phrase) match(words []word) (count int) {
 		}
 	}
 	return count
+}
+
+// latin reports whether English could spell the phrase.
+func (p phrase) latin() bool {
+	first, _ := utf8.DecodeRuneInString(spell(p, ""))
+	return unicode.Is(unicode.Latin, first)
 }
 
 // begunBy reports whether text is the phrase's first words, so that the rest may follow a pause.
