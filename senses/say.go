@@ -43,6 +43,7 @@ func Say(ctx context.Context, l Link, settings *config.Values, text io.Reader, l
 	request := wire.SayRequest{
 		Parts: l.Parts, Speaker: speaker, Speed: float64(Speed.Get(settings)) / 100, Device: Output.Get(settings), Record: listener.Sound != nil,
 	}
+	var begun wire.Clause
 	said, err := Call(ctx, l, wire.Say, request, func(e wire.SayEvent) {
 		switch {
 		case e.Utterance != 0:
@@ -51,14 +52,18 @@ func Say(ctx context.Context, l Link, settings *config.Values, text io.Reader, l
 					fail(err)
 				}
 			}()
-		case e.Clause != nil && listener.Clause != nil:
-			listener.Clause(*e.Clause)
+		case e.Clause != nil:
+			if begun = *e.Clause; listener.Clause != nil {
+				listener.Clause(begun)
+			}
 		case e.Sound != nil && ctx.Err() == nil:
 			if err := listener.Sound(*e.Sound); err != nil {
 				fail(err)
 			}
 		}
 	})
+	// A child that died gave no result, but had finished all before the clause that it began last.
+	said.Heard, said.Seconds = max(said.Heard, begun.Start), max(said.Seconds, begun.At)
 	// The child may have finished before it learnt of a failure here.
 	return said, cmp.Or(context.Cause(ctx), err)
 }

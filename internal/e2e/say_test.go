@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -75,8 +76,26 @@ func TestVoiceSpeaksAStreamUntilInterrupted(t *testing.T) {
 		t.Errorf("stderr has: %s", noise)
 	}
 
+	say = w.start("say", "--json", "Sure, here is"+strings.Repeat(" a very long answer", 10)).shows(`"text":"here is`)
+	for _, keeper := range w.childrenOf(say.cmd.Process.Pid) {
+		for _, child := range w.childrenOf(keeper) {
+			w.kill(child)
+		}
+	}
+	w.holds(say.exits(1).stdout.String()+say.stderr.String(), `"type":"done","heard":5,`, "oa-senses ended")
+
 	server.Kill()
 	w.holds(w.start("say", "Hi.").exits(1).stderr.String(), "there is no speaker; plug one in")
+}
+
+func (w *world) childrenOf(pid int) (children []int) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, list := range lists {
+		for child := range strings.FieldsSeq(w.read(list)) {
+			children = append(children, decode[int](w, child))
+		}
+	}
+	return children
 }
 
 func TestVoiceFromAnAddressOrTheCollection(t *testing.T) {

@@ -7,6 +7,7 @@
 package spoken
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -86,6 +87,10 @@ func (s *Splitter) take(r rune, size int) {
 	// Some scripts have no spaces, and their stops need none after them.
 	if r >= utf8.RuneSelf && (strings.ContainsRune(wideStops+widePauses, r) || len(s.word) > longestPhrase) {
 		s.endWord()
+	}
+	// What grows this long is data in ASCII. Its ends are kept for the markup and punctuation in them.
+	if len(s.word) > 3*longestPhrase {
+		s.word = slices.Delete(s.word, 2*longestPhrase, len(s.word)-longestWord)
 	}
 }
 

@@ -162,6 +162,13 @@ func TestEndlessTextComesInBoundedClauses(t *testing.T) {
 	}
 }
 
+func TestDataWithNoSpacesIsCutShort(t *testing.T) {
+	check(t, "en", [][2]string{{"![A plot](data:image/png;base64," + strings.Repeat("Qz9/", 1e5) + ").", "A plot."}})
+	if said := texts(split("en", strings.Repeat("<b>word</b>", 1e4))); len(said) > 3*longestPhrase {
+		t.Errorf("one clause has %d bytes", len(said))
+	}
+}
+
 // sound fails unless the clauses are in order, inside the source, and free of markup.
 func sound(t interface{ Fatalf(string, ...any) }, source string, clauses []Clause) {
 	end := 0
