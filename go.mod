@@ -37,8 +37,6 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require github.com/gordonklaus/portaudio v0.0.0-20250206071425-98a94950218b // indirect
-
 require (
 	github.com/bits-and-blooms/bitset v1.24.6 // indirect
 	github.com/charmbracelet/ultraviolet v0.0.0-20261204153200-39a299002c94 // indirect

@@ -4,14 +4,10 @@ package sound
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/gordonklaus/portaudio"
 )
 
 // The devices' own buffers carry sound across the moments in which a busy machine does not run this process.
@@ -23,20 +19,15 @@ const (
 	plugCheck = 2 * time.Second
 )
 
-// library guards PortAudio's global state. Each user initialises it and terminates it,
-// since it looks for new devices only when it starts afresh.
-var library sync.Mutex
-
 // Devices lists the speakers and microphones. Having none is an error.
 func Devices() ([]Device, error) {
 	library.Lock()
 	defer library.Unlock()
-	cards, err := initialise()
-	if err != nil {
+	if err := initialise(); err != nil {
 		return nil, err
 	}
 	defer terminate()
-	devices := slices.Concat(list(cards, false, true), list(cards, true, true))
+	devices := slices.Concat(list(false, true), list(true, true))
 	if len(devices) == 0 {
 		return nil, fmt.Errorf("there is no sound device; %s", repair())
 	}
@@ -64,65 +55,32 @@ func OpenSpeaker(name string, rate int) (*Speaker, error) {
 	return newSpeaker(func() (stream, error) { return open(name, false) }, rate)
 }
 
-func initialise() ([]*portaudio.DeviceInfo, error) {
-	hush()
-	if err := portaudio.Initialize(); err != nil {
-		return nil, fmt.Errorf("no sound device can be used: %w; %s", err, repair())
-	}
-	cards, err := portaudio.Devices()
-	if err != nil {
-		terminate()
-	}
-	return cards, err
-}
-
-func terminate() { _ = portaudio.Terminate() }
-
-func channelsOf(card *portaudio.DeviceInfo, input bool) int {
-	if input {
-		return card.MaxInputChannels
-	}
-	return card.MaxOutputChannels
-}
-
-func list(cards []*portaudio.DeviceInfo, input, askServer bool) (devices []Device) {
-	usual, _ := portaudio.DefaultOutputDevice()
-	if input {
-		usual, _ = portaudio.DefaultInputDevice()
-	}
-	for i, card := range cards {
-		// Windows offers each device through several interfaces.
-		if channelsOf(card, input) == 0 || usual != nil && card.HostApi != usual.HostApi {
-			continue
-		}
-		devices = append(devices, Device{Name: card.Name, Input: input, Default: card == usual, card: i})
-		if askServer && card.Name == pulseCard {
-			devices = append(devices, pulseDevices(i, input)...)
+func list(input, askServer bool) (devices []Device) {
+	for _, d := range cards(input) {
+		if devices = append(devices, d); askServer && d.Name == pulseCard {
+			devices = append(devices, pulseDevices(d.card, input)...)
 		}
 	}
 	return devices
 }
 
-// A portStream is a blocking stream, so no Go code runs on the threads that PortAudio cancels.
+// A portStream is a port that keeps the library open, and notices when the sound server loses its device.
 type portStream struct {
-	device         Device
-	rate, channels int
-	port           *portaudio.Stream
-	frames         []float32
-	gone           atomic.Bool
-	stopWatching   context.CancelFunc
+	port
+	gone         atomic.Bool
+	stopWatching context.CancelFunc
 }
 
 func open(name string, input bool) (stream, error) {
 	library.Lock()
 	defer library.Unlock()
-	cards, err := initialise()
-	if err != nil {
+	if err := initialise(); err != nil {
 		return nil, err
 	}
 	s := new(portStream)
-	if s.device, err = choose(list(cards, input, name != ""), name, input); err == nil {
-		err = s.connect(cards[s.device.card])
+	d, err := choose(list(input, name != ""), name, input)
+	if err == nil {
+		s.port, err = connect(d)
 	}
 	if err != nil {
 		terminate()
@@ -130,10 +88,10 @@ func open(name string, input bool) (stream, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	s.stopWatching = stop
-	if s.device.serial != "" {
+	if d.serial != "" {
 		go func() {
 			for !s.gone.Load() && sleep(ctx, plugCheck) {
-				s.gone.Store(s.device.unplugged())
+				s.gone.Store(d.unplugged())
 			}
 		}()
 	}
@@ -141,61 +99,32 @@ func open(name string, input bool) (stream, error) {
 }
 
 // connect takes the card at its own rate, which it cannot refuse, and in stereo, since a microphone may be wired to either side.
-func (s *portStream) connect(card *portaudio.DeviceInfo) (err error) {
-	defer s.device.route()()
-	s.rate = int(card.DefaultSampleRate)
-	most := channelsOf(card, s.device.Input)
-	for _, s.channels = range slices.Compact([]int{min(2, most), most}) {
-		p := portaudio.StreamParameters{SampleRate: card.DefaultSampleRate, FramesPerBuffer: framesIn(block, s.rate)}
-		if s.device.Input {
-			p.Input = portaudio.StreamDeviceParameters{Device: card, Channels: s.channels, Latency: inputBuffer}
-		} else {
-			p.Output = portaudio.StreamDeviceParameters{Device: card, Channels: s.channels, Latency: outputBuffer}
-		}
-		if s.port, err = portaudio.OpenStream(p, &s.frames); err == nil {
-			return nil
+func connect(d Device) (p port, err error) {
+	defer d.route()()
+	buffer := outputBuffer
+	if d.Input {
+		buffer = inputBuffer
+	}
+	rate, most := formatOf(d.card, d.Input)
+	for _, channels := range slices.Compact([]int{min(2, most), most}) {
+		if p, err = openPort(d, rate, channels, buffer); err == nil {
+			return p, nil
 		}
 	}
-	return fmt.Errorf("open the %s %q: %w; close the program that holds it, or choose another", kind(s.device.Input), s.device.Name, err)
+	return p, fmt.Errorf("open the %s %q: %w; close the program that holds it, or choose another", kind(d.Input), d.Name, err)
 }
 
-func (s *portStream) format() (rate, channels int) { return s.rate, s.channels }
-
-func (s *portStream) start() error { return s.port.Start() }
-
-func (s *portStream) abort() { _ = s.port.Abort() }
-
 func (s *portStream) ready() (int, error) {
-	available := s.port.AvailableToWrite
-	if s.device.Input {
-		available = s.port.AvailableToRead
-	}
 	if s.gone.Load() {
 		return 0, errUnplugged
 	}
-	n, err := available()
-	return n, overlookGap(err)
-}
-
-func (s *portStream) move(frames []float32) error {
-	if s.frames = frames; s.device.Input {
-		return overlookGap(s.port.Read())
-	}
-	return overlookGap(s.port.Write())
-}
-
-// overlookGap drops the errors that PortAudio has already recovered from.
-func overlookGap(err error) error {
-	if errors.Is(err, portaudio.InputOverflowed) || errors.Is(err, portaudio.OutputUnderflowed) {
-		return nil
-	}
-	return err
+	return s.port.ready()
 }
 
 func (s *portStream) close() {
 	s.stopWatching()
 	library.Lock()
 	defer library.Unlock()
-	_ = s.port.Close()
+	s.port.close()
 	terminate()
 }
