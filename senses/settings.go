@@ -26,7 +26,7 @@ const AutoLanguage = "auto"
 
 // CheckLanguage refuses what cannot be a language's code or English name. Only the model knows which it has.
 func CheckLanguage(code string) error {
-	if len(code) >= 2 && strings.Trim(strings.ToLower(code), "abcdefghijklmnopqrstuvwxyz ") == "" {
+	if len(code) >= 2 && strings.Trim(strings.ToLower(code), "abcdefghijklmnopqrstuvwxyz -_") == "" {
 		return nil
 	}
 	return errors.New("must be auto, a code such as de, or an English name such as German")
