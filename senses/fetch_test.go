@@ -13,10 +13,10 @@ func TestADownloadThatIsNoRecordingSaysWhyAndLeavesNothing(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/page":
-			io.WriteString(w, "<html><body>")
+			_, _ = io.WriteString(w, "<html><body>")
 		case "/cut":
 			w.Header().Set("Content-Length", "90")
-			io.WriteString(w, "RIFF")
+			_, _ = io.WriteString(w, "RIFF")
 		case "/endless":
 			for err := error(nil); err == nil; {
 				_, err = io.WriteString(w, "ID3")

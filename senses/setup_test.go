@@ -40,7 +40,7 @@ func newMachine(t *testing.T, variables ...string) *machine {
 	server := httptest.NewServer(http.HandlerFunc(m.serveHub))
 	t.Cleanup(server.Close)
 	c := &feature.Caller{Home: config.Home{Dir: t.TempDir(), Cache: t.TempDir()}, Dir: t.TempDir()}
-	c.Environ = append(variables, "PATH="+m.bin, "HF_ENDPOINT="+server.URL)
+	c.Environ = append([]string{"PATH=" + m.bin, "HF_ENDPOINT=" + server.URL}, variables...)
 	var err error
 	c.Settings, err = config.NewLoader(config.NewSchema(settings()...), c.Home).Load(config.Input{Getenv: c.Getenv})
 	m.must(err)
@@ -113,7 +113,7 @@ func TestFirstUseAsksOnceForWhatItsJobNeeds(t *testing.T) {
 
 func TestNothingIsFetchedWithoutConsent(t *testing.T) {
 	m := newMachine(t)
-	m.console.Unanswered, m.console.Confirm = true, func(q string) error { return errors.New(q) }
+	m.console.Unanswered, m.console.Confirm = true, errors.New
 	if _, err := m.ensure(); err == nil || !strings.Contains(err.Error(), "295 MB") || m.requests.Load() > 0 {
 		t.Errorf("got %v after %d requests", err, m.requests.Load())
 	}
