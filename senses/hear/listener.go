@@ -62,10 +62,7 @@ func (l *listener) step(ctx context.Context, frame []float32, chance float32) er
 	if t != nil && !t.ignored && t.quiet < tail {
 		t.audio = append(t.audio, frame...)
 	} else {
-		if len(l.lead) == preRoll*Frame {
-			l.lead = l.lead[:copy(l.lead, l.lead[Frame:])]
-		}
-		l.lead = append(l.lead, frame...)
+		l.lead = keepLast(l.lead, frame, preRoll)
 	}
 	if t != nil {
 		return l.silence(ctx)

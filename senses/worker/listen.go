@@ -30,7 +30,7 @@ func (w *worker) listen(ctx context.Context, r wire.ListenRequest, emit func(wir
 		return hear.Words{Text: result.Text, Language: result.Language}, err
 	}
 	follow := func(source audio.Reader) error {
-		return hear.Listen(ctx, source, detector, recognise, r.Options, func(e hear.Event) { emit(wire.Listened{Event: &e}) })
+		return hear.Listen(ctx, source, hear.Resting(detector), recognise, r.Options, func(e hear.Event) { emit(wire.Listened{Event: &e}) })
 	}
 
 	if r.Input != "" {
