@@ -87,6 +87,17 @@ func evenMix(channels int) string {
 	return "pan=mono|c0<" + strings.Join(terms, "+") + ","
 }
 
+// environ is only what ffmpeg needs to start, since it parses strangers' files outside the sandbox.
+func environ() []string {
+	kept := []string{"AV_LOG_FORCE_NOCOLOR=1"}
+	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SystemRoot"} {
+		if value := os.Getenv(name); value != "" {
+			kept = append(kept, name+"="+value)
+		}
+	}
+	return kept
+}
+
 func decode(ctx context.Context, ffmpeg, path, mix string) (*File, error) {
 	running, stop := context.WithCancel(ctx)
 	f := &File{path: path, ctx: ctx, stop: stop}
@@ -94,7 +105,7 @@ func decode(ctx context.Context, ffmpeg, path, mix string) (*File, error) {
 	f.ffmpeg = exec.CommandContext(running, ffmpeg, "-nostdin", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info",
 		"-protocol_whitelist", "file", "-format_whitelist", containers, "-i", "file:"+path,
 		"-map", "0:a:0", "-af", mix+"aresample=async=1:first_pts=0", "-ac", "1", "-ar", strconv.Itoa(SampleRate), "-f", "f32le", "pipe:1")
-	f.ffmpeg.Env = append(os.Environ(), "AV_LOG_FORCE_NOCOLOR=1")
+	f.ffmpeg.Env = environ()
 	stdout, outErr := f.ffmpeg.StdoutPipe()
 	stderr, logErr := f.ffmpeg.StderrPipe()
 	if err := errors.Join(outErr, logErr, f.ffmpeg.Start()); err != nil {
