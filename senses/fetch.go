@@ -6,13 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/oa/oa/internal/download"
+	"github.com/oa/oa/internal/netenv"
 )
 
 const (
@@ -20,6 +24,8 @@ const (
 	maxDownload  = 2_000_000_000
 	downloadTime = 15 * time.Minute
 	stallTime    = time.Minute
+
+	maxRedirects = 10
 )
 
 func parseURL(text string) (*url.URL, error) {
@@ -43,7 +49,9 @@ func fetch(ctx context.Context, web *http.Client, address *url.URL, dir string, 
 	if err != nil {
 		return "", err
 	}
-	response, err := web.Do(request)
+	guarded := *web
+	guarded.CheckRedirect = checkRedirect
+	response, err := guarded.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		// The wrapper repeats the URL with its query.
 		err = failed.Err
@@ -80,6 +88,29 @@ func fetch(ctx context.Context, web *http.Client, address *url.URL, dir string, 
 		return "", errors.Join(err, os.Remove(file.Name()))
 	}
 	return file.Name(), nil
+}
+
+// checkRedirect keeps the host that the gate saw from passing the request on to the owner's own network.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	if len(via) >= maxRedirects {
+		return fmt.Errorf("the server redirected %d times", maxRedirects)
+	}
+	if strings.EqualFold(next.URL.Host, via[0].URL.Host) {
+		return nil
+	}
+	// Behind a proxy, only the proxy may be able to look a public name up.
+	addresses, _ := net.DefaultResolver.LookupNetIP(next.Context(), "ip", next.URL.Hostname())
+	if next.URL.Host != "" && next.URL.Hostname() == "" || netenv.Loopback(next.URL.Hostname()) || slices.ContainsFunc(addresses, isPrivate) {
+		return fmt.Errorf("it redirects to %s, a private address; if that is meant, give its URL directly", next.URL.Host)
+	}
+	return nil
+}
+
+func isPrivate(address netip.Addr) bool {
+	address = address.Unmap()
+	// Carriers and VPNs such as Tailscale use this range.
+	shared := netip.MustParsePrefix("100.64.0.0/10")
+	return !address.IsGlobalUnicast() || address.IsPrivate() || shared.Contains(address)
 }
 
 // lively puts a timer off with each read.

@@ -4,9 +4,12 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/oa/oa/agent/tool"
 )
 
 func TestADownloadThatIsNoRecordingSaysWhyAndLeavesNothing(t *testing.T) {
@@ -40,5 +43,36 @@ func TestADownloadThatIsNoRecordingSaysWhyAndLeavesNothing(t *testing.T) {
 		if _, err := parseURL(text); err == nil {
 			t.Errorf("%q is taken for a URL", text)
 		}
+	}
+}
+
+func TestARedirectReachesNoOtherPrivateHost(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the redirect was followed") }))
+	defer other.Close()
+	mux := http.NewServeMux()
+	mux.Handle("/away", http.RedirectHandler(other.URL, http.StatusFound))
+	mux.Handle("/near", http.RedirectHandler("/a.wav", http.StatusFound))
+	mux.Handle("/loop", http.RedirectHandler("/loop", http.StatusFound))
+	mux.HandleFunc("/a.wav", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "RIFF") })
+	server := httptest.NewServer(mux)
+	defer server.Close()
+	for path, want := range map[string]string{"/away": "private address", "/loop": "10 times", "/near": ""} {
+		address, _ := parseURL(server.URL + path)
+		_, err := fetch(t.Context(), server.Client(), address, t.TempDir(), 100)
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v", path, err)
+		}
+	}
+	for text, want := range map[string]bool{"192.168.1.1": true, "::ffff:10.0.0.1": true, "fe80::1": true, "100.64.0.1": true, "203.0.113.1": false} {
+		if isPrivate(netip.MustParseAddr(text)) != want {
+			t.Errorf("%s: private is not %t", text, want)
+		}
+	}
+}
+
+func TestTheGateIsToldTheHost(t *testing.T) {
+	args := urlArgs{URL: "https://a.test@b.test:8443/a.wav"}
+	if access, err := args.Access(&tool.Env{}); err != nil || access.Host != "b.test:8443" {
+		t.Errorf("got %+v, %v", access, err)
 	}
 }

@@ -62,8 +62,11 @@ type urlArgs struct {
 
 // Access names the project, where the transcript will lie. So whoever may reach only public addresses, and no file, is refused.
 func (a *urlArgs) Access(env *tool.Env) (tool.Access, error) {
-	_, err := parseURL(a.URL)
-	return tool.Access{Reads: []string{env.Project}}, err
+	address, err := parseURL(a.URL)
+	if err != nil {
+		return tool.Access{}, err
+	}
+	return tool.Access{Reads: []string{env.Project}, Host: address.Host}, nil
 }
 
 // SavedTranscript is the result of both tools.

@@ -128,6 +128,9 @@ func (c *check) run() {
 	for _, path := range c.access.Writes {
 		c.file(path, writes)
 	}
+	if c.access.Host != "" {
+		c.host(strings.ToLower(c.access.Host))
+	}
 	if runs(c.spec, c.access) {
 		c.command()
 	}

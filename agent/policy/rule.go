@@ -19,6 +19,7 @@ const (
 	writes
 	commands
 	unsandboxed
+	hosts
 )
 
 func familyOf(name string) family {
@@ -31,15 +32,17 @@ func familyOf(name string) family {
 		return commands
 	case "unsandboxed":
 		return unsandboxed
+	case "transcribe_url":
+		return hosts
 	}
 	return single
 }
 
-// A Rule names calls: a tool, and perhaps a pattern for its path or command.
+// A Rule names calls: a tool, and perhaps a pattern for its path, command or host.
 type Rule struct {
 	text, tool string
 	family     family
-	path       string
+	path, host string
 	command    commandPattern
 	// source is the file and line that the rule was read from, if any.
 	source string
@@ -72,6 +75,8 @@ func parseRule(text string) (rule Rule, err error) {
 		err = errors.New("the brackets are empty; leave them out to name every call")
 	case rule.family == commands || rule.family == unsandboxed:
 		rule.command, err = parseCommandPattern(argument)
+	case rule.family == hosts:
+		rule.host, err = parseHost(argument)
 	default:
 		rule.path, err = parsePathPattern(argument)
 	}
@@ -83,7 +88,7 @@ func (r Rule) String() string { return r.text }
 
 func (r Rule) equal(other Rule) bool { return r.text == other.text }
 
-func (r Rule) bare() bool { return r.path == "" && r.command.empty() }
+func (r Rule) bare() bool { return r.path == "" && r.host == "" && r.command.empty() }
 
 // exact reports whether the rule names one command or one path.
 func (r Rule) exact() bool {

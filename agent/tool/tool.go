@@ -65,6 +65,8 @@ type Access struct {
 	Command string
 	// Unsandboxed is set when the command would run outside the sandbox.
 	Unsandboxed bool
+	// Host is that of the URL that the call would fetch, with the port if the URL has one.
+	Host string
 }
 
 // An Accessor is an argument type that knows what its call would touch.
