@@ -116,9 +116,9 @@ func (built) plan(ctx context.Context, s *setup) (steps []step, err error) {
 	if !known {
 		return nil, errors.New(programName + " cannot be built, since the code of this oa is not on this machine; install oa with `go install`, or " + orBeside)
 	}
-	goTool, err := s.installer().Find(ctx, install.Program{Name: "go", Dirs: []string{"$GOROOT/bin", "/usr/local/go/bin"}})
+	goTool, err := s.installer().Find(ctx, install.Program{Name: "go", Dirs: trusted(s.Caller, filepath.Join(s.Getenv("GOROOT"), "bin"), "/usr/local/go/bin")})
 	if err != nil {
-		return nil, errors.New("building " + programName + " needs Go; put it on PATH (https://go.dev/dl/), or " + orBeside)
+		return nil, errors.New("building " + programName + " needs Go; put it on PATH, outside the project and the build caches (https://go.dev/dl/), or " + orBeside)
 	}
 	for _, p := range []install.Program{compiler(), portAudio()} {
 		if _, err := s.installer().Find(ctx, p); err != nil {
@@ -152,7 +152,7 @@ func (s *setup) build(ctx context.Context, goTool string, from origin) error {
 	}
 	said := new(proc.Tail)
 	// A later entry wins, so the user's own CC does.
-	cmd.Env = slices.Concat([]string{"CC=" + filepath.Base(cc)}, s.Environ, []string{"CGO_ENABLED=1", "GOOS=", "GOARCH=", "GOWORK=off", "GOBIN=" + fresh})
+	cmd.Env = slices.Concat([]string{"CC=" + filepath.Base(cc)}, s.Environ, []string{"PATH=" + trustedPath(s.Caller), "CGO_ENABLED=1", "GOOS=", "GOARCH=", "GOWORK=off", "GOBIN=" + fresh})
 	cmd.Stdout, cmd.Stderr = said, said
 	child, err := s.client.children.Start(cmd)
 	if err == nil {

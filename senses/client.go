@@ -75,7 +75,7 @@ func (c *Client) link(caller *feature.Caller, found kit) Link {
 // childEnviron leads to the caller's sound server, and holds none of its keys.
 func childEnviron(c *feature.Caller) []string {
 	_, login := secrets.ToolEnviron(c.Environ)
-	return login
+	return append(login, "PATH="+trustedPath(c))
 }
 
 // Call is wire.Call on the link's child. If that dies meanwhile, the error ends with the last that it wrote.

@@ -80,6 +80,8 @@ func runs(input string, args ...string) func(context.Context, string) error {
 		defer cancel()
 		cmd, said := exec.CommandContext(ctx, path, args...), &proc.Tail{Size: 300}
 		cmd.Stdin, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), said, time.Second
+		// A wrapper script or a compiler runs other programs by name.
+		cmd.Env = append(os.Environ(), "PATH="+filepath.Dir(path)+string(filepath.ListSeparator)+systemPath)
 		if err := cmd.Run(); err != nil {
 			return errors.New(strings.TrimSuffix(err.Error()+": "+said.String(), ": "))
 		}

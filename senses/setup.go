@@ -56,7 +56,13 @@ type setup struct {
 func (s *setup) installer() install.Installer {
 	// The user has agreed to the whole plan.
 	agreed := func(string) error { return nil }
-	return install.Installer{Cache: s.Home.Cache, Getenv: s.Getenv, Confirm: agreed, Out: s.console.Out, Terminal: s.console.Terminal}
+	getenv := func(name string) string {
+		if name == "PATH" {
+			return trustedPath(s.Caller)
+		}
+		return s.Getenv(name)
+	}
+	return install.Installer{Cache: s.Home.Cache, Getenv: getenv, Confirm: agreed, Out: s.console.Out, Terminal: s.console.Terminal}
 }
 
 // Ensure is Link for a client, which first offers to install what the job lacks.

@@ -22,6 +22,7 @@ import (
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/doctor"
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/project"
 )
 
 // A machine has fake programs on its PATH, a hub of its own, and this test program as its oa-senses.
@@ -42,7 +43,7 @@ func newMachine(t *testing.T, variables ...string) *machine {
 	c := &feature.Caller{Home: config.Home{Dir: t.TempDir(), Cache: t.TempDir()}, Dir: t.TempDir()}
 	c.Environ = append([]string{"PATH=" + m.bin, "HF_ENDPOINT=" + server.URL}, variables...)
 	var err error
-	c.Settings, err = config.NewLoader(config.NewSchema(settings()...), c.Home).Load(config.Input{Getenv: c.Getenv})
+	c.Settings, err = config.NewLoader(config.NewSchema(append(settings(), project.SharedFolders)...), c.Home).Load(config.Input{Getenv: c.Getenv})
 	m.must(err)
 	link := fakeLink(t)
 	m.setup = &setup{c, feature.Console{Out: io.Discard, Confirm: func(q string) error { m.questions = append(m.questions, q); return nil }}, link.client}
@@ -193,5 +194,34 @@ func TestOnlyAChangeToTheProgramCallsForANewBuild(t *testing.T) {
 	checkout["senses/vad/vad.go"].Data = []byte("package vad")
 	if after, err := fingerprint(checkout); err != nil || same != before || after == before {
 		t.Errorf("%s, %s, %s, %v", before, same, after, err)
+	}
+}
+
+func TestAProgramThatATaskCouldHavePlantedNeverRuns(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := newMachine(t, "GOCACHE="+root+"/cache")
+	m.Project.Root = root + "/project"
+	m.must(writeCached(m.Home.ConfigFile(), []byte(`{"sharedFolders":["../shared"]}`)))
+	m.Settings, err = config.NewLoader(config.NewSchema(append(settings(), project.SharedFolders)...), m.Home).Load(config.Input{Getenv: m.Getenv})
+	m.must(err)
+	installed, search := m.bin, m.bin
+	m.script("ffmpeg", "helper; exit 0")
+	for _, dir := range []string{"project/.venv/bin", "shared/bin", "cache/bin"} {
+		m.bin = filepath.Join(root, dir)
+		m.must(os.MkdirAll(m.bin, 0o755))
+		for _, name := range []string{"ffmpeg", "pip3", "helper"} {
+			m.script(name, "echo $0 >>"+root+"/ran")
+		}
+		search = m.bin + ":" + search
+	}
+	m.Environ = append(m.Environ, "PATH="+search)
+	t.Setenv("PATH", search)
+	link, err := m.ensure()
+	ran, _ := os.ReadFile(root + "/ran")
+	if err != nil || len(ran) > 0 || filepath.Dir(link.Parts.FFmpeg) != installed || !slices.Contains(link.environ, "PATH="+installed) {
+		t.Errorf("got %s, %v; ran %q; oa-senses has %q", link.Parts.FFmpeg, err, ran, link.environ)
 	}
 }

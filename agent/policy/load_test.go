@@ -11,6 +11,7 @@ import (
 
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/project"
 )
 
 func TestABrokenFileFailsClosed(t *testing.T) {
@@ -70,7 +71,7 @@ func TestF24UnapprovedSettingsOnlyNarrow(t *testing.T) {
 		if err != nil {
 			return err.Error()
 		}
-		return fmt.Sprint(policy.Approval.Get(v), policy.ToolPoliciesOf(v), policy.SharedOf(v, "/", ""), len(v.Notices))
+		return fmt.Sprint(policy.Approval.Get(v), policy.ToolPoliciesOf(v), project.SharedOf(v, "/", ""), len(v.Notices))
 	}
 	for text, want := range map[string]string{
 		`{"approval": "auto", "sharedFolders": ["/"], "toolPolicies": {"blockedTools": {"shell": []}, "contextAllowlist": {"web": ["b", "c"], "mcp": ["a"]}}}`: "ask{map[shell:[voice]] map[mcp:[] web:[b]]} [] 1",

@@ -3,10 +3,10 @@ package policy
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/project"
 )
 
 // The gate's settings.
@@ -19,12 +19,11 @@ var (
 	ContextAllowlist = config.JSON("toolPolicies.contextAllowlist", map[string]config.List(nil),
 		"Origins, each with the only tools that it may use.").
 		Check(checkAllowlist).Narrowing(narrowAllowlist)
-	SharedFolders = config.Strings("sharedFolders", nil, "Folders outside the project that the agent may work in.").Guarded()
 )
 
 // Settings lists the gate's settings, for the schema.
 func Settings() []config.Setting {
-	return []config.Setting{Approval, BlockedTools, ContextAllowlist, SharedFolders}
+	return []config.Setting{Approval, BlockedTools, ContextAllowlist, project.SharedFolders}
 }
 
 // ToolPolicies takes tools away from origins. It never gives more than the rights table does.
@@ -36,20 +35,6 @@ type ToolPolicies struct {
 // ToolPoliciesOf reads the two toolPolicies keys.
 func ToolPoliciesOf(v *config.Values) ToolPolicies {
 	return ToolPolicies{BlockedTools.Get(v), ContextAllowlist.Get(v)}
-}
-
-// SharedOf returns the shared folders that exist, absolute and with their links resolved.
-func SharedOf(v *config.Values, project, userHome string) []string {
-	var shared []string
-	for _, folder := range SharedFolders.Get(v) {
-		if folder = config.ExpandHome(folder, userHome); !filepath.IsAbs(folder) {
-			folder = filepath.Join(project, folder)
-		}
-		if resolved, err := filepath.EvalSymlinks(folder); err == nil {
-			shared = append(shared, resolved)
-		}
-	}
-	return shared
 }
 
 // refusal returns why origin may not use a tool, or "".

@@ -95,7 +95,7 @@ func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
 	gate.caller, gate.savedMode = c, policy.Approval.Get(saved)
 	gate.rights.Store(&policy.Rights{
 		Origin: g.origin, Mode: policy.Approval.Get(c.Settings), Plan: g.planning, Owner: g.owner,
-		Project: root, Dir: c.Project.Dir, UserHome: userHome, Shared: policy.SharedOf(c.Settings, root, userHome),
+		Project: root, Dir: c.Project.Dir, UserHome: userHome, Shared: project.SharedOf(c.Settings, root, userHome),
 		Hidden:  append(sandbox.Credentials(c.Getenv), d.home.Dir),
 		Sandbox: d.toolbox.Sandboxed(), Tools: policy.ToolPoliciesOf(c.Settings),
 	})

@@ -60,6 +60,21 @@ func Services(getenv func(string) string) []string {
 	return paths
 }
 
+// BuildCaches lists the existing build caches, with links resolved, that a command may have been let write.
+func BuildCaches(getenv func(string) string) (dirs []string) {
+	getenv = withGoSettings(getenv)
+	for _, line := range entries(cacheList) {
+		dir := firstExpansion(strings.Fields(line)[1:], getenv)
+		if dir == "" {
+			continue
+		}
+		if dir = resolve(dir); dir != "" && !subtree.Within(dir, resolve(homeOf(getenv))) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
 // addCaches makes the build caches writable. A missing one is created if its
 // program is installed, since the command could not create it.
 func (l *layout) addCaches(getenv func(string) string, protected []string) {

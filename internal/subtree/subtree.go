@@ -42,3 +42,18 @@ func Hidden(path string, hidden, open []string) bool {
 		return Within(root, path) && len(Deepest(path, open...)) <= len(root)
 	})
 }
+
+// OutOfReach keeps the folders that exist, and neither are writable nor are reached through one that is.
+// It alone resolves links itself.
+func OutOfReach(dirs []string, writable func(path string) bool) []string {
+	return slices.DeleteFunc(dirs, func(dir string) bool {
+		for ; ; dir = filepath.Dir(dir) {
+			if resolved, err := filepath.EvalSymlinks(dir); err != nil || writable(resolved) {
+				return true
+			}
+			if dir == filepath.Dir(dir) {
+				return false
+			}
+		}
+	})
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/envlist"
 	"github.com/oa/oa/internal/sandbox"
+	"github.com/oa/oa/internal/subtree"
 )
 
 // unattended tells programs that nobody will answer a prompt, leave a pager or see a colour.
@@ -32,28 +33,14 @@ func searchPath(environ []string) []string {
 
 // trustedPath is searchPath without the conversation's folders, in which a command could plant a program.
 func trustedPath(env *tool.Env) []string {
-	return outOfReach(searchPath(env.Environ), func(path string) bool { return withinAny(workspace(env), path) })
-}
-
-// outOfReach keeps the folders that exist, and neither are writable nor are reached through one that is.
-func outOfReach(dirs []string, writable func(path string) bool) []string {
-	return slices.DeleteFunc(dirs, func(dir string) bool {
-		for ; ; dir = filepath.Dir(dir) {
-			if resolved, err := filepath.EvalSymlinks(dir); err != nil || writable(resolved) {
-				return true
-			}
-			if dir == filepath.Dir(dir) {
-				return false
-			}
-		}
-	})
+	return subtree.OutOfReach(searchPath(env.Environ), func(path string) bool { return withinAny(workspace(env), path) })
 }
 
 // unsandboxedEnviron is the login environment with a PATH on which no sandboxed
 // command can have put a program, so that leave to run git is leave to run the owner's git.
 func (b *Toolbox) unsandboxedEnviron(env *tool.Env) []string {
 	login := loginEnviron(env)
-	dirs := outOfReach(searchPath(login), b.box.MayWrite(b.projectPolicy(env), env.Environ))
+	dirs := subtree.OutOfReach(searchPath(login), b.box.MayWrite(b.projectPolicy(env), env.Environ))
 	// To a shell, an empty PATH means the working folder.
 	if len(dirs) == 0 {
 		dirs = []string{"/usr/bin", "/bin"}
