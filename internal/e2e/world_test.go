@@ -28,8 +28,17 @@ type machine struct {
 	environ                 []string
 }
 
-// nowhere is where downloads are sent: a port that only root could open, on this machine.
-const nowhere = "http://127.0.0.1:1"
+// nowhere is where downloads are sent: a loopback port that the tests hold and never listen on, so it refuses.
+var nowhere = func() string {
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+	err = errors.Join(err, syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
+	bound, nameErr := syscall.Getsockname(socket)
+	address, ok := bound.(*syscall.SockaddrInet4)
+	if err = errors.Join(err, nameErr); err != nil || !ok {
+		panic(fmt.Sprint("hold a loopback port: ", err))
+	}
+	return fmt.Sprint("http://127.0.0.1:", address.Port)
+}()
 
 func newMachine(parent string) (*machine, error) {
 	root, err := os.MkdirTemp(parent, "oa-")
