@@ -12,7 +12,7 @@ const featureName = "voice"
 
 // Feature returns voice's place in oa.
 func Feature() feature.Feature {
-	return feature.Feature{Name: featureName, Settings: settings(), Check: check, Setup: setUp, Expect: expect, Start: start}
+	return feature.Feature{Name: featureName, Settings: settings(), Check: check, Setup: setUp, OnDemand: true, Expect: expect, Start: start}
 }
 
 // expect has the first recording in a message offer the set-up, as the daemon cannot once the turn has begun.

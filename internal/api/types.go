@@ -59,6 +59,8 @@ type Submit struct {
 	CanAsk bool `json:"canAsk,omitempty"`
 	// Client is a name that a terminal picks for itself, to know its own turns in a watch.
 	Client string `json:"client,omitempty"`
+	// Regardless sends the message without an optional set-up.
+	Regardless bool `json:"regardless,omitempty"`
 }
 
 // An Answer settles an approval event.
@@ -146,6 +148,8 @@ type Error struct {
 	Message string `json:"message"`
 	// Subject is the project to trust or the part to set up. A space and a job of that part may follow.
 	Subject string `json:"subject,omitempty"`
+	// Optional marks a set-up that the message can do without.
+	Optional bool `json:"optional,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -40,7 +40,7 @@ func (a *app) setupNeeded(ctx context.Context, subject string) error {
 	return a.setup(ctx, []string{part}, job)
 }
 
-// setup installs the named parts, or all.
+// setup installs the named parts, or all that every user needs.
 func (a *app) setup(ctx context.Context, wanted []string, job string) error {
 	parts, names := installable()
 	for _, name := range wanted {
@@ -52,7 +52,11 @@ func (a *app) setup(ctx context.Context, wanted []string, job string) error {
 	console := a.console(ctx)
 	console.Job = job
 	for _, part := range parts {
-		if err == nil && (len(wanted) == 0 || slices.Contains(wanted, part.Name)) {
+		switch {
+		case err != nil:
+		case len(wanted) == 0 && part.OnDemand:
+			a.notify("`oa setup " + part.Name + "` installs " + part.Name + " too; so does its first use.")
+		case len(wanted) == 0 || slices.Contains(wanted, part.Name):
 			err = part.Setup(ctx, c, console)
 		}
 	}

@@ -102,11 +102,17 @@ func (a *app) submit(ctx context.Context, request api.Submit, view *view) error 
 		return err
 	}
 	err := a.withDaemon(ctx, send)
-	for _, code := range []api.Code{api.NeedsTrust, api.NeedsSetup} {
-		if need, ok := errors.AsType[*api.Error](err); ok && need.Code == code {
-			if err = a.provide(ctx, need); err == nil {
-				err = a.withDaemon(ctx, send)
-			}
+	for met := (api.Needs{}); ; {
+		need := met.Next(err)
+		if need == nil {
+			break
+		}
+		if err = a.provide(ctx, need); err != nil && need.Optional && ctx.Err() == nil {
+			a.notify("Going on without that: " + err.Error())
+			request.Regardless, err = true, nil
+		}
+		if err == nil {
+			err = a.withDaemon(ctx, send)
 		}
 	}
 	if err != nil || done.Status == history.Complete {

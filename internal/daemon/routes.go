@@ -132,6 +132,7 @@ func classify(err error) *api.Error {
 	switch setup, needed := errors.AsType[*feature.NeedsSetup](err); {
 	case needed:
 		body.Code, body.Subject = api.NeedsSetup, strings.TrimSuffix(setup.Feature+" "+setup.Job, " ")
+		body.Optional = setup.Optional
 	case badSetting || badSession:
 		body.Code = api.Usage
 	case errors.Is(err, agent.ErrClosed):

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -89,7 +90,7 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 
 // expect lets the features ask for a set-up before a message is stored, for the sake of the files that it names.
 func (d *daemon) expect(o order, text string) error {
-	if !o.CanAsk {
+	if !o.CanAsk || o.Regardless {
 		return nil
 	}
 	files := agent.MentionedFiles(&tool.Env{Dir: o.caller.Project.Dir, Environ: o.caller.Environ}, text, o.Pasted)
@@ -98,6 +99,9 @@ func (d *daemon) expect(o order, text string) error {
 			continue
 		}
 		if err := f.Expect(o.caller, files); err != nil {
+			if need, ok := errors.AsType[*feature.NeedsSetup](err); ok {
+				need.Optional = true
+			}
 			return err
 		}
 	}

@@ -127,6 +127,13 @@ func TestVoiceRecordingInAMessageReachesTheModel(t *testing.T) {
 	w.holds(string(w.model.last().Body), keyword)
 }
 
+func TestAMessageGoesOnWhenTheSetUpForItsRecordingFails(t *testing.T) {
+	w := newWorld(t)
+	w.write("note.wav", "RIFF")
+	p := w.inTmux(120, 30).sends("Move @note.wav away").sees("Going on without that", lastWord)
+	p.sends("/exit").isRestored().sends("clear; oa 'Copy @note.wav'; echo status $?").sees("Going on without that", "status 0")
+}
+
 func TestTranscribingOffersItsSetUpAndIsNoFaultUntilThen(t *testing.T) {
 	w := newWorld(t)
 	w.write("note.wav", "RIFF")

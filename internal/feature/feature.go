@@ -26,6 +26,8 @@ type Feature struct {
 	// Check and Setup run in the client, where sudo can ask.
 	Check func(ctx context.Context, c *Caller) []doctor.Finding
 	Setup func(ctx context.Context, c *Caller, console Console) error
+	// OnDemand keeps its set-up out of a bare `oa setup`.
+	OnDemand bool
 	// Expect is shown the files that a message names with @, when a person is there to ask. It may return a NeedsSetup.
 	Expect func(c *Caller, files []string) error
 	// Start runs in the daemon.
@@ -83,7 +85,9 @@ type Status struct {
 
 // A NeedsSetup error means that a feature's Setup has to run in the client first.
 type NeedsSetup struct {
-	Feature string
+	// Optional is set when the work can go on without.
+	Optional bool
+	Feature  string
 	// Job may name the one use of the feature that is wanted.
 	Job   string
 	Cause error

@@ -27,7 +27,9 @@ type message struct {
 	// picked is set for a picker's choice, whose command is in the transcript already.
 	picked bool
 	// provided lists what has been seen to for it, so that no need is met twice.
-	provided []api.Code
+	provided api.Needs
+	// regardless is set once an optional set-up has been declined, or has failed.
+	regardless bool
 }
 
 func (msg *message) command() (name, args string) {
@@ -129,7 +131,7 @@ func (m *model) request(text string) api.Submit {
 func (m *model) deliver() {
 	msg := m.outbox.queue[0]
 	request := m.request(msg.text)
-	request.Place = m.placeFor(msg)
+	request.Place, request.Regardless = m.placeFor(msg), msg.regardless
 	ctx, cancel := context.WithCancel(m.ctx)
 	m.outbox.cancel = cancel
 	m.background(func() step {
@@ -231,11 +233,9 @@ func (m *model) tell(msg *message, reply api.Reply) {
 
 // refused sees to what the daemon needs first, or else hands the message back.
 func (m *model) refused(msg *message, err error) {
-	need, _ := errors.AsType[*api.Error](err)
-	switch {
-	case need != nil && (need.Code == api.NeedsTrust || need.Code == api.NeedsSetup) && !slices.Contains(msg.provided, need.Code):
-		msg.provided = append(msg.provided, need.Code)
-		m.provide(need)
+	switch need := msg.provided.Next(err); {
+	case need != nil:
+		m.provide(msg, need)
 		return
 	case errors.Is(err, context.Canceled):
 		m.stream.Add(stream.Notice, "Cancelled.")
@@ -247,7 +247,7 @@ func (m *model) refused(msg *message, err error) {
 	m.giveBack()
 }
 
-func (m *model) provide(need *api.Error) {
+func (m *model) provide(msg *message, need *api.Error) {
 	goOn := func(err error) step {
 		return func() {
 			if errors.Is(err, context.Canceled) {
@@ -255,10 +255,14 @@ func (m *model) provide(need *api.Error) {
 				m.giveBack()
 				return
 			}
-			if err != nil {
+			if err != nil && !need.Optional {
 				m.fail(err)
 				m.giveBack()
 				return
+			}
+			if err != nil {
+				m.stream.Add(stream.Notice, "Going on without that: "+m.masked(err.Error()))
+				msg.regardless = true
 			}
 			if m.link.attached.IsZero() {
 				// The daemon went away meanwhile, so the message waits for a new watch.
