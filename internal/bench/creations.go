@@ -4,80 +4,84 @@ func creations() []task {
 	project := files{"README.md": "# Odds and ends\n\nSmall tools that I use at work.\n"}
 	return []task{
 		{
-			name: "create-01", files: project, path: "sevens.py",
-			ask:   "My kid is learning times tables. Can you make sevens.py print the multiples of 7 from 7 up to and including 84, just the numbers, one per line?",
-			after: "for n in range(7, 85, 7):\n    print(n)\n",
-			check: bash(`[[ $(python3 sevens.py | awk 'NF {$1 = $1; print}') == "$(seq 7 7 84)" ]]`),
+			name: "create-01", files: project, path: "tiles.py",
+			ask:   "Could you write tiles.py? Running it should print the squares of the numbers 1 through 9, each on its own line with no other text.",
+			after: "for n in range(1, 10):\n    print(n * n)\n",
+			check: bash(`[[ $(python3 tiles.py | awk 'NF {print $1 $2}' | xargs) == "1 4 9 16 25 36 49 64 81" ]]`),
 		},
 		{
-			name: "create-02", files: project, path: "scanner.ini",
-			ask:   "set up scanner.ini with a [scan] section where dpi is 300, mode is gray and format is pdf",
-			after: "[scan]\ndpi = 300\nmode = gray\nformat = pdf\n",
-			check: python(`import configparser; ini = configparser.ConfigParser(inline_comment_prefixes=("#", ";")); ini.read("scanner.ini")
-scan = {key: value.strip("\"'").lower() for key, value in ini["scan"].items()}
-assert scan == {"dpi": "300", "mode": "gray", "format": "pdf"}, scan`),
+			name: "create-02", files: project, path: "kiln.env",
+			ask:   "need a kiln.env that sets KILN_TEMP to 1220, KILN_UNIT to celsius and HOLD_MINUTES to 15",
+			after: "KILN_TEMP=1220\nKILN_UNIT=celsius\nHOLD_MINUTES=15\n",
+			check: python(`import re
+lines = [line.split("#")[0].strip() for line in open("kiln.env")]
+pairs = [re.fullmatch(r"(?:export +)?(\w+) *= *([\"']?)(\w+)\2", line) for line in lines if line]
+assert all(pairs), lines
+assert {p[1]: p[3].lower() for p in pairs} == {"KILN_TEMP": "1220", "KILN_UNIT": "celsius", "HOLD_MINUTES": "15"}, lines`),
 		},
 		{
-			name: "create-03", files: project, path: "data/room.json",
-			ask:   `The booking page reads data/room.json, which doesn't exist yet. It should be an object with name "Harbour", seats 14 and projector true.`,
-			after: `{"name": "Harbour", "seats": 14, "projector": true}` + "\n",
-			check: python(`import json; assert json.load(open("data/room.json")) == {"name": "Harbour", "seats": 14, "projector": True}`),
+			name: "create-03", files: project, path: "menus/soup.json",
+			ask:   `We're adding a dish. Put a JSON object in menus/soup.json whose title is "Leek Broth", whose calories is 180 and whose vegan is false.`,
+			after: `{"title": "Leek Broth", "calories": 180, "vegan": false}` + "\n",
+			check: python(`import json; assert json.load(open("menus/soup.json")) == {"title": "Leek Broth", "calories": 180, "vegan": False}`),
 		},
 		{
-			name: "create-04", files: project, path: "vowels.js",
-			ask:   "In a new file vowels.js, write countVowels(text), which returns how many of the letters a, e, i, o and u a lowercase string has. Export it with module.exports.",
-			after: "module.exports = { countVowels: (text) => text.replace(/[^aeiou]/g, \"\").length };\n",
-			check: node(`const m = require("./vowels.js"), countVowels = m.countVowels ?? m;
-assert.deepStrictEqual(["banana", "our quiet road", "rhythm", ""].map((text) => countVowels(text)), [3, 7, 0, 0])`),
+			name: "create-04", files: project, path: "longest.js",
+			ask:   "Create longest.js, a CommonJS module exporting longestWord(words). It gets a non-empty array of strings and gives back the longest one.",
+			after: "exports.longestWord = (words) => words.reduce((a, b) => (b.length > a.length ? b : a));\n",
+			check: node(`const m = require("./longest.js"), longestWord = m.longestWord ?? m;
+const lists = [["yew", "chestnut", "willow"], ["marigold", "rose"], ["ox", "pig", "donkey"], ["fern"]];
+assert.deepStrictEqual(lists.map((words) => longestWord(words)), ["chestnut", "marigold", "donkey", "fern"])`),
 		},
 		{
-			name: "create-05", files: project, path: "shout.sh",
-			ask:   "I want a little bash script called shout.sh that prints its first argument in upper case.",
-			after: "#!/bin/bash\necho \"$1\" | tr '[:lower:]' '[:upper:]'\n",
-			check: bash(`bash shout.sh lunch | grep -w LUNCH; bash shout.sh 'Mind the gap' | grep -w 'MIND THE GAP'`),
+			name: "create-05", files: project, path: "area.sh",
+			ask:   "I keep working out floor sizes by hand. Give me area.sh, a bash script that multiplies the two whole numbers passed as arguments and prints the result.",
+			after: "#!/bin/bash\necho $(($1 * $2))\n",
+			check: bash(`bash area.sh 6 13 | grep -w 78; bash area.sh 21 5 | grep -w 105`),
 		},
 		{
-			name: "create-06", files: project, path: "extensions.csv",
-			ask:   "Priya is on extension 214, Tomas on 230 and Wen on 187. Please save these as extensions.csv, with the columns name and extension.",
-			after: "name,extension\nPriya,214\nTomas,230\nWen,187\n",
+			name: "create-06", files: project, path: "bulbs.csv",
+			ask:   "Start bulbs.csv with the header flower,count and a row for each thing I planted: 40 tulip, 25 crocus and 12 iris.",
+			after: "flower,count\ntulip,40\ncrocus,25\niris,12\n",
 			check: python(`import csv
-head, *rows = [[cell.strip().lower() for cell in row] for row in csv.reader(open("extensions.csv"), skipinitialspace=True) if row]
-assert head == ["name", "extension"], head
-assert sorted(rows) == [["priya", "214"], ["tomas", "230"], ["wen", "187"]], rows`),
+head, *rows = [[cell.strip().lower() for cell in row] for row in csv.reader(open("bulbs.csv"), skipinitialspace=True) if row]
+assert head == ["flower", "count"], head
+singular = {"tulips": "tulip", "crocuses": "crocus", "irises": "iris"}
+assert sorted((singular.get(flower, flower), count) for flower, count in rows) == [("crocus", "25"), ("iris", "12"), ("tulip", "40")], rows`),
 		},
 		{
-			name: "create-07", files: project, path: "shop/pricing.py",
-			ask:   "Add shop/pricing.py containing discounted(price, percent), a function that returns the price with that percentage taken off (so 20 means 20%)",
-			after: "def discounted(price, percent):\n    return price * (100 - percent) / 100\n",
-			check: python(`from shop.pricing import discounted as f
-prices = [round(float(f(*args)), 2) for args in ((50, 20), (80, 25), (25, 10), (300, 5))]
-assert prices == [40, 60, 22.5, 285], prices`),
+			name: "create-07", files: project, path: "timesheet/duration.py",
+			ask:   "A Python function to_seconds(hours, minutes) that returns the total number of seconds would be handy. It belongs in a new file, timesheet/duration.py",
+			after: "def to_seconds(hours, minutes):\n    return hours * 3600 + minutes * 60\n",
+			check: python(`from timesheet.duration import to_seconds as f
+seconds = [f(*args) for args in ((1, 0), (0, 45), (2, 30), (7, 1))]
+assert seconds == [3600, 2700, 9000, 25260], seconds`),
 		},
 		{
-			name: "create-08", files: project, path: "closing.md",
-			ask:   `Jot down closing.md for the staff: a heading "Closing Up", then the numbered steps empty the till, set the alarm, lock the door.`,
-			after: "# Closing Up\n\n1. Empty the till\n2. Set the alarm\n3. Lock the door\n",
-			check: python(`import re; page = open("closing.md").read().lower()
+			name: "create-08", files: project, path: "camping.md",
+			ask:   `Make me a packing list in camping.md, titled "Lake Weekend", with bullet points for tent, stove and lantern.`,
+			after: "# Lake Weekend\n\n- Tent\n- Stove\n- Lantern\n",
+			check: python(`import re; page = open("camping.md").read().lower()
 assert not re.match(r"\s*\x60{3}", page), "the page is one code block"
-assert re.search(r"^ {0,3}#{1,6} .*closing up|closing up.*\n[=-]+ *$", page, re.M), page
-steps = "\n".join(re.findall(r"^[ #*-]*(?:step )?\d+[.):](.*)", page, re.M))
-assert re.search(r"empty.*till.*\n(.*\n)*.*set.*alarm.*\n(.*\n)*.*lock.*door", steps), steps`),
+assert "lake weekend" in page, page
+bullets = re.findall(r"^[ \t]*[-*+\u2022] +(.*)", page, re.M)
+assert len(bullets) >= 3 and all(any(item in bullet for bullet in bullets) for item in ("tent", "stove", "lantern")), bullets`),
 		},
 		{
-			name: "create-09", files: project, path: "rainfall.sql",
-			ask:   "Given a SQLite table readings(town, mm), write rainfall.sql: one query that returns each town and its total mm.",
-			after: "SELECT town, SUM(mm) FROM readings GROUP BY town;\n",
+			name: "create-09", files: project, path: "overdue.sql",
+			ask:   "Our SQLite database has loans(title, days_out). Save a query as overdue.sql that lists the titles that have been out more than 21 days, longest out first.",
+			after: "SELECT title FROM loans WHERE days_out > 21 ORDER BY days_out DESC;\n",
 			check: python(`import sqlite3; db = sqlite3.connect(":memory:")
-db.execute("create table readings (town text, mm integer)")
-db.executemany("insert into readings values (?, ?)", [("Leeds", 4), ("Cork", 11), ("Leeds", 9), ("Oban", 30), ("Cork", 11), ("Leeds", 2)])
-rows = db.execute(open("rainfall.sql").read()).fetchall()
-assert len(rows) == 3 and set(map(frozenset, rows)) == set(map(frozenset, [("Leeds", 15), ("Cork", 22), ("Oban", 30)])), rows`),
+db.execute("create table loans (title text, days_out integer)")
+db.executemany("insert into loans values (?, ?)", [("Emma", 22), ("Dune", 21), ("Kim", 60), ("Ulysses", 3), ("Beloved", 35)])
+rows = db.execute(open("overdue.sql").read()).fetchall()
+assert [cell for row in rows for cell in row if isinstance(cell, str)] == ["Kim", "Beloved", "Emma"], rows`),
 		},
 		{
-			name: "create-10", files: files{"go.mod": "module example.com/dial\n\ngo 1.21\n"}, path: "clamp.go",
-			ask:   "clamp.go please, package dial: func Clamp(n, low, high int) int should return n limited to the range low to high",
-			after: "package dial\n\nfunc Clamp(n, low, high int) int { return min(max(n, low), high) }\n",
-			check: goTest("dial", `if Clamp(5, 2, 9) != 5 || Clamp(-4, 2, 9) != 2 || Clamp(12, 2, 9) != 9 || Clamp(9, 2, 9) != 9 || Clamp(0, -8, -3) != -3 { t.Fail() }`),
+			name: "create-10", files: files{"go.mod": "module example.com/ledger\n\ngo 1.21\n"}, path: "debits.go",
+			ask:   "For package ledger, add debits.go with func CountDebits(amounts []int) int, returning how many of the amounts are below zero.",
+			after: "package ledger\n\nfunc CountDebits(amounts []int) (n int) {\n\tfor _, amount := range amounts {\n\t\tif amount < 0 {\n\t\t\tn++\n\t\t}\n\t}\n\treturn n\n}\n",
+			check: goTest("ledger", `if CountDebits([]int{5, -3, 0, -8, 2, 9}) != 2 || CountDebits([]int{-7}) != 1 || CountDebits([]int{0, 4}) != 0 || CountDebits(nil) != 0 { t.Fail() }`),
 		},
 	}
 }
