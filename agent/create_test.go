@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/oa/oa/agent/history"
 	ms "github.com/oa/oa/internal/testkit/modelserver"
 )
 
@@ -26,6 +27,8 @@ func TestNewDataFilesKeepToTheirFormat(t *testing.T) {
 		{"Create ids.json with a list of the ids 1 and 2", "ids.json", "[\n  1,\n  2\n]\n", []ms.Step{block(`{"ids": [1, 2]}` + "\n")}},
 		{"Create ids.json with ids set to a list of 1 and 2", "ids.json", `{"ids": [1, 2]}` + "\n", []ms.Step{block(`{"ids": [1, 2]}` + "\n")}},
 		{"Create new.ini with a = 1", "new.ini", "a = 1\n", []ms.Step{ms.Cut(ms.Say("```ini\na =")), ms.Say("new.ini\n```ini\na = 1")}},
+		{"The app reads a.json, which doesn't exist yet. It should hold 1.", "a.json", "1\n", []ms.Step{block("1\n")}},
+		{"Sketch steps.md with two steps: wake up, set the table.", "steps.md", "wake up\n", []ms.Step{block("wake up\n")}},
 		{"Create README.md on how to build", "README.md", "# Build\n\n```sh\nmake\n```\n", []ms.Step{ms.Say("```markdown\n# Build\n\n```sh\nmake\n```")}},
 	} {
 		w := weakWorld(t, c.replies...)
@@ -49,6 +52,12 @@ func TestStartingSomethingInANewFileMayMeanCreatingIt(t *testing.T) {
 	w.run("Start a module in half.js that exports half")
 	if wantIn(t, w.heard(2), "exports nothing"); w.read("half.js") != "exports.half = n => n / 2\n" {
 		t.Errorf("half.js holds %q", w.read("half.js"))
+	}
+}
+
+func TestAnEditOfAMissingFileCreatesNothing(t *testing.T) {
+	for _, order := range []string{"In gone.ini, set the port to 1", "gone.py: change x to 2", "Set x to 2 in the file gone.py"} {
+		weakWorld(t).run(order).wantEnd(history.Failed, "does not exist")
 	}
 }
 

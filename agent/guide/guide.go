@@ -141,6 +141,8 @@ func (g *guide) change() (bool, error) {
 	switch o := g.order; {
 	case o.Tests && !o.Creates && (o.Changes || !o.Asks && !o.Runs) && g.TestCommand() != "":
 		return true, g.fixTests(slices.DeleteFunc(existing, task.IsTest))
+	case o.Absent && !o.Runs && len(existing) == 0 && len(missing) == 1:
+		return true, g.each(missing, g.create)
 	case !o.Changes:
 		return false, nil
 	case o.NewFile:
@@ -149,6 +151,9 @@ func (g *guide) change() (bool, error) {
 		return true, g.each(o.Targets(o.Names), g.createOrEdit)
 	case len(existing) > 0:
 		return true, g.each(o.Targets(existing), g.editNamed)
+	case len(missing) > 0 && !o.Edits:
+		// The verb that was taken for a change belongs to what the file is to say.
+		return true, g.each(o.Targets(missing), g.create)
 	case len(missing) > 0:
 		_, err := g.Text(missing[0])
 		return err != nil, err

@@ -32,6 +32,8 @@ type Task struct {
 	Runs bool
 	// Begins is set when that may as well mean a new file, as "start a list in todo.md" does.
 	Begins bool
+	// Edits is set when it treats a named file as one that is there, and Absent when it describes one that is not.
+	Edits, Absent bool
 	// Tests is set when it speaks of tests that fail or should pass.
 	Tests bool
 	// RunsTests is set when the command that it wants is the project's tests.
@@ -60,9 +62,9 @@ const (
 )
 
 type cues struct {
-	change, create, mayCreate, newFile, overwrite, forbid *regexp.Regexp
-	ask, question, run, fileCommand, runTests, outcome    *regexp.Regexp
-	tests, files, machine, nextOrder, account, begin      *regexp.Regexp
+	change, create, mayCreate, newFile, overwrite, forbid                    *regexp.Regexp
+	ask, question, run, fileCommand, runTests, outcome                       *regexp.Regexp
+	tests, files, machine, nextOrder, account, begin, edits, absent, content *regexp.Regexp
 }
 
 var requestCues = sync.OnceValue(func() cues {
@@ -87,6 +89,10 @@ var requestCues = sync.OnceValue(func() cues {
 		runTests: order(`run (?:all )?(?:the |my |our )?(?:unit )?test(?:s| suite)`),
 		outcome:  words(`fail(?:s|ed|ing|ures?)?|pass(?:es|ing)?|red|green|broken`),
 		begin:    order(`(?:start|build|compile) (?:me )?(?:an?|some|my|our)`),
+		edits: regexp.MustCompile(`\b(?:in|inside|of|from|to|at|on|` + changeVerbs + `|open|see) (?:\S+ ){0,2}\x00|\x00(?:'s|:\d)|` +
+			`\b(?:bugs?|typos?|wrong|broken|crash\w*|instead|fix|change|replace|rename|remove|delete|update)\b`),
+		content: words(`should|must|needs?|with|containing|holding`),
+		absent:  regexp.MustCompile(`(?:\bnot|n't) (?:exist|there|have (?:an? )?\x00)|\bno \x00|\x00,? (?:which |that )?is (?:still )?missing|\b(?:new|missing) \x00`),
 		account: words(`(?:commit|pr|pull request|merge request) (?:message|description|title)s?|change ?log|release notes?|` +
 			`summary|summari[sz]e|describe|explain|review|diff|patch|changes|changed`),
 		tests: words(`(?:py|unit)?tests?`),
@@ -105,7 +111,8 @@ func Read(request string) Task {
 	t.Names = Names(text)
 	plain := Plain(text)
 	c := requestCues()
-	t.Asks = c.ask.MatchString(plain)
+	// After a name, "which" begins a remark on that file.
+	t.Asks = c.ask.MatchString(strings.ReplaceAll(plain, "\x00, which ", "\x00 which "))
 	t.Tests = c.outcome.MatchString(plain) && (c.tests.MatchString(plain) || slices.ContainsFunc(t.Names, IsTest))
 	t.AboutFiles = c.files.MatchString(plain)
 	t.AboutMachine = t.AboutFiles || c.machine.MatchString(plain)
@@ -114,6 +121,7 @@ func Read(request string) Task {
 	orders := c.question.ReplaceAllString(plain, ".$1")
 	fileCommand := c.fileCommand.MatchString(orders)
 	t.Runs = fileCommand || c.run.MatchString(orders)
+	t.Edits, t.Absent = c.edits.MatchString(plain), c.absent.MatchString(plain) && c.content.MatchString(plain) && !t.Asks && !c.forbid.MatchString(plain)
 	t.Begins = c.begin.MatchString(orders)
 	t.RunsTests = c.runTests.MatchString(orders)
 	t.Describes = c.account.MatchString(plain)
