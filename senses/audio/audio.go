@@ -12,6 +12,17 @@ type Reader interface {
 	Read(samples []float32) (int, error)
 }
 
+// Fill reads a whole frame, and pads the source's last one with silence.
+func Fill(source Reader, frame []float32) (filled int, err error) {
+	for filled < len(frame) && err == nil {
+		var n int
+		n, err = source.Read(frame[filled:])
+		filled += n
+	}
+	clear(frame[filled:])
+	return filled, err
+}
+
 // Duration is how long so many samples of a Reader last.
 func Duration(samples int) time.Duration {
 	return time.Duration(samples) * (time.Second / SampleRate)

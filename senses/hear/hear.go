@@ -57,7 +57,7 @@ func Listen(ctx context.Context, source audio.Reader, detector Detector, recogni
 	defer l.readers.Wait()
 	defer l.abandon()
 	for frame := make([]float32, Frame); ctx.Err() == nil; {
-		n, ended := fill(source, frame)
+		n, ended := audio.Fill(source, frame)
 		if n > 0 {
 			chance, err := detector.Step(frame)
 			if err == nil {
@@ -75,17 +75,6 @@ func Listen(ctx context.Context, source audio.Reader, detector Detector, recogni
 		}
 	}
 	return context.Cause(ctx)
-}
-
-// fill pads the source's last frame with silence.
-func fill(source audio.Reader, frame []float32) (filled int, err error) {
-	for filled < len(frame) && err == nil {
-		var n int
-		n, err = source.Read(frame[filled:])
-		filled += n
-	}
-	clear(frame[filled:])
-	return filled, err
 }
 
 func framesIn(d time.Duration) int { return int(d / audio.Duration(Frame)) }

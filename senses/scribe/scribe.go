@@ -51,7 +51,7 @@ func Transcribe(ctx context.Context, source audio.Reader, detector Detector, rec
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		n, readErr := fill(source, frame)
+		n, readErr := audio.Fill(source, frame)
 		total += n
 		w.length = audio.Duration(total)
 		speech, err := detector.Step(frame)
@@ -76,17 +76,6 @@ func Transcribe(ctx context.Context, source audio.Reader, detector Detector, rec
 			return readErr
 		}
 	}
-}
-
-// fill completes the last frame with silence.
-func fill(source audio.Reader, frame []float32) (n int, err error) {
-	for n < len(frame) && err == nil {
-		var more int
-		more, err = source.Read(frame[n:])
-		n += more
-	}
-	clear(frame[n:])
-	return n, err
 }
 
 // A writer turns pieces into segments.
