@@ -123,8 +123,11 @@ func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature 
 	case rewrite.Language(check.file) != "markdown":
 		// In Markdown, a closing fence may belong to the text.
 		q.Enough = func(reply string) bool {
+			if inBlock(reply) || len(rewrite.Blocks(reply)) == 0 {
+				return false
+			}
 			_, err := check.content(reply)
-			return err == nil && !inBlock(reply) && len(rewrite.Blocks(reply)) > 0
+			return err == nil
 		}
 	}
 	if fault != nil {

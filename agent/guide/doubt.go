@@ -38,7 +38,7 @@ func doubts(file, order, text string) (found []string) {
 		// So long an order holds material, of which the file need not repeat anything.
 		return nil
 	}
-	c, lower := doubtsCues(), strings.ToLower(text)
+	c, lower, names := doubtsCues(), strings.ToLower(text), task.Names(order)
 	var lacking []string
 	matches := slices.Concat(c.spelt.FindAllStringSubmatch(order, -1), c.dictated.FindAllStringSubmatch(order, -1))
 	if slices.Contains([]string{".csv", ".tsv", ".json", ".yaml", ".yml", ".toml", ".ini"}, path.Ext(file)) {
@@ -46,7 +46,7 @@ func doubts(file, order, text string) (found []string) {
 	}
 	for _, match := range matches {
 		literal := strings.Join(match[1:], "")
-		namesFile := slices.ContainsFunc(task.Names(order), func(name string) bool {
+		namesFile := slices.ContainsFunc(names, func(name string) bool {
 			return strings.Contains(name, literal) && (name == file || !isIgnoreFile(file))
 		})
 		if quoted := fmt.Sprintf("%q", literal); !namesFile && !strings.Contains(lower, strings.ToLower(literal)) && !slices.Contains(lacking, quoted) {
