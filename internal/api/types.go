@@ -25,6 +25,7 @@ const (
 	RouteVitals     = "/v1/vitals"
 	RouteEvents     = "/v1/events"
 	RouteAnswer     = "/v1/answer"
+	RouteDraft      = "/v1/draft"
 	RouteTool       = "/v1/tool"
 	RouteSessions   = "/v1/sessions"
 	RouteTranscript = "/v1/transcript"
@@ -59,6 +60,10 @@ type Submit struct {
 	CanAsk bool `json:"canAsk,omitempty"`
 	// Client is a name that a terminal picks for itself, to know its own turns in a watch.
 	Client string `json:"client,omitempty"`
+	// Terminal is as in Watch.
+	Terminal string `json:"terminal,omitempty"`
+	// Spoken marks a message that the terminal sends on a spoken word, and so with the rights of a voice.
+	Spoken bool `json:"spoken,omitempty"`
 	// Regardless sends the message without an optional set-up.
 	Regardless bool `json:"regardless,omitempty"`
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/senses/talk"
 )
 
 // A Watch attaches a terminal. Its answer is a stream of Watched: the past of
@@ -18,6 +19,26 @@ type Watch struct {
 	Session string `json:"session,omitempty"`
 	// Since leaves out the past up to then, which the terminal shows already.
 	Since time.Time `json:"since,omitzero"`
+	// Terminal is a name that a terminal keeps as long as it runs, and Place is where it works. With them, speech
+	// can go to the conversation that it shows. A microphone that it switched on goes off when its last watch ends.
+	Terminal string `json:"terminal,omitempty"`
+	Place    Place  `json:"place,omitzero"`
+}
+
+// EventVoice is the type of a Watched that has Voice. One follows the attached event, and more come with each change.
+const EventVoice agent.EventType = "voice"
+
+// A Draft is what a terminal's input line holds, with talk.Attachment for each paste or image.
+// The terminal that speech goes to reports it, so that spoken corrections can change it.
+type Draft struct {
+	Terminal string `json:"terminal"`
+	Text     string `json:"text"`
+}
+
+// Draft reports an input line.
+func (c *Client) Draft(ctx context.Context, draft Draft) error {
+	_, err := call[Empty](ctx, c, RouteDraft, draft)
+	return err
 }
 
 // A Watched is an event, with where it comes from.
@@ -28,7 +49,8 @@ type Watched struct {
 	// Client is that of the Submit which started the turn.
 	Client string `json:"client,omitempty"`
 	// Past marks what happened before the watch began. A past approval is closed.
-	Past bool `json:"past,omitempty"`
+	Past  bool         `json:"past,omitempty"`
+	Voice *talk.Update `json:"voice,omitempty"`
 }
 
 // A Then tells a terminal what to do after a command.

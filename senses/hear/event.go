@@ -26,6 +26,8 @@ type Event struct {
 	// Text belongs to Heard and Waiting.
 	Text  string `json:"text,omitempty"`
 	Final bool   `json:"final,omitempty"`
+	// Verbatim is a final Text as it was recognised, where names have since been put in it.
+	Verbatim string `json:"verbatim,omitempty"`
 	// Start and End enclose the speech of a final Heard, and Language is its language.
 	Start    float64 `json:"start,omitempty"`
 	End      float64 `json:"end,omitempty"`

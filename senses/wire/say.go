@@ -51,6 +51,10 @@ type Sound struct {
 // Said is how far a text got.
 type Said struct {
 	// Heard is the bytes of the text whose clauses were played to their end.
-	Heard   int     `json:"heard"`
+	Heard int `json:"heard"`
+	// Reached is Heard and the whole words that were played of the next clause.
+	Reached int     `json:"reached"`
 	Seconds float64 `json:"seconds"`
+	// Interrupted says that a person in the Room spoke over it, and had words to say. That is no error.
+	Interrupted bool `json:"interrupted,omitempty"`
 }

@@ -8,15 +8,11 @@ import (
 	"github.com/oa/oa/senses/audio"
 	"github.com/oa/oa/senses/hear"
 	"github.com/oa/oa/senses/sound"
-	"github.com/oa/oa/senses/whisper"
 	"github.com/oa/oa/senses/wire"
 )
 
 func (w *worker) listen(ctx context.Context, r wire.ListenRequest, emit func(wire.Listened)) (none wire.Recording, err error) {
-	recogniser, err := w.recogniser(r.Parts)
-	if err == nil {
-		err = recogniser.CheckLanguage(r.Options.Language)
-	}
+	ear, err := w.ear(r)
 	if err != nil {
 		return none, err
 	}
@@ -25,12 +21,8 @@ func (w *worker) listen(ctx context.Context, r wire.ListenRequest, emit func(wir
 		return none, err
 	}
 	defer detector.Close()
-	recognise := func(ctx context.Context, samples []float32, h hear.Hints) (hear.Words, error) {
-		result, err := recogniser.Recognise(ctx, samples, whisper.Options{Language: h.Language, Prompt: h.Prompt, Draft: h.Draft})
-		return hear.Words{Text: result.Text, Language: result.Language}, err
-	}
 	follow := func(source audio.Reader) error {
-		return hear.Listen(ctx, source, hear.Resting(detector), recognise, r.Options, func(e hear.Event) { emit(wire.Listened{Event: &e}) })
+		return hear.Listen(ctx, source, hear.Resting(detector), ear.recognise, r.Options, func(e hear.Event) { emit(wire.Listened{Event: new(ear.resolve(e))}) })
 	}
 
 	if r.Input != "" {
