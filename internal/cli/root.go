@@ -15,9 +15,9 @@ import (
 
 // options are the flags that are not settings.
 type options struct {
-	prompt, apiKey, session     string
-	allow, images               []string
-	carryOn, trust, yes, asJSON bool
+	prompt, apiKey, session            string
+	allow, images                      []string
+	carryOn, trust, yes, asJSON, voice bool
 	// settings holds the flags that are, by key.
 	settings map[string]string
 }
@@ -46,6 +46,7 @@ Each flag but -p and --image has a variable too: OA_BACKEND_URL for --backend-ur
 const rootExamples = `  oa --yes "create hello.py that prints a greeting"
   git diff | oa "write a commit message for this"
   oa --continue "now add a test"
+  oa --voice
   oa /undo
   oa /help`
 
@@ -118,6 +119,7 @@ func (a *app) declareFlags(root *cobra.Command) {
 	flags.BoolVarP(&a.yes, "yes", "y", false, "trust this project, and accept installs and downloads")
 	flags.BoolVar(&a.asJSON, "json", false, "print JSON; for a task, one event a line")
 	root.Flags().StringVarP(&a.prompt, "prompt", "p", "", "the `task`, even if it reads like a subcommand; a /command is still one")
+	root.Flags().BoolVar(&a.voice, "voice", false, "talk with no hands: listen, and speak the answers")
 	root.Flags().StringArrayVar(&a.images, "image", nil, "add a picture `file` to the task")
 }
 

@@ -21,10 +21,31 @@ import (
 
 func (a *app) runTask(cmd *cobra.Command, args []string) error {
 	ctx := cmd.Context()
-	if len(args) == 0 && !cmd.Flags().Changed("prompt") && !a.asJSON && isTerminal(os.Stdin) && isTerminal(os.Stdout) {
-		return a.runTerminal(ctx)
-	}
 	view := a.newView()
+	var err error
+	switch a.voice, err = a.wantsVoice(cmd, args); {
+	case err != nil:
+	case a.voice:
+		err = a.runVoice(cmd, args, view)
+	case len(args) == 0 && !cmd.Flags().Changed("prompt") && a.hasScreen():
+		return a.runTerminal(ctx, "")
+	default:
+		err = a.runOnce(cmd, args, view)
+	}
+	if _, shown := errors.AsType[exitStatus](err); err != nil && !shown {
+		view.abort(ctx, err)
+	}
+	return err
+}
+
+func (a *app) hasScreen() bool { return !a.asJSON && isTerminal(os.Stdin) && isTerminal(os.Stdout) }
+
+func (a *app) taskIn(args []string) string {
+	return strings.TrimSpace(strings.Join(append([]string{a.prompt}, args...), " "))
+}
+
+func (a *app) runOnce(cmd *cobra.Command, args []string, view *view) error {
+	ctx := cmd.Context()
 	request, err := a.readTask(cmd, args)
 	if err == nil {
 		err = a.submit(ctx, request, view)
@@ -32,11 +53,8 @@ func (a *app) runTask(cmd *cobra.Command, args []string) error {
 	if err == nil && view.planned(request) {
 		err = a.offerPlan(ctx, request, view)
 	}
-	if _, shown := errors.AsType[exitStatus](err); err != nil && !shown {
-		if errors.Is(err, api.ErrLost) {
-			err = fmt.Errorf("%w. %s", err, view.wayOn())
-		}
-		view.abort(ctx, err)
+	if errors.Is(err, api.ErrLost) {
+		err = fmt.Errorf("%w. %s", err, view.wayOn())
 	}
 	return err
 }
@@ -50,7 +68,7 @@ func (a *app) readTask(cmd *cobra.Command, args []string) (api.Submit, error) {
 		return api.Submit{}, err
 	}
 	request := api.Submit{Place: place, Session: a.session, Continue: a.carryOn, CanAsk: a.person.present()}
-	request.Text = strings.TrimSpace(strings.Join(append([]string{a.prompt}, args...), " "))
+	request.Text = a.taskIn(args)
 	if request.Images, err = readImages(a.images); err != nil {
 		return request, err
 	}
@@ -101,24 +119,29 @@ func (a *app) submit(ctx context.Context, request api.Submit, view *view) error 
 		})
 		return err
 	}
-	err := a.withDaemon(ctx, send)
+	err := a.meetNeeds(ctx, &request, func() error { return a.withDaemon(ctx, send) })
+	if err != nil || done.Status == history.Complete {
+		return err
+	}
+	return map[history.Status]exitStatus{history.Failed: exitFailed, history.Limit: exitLimit, history.Stopped: exitInterrupted}[done.Status]
+}
+
+// meetNeeds sends a request, and sends it again after each thing that the daemon needs first.
+func (a *app) meetNeeds(ctx context.Context, request *api.Submit, send func() error) error {
+	err := send()
 	for met := (api.Needs{}); ; {
 		need := met.Next(err)
 		if need == nil {
-			break
+			return err
 		}
 		if err = a.provide(ctx, need); err != nil && need.Optional && ctx.Err() == nil {
 			a.notify("Going on without that: " + err.Error())
 			request.Regardless, err = true, nil
 		}
 		if err == nil {
-			err = a.withDaemon(ctx, send)
+			err = send()
 		}
 	}
-	if err != nil || done.Status == history.Complete {
-		return err
-	}
-	return map[history.Status]exitStatus{history.Failed: exitFailed, history.Limit: exitLimit, history.Stopped: exitInterrupted}[done.Status]
 }
 
 func (a *app) provide(ctx context.Context, need *api.Error) error {

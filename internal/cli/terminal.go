@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/history"
-	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/daemon"
 	"github.com/oa/oa/internal/feature"
@@ -22,7 +21,7 @@ import (
 )
 
 // runTerminal opens the terminal UI. What is wrong with the flags or the settings is said before it takes the screen.
-func (a *app) runTerminal(ctx context.Context) error {
+func (a *app) runTerminal(ctx context.Context, task string) error {
 	// A fault in the settings is the daemon's to report, since it may hold good ones.
 	c, err := a.caller()
 	if c == nil {
@@ -39,7 +38,13 @@ func (a *app) runTerminal(ctx context.Context) error {
 	}
 	options := tui.Options{
 		Host: terminalHost{a}, Project: c.Project, Commands: daemon.Commands(), Images: a.images, Version: version.Name(),
-		HistoryFile: filepath.Join(c.Home.ProjectDir(c.Project.Root), "input-history.jsonl"),
+		Task: task, HistoryFile: func(root string) string { return filepath.Join(c.Home.ProjectDir(root), "input-history.jsonl") },
+	}
+	if a.voice {
+		if err := a.checkVoice(ctx); err != nil {
+			return err
+		}
+		options.Command = listenCommand
 	}
 	// With an unreadable store these are still the environment's, and the daemon reports the store.
 	options.Secrets, _ = secrets.NewStore(c.Home).Known(c.Environ)
@@ -70,7 +75,7 @@ func (a *app) sessionToShow(ctx context.Context, client *api.Client, place api.P
 		return named.ID, err
 	}
 	sessions, err := client.Sessions(ctx, api.SessionQuery{Place: place})
-	sessions = slices.DeleteFunc(sessions, func(s history.Session) bool { return s.Origin != string(policy.Terminal) })
+	sessions = slices.DeleteFunc(sessions, func(s history.Session) bool { return !tui.Own(s.Origin) })
 	running := slices.IndexFunc(sessions, func(s history.Session) bool { return s.Status == history.Running || s.Status == history.Paused })
 	switch {
 	case len(sessions) == 0:
@@ -95,6 +100,9 @@ func farewell(left tui.Outcome) []string {
 		lines = append(lines, "The task is paused. To attach: "+again)
 	case left.Session != "":
 		lines = append(lines, "To go on with this conversation: "+again)
+	}
+	if left.Listening {
+		lines = append(lines, `The microphone is still on. To switch it off: oa "/listen stop"`)
 	}
 	return lines
 }
@@ -128,7 +136,10 @@ func (terminalHost) Trust(root string) error {
 
 func (h terminalHost) Setup(ctx context.Context, subject string) error {
 	part, _, _ := strings.Cut(subject, " ")
-	fmt.Fprintf(h.stderr, "Setting up the %s. Your message is sent afterwards.\n", part)
+	if part != "voice" {
+		part = "the " + part
+	}
+	fmt.Fprintf(h.stderr, "Setting up %s. oa then goes on with what you sent.\n", part)
 	return h.setupNeeded(ctx, subject)
 }
 

@@ -79,9 +79,9 @@ func (m *model) activity() (doing string, since time.Time) {
 
 const frameTime = 100 * time.Millisecond
 
-// wave asks for the next frame, but only while there is an activity to show.
+// wave asks for the next frame, but only while there is an activity or a countdown to show.
 func (m *model) wave() {
-	if doing, _ := m.activity(); doing != "" && !m.waving {
+	if doing, _ := m.activity(); (doing != "" || m.voice.counting(time.Now())) && !m.waving {
 		m.waving = true
 		m.after(frameTime, func() { m.waving = false })
 	}
@@ -115,6 +115,7 @@ var tips = []string{
 	"Ctrl+R searches what you have typed before.",
 	"/recall searches memories and past conversations.",
 	"Ctrl+G opens your message in $EDITOR.",
+	"F2 switches the microphone on; oa --voice needs no keys.",
 }
 
 // tip is for a wait that is long enough to read one in. Each task starts at another.

@@ -97,7 +97,7 @@ func (c *card) leastRows() int { return len(c.options) + 4 }
 
 func (m *model) cardFits() bool {
 	const leastColumns = 20
-	return m.width >= leastColumns && m.height >= m.card.leastRows()+editorRules+1
+	return m.width >= leastColumns && m.rows() >= m.card.leastRows()+editorRules+1
 }
 
 // stir notes a key that was not for the card.
@@ -210,6 +210,12 @@ func (m *model) cardView(height int) []string {
 	more := ""
 	if c.page < len(c.lines) {
 		more = t.Warn.Render(fmt.Sprintf("Lines %d–%d of %d · PgUp and PgDn scroll", c.top+1, c.top+c.page, len(c.lines)))
+	}
+	if c.approval != "" && m.voice.on() && m.voice.Seat.Session == m.session {
+		if more != "" {
+			more += t.Faint.Render(" · ")
+		}
+		more += t.Accent.Render("Say “yes” or “no”, or choose:")
 	}
 	hint := ""
 	switch {

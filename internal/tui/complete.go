@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/internal/tui/picker"
 	"github.com/oa/oa/internal/walk"
 )
@@ -108,9 +110,13 @@ func (m *model) matchFiles(fresh bool) {
 	c.searching = true
 	if fresh && !c.listing && time.Since(c.listed) > 2*time.Second {
 		c.listing = true
+		in := m.Project
 		m.background(func() step {
-			files := m.listFiles()
+			files := listFiles(m.ctx, in)
 			return func() {
+				if in != m.Project {
+					return
+				}
 				if c.files, c.listed, c.listing = files, time.Now(), false; c.kind == fileWord {
 					m.matchFiles(false)
 				}
@@ -142,9 +148,9 @@ func (m *model) matchFiles(fresh bool) {
 }
 
 // listFiles blocks. The shallow paths come first, and a folder ends in a slash.
-func (m *model) listFiles() []string {
+func listFiles(ctx context.Context, in project.Project) []string {
 	// What cannot be listed can still be typed.
-	entries, _ := walk.Files(m.ctx, m.Project.Dir, walk.Options{Top: m.Project.Root, Dirs: true})
+	entries, _ := walk.Files(ctx, in.Dir, walk.Options{Top: in.Root, Dirs: true})
 	slices.SortStableFunc(entries, func(a, b walk.Entry) int { return strings.Count(a.Path, "/") - strings.Count(b.Path, "/") })
 	files := make([]string, len(entries))
 	for i, entry := range entries {

@@ -22,6 +22,7 @@ var keys = [][2]string{
 	{"Ctrl+O", "Unfold or fold the tool calls"},
 	{"Ctrl+X", "Copy the last answer; drag to copy text"},
 	{"Ctrl+G", "Write the message in $EDITOR"},
+	{"F2", "Switch the microphone on or off"},
 	{"Ctrl+_", "Undo"},
 	{"Ctrl+C", "Clear; twice, leave. The task goes on"},
 }
@@ -66,6 +67,8 @@ func (m *model) press(msg tea.KeyPressMsg) {
 		m.do(tea.Suspend)
 	case key == "ctrl+l":
 		m.do(tea.ClearScreen)
+	case key == "f2":
+		m.toggleMicrophone()
 	case m.chooser != nil:
 		m.pressChooser(msg)
 		m.stir()
@@ -136,7 +139,7 @@ func (m *model) pressEditor(msg tea.KeyPressMsg) {
 	case key == "enter" && strings.HasSuffix(m.editor.Before(), `\`):
 		m.editor.Complete(`\`, "\n")
 	case key == "enter":
-		m.submit()
+		m.submit(false)
 	case key == "esc" && m.asksForKeys():
 		m.editor.Take()
 	case key == "esc":

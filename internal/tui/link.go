@@ -9,7 +9,6 @@ import (
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
-	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/tui/stream"
 )
@@ -60,6 +59,10 @@ func (f *feed) put(err error, events ...api.Watched) {
 
 func (f *feed) take() ([]api.Watched, error) {
 	<-f.ready
+	return f.drain()
+}
+
+func (f *feed) drain() ([]api.Watched, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	events := f.events
@@ -81,7 +84,8 @@ func (m *model) watchAfter(delay time.Duration) {
 	ctx, cancel := context.WithCancel(m.ctx)
 	f := &feed{cancel: cancel, replaced: m.link.feed, ready: make(chan struct{}, 1)}
 	m.link.feed, m.link.attached = f, time.Time{}
-	request := api.Watch{Session: m.session, Since: m.link.seen}
+	m.voice.current, m.voice.madeUp = false, nil
+	request := api.Watch{Session: m.session, Since: m.link.seen, Terminal: m.terminal, Place: m.Place}
 	m.background(func() step {
 		time.Sleep(delay)
 		f.put(m.Host.Call(ctx, true, func(d Daemon) error {
@@ -104,7 +108,12 @@ func (m *model) listen(f *feed, gap time.Duration) {
 			for _, e := range events {
 				if m.link.feed == f {
 					m.receive(e)
+				} else {
+					m.hold(e)
 				}
+			}
+			if m.link.feed != f && !m.link.attached.IsZero() {
+				m.catchUp()
 			}
 			switch {
 			case m.link.feed != f:
@@ -124,12 +133,14 @@ func (m *model) receive(e api.Watched) {
 		m.hangUp()
 	case e.Type == agent.EventAttached:
 		m.arrive(e)
+	case e.Voice != nil:
+		m.hear(*e.Voice)
 	case e.Past, e.Session == m.session:
 		m.stream.Apply(e, true)
 		m.follow(e)
 	case m.session == "" && e.Client == m.client:
 		m.adopt(e.Session)
-	case e.Origin != policy.Terminal || e.Project == m.Project.Root:
+	case !Own(string(e.Origin)) || e.Project == m.Project.Root:
 		m.stream.Apply(e, false)
 	}
 }
@@ -141,6 +152,7 @@ func (m *model) adopt(session string) {
 }
 
 func (m *model) arrive(e api.Watched) {
+	m.holdUnread(m.link.feed.replaced)
 	m.link.feed.replaced.close()
 	m.link.feed.replaced, m.link.attached = nil, time.Now()
 	m.stream.Apply(e, true)
@@ -150,6 +162,15 @@ func (m *model) arrive(e api.Watched) {
 	if then := m.link.onAttach; then != nil {
 		m.link.onAttach = nil
 		then()
+	}
+	m.catchUp()
+}
+
+func (m *model) holdUnread(f *feed) {
+	if f != nil {
+		m.holdUnread(f.replaced)
+		events, _ := f.drain()
+		m.hold(events...)
 	}
 }
 
@@ -204,6 +225,7 @@ func (m *model) lose(err error) {
 	}
 	m.turn = turn{}
 	m.closeApproval()
+	m.loseVoice()
 	m.watchAfter(50 * time.Millisecond << m.link.failures)
 }
 
@@ -211,4 +233,5 @@ func (m *model) hangUp() {
 	m.link.feed.close()
 	m.link, m.turn = link{seen: m.link.seen}, turn{}
 	m.closeApproval()
+	m.loseVoice()
 }

@@ -27,6 +27,10 @@ type model struct {
 	outbox          outbox
 	turn            turn
 	gauge           gauge
+	// terminal is the name by which speech finds this terminal.
+	terminal string
+	voice    voice
+	line     sharedLine
 
 	theme         *theme.Theme
 	width, height int
@@ -60,11 +64,11 @@ type model struct {
 type step func()
 
 func newModel(ctx context.Context, options Options) *model {
-	m := &model{Options: options, ctx: ctx, width: 80, height: 24}
+	m := &model{Options: options, ctx: ctx, terminal: rand.Text(), width: 80, height: 24}
 	m.theme = theme.New(!lightByVariable(m.getenv("COLORFGBG")), m.getenv("NO_COLOR") == "")
 	m.stream = stream.New(m.theme)
 	m.editor.Hidden = m.secretsIn
-	m.history = &inputHistory{file: options.HistoryFile, secretsIn: m.secretsIn}
+	m.history = &inputHistory{file: options.HistoryFile(options.Project.Root), secretsIn: m.secretsIn}
 	return m
 }
 
@@ -82,8 +86,15 @@ func (m *model) Init() tea.Cmd {
 	m.do(tea.RequestBackgroundColor)
 	m.show(m.Session)
 	m.link.onAttach = m.tellLastTime
+	if m.Command != "" {
+		m.send(&message{text: m.Command})
+	}
+	m.editor.Set(draftOf(m.Task))
 	for _, path := range m.Images {
 		m.attach(path)
+	}
+	if m.Task != "" {
+		m.submit(false)
 	}
 	return m.asked()
 }
@@ -112,6 +123,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	m.dispatch()
 	m.complete()
+	m.shareLine()
 	m.wave()
 	return m, m.asked()
 }

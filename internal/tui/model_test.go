@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +21,7 @@ import (
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/models/chat"
+	"github.com/oa/oa/senses/talk"
 )
 
 // A rig runs a model on fake time, and is its host and its daemon.
@@ -34,6 +36,9 @@ type rig struct {
 	watches          int
 	down, quit       bool
 	said             []api.Submit
+	watched          []api.Watch
+	lines            []string
+	voice            talk.State
 	answers          []agent.Answer
 	vitals           agent.Vitals
 	reply            func(context.Context, api.Submit) (api.Reply, error)
@@ -51,7 +56,7 @@ func withRig(t *testing.T, session string, test func(*rig)) {
 			return api.Reply{Session: request.Session}, nil
 		}
 		r.m = newModel(ctx, Options{
-			Host: r, Session: session, HistoryFile: file, Project: project.Project{Root: "/project"},
+			Host: r, Session: session, HistoryFile: func(root string) string { return file + filepath.Base(root) }, Project: project.Project{Root: "/project"},
 			Place:    api.Place{Flags: map[string]string{"approval": "auto"}},
 			Commands: []feature.Command{{Name: "plan", Usage: "TASK"}, {Name: "status"}, {Name: "style", Usage: "[concise | verbose] [--local]", Doc: "Set the style."}, {Name: "model", Usage: "[NAME]"}},
 		})
@@ -160,15 +165,20 @@ func (r *rig) Say(ctx context.Context, request api.Submit) (api.Reply, error) {
 	return reply(ctx, request)
 }
 
-func (r *rig) Watch(ctx context.Context, _ api.Watch, onEvent func(api.Watched)) error {
+func (r *rig) Watch(ctx context.Context, request api.Watch, onEvent func(api.Watched)) error {
 	r.mu.Lock()
 	r.watches++
-	down := r.down
+	r.watched = append(r.watched, request)
+	if r.voice.Seat.Terminal == request.Terminal {
+		r.voice.Seat.Session = request.Session
+	}
+	down, state := r.down, r.voice
 	r.mu.Unlock()
 	if down {
 		return api.ErrLost
 	}
 	onEvent(api.Watched{Event: agent.Event{Type: agent.EventAttached}})
+	onEvent(spoken(talk.Update{State: state}))
 	for {
 		select {
 		case e := <-r.events:

@@ -13,6 +13,7 @@ import (
 
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/tui/editor"
 	"github.com/oa/oa/internal/tui/stream"
 )
@@ -30,6 +31,8 @@ type message struct {
 	provided api.Needs
 	// regardless is set once an optional set-up has been declined, or has failed.
 	regardless bool
+	// spoken is set if a spoken word sent it, and no key.
+	spoken bool
 }
 
 func (msg *message) command() (name, args string) {
@@ -68,21 +71,22 @@ type outbox struct {
 }
 
 // submit sends what is in the editor.
-func (m *model) submit() {
+func (m *model) submit(spoken bool) {
 	text := strings.TrimSpace(m.editor.Draft().Text())
 	if text == "" {
 		return
 	}
-	msg := &message{text: text, draft: m.editor.Take()}
+	msg := &message{text: text, draft: m.editor.Take(), spoken: spoken}
 	m.stream.Bottom()
 	if name, args := msg.command(); name == "exit" && args == "" {
 		m.leave()
 		return
 	}
-	m.history.add(msg.draft)
+	typed := m.history
+	typed.add(msg.draft)
 	m.background(func() step {
 		// A failure is told on leaving, when the save is tried again.
-		_ = m.history.save()
+		_ = typed.save()
 		return func() {}
 	})
 	m.send(msg)
@@ -125,13 +129,13 @@ func (m *model) dispatch() {
 }
 
 func (m *model) request(text string) api.Submit {
-	return api.Submit{Place: m.Place, Text: text, Session: m.session, Client: m.client, CanAsk: true}
+	return api.Submit{Place: m.Place, Text: text, Session: m.session, Client: m.client, Terminal: m.terminal, CanAsk: true}
 }
 
 func (m *model) deliver() {
 	msg := m.outbox.queue[0]
 	request := m.request(msg.text)
-	request.Place, request.Regardless = m.placeFor(msg), msg.regardless
+	request.Place, request.Regardless, request.Spoken = m.placeFor(msg), msg.regardless, msg.spoken
 	ctx, cancel := context.WithCancel(m.ctx)
 	m.outbox.cancel = cancel
 	m.background(func() step {
@@ -143,7 +147,8 @@ func (m *model) deliver() {
 				m.refused(msg, err)
 				return
 			}
-			m.Place = request.Place
+			// The terminal may have moved to another project meanwhile.
+			m.Place = m.placeFor(msg)
 			m.outbox.queue, m.outbox.busy = m.outbox.queue[1:], false
 			m.answered(msg, reply)
 		}
@@ -171,20 +176,42 @@ func (m *model) post(ctx context.Context, request api.Submit, chips []*editor.Ch
 // placeFor drops the flag and the variable that would outrank what a command sets. The later choice is the one that is meant.
 func (m *model) placeFor(msg *message) api.Place {
 	place := m.Place
-	name, args := msg.command()
-	setting := map[string]string{"approvals": "approval", "model": "model"}[name]
-	if setting == "" || args == "" || args == "--local" || strings.HasPrefix(args, "forget ") {
+	setting := settingOf(msg.command())
+	if setting == "" {
 		return place
 	}
 	place.Flags = maps.Clone(place.Flags)
 	delete(place.Flags, setting)
 	place.Environ = slices.DeleteFunc(slices.Clone(place.Environ), func(entry string) bool {
-		return strings.HasPrefix(entry, "OA_"+strings.ToUpper(setting)+"=")
+		return strings.HasPrefix(entry, config.VariableName(setting)+"=")
 	})
 	return place
 }
 
+// settingOf returns the key of the setting that a command saves, or "".
+func settingOf(name, args string) string {
+	words := slices.DeleteFunc(strings.Fields(args), func(word string) bool { return word == "--local" })
+	first := strings.Join(words[:min(len(words), 1)], "")
+	switch {
+	case name == "voice" && (first == "" || first == "on" || first == "off"):
+		return "voice.speak"
+	case first == "":
+	case name == "voice" && first != "list":
+		return "voice.name"
+	case name == "listen" && !slices.Contains([]string{"confirm", "auto", "stop", "toggle", "devices"}, first):
+		return "voice.model"
+	case name == "approvals" && first != "forget":
+		return "approval"
+	case name == "model":
+		return "model"
+	}
+	return ""
+}
+
 func (m *model) answered(msg *message, reply api.Reply) {
+	if name, _ := msg.command(); name == "listen" {
+		m.voice.asked = time.Now()
+	}
 	switch {
 	case reply.Then == api.Exit:
 		m.leave()
@@ -336,7 +363,7 @@ func (m *model) interrupt() {
 			o.cancel()
 		}
 		o.stop = true
-	case m.turn.running || m.turn.paused:
+	case m.turn.running || m.turn.paused || m.voice.Speaking:
 		m.stopTask()
 	default:
 		m.stream.Bottom()

@@ -26,6 +26,7 @@ type Daemon interface {
 	Sessions(context.Context, api.SessionQuery) ([]history.Session, error)
 	Arguments(context.Context, api.ArgumentQuery) ([]feature.Argument, error)
 	Answer(context.Context, api.Answer) error
+	Draft(context.Context, api.Draft) error
 }
 
 // A Host is the command line around the terminal. Its methods may block.
@@ -48,8 +49,10 @@ type Options struct {
 	Commands []feature.Command
 	// Images are paths to attach to the first message.
 	Images []string
-	// HistoryFile keeps what was typed, from run to run.
-	HistoryFile string
+	// Command and Task, if set, are sent at the start, in that order.
+	Command, Task string
+	// HistoryFile names the file that keeps what was typed in a project, from run to run.
+	HistoryFile func(root string) string
 	// Secrets are values that are neither echoed nor kept.
 	Secrets []string
 	Version string
@@ -62,6 +65,8 @@ type Outcome struct {
 	Working, Paused bool
 	// Refused is set when an approval was open.
 	Refused bool
+	// Listening is set when the microphone stays on, since this terminal did not switch it on.
+	Listening bool
 }
 
 // Run shows the terminal until the user leaves or ctx ends. It takes SIGINT over, and returns ErrInterrupted if that ends it.
@@ -79,5 +84,6 @@ func Run(ctx context.Context, options Options) (Outcome, error) {
 	m.history.add(m.editor.Draft())
 	return Outcome{
 		Session: m.session, Working: m.turn.running, Paused: m.turn.paused, Refused: m.card != nil && m.card.approval != "",
+		Listening: m.voice.on() && !m.voice.ours,
 	}, errors.Join(err, m.history.save())
 }

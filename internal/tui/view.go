@@ -9,6 +9,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/oa/oa/senses/talk"
 )
 
 // editorRules is the rows above and below the draft.
@@ -22,8 +24,12 @@ func (m *model) View() tea.View {
 	if m.card != nil {
 		reserved = m.card.leastRows()
 	}
-	if m.height < len(status)+max(len(status)+4, reserved+editorRules+1) {
+	if m.rows() < len(status)+max(len(status)+4, reserved+editorRules+1) {
 		status = nil
+	}
+	now := time.Now()
+	if m.voice.on() {
+		status = append(status, m.microphoneView(now))
 	}
 	room := m.height - len(status)
 	var input, panel []string
@@ -34,7 +40,7 @@ func (m *model) View() tea.View {
 		input, cursor = m.editorView(max(min(room/3, room-reserved-editorRules), 1))
 		panel = m.panelView(room - len(input))
 	}
-	lines := slices.Concat(m.activityView(time.Now()), panel, input, status)
+	lines := slices.Concat(m.activityView(now), panel, input, status)
 	// On a screen too small for all that, the top goes.
 	lines = lines[max(len(lines)-m.height, 0):]
 	for i, line := range lines {
@@ -60,7 +66,7 @@ func (m *model) View() tea.View {
 
 // title lets a terminal's tab say whether oa is at work or waits for an answer.
 func (m *model) title() string {
-	title := "oa · " + clip(filepath.Base(m.Project.Root), 40)
+	title := m.titleMark() + "oa · " + clip(filepath.Base(m.Project.Root), 40)
 	switch {
 	case m.card != nil:
 		return title + " · waiting for you"
@@ -74,8 +80,9 @@ func (m *model) title() string {
 func (m *model) editorView(height int) ([]string, *tea.Cursor) {
 	const prompt = " ❯ "
 	t, indent := m.theme, ansi.StringWidth(prompt)
+	m.editor.Ghost = m.partial(m.width-indent, height)
 	view := m.editor.View(t, m.width-indent, height)
-	if m.editor.Empty() {
+	if m.editor.Empty() && m.editor.Ghost == "" {
 		view.Lines[0] = t.Faint.Render(m.placeholder())
 	}
 	more := func(arrow string, rows int) string {
@@ -87,8 +94,14 @@ func (m *model) editorView(height int) ([]string, *tea.Cursor) {
 	scrolled := ""
 	if !m.stream.AtBottom() {
 		scrolled = t.Accent.Render("↓ Scrolled up · Ctrl+End returns")
+	} else if m.voice.Speaking && !m.voice.on() {
+		scrolled = t.Accent.Render("♪ speaking") + t.Faint.Render(" · Esc stops")
 	}
-	lines := []string{rule(t.Border, more("↑", view.Above), scrolled, m.width)}
+	border := t.Border
+	if m.seated() {
+		border = t.Bad
+	}
+	lines := []string{rule(border, more("↑", view.Above), scrolled, m.width)}
 	for i, line := range view.Lines {
 		if i == 0 {
 			lines = append(lines, t.Accent.Render(prompt)+line)
@@ -97,7 +110,7 @@ func (m *model) editorView(height int) ([]string, *tea.Cursor) {
 		}
 	}
 	below := more("↓", view.Below)
-	lines = append(lines, rule(t.Border, below, modes(t, m.gauge.Vitals, m.width-8-ansi.StringWidth(below)), m.width))
+	lines = append(lines, rule(border, below, modes(t, m.gauge.Vitals, m.width-8-ansi.StringWidth(below)), m.width))
 	return lines, tea.NewCursor(indent+view.X, 1+view.Y)
 }
 
@@ -105,6 +118,12 @@ func (m *model) placeholder() string {
 	switch {
 	case m.card != nil:
 		return "Answer above, or type a message"
+	case m.seated() && m.turn.running:
+		return "Speak or type to steer the task"
+	case m.seated() && m.voice.Mode == talk.Confirm:
+		return "Speak or type; then say “send” or press Enter"
+	case m.seated():
+		return "Speak or type a task"
 	case m.turn.running:
 		return "Type to steer the task"
 	}

@@ -42,9 +42,14 @@ var endings = map[history.Status]string{
 	history.Interrupted: "was cut short", history.Running: "is still running",
 }
 
+// Own reports whether an origin is the owner at this machine, typing or speaking.
+func Own(origin string) bool {
+	return origin == string(policy.Terminal) || origin == string(policy.Voice)
+}
+
 // lastTime takes a project's conversations, the newest first.
 func lastTime(sessions []history.Session) string {
-	at := slices.IndexFunc(sessions, func(s history.Session) bool { return s.Origin == string(policy.Terminal) })
+	at := slices.IndexFunc(sessions, func(s history.Session) bool { return Own(s.Origin) })
 	if at < 0 {
 		return ""
 	}

@@ -153,6 +153,8 @@ func (d Draft) Chips() []*Chip {
 type Editor struct {
 	// Hidden, when set, returns the spans of bytes in a draft's Outline that are to be drawn as dots.
 	Hidden func(text string) [][2]int
+	// Ghost is drawn faint after the draft, and is no part of it.
+	Ghost string
 
 	state
 	undo   []state

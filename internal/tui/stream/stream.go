@@ -73,6 +73,9 @@ func (s *Stream) SetSize(width, height int) {
 // Add shows the application's own text.
 func (s *Stream) Add(kind Kind, text string) { s.own.note(kind, text) }
 
+// Shows reports whether another conversation's running turn is on the screen.
+func (s *Stream) Shows(session string) bool { return s.others[session] != nil }
+
 // LastAnswer returns the Markdown of the last answer.
 func (s *Stream) LastAnswer() string { return s.answer }
 
