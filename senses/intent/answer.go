@@ -33,7 +33,7 @@ func Answer(text string) Verdict {
 	case noes.fill(words, manners) || len(words) > 1 && words[0].plain == "no" && phrases("stop, wait").fill(words, noes+","+manners):
 		return No
 	// A yes that asks or trails off is none, and one in brackets is the recogniser's label for a sound.
-	case strings.ContainsAny(text, "?¿？؟…([*♪"), strings.Contains(text, ".."), strings.HasSuffix(strings.TrimSpace(text), "-"):
+	case strings.ContainsAny(text, "?¿？؟…([*♪"), strings.Contains(text, ".."), strings.TrimRight(text, "-–— ") != strings.TrimRight(text, " "):
 		return Unclear
 	case !wholeWords(words):
 		return Unclear

@@ -126,7 +126,8 @@ func (u usage) cutFlags(text string) (before, flags string) {
 	for i, w := range words {
 		dashes := len(words[i:]) - len(phrases("dash, double dash, hyphen, minus").skip(words[i:]))
 		lead := strings.TrimRight(text[:w.start], "-–—")
-		written := len(lead) < w.start && (i == 0 || len(lead) > words[i-1].end || w.start-len(lead) > 1)
+		// One hyphen with no space may be that of a word, such as "catch-all".
+		written := len(lead) < w.start && (i == 0 || len(lead) > words[i-1].end || w.start-len(lead) > 1 || slices.Contains(u.plain, words[i-1].plain))
 		if flag, used := choose(words[i+dashes:], u.flags); used > 0 && (dashes > 0 || written) {
 			value, more := u.cutFlags(text[words[i+dashes+used-1].end:])
 			return lead, strings.TrimRight(" "+flag+" "+usage{counts: flag == "--limit"}.values(value), " ") + more

@@ -21,16 +21,17 @@ func Approval(name string, args json.RawMessage, reason, folder string) (what, q
 	var r reading
 	var a arguments
 	if json.Unmarshal(args, &a) != nil {
+		// Half of the arguments would mislead.
 		a = arguments{}
 	}
 	kind, action := r.action(name, a, args, folder)
 	var outside string
-	if a.Unsandboxed || strings.Contains(reason, "no sandbox") {
+	if a.Unsandboxed || strings.Contains(reason, "no sandbox") || strings.Contains(reason, "outside the sandbox") {
 		outside = ", outside the sandbox"
 	}
 	lead := "I want to "
 	if project := new(reading).verbatim(strings.Join(strings.FieldsFunc(filepath.Base(folder), isSign), " ")); project != "" {
-		lead = "In " + project + ", I want to "
+		lead = "In the project " + project + ", I want to "
 	}
 	if r.failed || len(strings.Fields(action)) > longestApproval {
 		return lead + kind + outside + ". I cannot read it out whole, so please answer on the screen.", "", true
@@ -38,7 +39,7 @@ func Approval(name string, args json.RawMessage, reason, folder string) (what, q
 	if outside != "" {
 		action += ". It would run outside the sandbox"
 	}
-	return strings.TrimSpace(lead + action + ". " + r.because(reason)), "Shall I?", false
+	return strings.TrimSpace(lead + action + ". " + because(reason)), "Shall I?", false
 }
 
 // action gives the kind of thing that a call does, and all of it.
@@ -52,7 +53,7 @@ func (r *reading) action(name string, a arguments, args json.RawMessage, folder 
 		return "read a file", "read " + r.file(a.Path, folder)
 	case name == "file_write" && a.Path != "" && a.Content != nil:
 		return "write a file", "write " + r.file(a.Path, folder) + ", with " + count(lines(*a.Content), "line") + " in place of anything in it"
-	case name == "file_edit", name == "batch_edit", name == "file_patch":
+	case name == "file_edit" && a.Path != "", name == "batch_edit", name == "file_patch":
 		var each []string
 		for _, c := range changesOf(name, a) {
 			if r.failed = r.failed || c.path == ""; c.deleted {
@@ -61,7 +62,7 @@ func (r *reading) action(name string, a arguments, args json.RawMessage, folder 
 				each = append(each, "change "+r.file(c.path, folder)+", "+c.size())
 			}
 		}
-		r.failed = r.failed || each == nil
+		r.failed = r.failed || each == nil || name == "file_patch" && goesBeyondLines(a.Patch)
 		return "change files", strings.Join(each, ", and ")
 	}
 	return "use a tool", "use the tool " + r.verbatim(strings.ReplaceAll(name, "_", " ")) + r.everyArgument(args)
@@ -99,7 +100,16 @@ func (r *reading) everyArgument(args json.RawMessage) (said string) {
 	return said
 }
 
-// because gives the policy's reason.
-func (r *reading) because(reason string) string {
-	return Failure(reason)
+// because gives those of the policy's reasons that tell the listener something. The others say
+// what is said already, or quote the command, which would then be heard in a second, looser form.
+func because(reason string) string {
+	switch {
+	case strings.Contains(reason, "decides what git or oa will run"):
+		return "That touches a file which decides what git or oa will run."
+	case strings.Contains(reason, "cannot be told"):
+		return "I cannot tell beforehand all that it would do."
+	case strings.Contains(reason, " asks first"):
+		return "A rule has me ask first."
+	}
+	return ""
 }

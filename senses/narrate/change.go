@@ -1,7 +1,6 @@
 package narrate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,16 +38,12 @@ func addEdit(changes []change, path string, e edit) []change {
 }
 
 func patchChanges(patch, path string) (changes []change) {
-	rows := strings.Split(patch, "\n")
+	rows := rowsOf(patch)
 	for i := 0; i < len(rows); i++ {
 		row := rows[i]
-		if strings.HasPrefix(row, "--- ") && i+1 < len(rows) && strings.HasPrefix(rows[i+1], "+++ ") {
+		if isHeader(rows[i:]) {
 			i++
-			from, to := headerPath(row, "a/"), headerPath(rows[i], "b/")
-			if from != "" && to != "" && from != to {
-				changes = append(changes, change{path: from, deleted: true})
-			}
-			changes = append(changes, change{path: cmp.Or(to, from), deleted: to == ""})
+			changes = append(changes, headed(row, rows[i]))
 			continue
 		}
 		if row == "" || row[0] != '+' && row[0] != '-' {
@@ -66,12 +61,58 @@ func patchChanges(patch, path string) (changes []change) {
 	return changes
 }
 
-func headerPath(row, prefix string) string {
-	name, _, _ := strings.Cut(row[len("--- "):], "\t")
-	if name = strings.TrimSpace(name); name == "/dev/null" {
-		return ""
+func rowsOf(patch string) []string {
+	return strings.FieldsFunc(strings.TrimPrefix(patch, "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' })
+}
+
+func isHeader(rows []string) bool {
+	return len(rows) > 1 && strings.HasPrefix(rows[0], "--- ") && strings.HasPrefix(rows[1], "+++ ")
+}
+
+// headed names the file of a header as file_patch does.
+func headed(minus, plus string) change {
+	const none = "/dev/null"
+	name := func(row string) string {
+		field, _, _ := strings.Cut(row[len("--- "):], "\t")
+		return strings.TrimSpace(field)
 	}
-	return strings.TrimPrefix(name, prefix)
+	from, to := name(minus), name(plus)
+	a, hasA := strings.CutPrefix(from, "a/")
+	b, hasB := strings.CutPrefix(to, "b/")
+	if (hasA || from == none || from == b) && (hasB || to == none) {
+		from, to = a, b
+	}
+	if to == none {
+		return change{path: from, deleted: true}
+	}
+	return change{path: to}
+}
+
+// goesBeyondLines reports whether a patch does more than its changes tell: git's headers can
+// rename a file, change its mode, or make or delete one with no line of it shown.
+func goesBeyondLines(patch string) bool {
+	rows := rowsOf(patch)
+	var open, deleting bool
+	for i, row := range rows {
+		switch {
+		case strings.HasPrefix(row, "rename "), strings.HasPrefix(row, "new mode "):
+			return true
+		case strings.HasPrefix(row, "diff --git "):
+			if open {
+				return true
+			}
+			open = true
+		case strings.HasPrefix(row, "deleted file mode "):
+			deleting = true
+		case isHeader(rows[i:]):
+			// Without a hunk after it, this may be two lines of the last one.
+			if c := headed(row, rows[i+1]); !c.deleted && (deleting || i+2 == len(rows) || !strings.HasPrefix(rows[i+2], "@@")) {
+				return true
+			}
+			open, deleting = false, false
+		}
+	}
+	return open
 }
 
 func lines(text string) int {

@@ -104,10 +104,15 @@ func forTheEar(line string) string {
 			parts[i] = "`" + parts[i] + "`"
 		case strings.HasSuffix(parts[i-1], "run "):
 			parts[i-1], parts[i] = strings.TrimSuffix(parts[i-1], "run "), "say "+order
+		case strings.HasSuffix(parts[i-1], "with "):
+			parts[i-1], parts[i] = strings.TrimSuffix(parts[i-1], "with "), "by saying "+order
 		case order == "continue" && strings.HasPrefix(parts[i+1], " goes on"):
 			parts[i], parts[i+1] = "say continue", " to go on"+strings.TrimPrefix(parts[i+1], " goes on")
 		default:
 			parts[i] = "saying " + order
+		}
+		if order != "" && strings.HasSuffix(parts[i-1], ". ") {
+			parts[i] = strings.ToUpper(parts[i][:1]) + parts[i][1:]
 		}
 	}
 	var kept []string

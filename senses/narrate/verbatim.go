@@ -11,7 +11,7 @@ import (
 // signNames has the longer signs first. Those with commas part a command.
 var signNames = [...]struct{ sign, name string }{
 	{"&&", ", and then,"}, {"||", ", or else,"}, {"|", ", pipe,"}, {";", ", semicolon,"}, {"\n", ", new line,"},
-	{">>", ", append to,"}, {">", ", into,"}, {"<", "less than"}, {"&", "ampersand"},
+	{">>", ", append to,"}, {">", ", redirect to,"}, {"<", "less than"}, {"&", "ampersand"},
 	{"-", "dash"}, {"_", "underscore"}, {".", "dot"}, {"/", "slash"}, {`\`, "backslash"}, {"~", "tilde"}, {"*", "star"},
 	{"?", "question mark"}, {"!", "exclamation mark"}, {"$", "dollar"}, {"#", "hash"}, {"%", "percent"}, {"^", "caret"},
 	{"@", "at sign"}, {"=", "equals"}, {"+", "plus"}, {":", "colon"}, {",", "comma"},
@@ -41,12 +41,21 @@ func (r *reading) verbatim(text string) string {
 		}
 		said = append(said, r.field(field)...)
 	}
-	joined := strings.Join(strings.Fields(strings.Join(said, " ")), " ")
-	joined = strings.ReplaceAll(joined, " ,", ",")
-	for strings.Contains(joined, ",,") {
-		joined = strings.ReplaceAll(joined, ",,", ",")
+	var clauses []string
+	for clause := range strings.SplitSeq(strings.Join(said, " "), ",") {
+		if clause = strings.Join(strings.Fields(clause), " "); clause != "" {
+			clauses = append(clauses, harmless(clause))
+		}
 	}
-	return strings.Trim(joined, ", ")
+	return strings.Join(clauses, ", ")
+}
+
+// harmless marks a clause whose echo, alone between two pauses, would be an answer or an order.
+func harmless(clause string) string {
+	if kind := intent.Parse(clause, nil).Kind; intent.Answer(clause) == intent.Unclear && (kind == intent.Words || kind == intent.Slash) {
+		return clause
+	}
+	return "literally " + clause
 }
 
 // gap names the space between two fields where they would sound like one: "build /" is not "build/".
@@ -99,9 +108,9 @@ func signAt(text string) (name string, length int) {
 	return "", 0
 }
 
-// letters spells a flag, and a word whose echo could be taken for an answer.
+// letters spells a flag.
 func letters(word string, flag bool) string {
-	if !flag && len(word) > 1 && intent.Answer(word) == intent.Unclear && !strings.EqualFold(word, "stop") {
+	if !flag && len(word) > 1 {
 		return word
 	}
 	var said []string
