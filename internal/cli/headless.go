@@ -196,13 +196,17 @@ func (h *headless) hear(ctx context.Context, e api.Watched) {
 		}
 		return
 	}
+	if u.Seat.Terminal == "" {
+		// The line is then the daemon's own.
+		u.Edit, u.Send = nil, false
+	}
 	if u.Edit != nil {
 		h.line.Revise(u.Edit.Was, u.Edit.Now)
 	}
 	if !h.view.asJSON {
 		h.tell(u, was)
 	}
-	if u.Send && u.Seat.Terminal == h.name {
+	if u.Send {
 		h.send(ctx)
 	}
 	h.ended = h.ended || u.Leave

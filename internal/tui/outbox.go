@@ -209,9 +209,6 @@ func settingOf(name, args string) string {
 }
 
 func (m *model) answered(msg *message, reply api.Reply) {
-	if name, _ := msg.command(); name == "listen" {
-		m.voice.asked = time.Now()
-	}
 	switch {
 	case reply.Then == api.Exit:
 		m.leave()

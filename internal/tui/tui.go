@@ -84,6 +84,6 @@ func Run(ctx context.Context, options Options) (Outcome, error) {
 	m.history.add(m.editor.Draft())
 	return Outcome{
 		Session: m.session, Working: m.turn.running, Paused: m.turn.paused, Refused: m.card != nil && m.card.approval != "",
-		Listening: m.voice.on() && !m.voice.ours,
+		Listening: m.staysOn(),
 	}, errors.Join(err, m.history.save())
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"reflect"
 	"slices"
 	"time"
@@ -18,9 +19,6 @@ type voice struct {
 	current bool
 	// held came while one feed gave way to the next. Those that were made up for may come again on the new one.
 	held, madeUp []talk.Update
-	// ours is set if this terminal switched the microphone on, and asked is when its last /listen was answered.
-	ours  bool
-	asked time.Time
 }
 
 func (v *voice) on() bool { return v.Mode != talk.Off }
@@ -32,9 +30,6 @@ func (m *model) hear(u talk.Update) {
 	v := &m.voice
 	was, current := v.State, v.current
 	v.State, v.current = u.State, true
-	if was.Mode == talk.Off || !v.on() {
-		v.ours = v.on() && m.askedToListen()
-	}
 	if !current || !m.seated() {
 		m.line.told = false
 	}
@@ -51,16 +46,6 @@ func (m *model) hear(u talk.Update) {
 		return
 	}
 	m.obey(u)
-}
-
-func (m *model) askedToListen() bool {
-	if m.outbox.cancel != nil {
-		if name, _ := m.outbox.queue[0].command(); name == "listen" {
-			return true
-		}
-	}
-	// The answer can overtake the update.
-	return time.Since(m.voice.asked) < time.Second
 }
 
 // obey does what an update asks for besides its state.
@@ -196,4 +181,25 @@ func (m *model) toggleMicrophone() {
 			}
 		}
 	})
+}
+
+// staysOn blocks until the daemon has seen the terminal leave, and reports whether the microphone is on even so.
+func (m *model) staysOn() bool {
+	on := m.voice.on()
+	if !on {
+		return false
+	}
+	m.link.feed.close()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(m.ctx), 2*time.Second)
+	defer cancel()
+	err := m.Host.Call(ctx, false, func(d Daemon) error {
+		return d.Watch(ctx, api.Watch{}, func(e api.Watched) {
+			if u := e.Voice; u != nil && ctx.Err() == nil {
+				if on = u.Mode != talk.Off; !on || u.Seat.Terminal != m.terminal {
+					cancel()
+				}
+			}
+		})
+	})
+	return on && (err == nil || ctx.Err() != nil)
 }

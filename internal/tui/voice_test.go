@@ -102,7 +102,7 @@ func TestAnotherTerminalsSpeechIsOnlyNamed(t *testing.T) {
 		r.hears(edit("", "theirs"), talk.Update{Send: true, Leave: true, Notice: "theirs"})
 		r.sees("● REC confirm · speech goes to shop, x7")
 		r.lacks("theirs")
-		if r.sent(); r.quit || len(r.lines) > 0 || r.m.session != "s" || r.m.voice.ours {
+		if r.sent(); r.quit || len(r.lines) > 0 || r.m.session != "s" {
 			r.Errorf("quit %v, reported %q, shows %q", r.quit, r.lines, r.m.session)
 		}
 	})
@@ -220,10 +220,19 @@ func TestKeysForTheVoice(t *testing.T) {
 		r.hears(talk.Update{})
 		r.sees("♪ speaking")
 		r.press(tea.KeyEscape, tea.KeyF2)
-		if r.sent("/listen toggle", "/stop", "/listen stop"); !r.m.voice.ours {
-			r.Error("the farewell would say that the microphone stays on")
-		}
+		r.sent("/listen toggle", "/stop", "/listen stop")
 	})
+}
+
+func TestLeavingAsksWhetherTheMicrophoneStaysOn(t *testing.T) {
+	for _, after := range []talk.State{{}, {Mode: talk.Auto}} {
+		withRig(t, "s", func(r *rig) {
+			r.listens()
+			if r.voice, r.quit = after, true; r.m.staysOn() != (after.Mode != talk.Off) {
+				r.Errorf("wrong for %+v", after)
+			}
+		})
+	}
 }
 
 func TestALostDaemonTakesTheMicrophoneAlong(t *testing.T) {
