@@ -267,5 +267,5 @@ func (a *Agent) Close() {
 	for _, session := range a.Running() {
 		_ = a.Stop(context.Background(), session)
 	}
-	a.watchers.each(func(w *Watch) { w.shut(ErrClosed) })
+	a.watchers.each(func(w *Watch) { w.Shut(ErrClosed) })
 }

@@ -27,12 +27,18 @@ const instead Answer = "instead"
 
 // A question is an approval that waits for its answer.
 type question struct {
-	event  Event
-	answer chan Answer
+	event    Event
+	decision policy.Decision
+	answer   chan Answer
 }
 
 // Answer settles the approval that a turn is waiting for. The caller has checked that it speaks for the owner.
 func (a *Agent) Answer(session, id string, answer Answer) error {
+	return a.AnswerIf(session, id, answer, func(policy.Decision) error { return nil })
+}
+
+// AnswerIf is Answer for one who may not approve everything. If may refuses their yes, the question stays open.
+func (a *Agent) AnswerIf(session, id string, answer Answer, may func(policy.Decision) error) error {
 	if answer != Once && answer != Always && answer != No {
 		return fmt.Errorf("%q is no answer; give %s, %s or %s", answer, Once, Always, No)
 	}
@@ -44,6 +50,11 @@ func (a *Agent) Answer(session, id string, answer Answer) error {
 	defer t.mu.Unlock()
 	if t.question == nil || t.question.event.ID != id {
 		return errors.New("that question is no longer open")
+	}
+	if answer != No {
+		if err := may(t.question.decision); err != nil {
+			return err
+		}
 	}
 	t.question.answer <- answer
 	t.question = nil
@@ -138,7 +149,7 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 	if err := t.preview(call, &event); err != nil {
 		return err
 	}
-	q := &question{event, make(chan Answer, 1)}
+	q := &question{event, decision, make(chan Answer, 1)}
 	t.mu.Lock()
 	t.question = q
 	t.broadcast(event)

@@ -39,6 +39,8 @@ func (p pending) changes() bool { return p.prepared != nil && p.prepared.Effect.
 // runCalls records a reply and runs its calls: neighbours that only read side by
 // side, and each changing call alone, in the order written.
 func (t *turn) runCalls(reply history.Entry) ([]Outcome, error) {
+	t.setCalling(true)
+	defer t.setCalling(false)
 	calls := make([]pending, len(reply.Calls))
 	for i, call := range reply.Calls {
 		// Results are matched to calls by id.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/internal/mailbox"
 )
 
 // controls is the part of a turn that other goroutines touch.
@@ -22,8 +23,10 @@ type controls struct {
 	// resting is set while it does.
 	resting bool
 	// closing is set once the turn takes no more messages.
-	closing  bool
-	question *question
+	closing bool
+	// calling is set while it runs a reply's calls, and called once it has begun to.
+	calling, called bool
+	question        *question
 	// unasked holds the notices of calls that were refused for want of a terminal.
 	unasked []Event
 }
@@ -35,7 +38,7 @@ func (t *turn) follow() *Feed {
 }
 
 func (t *turn) addFeed() *Feed {
-	feed := &Feed{Session: t.conv.ID, turn: t, mailbox: newMailbox[Event](0)}
+	feed := &Feed{Session: t.conv.ID, turn: t, Box: mailbox.New[Event](0)}
 	t.feeds = append(t.feeds, feed)
 	return feed
 }

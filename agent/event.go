@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/internal/mailbox"
 	"github.com/oa/oa/models/chat"
 )
 
@@ -89,7 +90,7 @@ type Feed struct {
 	// Steered is set when the message joined a turn that was running already.
 	Steered bool
 
-	*mailbox[Event]
+	*mailbox.Box[Event]
 	turn *turn
 	seq  int
 }
@@ -98,7 +99,7 @@ type Feed struct {
 func (f *Feed) push(e Event) {
 	f.seq++
 	e.Seq = f.seq
-	f.put(e)
+	f.Put(e)
 }
 
 // Close stops following. The turn goes on.

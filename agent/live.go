@@ -29,7 +29,7 @@ func (t *turn) viewer(callID string) tool.Viewer {
 		defer t.mu.Unlock()
 		for _, w := range watches {
 			if sent[w] = tail; before[w] != tail {
-				w.put(t.sighting(t.stamped(Event{Type: EventOutput, ID: callID, Output: &tail})))
+				w.Put(t.sighting(t.stamped(Event{Type: EventOutput, ID: callID, Output: &tail})))
 			}
 		}
 	}

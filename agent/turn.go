@@ -14,7 +14,12 @@ import (
 	"github.com/oa/oa/models/chat"
 )
 
-var errStopped = errors.New("the task was stopped; `oa /resume` goes on with it")
+// A stopError ends a turn at the user's wish.
+type stopError string
+
+func (e stopError) Error() string { return string(e) }
+
+const errStopped = stopError("the task was stopped; `oa /resume` goes on with it")
 
 // A limitError ends a turn that ran into a bound.
 type limitError string
@@ -133,10 +138,11 @@ func (t *turn) leave() error {
 
 func statusOf(err error) history.Status {
 	_, limited := errors.AsType[limitError](err)
+	_, stopped := errors.AsType[stopError](err)
 	switch {
 	case err == nil:
 		return history.Complete
-	case errors.Is(err, errStopped):
+	case stopped:
 		return history.Stopped
 	case limited:
 		return history.Limit

@@ -6,6 +6,7 @@ import (
 
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/internal/mailbox"
 )
 
 // A Sighting is an event, with where its turn comes from.
@@ -17,7 +18,7 @@ type Sighting struct {
 
 // A Watch is a terminal's view: one conversation's past, and the present of all.
 type Watch struct {
-	*mailbox[Sighting]
+	*mailbox.Box[Sighting]
 	// Past holds the events of the branch in use, up to where Next goes on.
 	Past []Event
 	// Status is running or paused while the conversation is in a turn, else "".
@@ -46,7 +47,7 @@ func (w *watchers) each(do func(*Watch)) {
 
 // Watch attaches to a conversation, or with session "" to none. The watch must be closed.
 func (a *Agent) Watch(session string) (*Watch, error) {
-	w := &Watch{mailbox: newMailbox[Sighting](maxUnread), agent: a, session: session}
+	w := &Watch{Box: mailbox.New[Sighting](maxUnread), agent: a, session: session}
 	a.mu.Lock()
 	if a.closed {
 		a.mu.Unlock()
@@ -63,7 +64,7 @@ func (a *Agent) Watch(session string) (*Watch, error) {
 			w.Status = history.Paused
 		}
 		if t.question != nil {
-			w.put(t.sighting(t.stamped(t.question.event)))
+			w.Put(t.sighting(t.stamped(t.question.event)))
 		}
 	})
 	a.mu.Unlock()
@@ -93,5 +94,5 @@ func (t *turn) sighting(e Event) Sighting { return Sighting{e, t.origin, t.conv.
 
 // signal sends an event to the watches alone. It needs t.mu.
 func (t *turn) signal(e Event) {
-	t.agent.watchers.each(func(w *Watch) { w.put(t.sighting(e)) })
+	t.agent.watchers.each(func(w *Watch) { w.Put(t.sighting(e)) })
 }

@@ -66,6 +66,9 @@ func presetNames() (names []string) {
 
 var style = config.Enum("style", "balanced", "How answers are written.", presetNames()...)
 
+// StyleName returns the style in force.
+func StyleName(v *config.Values) string { return style.Get(v) }
+
 func levelsOf(v *config.Values) levels {
 	chosen := presets[slices.Index(presetNames(), style.Get(v))].levels
 	for i, t := range traits {

@@ -36,11 +36,7 @@ func (r Rate) cost(u chat.Usage) float64 {
 // These are "" when the cost is unknown. The host is "" for oa's own engine.
 func Of(settings *config.Values, host, model string, u chat.Usage, requests int) (dollars float64, source string) {
 	host, model = strings.ToLower(host), strings.ToLower(model)
-	at := server{host: host, name: (&url.URL{Host: host}).Hostname()}
-	at.local = isLocal(at.name)
-	if at.local && (strings.HasSuffix(model, "-cloud") || strings.HasSuffix(model, ":cloud")) {
-		at = server{host: OllamaCloud, name: OllamaCloud}
-	}
+	at := serverAt(host, model)
 	if !at.local {
 		at.provider = Builtin().at(at.name)
 	}
@@ -67,6 +63,20 @@ func Of(settings *config.Values, host, model string, u chat.Usage, requests int)
 		}
 	}
 	return rate.cost(u), "list price of " + Builtin().Date
+}
+
+// Local reports whether a model runs on the owner's own machines, where a request costs nothing.
+func Local(host, model string) bool {
+	return serverAt(strings.ToLower(host), strings.ToLower(model)).local
+}
+
+func serverAt(host, model string) server {
+	at := server{host: host, name: (&url.URL{Host: host}).Hostname()}
+	at.local = isLocal(at.name)
+	if at.local && (strings.HasSuffix(model, "-cloud") || strings.HasSuffix(model, ":cloud")) {
+		return server{host: OllamaCloud, name: OllamaCloud}
+	}
+	return at
 }
 
 // A server is where a request went. Its host may have a port, and its name has none.

@@ -1,4 +1,5 @@
-package agent
+// Package mailbox passes values from writers that must not wait to a reader that may be slow.
+package mailbox
 
 import (
 	"context"
@@ -6,11 +7,11 @@ import (
 	"sync"
 )
 
-// ErrBehind ends a watch whose client has stopped reading.
+// ErrBehind ends a box whose reader has stopped reading.
 var ErrBehind = errors.New("the client fell too far behind")
 
-// A mailbox queues values for one reader, so that no writer waits for it.
-type mailbox[T any] struct {
+// A Box queues values for one reader, so that no writer waits for it.
+type Box[T any] struct {
 	// limit, when set, is how many may wait before the reader is given up.
 	limit int
 
@@ -20,11 +21,13 @@ type mailbox[T any] struct {
 	queued chan struct{}
 }
 
-func newMailbox[T any](limit int) *mailbox[T] {
-	return &mailbox[T]{limit: limit, queued: make(chan struct{}, 1)}
+// New returns an empty box. A limit of 0 is none.
+func New[T any](limit int) *Box[T] {
+	return &Box[T]{limit: limit, queued: make(chan struct{}, 1)}
 }
 
-func (m *mailbox[T]) put(value T) {
+// Put adds a value.
+func (m *Box[T]) Put(value T) {
 	m.change(func() {
 		if m.queue = append(m.queue, value); m.limit > 0 && len(m.queue) > m.limit {
 			m.queue, m.end = nil, ErrBehind
@@ -32,10 +35,10 @@ func (m *mailbox[T]) put(value T) {
 	})
 }
 
-// shut makes Next fail with why, once all has been read.
-func (m *mailbox[T]) shut(why error) { m.change(func() { m.end = why }) }
+// Shut makes Next fail with why, once all has been read.
+func (m *Box[T]) Shut(why error) { m.change(func() { m.end = why }) }
 
-func (m *mailbox[T]) change(do func()) {
+func (m *Box[T]) change(do func()) {
 	m.mu.Lock()
 	if m.end == nil {
 		do()
@@ -48,7 +51,7 @@ func (m *mailbox[T]) change(do func()) {
 }
 
 // Next waits for values and returns all that are queued.
-func (m *mailbox[T]) Next(ctx context.Context) ([]T, error) {
+func (m *Box[T]) Next(ctx context.Context) ([]T, error) {
 	for {
 		m.mu.Lock()
 		values, end := m.queue, m.end
