@@ -89,8 +89,8 @@ func TestAnIdleChildStopsAndTheNextCallStartsOne(t *testing.T) {
 	l.client.idleTime = time.Millisecond
 	who(t, l, "")
 	<-ch.Done()
-	if status := l.client.status(); status.State != "idle" || who(t, l, "") == first {
-		t.Errorf("after the idle time: %+v", status)
+	if pid := l.client.pid(); pid != 0 || who(t, l, "") == first {
+		t.Errorf("after the idle time, process %d runs", pid)
 	}
 }
 

@@ -22,6 +22,8 @@ const (
 	Listening Job = "listening"
 	// Speaking has Espeak and Voice.
 	Speaking Job = "speaking"
+	// Talking is Listening and Speaking.
+	Talking Job = "talking"
 	// Everything is all of them.
 	Everything Job = ""
 )
@@ -42,15 +44,15 @@ type part struct {
 }
 
 func partsFor(job Job) []part {
-	hearing := []Job{Transcribing, Listening}
+	hearing := []Job{Transcribing, Listening, Talking}
 	all := []part{
 		{"ONNX Runtime", nil, func(k *kit) *string { return &k.Runtime }, packaged{onnxRuntime()}},
 		{"ffmpeg", []Job{Transcribing}, func(k *kit) *string { return &k.FFmpeg }, packaged{ffmpeg()}},
-		{"espeak-ng", []Job{Speaking}, func(k *kit) *string { return &k.Espeak }, packaged{espeak()}},
+		{"espeak-ng", []Job{Speaking, Talking}, func(k *kit) *string { return &k.Espeak }, packaged{espeak()}},
 		{programName, nil, func(k *kit) *string { return &k.program }, built{}},
 		{"Silero", hearing, func(k *kit) *string { return &k.Detector }, silero{}},
 		{"Whisper", hearing, func(k *kit) *string { return &k.Whisper }, chosen(whisperOf)},
-		{"Piper voice", []Job{Speaking}, func(k *kit) *string { return &k.Voice }, chosen(voiceOf)},
+		{"Piper voice", []Job{Speaking, Talking}, func(k *kit) *string { return &k.Voice }, chosen(voiceOf)},
 	}
 	return slices.DeleteFunc(all, func(p part) bool { return job != Everything && p.jobs != nil && !slices.Contains(p.jobs, job) })
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/senses/wire"
 )
 
 // A model's file is read by native code, so a project chooses one only with the owner's approval.
@@ -19,6 +20,19 @@ var (
 	// Language is a code for Whisper, or AutoLanguage.
 	Language = config.String("voice.language", AutoLanguage,
 		"The language that is spoken, as a code such as en or de; auto detects it.").Check(CheckLanguage)
+)
+
+// Whether oa makes sounds, and what a voice may do, is the owner's business and no project's.
+var (
+	// Speak has answers spoken.
+	Speak = config.Bool("voice.speak", false, "Speak the answers, the progress and the approvals. /voice switches it.").HomeOnly()
+	// Approve gives a voice the rights of the keyboard.
+	Approve = config.Bool("voice.approve", false,
+		`Let a voice answer "always", let a command out of the sandbox, and widen rights. Anyone in earshot then can.`).HomeOnly()
+	cues = config.Bool("voice.cues", true, "Chime when the microphone goes on or off, and when words are taken.")
+	echo = config.Enum("voice.echo", string(wire.CancelEcho),
+		"How oa keeps from hearing itself: with an echo canceller, or by closing the microphone while it speaks.",
+		string(wire.CancelEcho), string(wire.MuteEcho)).HomeOnly()
 )
 
 // AutoLanguage leaves the language to be detected.
@@ -40,6 +54,7 @@ func settings() []config.Setting {
 		VoiceName,
 		Speed,
 		Output,
+		Speak, Approve, cues, echo,
 	}
 }
 

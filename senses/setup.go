@@ -85,7 +85,14 @@ func setUp(ctx context.Context, c *feature.Caller, console feature.Console) erro
 		return err
 	}
 	defer children.Close()
-	s, job := setup{c, console, NewClient(children)}, Job(console.Job)
+	// A command that tries another model names it after the job, since it is saved only once it works.
+	name, trial, _ := strings.Cut(console.Job, " ")
+	if key, value, ok := strings.Cut(trial, "="); ok {
+		if c, err = c.With(key, value); err != nil {
+			return err
+		}
+	}
+	s, job := setup{c, console, NewClient(children)}, Job(name)
 	if err := s.install(ctx, job); err != nil || job != Everything {
 		return err
 	}

@@ -123,16 +123,22 @@ type Voice struct {
 // Voices lists the collection, by its makers' index. If that cannot be had, the error comes with the voices that are installed.
 func Voices(ctx context.Context, c *feature.Caller) ([]Voice, error) {
 	voices, err := readVoiceIndex(ctx, c)
-	folders, _ := os.ReadDir(filepath.Dir(catalogVoice("any").dir(c)))
-	for _, folder := range folders {
-		name := folder.Name()
-		if _, absent := catalogVoice(name).find(c); absent == nil && isCatalogVoice(name) {
-			voice := voices[name]
-			voice.Name, voice.Installed = name, true
-			voices[name] = voice
-		}
+	for _, installed := range installedVoices(c) {
+		voice := voices[installed.Name]
+		voice.Name, voice.Installed = installed.Name, true
+		voices[voice.Name] = voice
 	}
 	return slices.SortedFunc(maps.Values(voices), func(a, b Voice) int { return strings.Compare(a.Name, b.Name) }), err
+}
+
+func installedVoices(c *feature.Caller) (voices []Voice) {
+	folders, _ := os.ReadDir(filepath.Dir(catalogVoice("any").dir(c)))
+	for _, folder := range folders {
+		if _, absent := catalogVoice(folder.Name()).find(c); absent == nil && isCatalogVoice(folder.Name()) {
+			voices = append(voices, Voice{Name: folder.Name(), Installed: true})
+		}
+	}
+	return voices
 }
 
 func readVoiceIndex(ctx context.Context, c *feature.Caller) (map[string]Voice, error) {

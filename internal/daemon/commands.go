@@ -100,12 +100,17 @@ func (d *daemon) pause(_ context.Context, o order, _ string) (response, error) {
 }
 
 func (d *daemon) stop(ctx context.Context, o order, _ string) (response, error) {
+	// Speech has silenced the voice by itself.
+	hushed := !o.Spoken && d.voice.Talk.Hush()
 	session, err := d.meantSession(o, isRunning)
+	if hushed && !isRunning(session) {
+		return response{}, nil
+	}
 	if err != nil {
 		return response{}, err
 	}
 	err = d.agent.Stop(ctx, session.ID)
-	if errors.Is(err, agent.ErrIdle) {
+	if errors.Is(err, agent.ErrIdle) && !o.Spoken {
 		if stopped := d.toolbox.StopTasks(session.ID); len(stopped) > 0 {
 			return response{text: "Stopped these background commands:\n  " + strings.Join(stopped, "\n  ")}, nil
 		}

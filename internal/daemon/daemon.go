@@ -125,7 +125,7 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 
 	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.life.changed, Ask: d.ask, CallerOf: callerOf}
 	var tools []tool.Tool
-	d.commands = d.allCommands()
+	d.commands, d.voice.Desk = d.allCommands(), desk{d}
 	for _, f := range d.all {
 		parts, err := f.Start(host)
 		if err != nil {

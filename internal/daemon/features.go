@@ -23,18 +23,19 @@ type features struct {
 	toolbox *toolbox.Box
 	memory  *memory.Bank
 	ledger  *ledger.Ledger
+	voice   *senses.Service
 	all     []feature.Feature
 	// companions are those of all that follow turns.
 	companions []companion
 }
 
 func newFeatures() features {
-	f := features{models: new(models.Router), toolbox: new(toolbox.Box)}
+	f := features{models: new(models.Router), toolbox: new(toolbox.Box), voice: new(senses.Service)}
 	f.all = []feature.Feature{
 		f.models.Feature(),
 		f.toolbox.Feature(),
-		senses.Feature(),
 	}
+	f.add(voice{f.voice})
 	f.addMemory()
 	f.addCharacter()
 	return f

@@ -37,6 +37,7 @@ func (d *daemon) routes() http.Handler {
 		api.RouteEvents:     serve(d, ownerOnly, answering(d.events)),
 		api.RouteRecall:     serve(d, ownerOnly, answering(d.recall)),
 		api.RouteAnswer:     serve(d, ownerOnly, answering(d.answer)),
+		api.RouteDraft:      serve(d, ownerOnly, answering(d.draft)),
 		api.RouteShutdown:   serve(d, ownerOnly, answering(d.shutdown)),
 		api.RouteSessions:   serve(d, ownerOnly, answering(d.sessions)),
 		api.RouteTranscript: serve(d, ownerOnly, answering(d.transcript)),

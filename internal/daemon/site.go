@@ -19,7 +19,7 @@ func (d *daemon) caller(place api.Place) (*feature.Caller, error) {
 	if !filepath.IsAbs(place.Dir) {
 		return nil, feature.Usagef("the request names no absolute folder to work in")
 	}
-	c := &feature.Caller{Home: d.home, Dir: place.Dir, Environ: place.Environ, APIKey: place.APIKey, Schema: d.schema}
+	c := &feature.Caller{Home: d.home, Dir: place.Dir, Environ: place.Environ, APIKey: place.APIKey, Allow: place.Allow, Schema: d.schema}
 	if home, err := config.FindHome(c.Getenv); err == nil {
 		c.Home.Cache = home.Cache
 	}

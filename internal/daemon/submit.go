@@ -11,6 +11,7 @@ import (
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
 )
@@ -23,6 +24,22 @@ type order struct {
 	attached bool
 	// notice is shown as the turn starts.
 	notice string
+}
+
+func (d *daemon) orderOf(request api.Submit, attached bool) (order, error) {
+	c, err := d.caller(request.Place)
+	if err != nil {
+		return order{}, err
+	}
+	c.Terminal, c.Spoken, c.Named = request.Terminal, request.Spoken, request.Session != "" || request.Continue
+	return order{Submit: request, caller: c, attached: attached}, nil
+}
+
+func (o order) origin() policy.Origin {
+	if o.Spoken {
+		return policy.Voice
+	}
+	return policy.Terminal
 }
 
 // A response is what a message leads to: a turn to follow, or a text.
@@ -50,18 +67,18 @@ func (r response) showing() response {
 
 // submit is the one way in, for tasks and slash commands alike.
 func (d *daemon) submit(ctx context.Context, w http.ResponseWriter, request api.Submit) error {
-	c, err := d.caller(request.Place)
+	o, err := d.orderOf(request, false)
 	if err != nil {
 		return err
 	}
-	r, err := d.dispatch(ctx, order{Submit: request, caller: c})
+	r, err := d.dispatch(ctx, o)
 	if err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	out := json.NewEncoder(w)
 	if r.feed == nil {
-		for i, e := range textEvents(c.Settings.Notices, r.text) {
+		for i, e := range textEvents(o.caller.Settings.Notices, r.text) {
 			e.Seq, e.Time, e.Session = i+1, time.Now(), request.Session
 			_ = out.Encode(e)
 		}
@@ -112,6 +129,13 @@ func (d *daemon) dispatch(ctx context.Context, o order) (response, error) {
 		if o.caller.Session, err = d.sessionAtHand(o); err != nil {
 			return response{}, err
 		}
+		if o.Spoken {
+			if err := d.checkSpoken(o, name, args); err != nil {
+				return response{}, err
+			}
+		}
+		// It may have changed a setting of the microphone's.
+		defer d.voice.Talk.Refresh("")
 		return c.run(ctx, o, args)
 	}
 	if o.Text = strings.TrimSpace(o.Text); o.Text == "" {

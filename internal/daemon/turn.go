@@ -10,7 +10,6 @@ import (
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
-	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
@@ -31,17 +30,13 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 			return response{}, err
 		}
 	}
-	switch trusted, err := project.NewTrust(d.home).Trusted(c.Project.Root); {
-	case err != nil:
+	if err := d.admit(c); err != nil {
 		return response{}, err
-	case !trusted:
-		return response{}, &api.Error{Code: api.NeedsTrust, Subject: c.Project.Root,
-			Message: c.Project.Root + " is not trusted yet; pass --trust-project (or --yes) to let oa read its settings and work in it"}
 	}
 	if err := d.expect(o, m.Text); err != nil {
 		return response{}, err
 	}
-	m.Session, m.Project, m.Origin, m.Images, m.Client = session.ID, c.Project.Root, policy.Terminal, o.Images, o.Client
+	m.Session, m.Project, m.Origin, m.Images, m.Client = session.ID, c.Project.Root, o.origin(), o.Images, o.Client
 	m.Pasted = o.Pasted
 	m.Steer = func() []string { return d.steer(o, session.ID) }
 	var overrides history.Overrides
@@ -82,10 +77,23 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 	if fresh {
 		logError(d.history.SetFolder(feed.Session, c.Project.Dir))
 	}
+	if !o.Spoken && c.Project.Dir == standsIn {
+		environ, _ := secrets.ToolEnviron(c.Environ)
+		logError(project.ToolchainOf(d.home, c.Project.Root).Save(environ))
+	}
 	if plan != "" {
 		logError(d.history.NamePlan(feed.Session, plan))
 	}
 	return response{feed: feed}, nil
+}
+
+func (d *daemon) admit(c *feature.Caller) error {
+	trusted, err := project.NewTrust(d.home).Trusted(c.Project.Root)
+	if err == nil && !trusted {
+		return &api.Error{Code: api.NeedsTrust, Subject: c.Project.Root,
+			Message: c.Project.Root + " is not trusted yet; pass --trust-project (or --yes) to let oa read its settings and work in it"}
+	}
+	return err
 }
 
 // expect lets the features ask for a set-up before a message is stored, for the sake of the files that it names.

@@ -7,20 +7,27 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/mailbox"
+	"github.com/oa/oa/senses/talk"
 )
 
 // say is submit for a terminal, which follows the work through a watch and may leave while it goes on.
 func (d *daemon) say(ctx context.Context, request api.Submit) (api.Reply, error) {
-	c, err := d.caller(request.Place)
+	o, err := d.orderOf(request, true)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	r, err := d.dispatch(ctx, order{Submit: request, caller: c, attached: true})
+	d.voice.Talk.Used(request.Terminal)
+	r, err := d.dispatch(ctx, o)
 	if err != nil {
 		return api.Reply{}, err
 	}
@@ -29,7 +36,7 @@ func (d *daemon) say(ctx context.Context, request api.Submit) (api.Reply, error)
 		reply.Session = r.show
 	}
 	if r.feed == nil {
-		reply.Notices = c.Settings.Notices
+		reply.Notices = o.caller.Settings.Notices
 		return reply, nil
 	}
 	r.feed.Close()
@@ -58,19 +65,74 @@ func (d *daemon) watch(ctx context.Context, w http.ResponseWriter, request api.W
 	}
 	watch.Past = nil
 	d.life.changed()
-	for control.Flush() == nil {
-		sightings, err := watch.Next(ctx)
-		if errors.Is(err, agent.ErrClosed) {
-			_ = out.Encode(api.Watched{Event: agent.Event{Type: agent.EventClosing, Time: time.Now()}})
+	updates := mailbox.New[talk.Update](maxUpdates)
+	defer d.voice.Talk.View(d.terminalOf(request, session), func(u talk.Update) { updates.Put(u) })()
+	relayWatch(ctx, watch, updates, out, control)
+	return nil
+}
+
+// maxUpdates bounds what a suspended terminal can make the daemon hold of the voice.
+const maxUpdates = 10_000
+
+// terminalOf returns the caller at a watch's terminal, or nil if it cannot be spoken to. Its next message says why.
+func (d *daemon) terminalOf(request api.Watch, session history.Session) *feature.Caller {
+	if request.Terminal == "" {
+		return nil
+	}
+	c, err := d.caller(request.Place)
+	if err != nil {
+		return nil
+	}
+	c.Terminal, c.Session = request.Terminal, session.ID
+	return c
+}
+
+// relayWatch writes both streams until either ends.
+func relayWatch(ctx context.Context, watch *agent.Watch, updates *mailbox.Box[talk.Update], out *json.Encoder, control *http.ResponseController) {
+	var writing sync.Mutex
+	write := func(events []api.Watched) error {
+		writing.Lock()
+		defer writing.Unlock()
+		for _, e := range events {
+			_ = out.Encode(e)
 		}
+		return control.Flush()
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return forward(ctx, updates.Next, write, func(u talk.Update) api.Watched {
+			return api.Watched{Event: agent.Event{Type: api.EventVoice, Time: time.Now()}, Voice: &u}
+		})
+	})
+	group.Go(func() error {
+		return forward(ctx, watch.Next, write, func(s agent.Sighting) api.Watched {
+			return api.Watched{Event: s.Event, Origin: s.Origin, Project: s.Project, Client: s.Client}
+		})
+	})
+	if errors.Is(group.Wait(), agent.ErrClosed) {
+		_ = write([]api.Watched{{Event: agent.Event{Type: agent.EventClosing, Time: time.Now()}}})
+	}
+}
+
+func forward[T any](ctx context.Context, next func(context.Context) ([]T, error), write func([]api.Watched) error, watched func(T) api.Watched) error {
+	for {
+		values, err := next(ctx)
 		if err != nil {
-			break
+			return err
 		}
-		for _, s := range sightings {
-			_ = out.Encode(api.Watched{Event: s.Event, Origin: s.Origin, Project: s.Project, Client: s.Client})
+		events := make([]api.Watched, len(values))
+		for i, value := range values {
+			events[i] = watched(value)
+		}
+		if err := write(events); err != nil {
+			return err
 		}
 	}
-	return nil
+}
+
+func (d *daemon) draft(_ context.Context, draft api.Draft) (api.Empty, error) {
+	d.voice.Talk.Draft(draft.Terminal, draft.Text)
+	return api.Empty{}, nil
 }
 
 // attached returns the event that ends a watch's past. live is the state of the turn that was running, or "".

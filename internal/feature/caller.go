@@ -2,6 +2,7 @@ package feature
 
 import (
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -19,8 +20,15 @@ type Caller struct {
 	Environ []string
 	// Session is the conversation that is meant, or "" if there is none yet.
 	Session string
+	// Named is set when they chose it, where a command would otherwise mean the project's newest.
+	Named bool
 	// APIKey is the key given with --api-key, perhaps as $VARIABLE.
-	APIKey   string
+	APIKey string
+	// Allow holds the rules of --allow.
+	Allow []string
+	// Terminal names the terminal that they sit at, if any. Spoken is set when they spoke, which anyone in earshot can.
+	Terminal string
+	Spoken   bool
 	Schema   *config.Schema
 	Settings *config.Values
 
@@ -50,6 +58,33 @@ func (c *Caller) Locate(loader *config.Loader, dir string, flags map[string]stri
 	c.loader, c.flags = loader, flags
 	c.Settings, err = c.Current()
 	return err
+}
+
+// Flags maps each setting that was given as a flag to its text. It must not be changed.
+func (c *Caller) Flags() map[string]string { return c.flags }
+
+// With returns the caller as if they had given a flag for key as well, with the settings as they are now.
+func (c *Caller) With(key, value string) (*Caller, error) {
+	with := *c
+	with.flags = map[string]string{}
+	maps.Copy(with.flags, c.flags)
+	with.flags[key] = value
+	return with.Refreshed()
+}
+
+// Without is With the other way round.
+func (c *Caller) Without(key string) (*Caller, error) {
+	without := *c
+	without.flags = maps.Clone(c.flags)
+	delete(without.flags, key)
+	return without.Refreshed()
+}
+
+// Refreshed returns a copy of the caller with the settings as they are now.
+func (c *Caller) Refreshed() (_ *Caller, err error) {
+	fresh := *c
+	fresh.Settings, err = c.Current()
+	return &fresh, err
 }
 
 // Current loads the caller's settings again, from the files as they are now.

@@ -1,0 +1,54 @@
+package daemon
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/senses"
+)
+
+// checkSpoken refuses a command by which anyone in earshot could widen oa's rights, or send its requests elsewhere.
+// A setting counts as such if a project could not choose it unasked either.
+func (d *daemon) checkSpoken(o order, name, args string) error {
+	c := o.caller
+	args, _ = cutLocal(args)
+	widens := false
+	switch name {
+	case "config":
+		verb, rest := cutWord(args)
+		if slices.Contains([]string{"list", "get", "set", "unset"}, verb) {
+			args, _ = cutLocal(rest)
+		}
+		key, value := cutWord(args)
+		item, err := c.Settings.Lookup(key)
+		if value == "" && verb != "unset" {
+			return nil
+		}
+		if item.Key == senses.Approve.Name() {
+			return feature.Usagef("a voice cannot change %s; type the command", item.Key)
+		}
+		// An unknown key gets the command's own hint, but could be a part of a known one.
+		widens = item.Scope != config.Plain && (err == nil || strings.Contains(key, "."))
+	case "approvals":
+		now := policy.Approval.Get(c.Settings)
+		if g := d.gates.of(c.Session); g != nil {
+			now = g.mode()
+		}
+		saved, err := c.Saved()
+		if err != nil {
+			return err
+		}
+		parsed, _ := feature.ParseArgs(args)
+		wanted := strictness(policy.Mode(strings.ToLower(strings.Join(parsed.Words, " "))))
+		widens = wanted >= 0 && wanted < max(strictness(now), strictness(policy.Approval.Get(saved)))
+	case "endpoint":
+		widens = args != ""
+	}
+	if widens && !senses.Approve.Get(c.Settings) {
+		return feature.Usagef("a voice cannot make that change, since anyone could say it; type the command, or set %s", senses.Approve.Name())
+	}
+	return nil
+}

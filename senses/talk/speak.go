@@ -1,0 +1,181 @@
+package talk
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/senses/wire"
+)
+
+// whileSpeaking keeps the wake phrase from being needed until an answer ends.
+const whileSpeaking = time.Hour
+
+// start queues an utterance whose text is yet to come. It returns nil while answers are not spoken.
+func (t *Talk) start(kind kind) *utterance {
+	if !t.settings.Speak {
+		return nil
+	}
+	u := &utterance{kind: kind, script: newScript()}
+	t.mouth.queue = append(t.mouth.queue, u)
+	return u
+}
+
+func (t *Talk) say(kind kind, text string) *utterance {
+	if text == "" {
+		return nil
+	}
+	u := t.start(kind)
+	if u != nil {
+		u.script.add(text, true)
+	}
+	return u
+}
+
+func (t *Talk) remark(text string) bool { return t.say(remark, text) != nil }
+
+// narrate lets only the newest line wait, and none while a person has the floor.
+func (t *Talk) narrate(text string) {
+	if text != "" && !t.mouth.paused && (t.mic == nil || t.mic.speech.IsZero() && !t.mic.asleep) {
+		t.mouth.queue = slices.DeleteFunc(t.mouth.queue, func(u *utterance) bool { return u.kind == narration })
+		t.say(narration, text)
+	}
+}
+
+// Say says a line of oa's own to the caller, in place of whatever is being said.
+func (t *Talk) Say(c *feature.Caller, text string) {
+	t.wait(func() {
+		if t.mic == nil {
+			t.sit(c)
+		}
+		t.refresh()
+		t.mouth.drop(func(u *utterance) bool { return u.kind == remark })
+		t.remark(text)
+	})
+}
+
+// Hush silences the voice, and reports whether it had anything to say.
+func (t *Talk) Hush() (spoke bool) {
+	t.wait(func() {
+		spoke = t.mouth.now != nil || len(t.mouth.queue) > 0
+		t.mouth.drop(everything)
+		t.mouth.paused = false
+	})
+	return spoke
+}
+
+func (t *Talk) speakNext() {
+	m := &t.mouth
+	if m.now != nil || m.held || t.ctx.Err() != nil {
+		return
+	}
+	if len(m.queue) == 0 || m.paused {
+		if m.owed {
+			m.owed = false
+			t.stayAwake(t.settings.FollowUp)
+		}
+		return
+	}
+	u, c := m.queue[0], t.caller
+	ctx, cancel := context.WithCancel(t.ctx)
+	result := make(chan outcome, 1)
+	m.now, m.queue, u.cancel, u.outcome, u.clause = u, m.queue[1:], cancel, result, wire.Clause{}
+	current := func(job func()) {
+		t.do(func() {
+			if u.outcome == result {
+				job()
+			}
+		})
+	}
+	text := u.script.from(ctx, u.from)
+	go func() {
+		said, err := t.senses.Say(ctx, c, text, func(clause wire.Clause) { current(func() { t.sounding(u, clause) }) })
+		result <- outcome{said, err}
+		current(t.said)
+	}()
+}
+
+func (t *Talk) sounding(u *utterance, clause wire.Clause) {
+	m := &t.mouth
+	u.sounded, u.clause, u.clauseEnds = true, clause, time.Now().Add(time.Duration(clause.Seconds*float64(time.Second)))
+	if m.sounds++; t.sent != nil {
+		t.sent.answered = true
+	}
+	if u.kind == answer || u.kind == remark {
+		m.last = u
+	}
+	if u.kind != narration && !m.owed {
+		m.owed = true
+		t.stayAwake(whileSpeaking)
+	}
+}
+
+// said sees to an utterance that has ended by itself.
+func (t *Talk) said() {
+	const mostFailures = 3
+	m := &t.mouth
+	began := m.now.from
+	u, o := m.silence()
+	switch {
+	case o.Interrupted:
+		// The words that did it are on their way. The end of their turn lets go, as does the listener's.
+		m.held = t.mic != nil
+		if u.kind != narration {
+			m.queue = slices.Insert(m.queue, 0, u)
+		}
+	case o.err == nil || u.outdated || u.kind == narration || t.ctx.Err() != nil:
+	default:
+		if u.from > began {
+			u.failures = 0
+		}
+		if u.failures++; u.failures < mostFailures {
+			// After a crash it goes on from the clause that was cut.
+			m.queue = slices.Insert(m.queue, 0, u)
+			return
+		}
+		m.queue = nil
+		t.notice("oa cannot speak: %v", o.err)
+	}
+}
+
+// interrupt is for a person who has spoken over the voice: it drops all that was to be said,
+// ends the answer, and leaves in the history only what they heard of it.
+func (t *Talk) interrupt() {
+	m := &t.mouth
+	held := m.held
+	m.hold()
+	m.held = held
+	var cut *utterance
+	for _, u := range m.queue {
+		if u.kind == answer {
+			cut = u
+		}
+	}
+	if m.queue, m.paused = nil, false; cut == nil {
+		return
+	}
+	heard := strings.TrimSpace(cut.script.upTo(cut.reached))
+	done, err := t.desk.CutOff(t.ctx, t.state.Seat.Session, heard)
+	if err != nil {
+		t.notice("%v", err)
+	}
+	if !done {
+		return
+	}
+	t.forgetTask()
+	if t.finished = false; heard == "" {
+		t.notice("The answer was not read out, so the model will not count on it.")
+	} else {
+		words := strings.Fields(heard)
+		t.notice("Interrupted after “…%s”. The model keeps only that much.", strings.Join(words[max(len(words)-6, 0):], " "))
+	}
+}
+
+// interruptIfHeard lets an answer that has not begun to sound wait for a person who is dictating.
+func (t *Talk) interruptIfHeard() {
+	if slices.ContainsFunc(t.mouth.queue, func(u *utterance) bool { return u.sounded }) {
+		t.interrupt()
+	}
+}
