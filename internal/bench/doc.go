@@ -100,7 +100,7 @@
 // noise: the clips that give a final text, with no wake phrase.
 //
 // pauses: a second of silence goes into each English clip, in a quiet stretch of 50 ms or
-// more that is drawn with a fixed seed. The clips have no word times, so this favours the
+// more that is drawn with --seed. The clips have no word times, so this favours the
 // speaker's own pauses and may fall inside a word. A clip with no such stretch is left out.
 //
 // wake: each recording of "computer" and "jarvis" with that as the phrase, and again with

@@ -164,7 +164,7 @@ func (b *bench) splicedPauses(ctx context.Context, o *oa) error {
 		return err
 	}
 	var spliced tape
-	random := rand.New(rand.NewPCG(5, 5))
+	random := rand.New(rand.NewPCG(b.seed, b.seed))
 	for i, sound := range english.sounds {
 		if paused, ok := splice(sound, random); ok {
 			spliced.add(english.names[i], paused)

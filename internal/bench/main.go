@@ -24,6 +24,7 @@ type bench struct {
 	taskTime, toolTime time.Duration
 	noPeer             bool
 	every              int
+	seed               uint64
 
 	// work is a scratch folder, and cache is oa's own.
 	work, cache string
@@ -77,6 +78,7 @@ func (b *bench) parse(args []string) (chosen []part, err error) {
 	flags.DurationVar(&b.toolTime, "tool-time", 20*time.Second, "the `time` limit of a question in the tools part")
 	flags.BoolVar(&b.noPeer, "no-peer", false, "do not install or measure opencode and faster-whisper")
 	flags.IntVar(&b.every, "every", 1, "in the listening part, take only every `n`th clip")
+	flags.Uint64Var(&b.seed, "seed", 5, "in the listening part, the `number` that chooses where pauses are spliced in")
 	flags.Usage = func() {
 		fmt.Print("Usage: scripts/bench [flags] [PART…]\n\nParts:\n")
 		for _, p := range parts() {
