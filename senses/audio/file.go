@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -30,7 +29,8 @@ type File struct {
 	path    string
 	ctx     context.Context
 	stop    context.CancelFunc
-	ffmpeg  *exec.Cmd
+	wait    func() error
+	pipes   []*os.File
 	decoded *bufio.Reader
 	log     *log
 	samples int
@@ -39,18 +39,27 @@ type File struct {
 	end error
 }
 
-// Open starts decoding the file's first sound track. Its errors say what is wrong, and leave naming the file to the caller.
+// Open is for a file that can be trusted, since it runs ffmpeg in no sandbox.
 func Open(ctx context.Context, ffmpeg, path string) (*File, error) {
+	return Decoder{ffmpeg: ffmpeg}.Open(ctx, path)
+}
+
+// Open starts decoding the file's first sound track. Its errors say what is wrong, and leave naming the file to the caller.
+func (d Decoder) Open(ctx context.Context, path string) (*File, error) {
 	path, err := filepath.Abs(path)
 	if err == nil {
 		err = Check(path)
 	}
+	if err == nil && d.box != nil {
+		// The sandbox shows the file, and no link to it.
+		path, err = filepath.EvalSymlinks(path)
+	}
 	if err != nil {
 		return nil, err
 	}
-	f, err := decode(ctx, ffmpeg, path, "")
+	f, err := d.decode(ctx, path, "")
 	if unmixed, ok := errors.AsType[unknownLayout](err); ok {
-		return decode(ctx, ffmpeg, path, evenMix(unmixed.channels))
+		return d.decode(ctx, path, evenMix(unmixed.channels))
 	}
 	return f, err
 }
@@ -87,29 +96,23 @@ func evenMix(channels int) string {
 	return "pan=mono|c0<" + strings.Join(terms, "+") + ","
 }
 
-// environ is only what ffmpeg needs to start, since it parses strangers' files outside the sandbox.
-func environ() []string {
-	kept := []string{"AV_LOG_FORCE_NOCOLOR=1"}
-	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SystemRoot"} {
-		if value := os.Getenv(name); value != "" {
-			kept = append(kept, name+"="+value)
-		}
-	}
-	return kept
-}
-
-func decode(ctx context.Context, ffmpeg, path, mix string) (*File, error) {
+func (d Decoder) decode(ctx context.Context, path, mix string) (*File, error) {
 	running, stop := context.WithCancel(ctx)
 	f := &File{path: path, ctx: ctx, stop: stop}
 	// Filling the gaps in a track keeps the times true to the picture.
-	f.ffmpeg = exec.CommandContext(running, ffmpeg, "-nostdin", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info",
+	cmd := d.command("-nostdin", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info",
 		"-protocol_whitelist", "file", "-format_whitelist", containers, "-i", "file:"+path,
 		"-map", "0:a:0", "-af", mix+"aresample=async=1:first_pts=0", "-ac", "1", "-ar", strconv.Itoa(SampleRate), "-f", "f32le", "pipe:1")
-	f.ffmpeg.Env = environ()
-	stdout, outErr := f.ffmpeg.StdoutPipe()
-	stderr, logErr := f.ffmpeg.StderrPipe()
-	if err := errors.Join(outErr, logErr, f.ffmpeg.Start()); err != nil {
-		stop()
+	stdout, sound, outErr := os.Pipe()
+	stderr, messages, logErr := os.Pipe()
+	cmd.Stdout, cmd.Stderr, f.pipes = sound, messages, []*os.File{stdout, stderr}
+	err := errors.Join(outErr, logErr)
+	if err == nil {
+		f.wait, err = d.start(running, cmd, path)
+	}
+	_, _ = sound.Close(), messages.Close()
+	if err != nil {
+		f.release()
 		return nil, fmt.Errorf("start ffmpeg: %w", err)
 	}
 	f.decoded, f.log = bufio.NewReaderSize(stdout, 64<<10), readLog(stderr)
@@ -146,8 +149,8 @@ func (f *File) Read(samples []float32) (int, error) {
 
 func (f *File) finish() error {
 	<-f.log.ended
-	err := f.ffmpeg.Wait()
-	f.stop()
+	err := f.wait()
+	f.release()
 	switch {
 	case f.ctx.Err() != nil:
 		f.end = context.Cause(f.ctx)
@@ -159,6 +162,13 @@ func (f *File) finish() error {
 		f.end = io.EOF
 	}
 	return f.end
+}
+
+func (f *File) release() {
+	f.stop()
+	for _, pipe := range f.pipes {
+		_ = pipe.Close()
+	}
 }
 
 // Position is the length of what has been read.

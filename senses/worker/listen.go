@@ -26,7 +26,7 @@ func (w *worker) listen(ctx context.Context, r wire.ListenRequest, emit func(wir
 	}
 
 	if r.Input != "" {
-		file, err := audio.Open(ctx, r.Parts.FFmpeg, r.Input)
+		file, err := w.recording(ctx, r.Parts, r.Input)
 		if err != nil {
 			return none, err
 		}

@@ -6,6 +6,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/oa/oa/internal/proc"
+	"github.com/oa/oa/internal/sandbox"
 	"github.com/oa/oa/senses/audio"
 	"github.com/oa/oa/senses/ort"
 	"github.com/oa/oa/senses/scribe"
@@ -27,8 +29,27 @@ func (w *worker) detector(parts wire.Parts) (*vad.Detector, error) {
 	return vad.Open(rt, parts.Detector)
 }
 
+func (w *worker) recording(ctx context.Context, parts wire.Parts, path string) (*audio.File, error) {
+	decoder, err := keep(&w.shelf, parts.FFmpeg, func() (none audio.Decoder, err error) {
+		// The children end with this process.
+		children, err := proc.Open("")
+		if err != nil {
+			return none, err
+		}
+		box, err := sandbox.New(children, sandbox.Options{})
+		if err != nil {
+			return none, err
+		}
+		return audio.Confine(box, parts.FFmpeg), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return decoder.Open(ctx, path)
+}
+
 func (w *worker) transcribe(ctx context.Context, r wire.TranscribeRequest, emit func(wire.Transcribed)) (wire.Recording, error) {
-	file, err := audio.Open(ctx, r.Parts.FFmpeg, r.Path)
+	file, err := w.recording(ctx, r.Parts, r.Path)
 	if err != nil {
 		return wire.Recording{}, err
 	}
