@@ -16,6 +16,9 @@ var ErrClosed = errors.New("the connection closed")
 // cancelPatience is how long a cancelled request may take to stop, since one step of a model cannot be interrupted.
 const cancelPatience = 2 * time.Second
 
+// inboxBytes is some 15 seconds of sound. No other kind of event comes near it.
+const inboxBytes = 4 << 20
+
 // A Conn is the asking end. It is safe for concurrent use.
 type Conn struct {
 	requests frameWriter
@@ -24,17 +27,22 @@ type Conn struct {
 	mu      sync.Mutex
 	lastID  uint64
 	inboxes map[uint64]*inbox
+	// room is signalled when an inbox is emptied or given up.
+	room sync.Cond
 }
 
-// An inbox has no bound, so that a slow reader holds up no other request.
+// An inbox lets a slow reader hold up no other request until it has inboxBytes.
+// Then no reply is read, which in turn holds back the worker.
 type inbox struct {
 	frames []frame
+	bytes  int
 	filled chan struct{}
 }
 
 // Dial reads replies until they end.
 func Dial(replies io.Reader, requests io.Writer) *Conn {
 	c := &Conn{requests: frameWriter{out: requests}, closed: make(chan struct{}), inboxes: map[uint64]*inbox{}}
+	c.room.L = &c.mu
 	go func() {
 		defer close(c.closed)
 		readFrames(replies, c.deliver)
@@ -48,8 +56,11 @@ func (c *Conn) Closed() <-chan struct{} { return c.closed }
 func (c *Conn) deliver(f frame) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	for c.inboxes[f.ID] != nil && c.inboxes[f.ID].bytes >= inboxBytes {
+		c.room.Wait()
+	}
 	if box := c.inboxes[f.ID]; box != nil {
-		box.frames = append(box.frames, f)
+		box.frames, box.bytes = append(box.frames, f), box.bytes+len(f.Body)
 		select {
 		case box.filled <- struct{}{}:
 		default:
@@ -99,6 +110,7 @@ func (c *Conn) exchange(ctx context.Context, f frame, onEvent func(json.RawMessa
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		delete(c.inboxes, f.ID)
+		c.room.Signal()
 	}()
 	if c.requests.write(f) != nil {
 		return frame{}, ErrClosed
@@ -128,6 +140,7 @@ func (c *Conn) exchange(ctx context.Context, f frame, onEvent func(json.RawMessa
 func (c *Conn) empty(box *inbox) (frames []frame) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	frames, box.frames = box.frames, nil
+	frames, box.frames, box.bytes = box.frames, nil, 0
+	c.room.Signal()
 	return frames
 }

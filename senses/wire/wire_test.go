@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 )
@@ -90,6 +91,35 @@ func TestWorkThatIgnoresItsCancellationIsLeftBehind(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		if _, err := Call(ctx, connect(t).Conn, stuck, None{}, func(None) { cancel() }); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestAReaderWhoIsFarBehindHoldsTheWorkBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const flood, pieces = Op[None, string, None]("flood"), 40
+		serverIn, requests := io.Pipe()
+		clientIn, replies := io.Pipe()
+		defer requests.Close()
+		defer replies.Close()
+		var sent atomic.Int32
+		go Serve(serverIn, replies, Handle(flood, func(_ context.Context, _ None, emit func(string)) (None, error) {
+			for range pieces {
+				emit(strings.Repeat("a", inboxBytes/8))
+				sent.Add(1)
+			}
+			return None{}, nil
+		}))
+		taken := 0
+		_, err := Call(t.Context(), Dial(clientIn, requests), flood, None{}, func(string) {
+			synctest.Wait()
+			// One inbox is being read, and the next is full.
+			if taken++; int(sent.Load())-taken > 20 {
+				t.Errorf("%d pieces were sent when %d were taken", sent.Load(), taken)
+			}
+		})
+		if taken != pieces || err != nil {
+			t.Errorf("took %d pieces: %v", taken, err)
 		}
 	})
 }
