@@ -13,6 +13,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/oa/oa/internal/download"
@@ -50,7 +51,7 @@ func fetch(ctx context.Context, web *http.Client, address *url.URL, dir string, 
 		return "", err
 	}
 	guarded := *web
-	guarded.CheckRedirect = checkRedirect
+	guarded.CheckRedirect, guarded.Transport = checkRedirect, &dialGuard{next: web.Transport, host: address.Host}
 	response, err := guarded.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		// The wrapper repeats the URL with its query.
@@ -91,6 +92,7 @@ func fetch(ctx context.Context, web *http.Client, address *url.URL, dir string, 
 }
 
 // checkRedirect keeps the host that the gate saw from passing the request on to the owner's own network.
+// It goes by name, which is all that can be done behind a proxy; a dialGuard has the last word otherwise.
 func checkRedirect(next *http.Request, via []*http.Request) error {
 	if len(via) >= maxRedirects {
 		return fmt.Errorf("the server redirected %d times", maxRedirects)
@@ -101,7 +103,34 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	// Behind a proxy, only the proxy may be able to look a public name up.
 	addresses, _ := net.DefaultResolver.LookupNetIP(next.Context(), "ip", next.URL.Hostname())
 	if next.URL.Host != "" && next.URL.Hostname() == "" || netenv.Loopback(next.URL.Hostname()) || slices.ContainsFunc(addresses, isPrivate) {
-		return fmt.Errorf("it redirects to %s, a private address; if that is meant, give its URL directly", next.URL.Host)
+		return privateRedirect(next.URL.Host)
+	}
+	return nil
+}
+
+func privateRedirect(host string) error {
+	return fmt.Errorf("it redirects to %s, a private address; if that is meant, give its URL directly", host)
+}
+
+// A dialGuard judges the addresses that one download connects to, since a name may stand for another at each look-up.
+type dialGuard struct {
+	next http.RoundTripper
+	// host is the one that the gate saw. private is set if the first request found it at a private address.
+	host    string
+	private atomic.Bool
+}
+
+func (g *dialGuard) RoundTrip(r *http.Request) (*http.Response, error) {
+	return g.next.RoundTrip(r.WithContext(netenv.WithDialCheck(r.Context(), func(to netip.Addr) error { return g.check(r, to) })))
+}
+
+func (g *dialGuard) check(r *http.Request, to netip.Addr) error {
+	switch redirected := r.Response != nil; {
+	case !isPrivate(to):
+	case !redirected:
+		g.private.Store(true)
+	case !g.private.Load() || !strings.EqualFold(r.URL.Host, g.host):
+		return privateRedirect(r.URL.Host)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ package netenv
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
@@ -66,7 +68,7 @@ type transport struct {
 func (t *transport) pool(config *tls.Config) *http.Transport {
 	return &http.Transport{
 		Proxy:               t.proxy,
-		DialContext:         (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext,
+		DialContext:         (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second, ControlContext: checkDial}).DialContext,
 		TLSClientConfig:     config,
 		TLSHandshakeTimeout: handshakeTimeout,
 		ForceAttemptHTTP2:   true,
@@ -75,11 +77,34 @@ func (t *transport) pool(config *tls.Config) *http.Transport {
 	}
 }
 
+type dialCheckKey struct{}
+
+// WithDialCheck has a Client ask check before it connects to an address for a request with this context.
+// A name's addresses can change between two look-ups, so this is the only place to judge them.
+// It is not asked about a proxy, nor about a connection that is already open.
+func WithDialCheck(ctx context.Context, check func(netip.Addr) error) context.Context {
+	return context.WithValue(ctx, dialCheckKey{}, check)
+}
+
+func checkDial(ctx context.Context, _, address string, _ syscall.RawConn) error {
+	check, _ := ctx.Value(dialCheckKey{}).(func(netip.Addr) error)
+	if check == nil {
+		return nil
+	}
+	to, err := netip.ParseAddrPort(address)
+	if err != nil {
+		return err
+	}
+	return check(to.Addr())
+}
+
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if req.URL.Scheme != "https" {
-		if proxy, _ := t.proxy(req); proxy == nil || proxy.Scheme != "https" {
-			return t.plain.RoundTrip(req)
-		}
+	proxy, _ := t.proxy(req)
+	if proxy != nil {
+		req = req.WithContext(WithDialCheck(req.Context(), nil))
+	}
+	if req.URL.Scheme != "https" && (proxy == nil || proxy.Scheme != "https") {
+		return t.plain.RoundTrip(req)
 	}
 	t.loadSecure()
 	resp, err := t.secure.Load().RoundTrip(req)
