@@ -120,7 +120,7 @@ func (h *headless) say(ctx context.Context, request api.Submit) error {
 	request.Place, request.Session, request.Continue = h.place, h.session, false
 	request.Client, request.Terminal, request.CanAsk = h.name, h.name, true
 	var reply api.Reply
-	err := h.view.meetNeeds(ctx, &request, func() (err error) {
+	err := h.view.meetNeeds(ctx, &request.Regardless, func() (err error) {
 		reply, err = h.daemon.Say(ctx, request)
 		return err
 	})

@@ -119,7 +119,7 @@ func (a *app) submit(ctx context.Context, request api.Submit, view *view) error 
 		})
 		return err
 	}
-	err := a.meetNeeds(ctx, &request, func() error { return a.withDaemon(ctx, send) })
+	err := a.meetNeeds(ctx, &request.Regardless, func() error { return a.withDaemon(ctx, send) })
 	if err != nil || done.Status == history.Complete {
 		return err
 	}
@@ -127,7 +127,8 @@ func (a *app) submit(ctx context.Context, request api.Submit, view *view) error 
 }
 
 // meetNeeds sends a request, and sends it again after each thing that the daemon needs first.
-func (a *app) meetNeeds(ctx context.Context, request *api.Submit, send func() error) error {
+// It sets regardless if an optional thing cannot be had.
+func (a *app) meetNeeds(ctx context.Context, regardless *bool, send func() error) error {
 	err := send()
 	for met := (api.Needs{}); ; {
 		need := met.Next(err)
@@ -136,7 +137,7 @@ func (a *app) meetNeeds(ctx context.Context, request *api.Submit, send func() er
 		}
 		if err = a.provide(ctx, need); err != nil && need.Optional && ctx.Err() == nil {
 			a.notify("Going on without that: " + err.Error())
-			request.Regardless, err = true, nil
+			*regardless, err = true, nil
 		}
 		if err == nil {
 			err = send()

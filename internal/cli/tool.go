@@ -30,12 +30,7 @@ func (a *app) toolCommand() *cobra.Command {
 				result, err = client.Tool(cmd.Context(), call)
 				return err
 			}
-			err = a.withDaemon(cmd.Context(), send)
-			if need, ok := errors.AsType[*api.Error](err); ok && need.Code == api.NeedsSetup {
-				if err = a.setupNeeded(cmd.Context(), need.Subject); err == nil {
-					err = a.withDaemon(cmd.Context(), send)
-				}
-			}
+			err = a.meetNeeds(cmd.Context(), new(bool), func() error { return a.withDaemon(cmd.Context(), send) })
 			if errors.Is(err, api.ErrLost) {
 				err = fmt.Errorf("%w, so the call may or may not have taken effect; check that before you run it again", err)
 			}
