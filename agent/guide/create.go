@@ -84,7 +84,7 @@ func (g *guide) writeBest(file string, c candidate) error {
 // isPlain reports whether a file holds words, a list or a table, not code.
 func isPlain(file string) bool {
 	name := path.Base(file)
-	return separatorOf(file) != 0 || strings.HasPrefix(name, ".") && strings.Count(name, ".") == 1 || rewrite.Language(file) == "text" && !strings.HasSuffix(name, "file")
+	return rewrite.Separator(file) != 0 || strings.HasPrefix(name, ".") && strings.Count(name, ".") == 1 || rewrite.Language(file) == "text" && !strings.HasSuffix(name, "file")
 }
 
 func isProse(file string) bool {
@@ -112,7 +112,7 @@ func (g *guide) newFileQuestion(check newFileCheck, sources string, temperature 
 	q := Question{Activity: activity("Writing", check.file, fault), Temperature: temperature, MaxTokens: newFileTokens}
 	prompt := "guide-create"
 	switch {
-	case check.asString && separatorOf(check.file) != 0:
+	case check.asString && rewrite.Separator(check.file) != 0:
 		prompt, q.Schema = "guide-create-table", json.RawMessage(tableSchema)
 	case check.asString && isIgnoreFile(check.file):
 		prompt, q.Schema = "guide-create-patterns", json.RawMessage(patternsSchema)

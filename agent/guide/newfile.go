@@ -42,7 +42,7 @@ func (c newFileCheck) texts(reply string) ([]string, error) {
 	if blocks := fileBlocks(reply, c.file); len(blocks) > 0 {
 		return blocks, nil
 	}
-	if separator := separatorOf(c.file); separator != 0 && c.asString {
+	if separator := rewrite.Separator(c.file); separator != 0 && c.asString {
 		table, err := tableOf(reply, separator)
 		return []string{table}, err
 	}
@@ -66,9 +66,6 @@ func (c newFileCheck) unmet(text string) error {
 	}
 	if bare := strings.TrimSpace(text); strings.Contains(text, askWhat) || bare == strings.TrimSpace(c.order) || bare == path.Base(c.file) && !isPlain(c.file) {
 		return errors.New("that text is talk, not the file")
-	}
-	if rewrite.Language(c.file) == "yaml" && text != "" && !strings.Contains(text, ":") && !strings.Contains(text, "- ") {
-		return errors.New("that text is not YAML")
 	}
 	if isPlain(c.file) && strings.HasPrefix(text, "['") {
 		return errors.New("that text is a list in code, not one item a line")

@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"errors"
-	"path"
 	"slices"
 	"strings"
 )
@@ -12,11 +11,6 @@ import (
 // tableSchema has a weak model give only the cells. It cannot be trusted with the commas and the quotes.
 const tableSchema = `{"type":"object","properties":{"header":{"type":"array","items":{"type":"string"},"minItems":1},` +
 	`"rows":{"type":"array","items":{"type":"array","items":{"type":["string","number"]}}}},"required":["header","rows"]}`
-
-// separatorOf returns what parts the cells of a file, or 0 if it is no table.
-func separatorOf(file string) rune {
-	return map[string]rune{".csv": ',', ".tsv": '\t'}[strings.ToLower(path.Ext(file))]
-}
 
 // tableOf writes a reply in tableSchema as a file's text.
 func tableOf(reply string, separator rune) (string, error) {

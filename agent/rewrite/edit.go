@@ -111,8 +111,25 @@ func Broken(name, before, after string) error {
 	return nil
 }
 
+// Separator returns what parts the cells of a file, or 0 if it is no table.
+func Separator(name string) rune {
+	return map[string]rune{"csv": ',', "tsv": '\t'}[Language(name)]
+}
+
+// isYAML wants only a key or an item, or nothing but comments. A parser would take prose for one long string.
+func isYAML(text string) bool {
+	return strings.Contains(text, ":") || strings.Contains(text, "- ") || !slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
+		line = strings.TrimSpace(line)
+		return line != "" && line != "---" && line[0] != '#'
+	})
+}
+
 func syntax(name, text string) error {
-	switch path.Ext(name) {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".yaml", ".yml":
+		if !isYAML(text) {
+			return errors.New("it has no key and no list item")
+		}
 	case ".json":
 		return json.Unmarshal([]byte(text), new(json.RawMessage))
 	case ".go":
@@ -122,9 +139,8 @@ func syntax(name, text string) error {
 		return toml.Unmarshal([]byte(text), new(struct{}))
 	case ".csv", ".tsv":
 		table := csv.NewReader(strings.NewReader(text))
-		if path.Ext(name) == ".tsv" {
-			table.Comma, table.LazyQuotes = '\t', true
-		}
+		table.Comma = Separator(name)
+		table.LazyQuotes = table.Comma == '\t'
 		_, err := table.ReadAll()
 		return err
 	case ".sh", ".bash":

@@ -132,6 +132,22 @@ func TestBrokenBlamesOnlyTheEdit(t *testing.T) {
 	if err := Broken("a.json", `{"a":1,}`, `{"a":2,}`); err != nil {
 		t.Errorf("an old syntax error is blamed on the edit: %v", err)
 	}
+	for _, c := range []struct {
+		name, before, after string
+		broken              bool
+	}{
+		{"a.yml", "", "Here is the file.\n", true},
+		{"a.yaml", "port: 1\n", "I changed the port.\n", true},
+		{"a.yaml", "port: 1\n", "- 2\n", false},
+		{"a.yaml", "# Ports\nport: 1\n", "# Ports\n", false},
+		{"a.yaml", "one\n", "two\n", false},
+		{"a.TSV", "", "a\tb\n1,2\n", true},
+		{"a.tsv", "", "a\tb\n5\" nail\t1,2\n", false},
+	} {
+		if err := Broken(c.name, c.before, c.after); (err != nil) != c.broken {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
 }
 
 func TestBlocks(t *testing.T) {
