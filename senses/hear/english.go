@@ -10,7 +10,7 @@ import (
 var englishText string
 
 // A lexicon has the lists that english.txt explains.
-type lexicon struct{ openers, holds, replies, requests, never, seldom, asking list }
+type lexicon struct{ openers, holds, replies, requests, objects, particles, nonverbs, never, seldom, closers, asking, helping list }
 
 var english = sync.OnceValue(func() *lexicon {
 	lists, name := map[string]list{}, ""
@@ -22,5 +22,8 @@ var english = sync.OnceValue(func() *lexicon {
 			lists[name] = append(lists[name], strings.Split(strings.TrimSuffix(line, ","), ", ")...)
 		}
 	}
-	return &lexicon{lists["openers"], lists["holds"], lists["replies"], lists["requests"], lists["never"], lists["seldom"], lists["asking"]}
+	return &lexicon{
+		lists["openers"], lists["holds"], lists["replies"], lists["requests"], lists["objects"], lists["particles"], lists["nonverbs"],
+		lists["never"], lists["seldom"], lists["closers"], lists["asking"], lists["helping"],
+	}
 })

@@ -1,6 +1,7 @@
 package hear
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -9,9 +10,13 @@ func TestEnding(t *testing.T) {
 	for want, texts := range map[ending][]string{
 		request: {"Run the tests.", "Okay, now open main.go.", "What time is it?", "What is it for?", "Turn it on.", "Yes", "No, thanks.",
 			"Please stop.", "It fails. Fix it.", "I'd like a summary.", "Tell me what it is.", "Use plan A.", `Say "hello."`},
-		statement: {"The build is broken.", "Fix it. The build is broken.", "Opening hours vary.", "That works!"},
+		statement: {"The build is broken.", "Fix it. The build is broken.", "Opening hours vary.", "That works!",
+			"Spell K.", "Spell K, U,", "spell a", "Spell kilo uniform...", "Call it spell K U B E.", "Replace the loop.", "Reading the log helped.",
+			"In the morning it worked.", "Yesterday the tests passed.", "Why?"},
+		narration: {"I looked at the log of the nightly build.", "The one that we talked about last week?", "She sat down, sighed, put the book away."},
 		unfinished: {"Run the", "Run the.", "Run the tests", "Run the tests and...", "Run the tests,", "Can you send it to?", "Open.",
-			"Tell me.", "Could you?", "It fails because.", "So.", "Um...", "Add a file called.", "Open the file -", "?"},
+			"Tell me.", "Could you?", "It fails because.", "So.", "Um...", "Add a file called.", "Open the file -", "?",
+			"Yes,", "No...", "Switch to", "Switch to the", "Replace foo with", "Slash", "Slash plan add a", "Slash model,", "If it fails, open.", "Let me see."},
 	} {
 		for _, text := range texts {
 			if got := endingOf(text, "en"); got != want {
@@ -22,6 +27,37 @@ func TestEnding(t *testing.T) {
 	for text, want := range map[string]ending{"Mach das Licht an.": statement, "Wie spät ist es?": request, "几点了？": request, "好的。": statement, "Und dann": unfinished} {
 		if got := endingOf(text, "other"); got != want {
 			t.Errorf("%q ends as %d, want %d", text, got, want)
+		}
+	}
+}
+
+func TestASpokenOrderEndsTheTurnAtOnce(t *testing.T) {
+	for order := range strings.SplitSeq("Stop|Wait|Pause|Continue|Undo|Send|Send it|Scratch that|Go to sleep|Wake up|Say that again|Stop listening|"+
+		"Switch to billing|Replace get user with fetch user|Slash status|Slash model qwen|/new|/mode auto|Yes|No|Always|Yes, always|Nope|Allow it|"+
+		"Don't|Deny|Okay, stop|No, stop|Yes please|Carry on|Sure", "|") {
+		for _, text := range []string{order, order + ".", order + "!", strings.ToLower(order)} {
+			for _, language := range []string{"en", "cy"} {
+				if got := endingOf(text, language); got != request {
+					t.Errorf("%q in %s ends as %d", text, language, got)
+				}
+			}
+		}
+	}
+	for _, text := range []string{"Wait...", "Stop,", "Run tests."} {
+		if got := endingOf(text, "nl"); got != request {
+			t.Errorf("%q ends as %d", text, got)
+		}
+	}
+}
+
+func TestAFinishedRequestEndsTheTurnAtOnce(t *testing.T) {
+	requests, err := os.ReadFile("testdata/requests.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(requests)) {
+		if got := endingOf(strings.TrimSpace(line), "en"); got != request {
+			t.Errorf("%q ends as %d", line, got)
 		}
 	}
 }
