@@ -141,6 +141,8 @@ func (l *listening) print(e hear.Event) (err error) {
 	case l.asJSON:
 		if e.Type == hear.Heard {
 			line.Text, line.Final = &e.Text, &e.Final
+		} else if e.Type == hear.Waiting {
+			line.Text = &e.Text
 		}
 		err = l.printLine(line)
 	case e.Final:

@@ -74,6 +74,15 @@ func TestVoiceListensOnlyAfterTheWakePhrase(t *testing.T) {
 	}
 }
 
+func TestVoiceTellsTheWordsAtAPause(t *testing.T) {
+	w := newVoiceWorld(t)
+	w.writeSound("room.wav", w.utter(4, sentence))
+	events := w.start("listen", "--json", "--final-only", "--language", "en", "--input", "room.wav").exits(0).listened(w)
+	if !slices.ContainsFunc(events, func(e listenEvent) bool { return e.Type == "waiting" && strings.Contains(e.Text, keyword) }) {
+		t.Errorf("heard %+v", events)
+	}
+}
+
 func TestVoiceListensToAMicrophone(t *testing.T) {
 	server := soundserver.New(t)
 	w := newVoiceWorld(t)
