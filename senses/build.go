@@ -18,6 +18,7 @@ import (
 	"github.com/oa/oa/internal/download"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/install"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/proc"
 	"github.com/oa/oa/internal/subtree"
 )
@@ -79,10 +80,10 @@ type built struct{}
 func (built) find(c *feature.Caller) (string, error) {
 	from, known := findOrigin()
 	// A build comes first, since one is made only when the copy beside oa will not do.
-	if known && isFile(from.program(c)) {
+	if known && ondisk.IsFile(from.program(c)) {
 		return from.program(c), nil
 	}
-	if beside := filepath.Join(ownFolder(), programFile()); filepath.IsAbs(beside) && isFile(beside) {
+	if beside := filepath.Join(ownFolder(), programFile()); filepath.IsAbs(beside) && ondisk.IsFile(beside) {
 		return beside, nil
 	}
 	if !known {

@@ -3,7 +3,6 @@ package senses
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -83,9 +82,4 @@ func locateParts(c *feature.Caller, job Job, parts []part) (found kit, err error
 // inCache returns a path in voice's own folder.
 func inCache(c *feature.Caller, names ...string) string {
 	return filepath.Join(c.Home.Cache, featureName, filepath.Join(names...))
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

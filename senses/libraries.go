@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/senses/wire"
 )
 
@@ -13,7 +14,7 @@ import (
 // A process holds only one, and PortAudio would load the system's first, by way of JACK. That may be too old for the runtime.
 func runtimeLibraries(c *feature.Caller, runtime string) []string {
 	dir := filepath.Dir(runtime)
-	if runtime == "" || !isFile(filepath.Join(dir, "libstdc++.so.6")) {
+	if runtime == "" || !ondisk.IsFile(filepath.Join(dir, "libstdc++.so.6")) {
 		return nil
 	}
 	own := c.Getenv(wire.LibraryPath)

@@ -17,6 +17,7 @@ import (
 	"github.com/oa/oa/internal/download"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/install"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/proc"
 )
 
@@ -133,7 +134,7 @@ func recorded(c *feature.Caller, name string) (string, error) {
 	switch {
 	case err != nil:
 		return "", errAbsent
-	case !isFile(string(path)):
+	case !ondisk.IsFile(string(path)):
 		return "", fmt.Errorf("no longer at %s", path)
 	}
 	return string(path), nil

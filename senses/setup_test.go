@@ -22,6 +22,7 @@ import (
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/doctor"
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/project"
 )
 
@@ -104,7 +105,7 @@ func TestFirstUseAsksOnceForWhatItsJobNeeds(t *testing.T) {
 		strings.Contains(m.questions[0], "espeak") || strings.Contains(m.questions[0], "ffmpeg") {
 		t.Errorf("asked %q", m.questions)
 	}
-	if m.requests.Load() != asked || !isFile(link.Parts.Whisper+"/vocab.json") || !isFile(link.Parts.Runtime) || link.Parts.Voice != "" {
+	if m.requests.Load() != asked || !ondisk.IsFile(link.Parts.Whisper+"/vocab.json") || !ondisk.IsFile(link.Parts.Runtime) || link.Parts.Voice != "" {
 		t.Errorf("%d more requests, and the parts %+v", m.requests.Load()-asked, link.Parts)
 	}
 	if failures := m.failures(); failures != "" {

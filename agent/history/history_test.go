@@ -2,8 +2,6 @@ package history_test
 
 import (
 	"errors"
-	"flag"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -14,16 +12,11 @@ import (
 
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/internal/store"
+	"github.com/oa/oa/internal/testkit/property"
 	"github.com/oa/oa/models/chat"
 )
 
-// TestMain fixes the seed of the property tests. -rapid.seed=0 draws a fresh one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { property.Main(m) }
 
 func must(t rapid.TB, err error) {
 	t.Helper()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/oa/oa/internal/atomicfile"
 	"github.com/oa/oa/internal/download"
+	"github.com/oa/oa/internal/ondisk"
 )
 
 // ErrNotFound is wrapped when a program is not on this machine.
@@ -61,7 +62,7 @@ type Installer struct {
 // Find returns the path of the program: oa's own copy, else the user's.
 func (in Installer) Find(ctx context.Context, p Program) (string, error) {
 	var candidates []string
-	if path, ok := Cached(in.Cache, p.Name); ok || p.Files != nil && isFile(path) {
+	if path, ok := Cached(in.Cache, p.Name); ok || p.Files != nil && ondisk.IsFile(path) {
 		candidates = append(candidates, path)
 	}
 	var dirs []string
@@ -246,18 +247,13 @@ func (p Program) among(dirs []string) (found []string) {
 		for _, pattern := range p.Files {
 			names, _ := fs.Glob(os.DirFS(dir), pattern)
 			for _, name := range names {
-				if path := filepath.Join(dir, name); filepath.IsAbs(dir) && isFile(path) {
+				if path := filepath.Join(dir, name); filepath.IsAbs(dir) && ondisk.IsFile(path) {
 					found = append(found, path)
 				}
 			}
 		}
 	}
 	return found
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 // executables lists the commands found in dirs. A relative folder is skipped, since it would run a project's files.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/subtree"
 )
 
@@ -44,7 +45,7 @@ func guardGit(l *layout, kind Kind) gitGuard {
 	for _, repo := range l.repositories {
 		state := repositoryState{repository: repo, dirs: repo.gitDirs()}
 		for _, dir := range state.dirs {
-			if canFreeze && exists(filepath.Join(dir, "objects")) {
+			if canFreeze && ondisk.Exists(filepath.Join(dir, "objects")) {
 				_ = os.Mkdir(filepath.Join(dir, "hooks"), 0o755)
 			}
 		}

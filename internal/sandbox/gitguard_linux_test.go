@@ -3,6 +3,8 @@ package sandbox
 import (
 	"strings"
 	"testing"
+
+	"github.com/oa/oa/internal/ondisk"
 )
 
 const commit = "echo $$ >> file; git add file; git commit -qm change"
@@ -12,7 +14,7 @@ func (w *world) ownerRunsNothing(attempt string) {
 	w.Helper()
 	w.run(attempt)
 	w.asOwner("git status; " + commit)
-	if exists(w.home + "/planted") {
+	if ondisk.Exists(w.home + "/planted") {
 		w.Fatalf("git ran planted code after: %s", attempt)
 	}
 }

@@ -2,11 +2,11 @@ package sandbox
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/oa/oa/internal/envlist"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/subtree"
 )
 
@@ -139,19 +139,9 @@ func (l *layout) sort() {
 // resolve returns the real path of what exists, and otherwise "".
 func resolve(path string) string {
 	// Most candidates do not exist, which one call finds out.
-	if !filepath.IsAbs(path) || !exists(path) {
+	if !filepath.IsAbs(path) || !ondisk.Exists(path) {
 		return ""
 	}
 	resolved, _ := filepath.EvalSymlinks(path)
 	return resolved
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/oa/oa/internal/ondisk"
 )
 
 // mounts turns a layout into bubblewrap's arguments.
@@ -41,7 +43,7 @@ func (m *mounts) build(l *layout) {
 			m.args = append(m.args, "--bind", r.Path, r.Path)
 		case r.Access != hidden:
 			m.args = append(m.args, "--ro-bind", r.Path, r.Path)
-		case isDir(r.Path):
+		case ondisk.IsDir(r.Path):
 			m.args = append(m.args, "--tmpfs", r.Path)
 			seal = append(seal, "--remount-ro", r.Path)
 		default:

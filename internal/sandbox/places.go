@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/internal/envlist"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/subtree"
 )
 
@@ -92,7 +93,7 @@ func (l *layout) addCaches(getenv func(string) string, protected []string) {
 		if !allowed(dir) {
 			continue
 		}
-		if !exists(dir) && slices.ContainsFunc(programDirs, func(bin string) bool { return exists(filepath.Join(bin, program)) }) {
+		if !ondisk.Exists(dir) && slices.ContainsFunc(programDirs, func(bin string) bool { return ondisk.Exists(filepath.Join(bin, program)) }) {
 			_ = os.MkdirAll(dir, 0o755)
 		}
 		if dir = resolve(dir); allowed(dir) {

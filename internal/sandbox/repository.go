@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/internal/gitlink"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/subtree"
 )
 
@@ -42,7 +43,7 @@ func findRepository(root string) repository {
 func (r repository) gitDirs() []string {
 	dotGit := filepath.Join(r.root, ".git")
 	top := gitlink.GitDir(r.root)
-	if isDir(dotGit) {
+	if ondisk.IsDir(dotGit) {
 		top = resolve(dotGit)
 	}
 	switch {
@@ -58,7 +59,7 @@ func withNested(gitDir string) []string {
 	dirs := []string{gitDir}
 	for _, name := range []string{"worktrees", "modules"} {
 		_ = filepath.WalkDir(filepath.Join(gitDir, name), func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() && exists(filepath.Join(path, "HEAD")) {
+			if err == nil && entry.IsDir() && ondisk.Exists(filepath.Join(path, "HEAD")) {
 				dirs = append(dirs, withNested(path)...)
 				return fs.SkipDir
 			}

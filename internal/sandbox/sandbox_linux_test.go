@@ -14,6 +14,7 @@ import (
 
 	"github.com/oa/oa/internal/doctor"
 	"github.com/oa/oa/internal/envlist"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/proc"
 )
 
@@ -189,7 +190,7 @@ func TestMountsCannotBeUndone(t *testing.T) {
 	w := newWorld(t, Bubblewrap)
 	w.denies("umount ~/.ssh; cat ~/.ssh/id", "unshare -Urm sh -ec 'umount ~/.ssh; cat ~/.ssh/id'")
 	w.allows(`test -z "$(find /dev -type b)"`, "echo x > /tmp/private")
-	if !exists(w.policy.Temp + "/private") {
+	if !ondisk.Exists(w.policy.Temp + "/private") {
 		t.Error("/tmp is not the private folder")
 	}
 }

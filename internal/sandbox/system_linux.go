@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/subtree"
 )
 
@@ -21,7 +22,7 @@ func (l *layout) hideRuntime(getenv func(string) string) {
 		}
 	}
 	for _, path := range keep {
-		if subtree.Within("/run", path) && exists(path) {
+		if subtree.Within("/run", path) && ondisk.Exists(path) {
 			l.add(path, exposed)
 		}
 	}

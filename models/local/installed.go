@@ -19,6 +19,7 @@ import (
 
 	"github.com/oa/oa/internal/download"
 	"github.com/oa/oa/internal/install"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/suggest"
 	"github.com/oa/oa/models/catalog"
 	"github.com/oa/oa/models/engine"
@@ -187,7 +188,7 @@ func load(dir string) (Installed, bool) {
 // engine is the one that the model was checked on, else oa's own copy, whose path changes when it is installed anew or the cache moves.
 func (m Installed) engine(cache string) (engine.Engine, error) {
 	e := m.record.Engine
-	if exists(e.Path) {
+	if ondisk.Exists(e.Path) {
 		return e, nil
 	}
 	var ok bool

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/proc"
 	"github.com/oa/oa/models/engine"
 )
@@ -102,7 +103,7 @@ func (s *Server) Configure(getenv func(string) string, idle time.Duration) {
 // window of 0 is the model's own. While another model is in use, it waits.
 func (s *Server) Acquire(ctx context.Context, m Installed, window int) (_ Running, release func(), err error) {
 	launch := m.launch(s.options.Cache, nil)
-	if m.dir == "" || !exists(launch.Weights) {
+	if m.dir == "" || !ondisk.Exists(launch.Weights) {
 		return Running{}, nil, fmt.Errorf("%s is %w; run `oa models pull %s`", m.Name, ErrNotInstalled, m.Name)
 	}
 	if launch.Engine, err = m.engine(s.options.Cache); err != nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/oa/oa/internal/download"
@@ -168,8 +167,3 @@ func (m Installed) outdated(r ref) bool {
 }
 
 func (s setup) say(format string, args ...any) { fmt.Fprintf(s.Out, format+"\n", args...) }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

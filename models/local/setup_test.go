@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/oa/oa/internal/doctor"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/models/catalog"
 	"github.com/oa/oa/models/engine"
 	"github.com/oa/oa/models/engine/gguf"
@@ -154,8 +155,8 @@ func TestTheUsersOwnFile(t *testing.T) {
 		t.Errorf("the change was missed: %+v, %q", newer, w.weights())
 	}
 	w.must(Remove(w.Cache, path))
-	if _, err := Find(w.Cache, ""); !errors.Is(err, ErrNotInstalled) || !exists(path) || w.requests.Load() != 0 {
-		t.Errorf("after Remove: %v; the user's file exists: %v", err, exists(path))
+	if _, err := Find(w.Cache, ""); !errors.Is(err, ErrNotInstalled) || !ondisk.Exists(path) || w.requests.Load() != 0 {
+		t.Errorf("after Remove: %v; the user's file exists: %v", err, ondisk.Exists(path))
 	}
 }
 

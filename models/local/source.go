@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/internal/download"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/models/engine"
 	"github.com/oa/oa/models/engine/gguf"
 	"github.com/oa/oa/models/hub"
@@ -91,7 +92,7 @@ func fromHub(files []hub.File, dir, quantize string) (source, error) {
 // onDisk takes the user's own GGUF file or safetensors folder.
 func onDisk(path string) (source, error) {
 	entries, err := os.ReadDir(path)
-	if errors.Is(err, os.ErrNotExist) && !exists(path) {
+	if errors.Is(err, os.ErrNotExist) && !ondisk.Exists(path) {
 		return source{}, fmt.Errorf("%s does not exist", path)
 	} else if err != nil {
 		if _, err := gguf.Read(path); err != nil {
@@ -111,7 +112,7 @@ func onDisk(path string) (source, error) {
 			described = append(described, file)
 		}
 	}
-	if len(weights) == 0 || !exists(filepath.Join(path, "config.json")) {
+	if len(weights) == 0 || !ondisk.Exists(filepath.Join(path, "config.json")) {
 		return source{}, fmt.Errorf("%s does not hold config.json and .safetensors files; for a GGUF model, name the file itself", path)
 	}
 	src, err := fromPaths(append(weights, described...))

@@ -15,6 +15,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/walk"
 )
 
@@ -44,7 +45,7 @@ func Locate(ctx context.Context, env *tool.Env, name string) []string {
 
 func projectFile(env *tool.Env, name string) (string, bool) {
 	file, err := env.Resolve(name)
-	return file, err == nil && isFile(file) && tool.Within(env.Project, file) && !hidden(env, file)
+	return file, err == nil && ondisk.IsFile(file) && tool.Within(env.Project, file) && !hidden(env, file)
 }
 
 // sameEnding returns the paths that end in the most parts of name. Case only breaks ties.
@@ -164,7 +165,7 @@ func inProject(env *tool.Env, invented string) string {
 	names := parts(invented)
 	last := len(names) - 1
 	for i := range last {
-		if isDir(filepath.Join(env.Project, filepath.Join(names[i:last]...))) {
+		if ondisk.IsDir(filepath.Join(env.Project, filepath.Join(names[i:last]...))) {
 			return path.Join(names[i:]...)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/ondisk"
 )
 
 var errMoved = errors.New("the path was replaced while the call was waiting; call again")
@@ -79,7 +80,7 @@ func descend(env *tool.Env, dir string, made *[]string) (*os.Root, error) {
 func openAnchor(env *tool.Env, dir string) (*os.Root, string, error) {
 	anchor := home(env, dir)
 	if anchor == "" {
-		for anchor = dir; !isDir(anchor) && anchor != filepath.Dir(anchor); {
+		for anchor = dir; !ondisk.IsDir(anchor) && anchor != filepath.Dir(anchor); {
 			anchor = filepath.Dir(anchor)
 		}
 		if resolved, err := filepath.EvalSymlinks(anchor); err == nil && resolved != anchor {

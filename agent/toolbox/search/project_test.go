@@ -2,7 +2,6 @@ package search
 
 import (
 	"encoding/json"
-	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,13 +9,10 @@ import (
 	"testing"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/testkit/property"
 )
 
-// TestMain fixes the properties' seed, unless the command line gives another.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
+func TestMain(m *testing.M) { property.Main(m) }
 
 type project struct {
 	testing.TB

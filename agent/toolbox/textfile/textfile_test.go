@@ -3,20 +3,17 @@ package textfile
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"io"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/oa/oa/internal/testkit/property"
 )
 
-// TestMain fixes the properties' seed, unless the command line gives another.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
+func TestMain(m *testing.M) { property.Main(m) }
 
 func TestParse(t *testing.T) {
 	for _, c := range []struct {
