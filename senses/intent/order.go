@@ -52,11 +52,11 @@ var plainOrders = [...]struct {
 }{
 	{Hush, hushes},
 	{Stop, "stop, stop it, stop that, stop the task, stop working, abort"},
-	{Pause, "pause, pause it, pause that, pause the task, paws, pores, pours"},
+	{Pause, "pause, pause it, pause that, pause the task, paws, pores, pours, porce"},
 	{Continue, "continue, resume, go on, carry on, keep going, continue the task, resume the task, continued"},
 	{Undo, "undo, undo that, undo it, undo the last change, undue, undue that"},
 	{Send, "send, send it, send that, send the message, submit, submit it, submit that, sent, sent it"},
-	{Scratch, "scratch that, scratch it, strike that, scratched that"},
+	{Scratch, "scratch that, scratch it, strike that, scratched that, scratch fact"},
 	{Sleep, "go to sleep"},
 	{Wake, "wake up"},
 	{Repeat, "say that again, say it again, say again, repeat, repeat that, what did you say"},

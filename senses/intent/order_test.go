@@ -97,6 +97,23 @@ func TestSlashCommands(t *testing.T) {
 	}
 }
 
+// These are what Whisper base wrote for a Piper voice.
+func TestWhatTheRecogniserWrites(t *testing.T) {
+	for text, want := range map[string]Order{
+		"PORCE!": {Kind: Pause}, "sent": {Kind: Send}, "Scratch Fact": {Kind: Scratch},
+		"Spell, Kilo, Uniform, Bravo Echo":    {Kind: Spell, Text: "kube"},
+		"Slash Edit 2":                        {Kind: Slash, Text: "/edit 2"},
+		"slash model author":                  {Kind: Slash, Text: "/model auto"},
+		"Slash Style Consize Dash Dash Local": {Kind: Slash, Text: "/style concise --local"},
+		// These stood for "stop" and "pause", but someone may well mean them.
+		"Start!": {Kind: Words, Text: "Start!"}, "course": {Kind: Words, Text: "course"},
+	} {
+		if got := Parse(text, commands); got != want {
+			t.Errorf("%q: %+v, want %+v", text, got, want)
+		}
+	}
+}
+
 func TestEveryPhraseCountsOnlyAsTheWholeUtterance(t *testing.T) {
 	for _, order := range plainOrders {
 		for phrase := range strings.SplitSeq(string(order.said), ", ") {

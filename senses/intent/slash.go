@@ -63,7 +63,7 @@ func choose(words []word, names []string) (name string, used int) {
 // sound is the same for words that cannot be told apart by ear.
 func sound(plain string) string {
 	switch plain {
-	case "paws", "pores":
+	case "paws", "pores", "pours", "porce":
 		return "pause"
 	case "undue":
 		return "undo"
@@ -73,10 +73,13 @@ func sound(plain string) string {
 		return "off"
 	case "bass":
 		return "base"
-	case "otto":
+	case "otto", "author":
 		return "auto"
 	case "reedonly", "redonly":
 		return "readonly"
+	}
+	for _, same := range [...][2]string{{"ce", "se"}, {"ci", "si"}, {"z", "s"}} {
+		plain = strings.ReplaceAll(plain, same[0], same[1])
 	}
 	return strings.TrimSuffix(plain, "s")
 }
