@@ -34,14 +34,8 @@ func TestSwap(t *testing.T) {
 func TestSwapChangesOnlyWhatItFound(t *testing.T) {
 	pieces := []string{" ", " ", attachment, ".", "get", "User", "user", "é", "İ", "'", "two"}
 	random := rand.New(rand.NewPCG(1, 2))
-	draw := func(most int) (text string) {
-		for range 1 + random.IntN(most) {
-			text += pieces[random.IntN(len(pieces))]
-		}
-		return text
-	}
 	for range 3000 {
-		line, old := draw(12), draw(3)
+		line, old := draw(random, pieces, 12), draw(random, pieces, 3)
 		got, found, ok := Swap(line, old, "X")
 		if ok && (strings.Replace(got, "X", found, 1) != line || strings.Contains(found, attachment)) || !ok && got != line {
 			t.Fatalf("%q in %q: %q, %q", old, line, got, found)

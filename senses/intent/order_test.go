@@ -131,15 +131,21 @@ func TestEveryPhraseCountsOnlyAsTheWholeUtterance(t *testing.T) {
 	}
 }
 
+// draw joins at least one of the pieces.
+func draw(random *rand.Rand, pieces []string, most int) string {
+	var text strings.Builder
+	for range 1 + random.IntN(most) {
+		text.WriteString(pieces[random.IntN(len(pieces))])
+	}
+	return text.String()
+}
+
 func TestAnyUtteranceGivesAWellFormedOrder(t *testing.T) {
 	starts := []string{"", "slash ", "/", "slash style ", "slash recall ", "slash edit ", "slash context ", "spell ", "replace ", "switch to "}
 	pieces := []string{" ", " ", " ", "\t", ",", ".", "-", "'", "dash", "local", "all", "limit", "with", "spell", "two", "hundred", "K", "İ", "是", "\xff", "restore", "please"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
-		text := starts[random.IntN(len(starts))]
-		for range random.IntN(10) {
-			text += pieces[random.IntN(len(pieces))]
-		}
+		text := starts[random.IntN(len(starts))] + draw(random, pieces, 9)
 		got := Parse(text, commands)
 		bad := got.Kind == Slash && (len(got.Text) < 2 || got.Text[0] != '/') ||
 			got.Kind == Replace && (got.Text == "" || got.With == "") ||

@@ -29,7 +29,7 @@ func Project(said string, roots []string) (best []string) {
 // readingsOf gives the keys that a name may have, with and without the words around it.
 func readingsOf(words []word) (keys []string) {
 	const around phrases = "the, my, project, folder, repo, repository"
-	for start := 0; start < len(words); start++ {
+	for start := range words {
 		for end := len(words); end > start; end-- {
 			name := slices.Clone(words[start:end])
 			keys = append(keys, key(name), key(withoutJoints(name)))

@@ -30,6 +30,15 @@ func clauses(text string) (said []string) {
 	return said
 }
 
+// draw joins fewer than limit of the pieces.
+func draw(random *rand.Rand, pieces []string, limit int) string {
+	var text strings.Builder
+	for range random.IntN(limit) {
+		text.WriteString(pieces[random.IntN(len(pieces))])
+	}
+	return text.String()
+}
+
 func heard(text string) string { return strings.Join(clauses(text), " ") }
 
 func TestACommandIsHeardWhole(t *testing.T) {
@@ -118,16 +127,13 @@ func TestAnyCommandSurvivesSpeechAndNeverSoundsLikeAnAnswer(t *testing.T) {
 	letters := func(text string) string { return strings.ToLower(strings.Join(strings.FieldsFunc(text, isSign), "")) }
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {
-		command := "ls"
-		for range random.IntN(9) {
-			command += pieces[random.IntN(len(pieces))]
-		}
+		command := "ls" + draw(random, pieces, 9)
 		what, question, tooLong := Approval("shell", object("command", command), "", root)
 		if got := heard(what); tooLong || letters(got) != letters(what) {
 			t.Fatalf("%q is written\n%q and heard\n%q", command, what, got)
 		}
 		for _, s := range signNames {
-			if len(s.sign) == 1 && !strings.Contains("&|>\n", s.sign) && strings.Count(what, strings.Trim(s.name, ", ")) < strings.Count(command, s.sign) {
+			if len(s.sign) == 1 && !strings.ContainsAny(s.sign, "&|>\n") && strings.Count(what, strings.Trim(s.name, ", ")) < strings.Count(command, s.sign) {
 				t.Fatalf("%q loses a %q: %q", command, s.sign, what)
 			}
 		}

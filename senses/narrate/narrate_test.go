@@ -108,11 +108,7 @@ func TestAnyTextGivesOneShortLine(t *testing.T) {
 	pieces := []string{" ", " ", "\n", "`", "oa /", "resume", "word ", "run ", ".", ":", "|", "é", "\xff", "a1b2c3d4", "-m ", "npm ", "/", "--- ", "+++ "}
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 1000 {
-		var b strings.Builder
-		for range random.IntN(1 << random.IntN(10)) {
-			b.WriteString(pieces[random.IntN(len(pieces))])
-		}
-		text := b.String()
+		text := draw(random, pieces, 1<<random.IntN(10))
 		all := []string{Failure(text), Output(text), Result(Style{"verbose"}, "file_edit", false, text)}
 		for _, name := range []string{"shell", "file_edit", "file_patch", "glob_find", text} {
 			all = append(all, Call(Style{"verbose"}, name, object("command", text, "path", text, "patch", text, "pattern", text)))
