@@ -139,9 +139,10 @@ func (l *listening) print(e hear.Event) (err error) {
 	}
 	switch line := (listenLine{Type: e.Type, Event: &e}); {
 	case l.asJSON:
-		if e.Type == hear.Heard {
+		switch e.Type {
+		case hear.Heard:
 			line.Text, line.Final = &e.Text, &e.Final
-		} else if e.Type == hear.Waiting {
+		case hear.Waiting:
 			line.Text = &e.Text
 		}
 		err = l.printLine(line)
