@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"text/tabwriter"
 
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/senses"
@@ -20,17 +19,7 @@ func (a *app) listDevices(ctx context.Context, job senses.Job) error {
 		if a.asJSON {
 			return printJSON(a.stdout, devices)
 		}
-		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-		for _, d := range devices {
-			kind, note := "speaker", d.Description
-			if d.Input {
-				kind = "microphone"
-			}
-			if d.Default {
-				note = "the system's default"
-			}
-			fmt.Fprintf(table, "%s\t%s\t%s\n", kind, printable(d.Name), printable(note))
-		}
-		return table.Flush()
+		_, err = fmt.Fprint(a.stdout, senses.DeviceTable(devices))
+		return err
 	})
 }

@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
-	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/oa/oa/internal/feature"
@@ -135,35 +132,16 @@ func (a *app) listVoices(ctx context.Context, filter string) error {
 	if err != nil {
 		return err
 	}
-	all, err := senses.Voices(ctx, c)
-	if err != nil {
-		if len(all) == 0 {
-			return fmt.Errorf("no voice is installed, and the list of others cannot be had: %w", err)
-		}
-		a.notify("Only the installed voices are listed: " + err.Error())
+	voices, notice, err := senses.FindVoices(ctx, c, filter)
+	if notice != "" {
+		a.notify(notice)
 	}
-	voices := slices.DeleteFunc(all, func(v senses.Voice) bool {
-		return !strings.Contains(strings.ToLower(v.Name+" "+v.Language), strings.ToLower(filter))
-	})
-	if len(voices) == 0 {
-		return fmt.Errorf("no voice has %q in its name or language; `oa say --voices` lists them all", filter)
+	if err != nil {
+		return err
 	}
 	if a.asJSON {
 		return printJSON(a.stdout, voices)
 	}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	for _, v := range voices {
-		var notes []string
-		if v.Bytes > 0 {
-			notes = append(notes, humanize.Bytes(uint64(v.Bytes)))
-		}
-		if len(v.Speakers) > 1 {
-			notes = append(notes, fmt.Sprint(len(v.Speakers), " speakers"))
-		}
-		if v.Installed {
-			notes = append(notes, "installed")
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\n", printable(v.Name), printable(v.Language), strings.Join(notes, ", "))
-	}
-	return table.Flush()
+	_, err = fmt.Fprint(a.stdout, senses.VoiceTable(voices))
+	return err
 }
