@@ -30,6 +30,9 @@ const (
 func Answer(text string) Verdict {
 	words := split(text)
 	switch {
+	// The recogniser often takes a lone "no" for one of these, and a wrong refusal costs little.
+	case len(words) == 1 && (words[0].plain == "now" || words[0].plain == "know"):
+		return No
 	case noes.fill(words, manners) || len(words) > 1 && words[0].plain == "no" && phrases("stop, wait").fill(words, noes+","+manners):
 		return No
 	// A yes that asks or trails off is none, and one in brackets is the recogniser's label for a sound.
