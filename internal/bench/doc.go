@@ -108,6 +108,21 @@
 //
 // false-wakes: for each of the two phrases, all other keywords, the speech and the noise.
 //
+// # talking
+//
+// The daemon listens in auto mode, with its defaults but for the chimes, which are off. The
+// listening part's requests, less those that are spoken orders, are played into a private
+// PulseAudio. The delay runs from the last sample above -40 dB at the microphone to the first
+// at the speaker, read from recordings of both. --only chooses scripted or real.
+//
+// scripted: a model on loopback answers at once, with five sentences in turn. The usual chain
+// gets each request right after oa, at a microphone of its own: Silero, a pause of 500 ms,
+// faster-whisper as in the speech part and told the language, and piper-tts with the same
+// voice and the same answers, between streams that stay open with 20 ms of buffer.
+//
+// real: questions for a capital go to the real model. Cold is a first one that is asked as soon
+// as /listen returns, with no engine running; the model's file is in the page cache.
+//
 // # tasks
 //
 // Ten files to create, ten edits in a named file (four in files of about 200 lines)

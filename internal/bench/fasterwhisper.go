@@ -28,27 +28,28 @@ type fasterWhisper struct {
 	answers  *json.Decoder
 }
 
-func installFasterWhisper(ctx context.Context, prefix string) (python string, err error) {
+// installPython keeps an environment with a peer's packages in oa's cache.
+func (b *bench) installPython(ctx context.Context, name string, packages ...string) (python string, err error) {
+	prefix := filepath.Join(b.cache, "bench", name)
 	python = filepath.Join(prefix, "bin", "python")
 	finished := filepath.Join(prefix, "installed")
 	if _, err := os.Stat(finished); err == nil {
 		return python, nil
 	}
-	progress("installing %s into %s", fasterWhisperName, prefix)
+	progress("installing %s into %s", name, prefix)
 	for _, argv := range [][]string{
 		{"python3", "-m", "venv", prefix},
-		{python, "-m", "pip", "install", "--quiet", "--no-compile", "--only-binary", ":all:", "faster-whisper==" + fasterWhisperVersion, "safetensors"},
+		append([]string{python, "-m", "pip", "install", "--quiet", "--no-compile", "--only-binary", ":all:"}, packages...),
 	} {
 		if out, err := exec.CommandContext(ctx, argv[0], argv[1:]...).CombinedOutput(); err != nil {
-			return "", fmt.Errorf("install %s: %w: %s; pass --no-peer to go without it", fasterWhisperName, err, out)
+			return "", fmt.Errorf("install %s: %w: %s; pass --no-peer to go without it", name, err, out)
 		}
 	}
 	return python, os.WriteFile(finished, nil, 0o644)
 }
 
 func (b *bench) startFasterWhisper(ctx context.Context, weights string) (*fasterWhisper, error) {
-	prefix := filepath.Join(b.cache, "bench", "faster-whisper-"+fasterWhisperVersion)
-	python, err := installFasterWhisper(ctx, prefix)
+	python, err := b.installPython(ctx, "faster-whisper-"+fasterWhisperVersion, "faster-whisper=="+fasterWhisperVersion, "safetensors")
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,7 @@ func parts() []part {
 		{"keys", "drawing a keystroke below 100,000 lines of transcript", (*bench).keys},
 		{"speech", "word errors, speed and noise of speech recognition", (*bench).speech},
 		{"listening", "turns, noise, the wake phrase and a quiet room, on OA_CORPUS", (*bench).listening},
+		{"talking", "from the end of a spoken request to the first sound of its answer", (*bench).talking},
 		{"tasks", "creations, edits and repairs by the real model", (*bench).tasks},
 		{"tools", "finding tools against declaring them, on the real model", (*bench).tools},
 		{"speaking", "how well oa's speech is understood, and how soon it starts and stops", (*bench).speaking},
