@@ -57,14 +57,18 @@ func newMachine(parent string) (*machine, error) {
 	return m, errors.Join(noteSources(), os.Mkdir(m.user, 0o700))
 }
 
-// close stops the daemon and removes the folders. It fails if the program crashed or raced.
-func (m *machine) close() error {
+func (m *machine) shutdown() error {
 	stop := exec.Command(program, "shutdown")
 	stop.Env = append(slices.Clip(m.environ), "OA_HOME="+m.home)
-	var faults []error
 	if out, err := stop.CombinedOutput(); err != nil {
-		faults = append(faults, fmt.Errorf("oa shutdown: %w: %s", err, out))
+		return fmt.Errorf("oa shutdown: %w: %s", err, out)
 	}
+	return nil
+}
+
+// close stops the daemon and removes the folders. It fails if the program crashed or raced.
+func (m *machine) close() error {
+	faults := []error{m.shutdown()}
 	reports, _ := filepath.Glob(m.root + "/race.*")
 	for _, path := range append(reports, m.home+"/daemon.log") {
 		if text, _ := os.ReadFile(path); bytes.Contains(text, []byte("goroutine ")) {
