@@ -46,11 +46,12 @@ func (a *app) runVoice(cmd *cobra.Command, args []string, view *view) error {
 	}
 	var request api.Submit
 	var err error
-	if a.taskIn(args) != "" {
+	switch {
+	case a.taskIn(args) != "":
 		request, err = a.readTask(cmd, args)
-	} else if len(a.images) > 0 {
+	case len(a.images) > 0:
 		err = feature.Usagef("--image needs a task to go with; give one in quotes")
-	} else {
+	default:
 		// Whatever started this may hold stdin open for good.
 		request.Place, err = a.place()
 	}

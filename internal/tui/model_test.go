@@ -382,6 +382,11 @@ func TestCommandCompletion(t *testing.T) {
 
 func TestShiftTabOutranksTheFlag(t *testing.T) {
 	withRig(t, "s", func(r *rig) {
+		// The rig's mode never changes, so no answer may come between the two presses.
+		r.reply = func(context.Context, api.Submit) (api.Reply, error) {
+			time.Sleep(time.Millisecond)
+			return api.Reply{}, nil
+		}
 		for range 2 {
 			r.update(tea.KeyPressMsg{Code: tea.KeyTab, Mod: tea.ModShift})
 		}
