@@ -37,7 +37,7 @@ func (a *app) wantsVoice(cmd *cobra.Command, args []string) (bool, error) {
 // runVoice holds a spoken conversation, on the screen if there is one.
 func (a *app) runVoice(cmd *cobra.Command, args []string, view *view) error {
 	ctx := cmd.Context()
-	a.settings["voice.speak"] = "true"
+	a.settings[senses.Speak.Name()] = "true"
 	if a.hasScreen() {
 		if err := refuseMisspelt(cmd, args); err != nil {
 			return err
@@ -82,7 +82,7 @@ func (a *app) checkVoice(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.withSenses(ctx, senses.Everything, func(c *feature.Caller, link senses.Link) error {
+	return a.withSenses(ctx, senses.Talking, func(c *feature.Caller, link senses.Link) error {
 		devices, err := senses.Call(ctx, link, wire.Devices, wire.None{}, nil)
 		if err != nil {
 			return err
