@@ -176,36 +176,37 @@ func (m *model) post(ctx context.Context, request api.Submit, chips []*editor.Ch
 // placeFor drops the flag and the variable that would outrank what a command sets. The later choice is the one that is meant.
 func (m *model) placeFor(msg *message) api.Place {
 	place := m.Place
-	setting := settingOf(msg.command())
-	if setting == "" {
-		return place
+	for _, setting := range settingsOf(msg.command()) {
+		place.Flags = maps.Clone(place.Flags)
+		delete(place.Flags, setting)
+		place.Environ = slices.DeleteFunc(slices.Clone(place.Environ), func(entry string) bool {
+			return strings.HasPrefix(entry, config.VariableName(setting)+"=")
+		})
 	}
-	place.Flags = maps.Clone(place.Flags)
-	delete(place.Flags, setting)
-	place.Environ = slices.DeleteFunc(slices.Clone(place.Environ), func(entry string) bool {
-		return strings.HasPrefix(entry, config.VariableName(setting)+"=")
-	})
 	return place
 }
 
-// settingOf returns the key of the setting that a command saves, or "".
-func settingOf(name, args string) string {
-	words := slices.DeleteFunc(strings.Fields(args), func(word string) bool { return word == "--local" })
+// settingsOf returns the keys of the settings that a command saves.
+func settingsOf(name, args string) []string {
+	words := slices.DeleteFunc(strings.Fields(strings.ToLower(args)), func(word string) bool { return word == "--local" })
 	first := strings.Join(words[:min(len(words), 1)], "")
+	isSize := func(word string) bool {
+		return !slices.Contains([]string{"confirm", "auto", "stop", "toggle", "devices", "on", "off"}, word)
+	}
 	switch {
 	case name == "voice" && (first == "" || first == "on" || first == "off"):
-		return "voice.speak"
+		return []string{"voice.speak"}
 	case first == "":
 	case name == "voice" && first != "list":
-		return "voice.name"
-	case name == "listen" && !slices.Contains([]string{"confirm", "auto", "stop", "toggle", "devices"}, first):
-		return "voice.model"
+		return []string{"voice.name", "voice.speak"}
+	case name == "listen" && slices.ContainsFunc(words, isSize):
+		return []string{"voice.model"}
 	case name == "approvals" && first != "forget":
-		return "approval"
+		return []string{"approval"}
 	case name == "model":
-		return "model"
+		return []string{"model"}
 	}
-	return ""
+	return nil
 }
 
 func (m *model) answered(msg *message, reply api.Reply) {

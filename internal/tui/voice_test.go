@@ -248,10 +248,10 @@ func TestALostDaemonTakesTheMicrophoneAlong(t *testing.T) {
 
 func TestWhatACommandSaves(t *testing.T) {
 	for text, want := range map[string]string{
-		"/voice": "voice.speak", "/voice off --local": "voice.speak", "/voice amy": "voice.name", "/voice list": "",
-		"/listen": "", "/listen auto": "", "/listen small": "voice.model", "/model --local": "", "/approvals forget x": "",
+		"/voice": "voice.speak", "/voice off --local": "voice.speak", "/voice amy": "voice.name voice.speak", "/voice list": "",
+		"/listen": "", "/listen Off": "", "/listen auto small": "voice.model", "/model --local": "", "/approvals forget x": "",
 	} {
-		if got := settingOf((&message{text: text}).command()); got != want {
+		if got := strings.Join(settingsOf((&message{text: text}).command()), " "); got != want {
 			t.Errorf("%s saves %q, want %q", text, got, want)
 		}
 	}
