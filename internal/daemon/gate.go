@@ -29,6 +29,8 @@ type gate struct {
 	told atomic.Pointer[policy.Mode]
 	// floor is a stricter mode that came with a later message. It holds until the owner tells another.
 	floor atomic.Pointer[policy.Mode]
+	// spokenTo is set once a voice has steered the task, which from then on may do only what a voice may too.
+	spokenTo atomic.Bool
 }
 
 // openGates holds the gates in use, with their conversations.
@@ -152,7 +154,18 @@ func (g *gate) current(spec tool.Spec) *policy.Rights {
 func (g *gate) Offers(spec tool.Spec) bool { return g.rights.Load().Offers(spec) }
 
 func (g *gate) Check(spec tool.Spec, access tool.Access) policy.Decision {
-	return g.current(spec).Check(spec, access)
+	return g.judge(*g.current(spec), spec, access)
+}
+
+func (g *gate) judge(rights policy.Rights, spec tool.Spec, access tool.Access) policy.Decision {
+	decision := rights.Check(spec, access)
+	if g.spokenTo.Load() {
+		rights.Origin = policy.Voice
+		if spoken := rights.Check(spec, access); spoken.Verdict < decision.Verdict {
+			return spoken
+		}
+	}
+	return decision
 }
 
 func (g *gate) Grant(rules []policy.Rule) error {
@@ -166,5 +179,5 @@ type commandGate struct{ *gate }
 func (g commandGate) Check(spec tool.Spec, access tool.Access) policy.Decision {
 	rights := *g.current(spec)
 	rights.Owner = false
-	return rights.Check(spec, access)
+	return g.judge(rights, spec, access)
 }

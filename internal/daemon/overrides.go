@@ -134,6 +134,9 @@ func (d *daemon) steer(o order, session string) (notices []string) {
 	if g == nil {
 		return nil
 	}
+	if o.Spoken {
+		g.spokenTo.Store(true)
+	}
 	mode := policy.Approval.Get(c.Settings)
 	if policy.Approval.Source(c.Settings).Layer >= config.FromVariable && strictness(mode) > strictness(g.mode()) {
 		g.floor.Store(&mode)

@@ -8,13 +8,16 @@ import (
 
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/testkit/modelserver"
 )
 
 // spoken sends a text as a terminal does on a spoken "send".
-func (w *world) spoken(text string) error {
+func (w *world) spoken(text string) error { return w.spokenTo("", text) }
+
+func (w *world) spokenTo(session, text string) error {
 	client, err := api.OwnerClient(config.Home{Dir: w.home})
 	w.must(err)
-	_, err = client.Say(w.Context(), api.Submit{Place: api.Place{Dir: w.project, Environ: w.environ}, Text: text, Spoken: true})
+	_, err = client.Say(w.Context(), api.Submit{Place: api.Place{Dir: w.project, Environ: w.environ}, Session: session, Text: text, Spoken: true})
 	return err
 }
 
@@ -44,5 +47,20 @@ func TestSpeechCannotWidenRights(t *testing.T) {
 		if w.spoken(command) == nil || !strings.Contains(w.oa("config", "get", "voice.approve"), "true") {
 			t.Errorf("a voice could give %s", command)
 		}
+	}
+}
+
+func TestSpeechThatSteersATaskBringsItsOwnLimits(t *testing.T) {
+	w := newWorld(t)
+	w.oa("config", "set", "toolPolicies.blockedTools.file_write", "voice")
+	steered := make(chan struct{})
+	w.model.queue(call("file_write", "path", "typed", "content", "1"), modelserver.Say("One moment.").When(steered),
+		call("file_write", "path", "spoken", "content", "2"))
+	task := w.start("Write a file.")
+	w.awaitRequests(2)
+	w.must(w.spokenTo(w.sessions()[0].ID, "And another."))
+	close(steered)
+	if task.wait(); !w.exists("typed") || w.exists("spoken") {
+		t.Errorf("the typed file exists: %v; the spoken one: %v", w.exists("typed"), w.exists("spoken"))
 	}
 }
