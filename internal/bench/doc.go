@@ -123,6 +123,19 @@
 // real: questions for a capital go to the real model. Cold is a first one that is asked as soon
 // as /listen returns, with no engine running; the model's file is in the page cache.
 //
+// # names
+//
+// 20 files of code, a quarter of them with their folder, and 30 declared identifiers of two
+// words or more are drawn with --seed from --repository, by default goldmark as Go has
+// fetched it. An identifier is left out if the code also has it in another case or with other
+// underscores, since speech cannot tell which is meant. Each is split into its words, with
+// "dot" and "slash" and with letters for a word that has no vowel, and put in one of 22
+// model-written sentences. `oa say` speaks them, a little differently each run, and
+// `oa listen --input` hears them in a copy of the repository. A name must come out exactly.
+// "Without the bias" resolves what `oa listen --no-names` heard. Thirty model-written plain
+// requests, and the LibriSpeech clips if OA_CORPUS is set, show what is changed that should
+// not be. The default repository is held out; the sentences are not.
+//
 // # tasks
 //
 // Ten files to create, ten edits in a named file (four in files of about 200 lines)

@@ -22,9 +22,9 @@ var spokenRequests string
 
 // A heard is a line of `oa listen --json`.
 type heard struct {
-	Type, Text string
-	At         float64
-	Final      bool
+	Type, Text, Verbatim string
+	At                   float64
+	Final                bool
 }
 
 func (b *bench) listening(ctx context.Context) error {
@@ -49,7 +49,7 @@ func (b *bench) listening(ctx context.Context) error {
 }
 
 // play returns the events of each sound, timed from its start.
-func (b *bench) play(ctx context.Context, o *oa, t tape, wakePhrase string) ([][]heard, error) {
+func (b *bench) play(ctx context.Context, o *oa, t tape, wakePhrase string, flags ...string) ([][]heard, error) {
 	var file bytes.Buffer
 	var starts []float64
 	wav, length := audio.NewWAV(&file, audio.SampleRate), 0
@@ -63,7 +63,7 @@ func (b *bench) play(ctx context.Context, o *oa, t tape, wakePhrase string) ([][
 	if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
 		return nil, err
 	}
-	cmd := o.with("OA_VOICE_WAKE_PHRASE="+wakePhrase, "OA_VOICE_FOLLOW_UP=0").command(ctx, "listen", "--yes", "--json", "--final-only", "--input", path)
+	cmd := o.with("OA_VOICE_WAKE_PHRASE="+wakePhrase, "OA_VOICE_FOLLOW_UP=0").command(ctx, append([]string{"listen", "--yes", "--json", "--final-only", "--input", path}, flags...)...)
 	cmd.Dir, cmd.Stderr = b.work, os.Stderr
 	out, err := cmd.Output()
 	if err != nil {

@@ -24,6 +24,7 @@ type bench struct {
 	taskTime, toolTime time.Duration
 	noPeer             bool
 	every              int
+	repository         string
 	seed               uint64
 
 	// work is a scratch folder, and cache is oa's own.
@@ -47,6 +48,7 @@ func parts() []part {
 		{"speech", "word errors, speed and noise of speech recognition", (*bench).speech},
 		{"listening", "turns, noise, the wake phrase and a quiet room, on OA_CORPUS", (*bench).listening},
 		{"talking", "from the end of a spoken request to the first sound of its answer", (*bench).talking},
+		{"names", "spoken file names and identifiers of a real repository", (*bench).names},
 		{"tasks", "creations, edits and repairs by the real model", (*bench).tasks},
 		{"tools", "finding tools against declaring them, on the real model", (*bench).tools},
 		{"speaking", "how well oa's speech is understood, and how soon it starts and stops", (*bench).speaking},
@@ -78,8 +80,9 @@ func (b *bench) parse(args []string) (chosen []part, err error) {
 	flags.DurationVar(&b.taskTime, "task-time", 5*time.Minute, "the `time` limit of a task")
 	flags.DurationVar(&b.toolTime, "tool-time", 20*time.Second, "the `time` limit of a question in the tools part")
 	flags.BoolVar(&b.noPeer, "no-peer", false, "do not install or measure opencode and faster-whisper")
-	flags.IntVar(&b.every, "every", 1, "in the listening part, take only every `n`th clip")
-	flags.Uint64Var(&b.seed, "seed", 5, "in the listening part, the `number` that chooses where pauses are spliced in")
+	flags.IntVar(&b.every, "every", 1, "in the listening and names parts, take only every `n`th clip")
+	flags.Uint64Var(&b.seed, "seed", 5, "the `number` that chooses where the listening part splices pauses in, and what the names part draws")
+	flags.StringVar(&b.repository, "repository", "", "in the names part, draw from this `folder`")
 	flags.Usage = func() {
 		fmt.Print("Usage: scripts/bench [flags] [PART…]\n\nParts:\n")
 		for _, p := range parts() {

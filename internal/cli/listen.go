@@ -18,6 +18,7 @@ import (
 	"github.com/oa/oa/senses"
 	"github.com/oa/oa/senses/audio"
 	"github.com/oa/oa/senses/hear"
+	"github.com/oa/oa/senses/jargon"
 	"github.com/oa/oa/senses/wire"
 )
 
@@ -25,7 +26,7 @@ import (
 type listening struct {
 	*app
 	input, device, language string
-	finalOnly               bool
+	finalOnly, noNames      bool
 
 	status listenStatus
 	seq    int
@@ -53,6 +54,7 @@ func (a *app) listenCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&devices, "devices", false, "list the microphones and speakers")
 	cmd.Flags().StringVar(&l.language, "language", "", "the `code` of the language that is spoken, such as de, or auto")
 	cmd.Flags().BoolVar(&l.finalOnly, "final-only", false, "give no words until a turn ends, which takes less work")
+	cmd.Flags().BoolVar(&l.noNames, "no-names", false, "do not expect the project's names and your vocabulary")
 	return cmd
 }
 
@@ -95,6 +97,12 @@ func (l *listening) listen(ctx context.Context, c *feature.Caller, link senses.L
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	r.Parts, r.Options = link.Parts, senses.HowToListen(c, l.language)
+	if !l.noNames {
+		r.Jargon = senses.JargonOf(c, nil)
+		if _, err := jargon.Entries(r.Jargon.Vocabulary); err != nil {
+			l.notify(fmt.Sprintf("Your vocabulary is left out: %v.", err))
+		}
+	}
 	l.status = listenStatus{out: l.stderr, phrase: r.Options.WakePhrase, asleep: r.Options.WakePhrase != ""}
 	drawn := r.Input == "" && isTerminal(os.Stderr)
 	r.Options.FinalOnly = l.finalOnly || !l.asJSON && !drawn

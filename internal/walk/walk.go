@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // An Entry is one file, link or folder.
@@ -44,6 +45,9 @@ type Options struct {
 	NoIgnore bool
 	// Unreadable is told, in order, of each folder that could not be listed.
 	Unreadable func(path string, err error)
+	// Enough is asked, from several goroutines, before a folder below the root is listed, and leaves it out if true.
+	// Which folders those are may differ from one walk to the next.
+	Enough func(found int) bool
 }
 
 // Files lists what lies below the folder root, in the byte order of the paths.
@@ -85,6 +89,7 @@ type walker struct {
 	skip    map[string]bool
 	spare   chan struct{}
 	running sync.WaitGroup
+	found   atomic.Int64
 }
 
 // A folder is filled by one goroutine and read only after all have ended.
@@ -98,7 +103,7 @@ type folder struct {
 }
 
 func (w *walker) read(ctx context.Context, f *folder, rules *ruleSet) {
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || f.prefix != "" && w.Enough != nil && w.Enough(int(w.found.Load())) {
 		return
 	}
 	dir := filepath.Join(w.root, filepath.FromSlash(f.prefix))
@@ -110,6 +115,7 @@ func (w *walker) read(ctx context.Context, f *folder, rules *ruleSet) {
 		rules = w.rulesIn(dir, f.prefix, found, rules)
 	}
 	f.entries = w.keep(f.prefix, found, rules)
+	w.found.Add(int64(len(f.entries)))
 	for _, entry := range f.entries {
 		if !entry.Type.IsDir() {
 			continue

@@ -163,3 +163,12 @@ func BenchmarkTenThousandFiles(b *testing.B) {
 		})
 	}
 }
+
+func TestEnoughLeavesOutFolders(t *testing.T) {
+	root := t.TempDir()
+	write(t, root, map[string]string{"a": "", "d/b": "", "d/e/c": ""})
+	got := list(t, root, t.TempDir(), Options{Enough: func(found int) bool { return found >= 3 }})
+	if want := []string{"a", "d/b"}; !slices.Equal(got, want) {
+		t.Errorf("listed %v, want %v", got, want)
+	}
+}

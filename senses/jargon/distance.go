@@ -62,15 +62,15 @@ func weightOf(sound string) (weight int) {
 	return weight
 }
 
-// A path is the cheapest way to a place in the heard sound, and where in that it began.
-type path struct{ cost, from int }
+// A route is the cheapest way to a place in the heard sound, and where in that it began.
+type route struct{ cost, from int }
 
-// align extends each path in row, which has one for each place in heard, by all of want.
-func align(row []path, heard string, drops []int, want string) {
+// align extends each route in row, which has one for each place in heard, by all of want.
+func align(row []route, heard string, drops []int, want string) {
 	c := slips()
 	for j := range len(heard) {
 		if cost := row[j].cost + drops[j]; cost < row[j+1].cost {
-			row[j+1] = path{cost, row[j].from}
+			row[j+1] = route{cost, row[j].from}
 		}
 	}
 	for i := range len(want) {
@@ -78,13 +78,13 @@ func align(row []path, heard string, drops []int, want string) {
 		diagonal := row[0]
 		row[0].cost += drop
 		for j := range len(heard) {
-			best := path{diagonal.cost + int(swap[heard[j]]), diagonal.from}
+			best := route{diagonal.cost + int(swap[heard[j]]), diagonal.from}
 			diagonal = row[j+1]
 			if cost := diagonal.cost + drop; cost < best.cost {
-				best = path{cost, diagonal.from}
+				best = route{cost, diagonal.from}
 			}
 			if cost := row[j].cost + drops[j]; cost < best.cost {
-				best = path{cost, row[j].from}
+				best = route{cost, row[j].from}
 			}
 			row[j+1] = best
 		}
@@ -102,7 +102,7 @@ func dropsOf(sound string) []int {
 const unreachable = 1 << 20
 
 func distance(heard, want string) int {
-	row := make([]path, len(heard)+1)
+	row := make([]route, len(heard)+1)
 	for j := range len(heard) {
 		row[j+1].cost = unreachable
 	}

@@ -18,6 +18,9 @@ const (
 	preposition
 	link
 	slot
+	pointer
+	sequel
+	aspect
 	kind
 	place
 	verb
@@ -53,7 +56,7 @@ var english = sync.OnceValue(func() *lexicon {
 		return all
 	}
 	l := &lexicon{map[string]class{}, pairs("short"), pairs("irregular"), map[string]bool{}, lists["letters"], lists["numbers"], lists["tens"]}
-	for i, name := range strings.Fields("determiners pronouns prepositions links slots kinds places verbs masses everyday") {
+	for i, name := range strings.Fields("determiners pronouns prepositions links slots pointers sequels aspects kinds places verbs masses everyday") {
 		for _, word := range lists[name] {
 			l.classes[word] |= 1<<i | everyday
 		}

@@ -11,12 +11,12 @@ import (
 var masked = float32(math.Inf(-1))
 
 // read decodes the encoded clip: greedily at temperature 0, and else by seeded chance.
-func (m *Model) read(ctx context.Context, c clip, h hearing, prompt string, temperature float64) (reading, error) {
+func (m *Model) read(ctx context.Context, c clip, h hearing, o Options, temperature float64) (reading, error) {
 	// A timestamp this near the sound's end closes the reading: what the model adds after that, it invents.
 	const near = second / 4
 	r := reading{hearing: h}
 	random := rand.New(rand.NewPCG(0, math.Float64bits(temperature)))
-	next, kept := m.opening(h.language, prompt), 0
+	next, kept := m.opening(h.language, o.Prompt), 0
 	var tokens []int
 	var sum, count float64
 	ended := false
@@ -33,6 +33,10 @@ func (m *Model) read(ctx context.Context, c clip, h hearing, prompt string, temp
 		// Doubt about a timestamp says nothing about the words, and would outweigh a single one.
 		if token < m.end {
 			sum, count = sum+float64(logits[token])-logSumExp(logits), count+1
+		}
+		// The reading is judged by the model's own choice, so a bias neither lets noise through nor costs a second try.
+		if o.Bias != nil && temperature == 0 && h.language == "en" {
+			token = m.tip(logits, token, tokens, o.Bias)
 		}
 		tokens = append(tokens, token)
 		next, kept = []int{token}, kept+len(next)

@@ -50,7 +50,7 @@ func (m *Model) bestReading(ctx context.Context, c clip, o Options) (best readin
 	for {
 		h, err := m.listen(ctx, c, window, o.Language)
 		if err == nil {
-			best, err = m.read(ctx, c, h, o.Prompt, 0)
+			best, err = m.read(ctx, c, h, o, 0)
 		}
 		if err != nil || o.Draft || best.convincing(c) {
 			return best, err
@@ -65,7 +65,7 @@ func (m *Model) bestReading(ctx context.Context, c clip, o Options) (best readin
 		if step == 3 {
 			o.Prompt = ""
 		}
-		r, err := m.read(ctx, c, best.hearing, o.Prompt, 0.2*float64(step))
+		r, err := m.read(ctx, c, best.hearing, o, 0.2*float64(step))
 		if err != nil {
 			return best, err
 		}

@@ -30,6 +30,8 @@ type Options struct {
 	Language string
 	// Prompt is text that the speech is likely to resemble, such as names and their spelling. Its last 220 tokens count.
 	Prompt string
+	// Bias, if set, tips the choice between likely words of English.
+	Bias Bias
 	// Draft asks for one quick reading, with no second try, of speech that is still going on.
 	Draft bool
 }

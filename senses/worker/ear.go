@@ -6,30 +6,49 @@ import (
 	"context"
 
 	"github.com/oa/oa/senses/hear"
+	"github.com/oa/oa/senses/jargon"
 	"github.com/oa/oa/senses/whisper"
 	"github.com/oa/oa/senses/wire"
 )
 
 // An ear turns one listener's sound into words, with the names that it expects. It is safe for concurrent use.
-type ear struct{ model *whisper.Model }
+type ear struct {
+	model *whisper.Model
+	names *jargon.Names
+	// waits is for a recording, which is to give the same words every time.
+	waits bool
+}
 
 func (w *worker) ear(r wire.ListenRequest) (*ear, error) {
 	model, err := w.recogniser(r.Parts)
 	if err != nil {
 		return nil, err
 	}
-	e := &ear{model}
+	// A child has one listener at a time. The next finds the project read already.
+	names, _ := keep(&w.shelf, "", func() (*jargon.Names, error) { return jargon.New(), nil })
+	e := &ear{model, names, r.Input != ""}
 	e.expect(r.Jargon)
 	return e, model.CheckLanguage(r.Options.Language)
 }
 
 // expect replaces the names, and does not wait for the project to be read.
-func (*ear) expect(wire.Jargon) {}
+func (e *ear) expect(j wire.Jargon) { e.names.Expect(j) }
 
 func (e *ear) recognise(ctx context.Context, samples []float32, h hear.Hints) (hear.Words, error) {
-	result, err := e.model.Recognise(ctx, samples, whisper.Options{Language: h.Language, Prompt: h.Prompt, Draft: h.Draft})
+	if e.waits {
+		if err := e.names.Wait(ctx); err != nil {
+			return hear.Words{}, err
+		}
+	}
+	result, err := e.model.Recognise(ctx, samples, whisper.Options{Language: h.Language, Prompt: h.Prompt, Bias: e.names.Bias(), Draft: h.Draft})
 	return hear.Words{Text: result.Text, Language: result.Language}, err
 }
 
 // resolve puts names in place of their spoken forms, and keeps the words as they were in Verbatim.
-func (*ear) resolve(e hear.Event) hear.Event { return e }
+func (e *ear) resolve(event hear.Event) hear.Event {
+	if event.Final {
+		event.Verbatim = event.Text
+	}
+	event.Text = e.names.Resolve(event.Text, event.Language)
+	return event
+}

@@ -1,0 +1,56 @@
+package jargon
+
+import "strings"
+
+// Bias returns how much a recogniser should favour a piece of text after what it has written, from 0 to 1.
+// The function is for one goroutine, and nil if there are no names.
+func (n *Names) Bias() func(written, piece string) float32 {
+	k := n.now()
+	if len(k.vocabulary.names)+len(k.project.table.names) == 0 {
+		return nil
+	}
+	var last string
+	var begun []string
+	// due says that a name is likely to come next.
+	var due bool
+	return func(written, piece string) float32 {
+		if written != last {
+			last, begun = written, k.begun(written)
+			word := plain(written[strings.LastIndexByte(written, ' ')+1:])
+			due = classOf(word)&(slot|pointer|preposition|kind|place) != 0 || listed(" the to slash ", word)
+		}
+		letters := lettersOf(piece)
+		if strings.HasSuffix(written, ".") && piece[0] != ' ' {
+			letters = "dot" + letters
+		}
+		for _, start := range begun {
+			if k.begins(start + letters) {
+				// A letter or two go on with some name whatever was said.
+				return min(1, float32(len(letters))/3)
+			}
+		}
+		switch {
+		case piece[0] != ' ' || len(letters) < 3 || !k.begins(letters):
+			return 0
+		case due:
+			return 0.5
+		}
+		return 0.25
+	}
+}
+
+// begun returns the letters of each ending of written with which a name begins.
+func (k known) begun(written string) (starts []string) {
+	const reach = 80
+	letters, words := "", wordsOf(written[max(0, len(written)-reach):])
+	for i := len(words) - 1; i >= 0; i-- {
+		if letters = words[i] + letters; (i < len(words)-1 || classOf(letters)&grammar == 0) && k.begins(letters) {
+			starts = append(starts, letters)
+		}
+	}
+	return starts
+}
+
+func (k known) begins(letters string) bool {
+	return k.vocabulary.begins(letters) || k.project.table.begins(letters)
+}
