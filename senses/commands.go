@@ -49,7 +49,7 @@ func (s *Service) listenCommand(ctx context.Context, c *feature.Caller, args str
 	case verb == "devices":
 		text, err = s.devices(ctx, c)
 	case verb == "stop", verb == "off", verb == "toggle" && mode != talk.Off:
-		text, err = s.stopListening(ctx, mode)
+		text = s.stopListening(ctx, mode)
 	case verb == "toggle":
 		text, err = s.startListening(ctx, c, talk.Off)
 	case verb == "confirm", verb == "auto":
@@ -96,15 +96,14 @@ func (s *Service) startListening(ctx context.Context, c *feature.Caller, mode ta
 	return strings.Join(lines, "\n"), nil
 }
 
-func (s *Service) stopListening(ctx context.Context, mode talk.Mode) (string, error) {
-	unsent, err := s.Talk.Finish(ctx)
-	switch {
+func (s *Service) stopListening(ctx context.Context, mode talk.Mode) string {
+	switch unsent := s.Talk.Finish(ctx); {
 	case mode == talk.Off:
-		return "The microphone is off already.", err
+		return "The microphone is off already."
 	case unsent != "":
-		return "The microphone is off. This was not sent: " + unsent, err
+		return "The microphone is off. This was not sent: " + unsent
 	}
-	return "The microphone is off.", err
+	return "The microphone is off."
 }
 
 func (s *Service) devices(ctx context.Context, c *feature.Caller) (string, error) {

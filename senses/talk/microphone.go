@@ -15,6 +15,8 @@ const (
 	// So many failures of the listener, each within steady of its start, switch the microphone off.
 	mostFailures = 4
 	steady       = 30 * time.Second
+	// finishPatience leaves a large model the time to read the last words. The device is closed before it begins.
+	finishPatience = 30 * time.Second
 	// rewarmAfter is less than the time after which engines unload an idle model.
 	rewarmAfter = 4 * time.Minute
 )
@@ -202,7 +204,7 @@ func (t *Talk) lost(err error, lasted time.Duration) {
 
 // Finish switches the microphone off once the words so far are taken, and returns those that had nowhere to go.
 // Where push-to-talk has no input line to leave them in, it sends them.
-func (t *Talk) Finish(ctx context.Context) (unsent string, err error) {
+func (t *Talk) Finish(ctx context.Context) (unsent string) {
 	outcome := make(chan error, 1)
 	t.wait(func() {
 		m := t.mic
@@ -218,20 +220,20 @@ func (t *Talk) Finish(ctx context.Context) (unsent string, err error) {
 		}
 	})
 	select {
-	case err = <-outcome:
+	case <-outcome:
 	case <-ctx.Done():
-		// A recogniser that is stuck must not keep the microphone on.
-		err = ctx.Err()
+	case <-time.After(finishPatience):
 	}
 	t.wait(func() {
-		if err != nil && t.mic != nil {
-			t.switchOff()
+		// A recogniser that is stuck must not keep the microphone on.
+		if t.mic != nil && slices.Contains(t.mic.closed, outcome) {
+			t.finish()
 		}
 		if t.mic == nil && t.state.Seat.Terminal == "" {
 			unsent, t.draft = t.draft.text, draft{}
 		}
 	})
-	return unsent, err
+	return unsent
 }
 
 func (t *Talk) finish() {

@@ -326,8 +326,8 @@ func TestPushToTalkWithNoTerminalSendsOnRelease(t *testing.T) {
 		r.listen(Off)
 		r.says("Run the tests.")
 		r.wantActs()
-		if unsent, err := r.talk.Finish(r.Context()); unsent != "" || err != nil || r.talk.State().Mode != Off {
-			t.Fatalf("%q, %v, %+v", unsent, err, r.talk.State())
+		if unsent := r.talk.Finish(r.Context()); unsent != "" || r.talk.State().Mode != Off {
+			t.Fatalf("%q, %+v", unsent, r.talk.State())
 		}
 		r.wantActs("send Run the tests.")
 		r.answers("They pass.")
@@ -335,7 +335,7 @@ func TestPushToTalkWithNoTerminalSendsOnRelease(t *testing.T) {
 
 		r.listen(Confirm)
 		r.says("Half a thought.")
-		if unsent, _ := r.talk.Finish(r.Context()); unsent != "Half a thought." || r.talk.Busy() {
+		if unsent := r.talk.Finish(r.Context()); unsent != "Half a thought." || r.talk.Busy() {
 			t.Errorf("stopping returned %q", unsent)
 		}
 		r.wantActs()
