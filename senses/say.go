@@ -44,6 +44,7 @@ func Say(ctx context.Context, l Link, settings *config.Values, text io.Reader, l
 		Parts: l.Parts, Speaker: speaker, Speed: float64(Speed.Get(settings)) / 100, Device: Output.Get(settings), Record: listener.Sound != nil,
 	}
 	var begun wire.Clause
+	var reached int
 	said, err := Call(ctx, l, wire.Say, request, func(e wire.SayEvent) {
 		switch {
 		case e.Utterance != 0:
@@ -56,6 +57,8 @@ func Say(ctx context.Context, l Link, settings *config.Values, text io.Reader, l
 			if begun = *e.Clause; listener.Clause != nil {
 				listener.Clause(begun)
 			}
+		case e.Reached != 0:
+			reached = e.Reached
 		case e.Sound != nil && ctx.Err() == nil:
 			if err := listener.Sound(*e.Sound); err != nil {
 				fail(err)
@@ -64,6 +67,9 @@ func Say(ctx context.Context, l Link, settings *config.Values, text io.Reader, l
 	})
 	// A child that died gave no result, but had finished all before the clause that it began last.
 	said.Heard, said.Seconds = max(said.Heard, begun.Start), max(said.Seconds, begun.At)
+	if said.Reached = max(said.Reached, said.Heard, reached); said.Reached >= begun.End {
+		said.Heard = max(said.Heard, begun.End)
+	}
 	// The child may have finished before it learnt of a failure here.
 	return said, cmp.Or(context.Cause(ctx), err)
 }

@@ -48,12 +48,36 @@ type Options struct {
 	// Live is for a source that gives sound as it happens, and keeps it while Listen is busy.
 	// Recognition then runs ahead of need, and a partial result that is late is left out.
 	Live bool `json:"-"`
+	// Partner is set where oa speaks too.
+	Partner Partner `json:"-"`
 }
+
+// A Partner is oa's side of a conversation. It learns of every turn, even of one that causes no event. Its methods must not wait.
+type Partner interface {
+	// Voiced is told of each frame of speech. While it doubts that the turn is a person's, only words begin that.
+	Voiced() (doubts bool)
+	// Over comes before a turn's last event, and as soon as a turn is known not to be addressed to oa.
+	Over(said bool)
+	// Awake gives, once, a new time from now in which speech needs no wake phrase.
+	Awake() (length time.Duration, changed bool)
+}
+
+// alone is the partner of a listener that has none.
+type alone struct{}
+
+func (alone) Voiced() bool { return false }
+
+func (alone) Over(bool) {}
+
+func (alone) Awake() (time.Duration, bool) { return 0, false }
 
 // Listen calls emit, on its own goroutine, until the source or ctx ends. The source's
 // end, or its failure, also ends the turn that is open.
 func Listen(ctx context.Context, source audio.Reader, detector Detector, recognise Recogniser, options Options, emit func(Event)) error {
 	l := &listener{Options: options, recognise: recognise, emit: emit, phrase: split(options.WakePhrase), prompt: promptFor(options.WakePhrase)}
+	if l.Partner == nil {
+		l.Partner = alone{}
+	}
 	defer l.readers.Wait()
 	defer l.abandon()
 	for frame := make([]float32, Frame); ctx.Err() == nil; {

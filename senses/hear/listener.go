@@ -55,6 +55,9 @@ func (l *listener) tell(e Event) {
 
 func (l *listener) step(ctx context.Context, frame []float32, chance float32) error {
 	l.now++
+	if length, changed := l.Partner.Awake(); changed && len(l.phrase) > 0 && (length > 0 || l.awakeUntil > 0) {
+		l.awakeUntil = l.now + framesIn(max(0, length))
+	}
 	t := l.turn
 	if chance >= beginsAbove || t != nil && t.quiet == 0 && chance >= lastsAbove {
 		return l.voice(ctx, frame)
@@ -89,6 +92,7 @@ func (l *listener) voice(ctx context.Context, frame []float32) error {
 	}
 	t.audio, l.lead = append(append(t.audio, l.lead...), frame...), l.lead[:0]
 	t.voiced++
+	t.doubted = l.Partner.Voiced()
 	if !t.addressed && t.frames() >= wakeSpan {
 		l.read(ctx, t.audio, true)
 		words, err := l.await()
@@ -96,12 +100,14 @@ func (l *listener) voice(ctx context.Context, frame []float32) error {
 			return err
 		}
 		l.understand(words)
-		t.ignored = !t.addressed
+		if t.ignored = !t.addressed; t.ignored {
+			l.Partner.Over(false)
+		}
 	}
 	if !t.addressed {
 		return nil
 	}
-	if resumed || !t.begun && t.voiced >= leastVoiced {
+	if resumed || !t.begun && !t.doubted && t.voiced >= leastVoiced {
 		l.begin()
 	}
 	if t.frames() >= longest {
@@ -244,16 +250,17 @@ func (l *listener) finish() {
 	l.abandon()
 	l.turn = nil
 	said := t.text.Text != ""
+	l.Partner.Over(said)
 	if said {
 		l.tell(Event{Type: Heard, Final: true, Text: t.text.Text, Language: t.text.Language, Start: seconds(t.start), End: seconds(t.end)})
 	} else if t.begun {
 		l.tell(Event{Type: Dropped})
 	}
 	if said && len(l.phrase) > 0 {
-		l.awakeUntil = l.now + framesIn(l.FollowUp)
+		l.awakeUntil = max(l.awakeUntil, l.now+framesIn(l.FollowUp))
 	} else if t.woke {
 		// The phrase alone always leaves time to say the rest.
-		l.awakeUntil = l.now + framesIn(max(l.FollowUp, l.Pause))
+		l.awakeUntil = max(l.awakeUntil, l.now+framesIn(max(l.FollowUp, l.Pause)))
 	}
 }
 

@@ -77,3 +77,6 @@ func join(before, after string) string {
 	}
 	return strings.TrimSpace(before + " " + after)
 }
+
+// Plain returns the words of a text in lower case, without accents or punctuation.
+func Plain(text string) []string { return strings.Fields(spell(split(text), " ")) }

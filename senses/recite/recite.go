@@ -34,19 +34,41 @@ type Clause struct {
 	spoken.Clause
 	// From and To are its positions in the output.
 	From, To int
+	marks    []mark
 }
 
 // Progress is how far a text got.
 type Progress struct {
 	// Heard is the bytes of the text whose clauses were played to their end.
 	Heard int
+	// Reached is Heard and the whole words that were played of the next clause.
+	Reached int
 	// Played is in samples.
 	Played int
 }
 
+// A Follower is told how the speech goes on. Reached, which may be nil, gets Progress.Reached word by word.
+type Follower struct {
+	Begun   func(Clause)
+	Reached func(offset int)
+}
+
+func (f Follower) follow(ctx context.Context, out Output, clause Clause) error {
+	if f.Begun(clause); f.Reached == nil {
+		return nil
+	}
+	for _, m := range clause.marks {
+		if err := out.Wait(ctx, m.position); err != nil {
+			return err
+		}
+		f.Reached(m.offset)
+	}
+	return nil
+}
+
 // Say speaks the pieces of Markdown until their channel is closed, and then closes out.
 // The progress holds after an error too.
-func Say(ctx context.Context, pieces <-chan string, voice Voice, out Output, begun func(Clause)) (Progress, error) {
+func Say(ctx context.Context, pieces <-chan string, voice Voice, out Output, follower Follower) (Progress, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	// Even clauses of one word fill the lead before they fill this.
 	queued := make(chan Clause, 64)
@@ -73,7 +95,9 @@ func Say(ctx context.Context, pieces <-chan string, voice Voice, out Output, beg
 				}
 				// Only the last two can matter: the one that sounds, and the one before.
 				sounded = append(sounded[max(0, len(sounded)-1):], clause)
-				begun(clause)
+				if err := follower.follow(ctx, out, clause); err != nil {
+					return err
+				}
 			}
 		}
 	})
@@ -81,6 +105,11 @@ func Say(ctx context.Context, pieces <-chan string, voice Voice, out Output, beg
 	for _, clause := range sounded {
 		if clause.To <= progress.Played {
 			progress.Heard = clause.End
+		}
+		for _, m := range clause.marks {
+			if m.position <= progress.Played {
+				progress.Reached = m.offset
+			}
 		}
 	}
 	return progress, err
@@ -92,6 +121,8 @@ type recital struct {
 	queued chan<- Clause
 	// position is the end of what is queued.
 	position int
+	// unsaid is the text after the last clause.
+	unsaid []byte
 }
 
 func (r *recital) read(ctx context.Context, pieces <-chan string) error {
@@ -104,6 +135,7 @@ func (r *recital) read(ctx context.Context, pieces <-chan string) error {
 			if !more {
 				return r.queue(ctx, splitter.End())
 			}
+			r.unsaid = append(r.unsaid, piece...)
 			if err := r.queue(ctx, splitter.Add(piece)); err != nil {
 				return err
 			}
@@ -113,6 +145,8 @@ func (r *recital) read(ctx context.Context, pieces <-chan string) error {
 
 func (r *recital) queue(ctx context.Context, clauses []spoken.Clause) error {
 	for _, clause := range clauses {
+		source := string(r.unsaid[:clause.End-clause.Start])
+		r.unsaid = r.unsaid[len(source):]
 		if err := r.out.Wait(ctx, r.position-int(lead.Seconds())*r.voice.Rate); err != nil {
 			return err
 		}
@@ -126,7 +160,7 @@ func (r *recital) queue(ctx context.Context, clauses []spoken.Clause) error {
 		// A pause goes in with its clause, so that it passes while a slow writer finds the next.
 		r.out.Queue(append(samples, make([]float32, pause)...))
 		select {
-		case r.queued <- Clause{clause, r.position, r.position + len(samples)}:
+		case r.queued <- Clause{clause, r.position, r.position + len(samples), marksOf(clause, source, r.position, len(samples))}:
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -76,8 +76,8 @@ func TestSpeechStartsBeforeTheTextEndsAndHasNoGaps(t *testing.T) {
 		pieces, start := piecesOf("One, tw", "o. Three. Fo"), time.Now()
 		time.AfterFunc(time.Minute, func() { pieces <- "ur"; close(pieces) })
 		var began []int64
-		progress, err := Say(t.Context(), pieces, slowVoice(new(int)), new(player), func(Clause) { began = append(began, time.Since(start).Milliseconds()) })
-		if err != nil || progress != (Progress{len("One, two. Three. Four"), 12 * rate}) || !slices.Equal(began, []int64{501, 3501, 6501, 60501}) {
+		progress, err := Say(t.Context(), pieces, slowVoice(new(int)), new(player), Follower{Begun: func(Clause) { began = append(began, time.Since(start).Milliseconds()) }})
+		if err != nil || progress != (Progress{len("One, two. Three. Four"), len("One, two. Three. Four"), 12 * rate}) || !slices.Equal(began, []int64{501, 3501, 6501, 60501}) {
 			t.Errorf("clauses began at %v ms; %+v, %v", began, progress, err)
 		}
 	})
@@ -89,7 +89,7 @@ func TestAnInterruptionKeepsWhatWasHeard(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), after)
 			defer cancel()
 			out, made, start := new(player), 0, time.Now()
-			progress, err := Say(ctx, piecesOf(slices.Repeat([]string{"Step. "}, 100)...), slowVoice(&made), out, func(Clause) {})
+			progress, err := Say(ctx, piecesOf(slices.Repeat([]string{"Step. "}, 100)...), slowVoice(&made), out, Follower{Begun: func(Clause) {}})
 			if !errors.Is(err, context.DeadlineExceeded) || progress.Heard != heard || out.closed.Sub(start) != after || made > 9 {
 				t.Errorf("cut after %v: silent after %v with %d clauses made; %+v, %v", after, out.closed.Sub(start), made, progress, err)
 			}
@@ -100,7 +100,7 @@ func TestAnInterruptionKeepsWhatWasHeard(t *testing.T) {
 func TestAFailingVoiceEndsTheSpeech(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		out := new(player)
-		if _, err := Say(t.Context(), piecesOf("Fine. Cough. "), slowVoice(new(int)), out, func(Clause) {}); !errors.Is(err, errHoarse) || out.closed.IsZero() {
+		if _, err := Say(t.Context(), piecesOf("Fine. Cough. "), slowVoice(new(int)), out, Follower{Begun: func(Clause) {}}); !errors.Is(err, errHoarse) || out.closed.IsZero() {
 			t.Errorf("got %v", err)
 		}
 	})

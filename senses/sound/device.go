@@ -18,6 +18,8 @@ type Device struct {
 	card int
 	// serial is set for a device of the sound server, and changes when it is plugged in again.
 	serial string
+	// rate is set for an end of an echo canceller, which takes mono at any rate.
+	rate int
 }
 
 func kind(input bool) string {

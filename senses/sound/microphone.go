@@ -2,8 +2,10 @@ package sound
 
 import (
 	"context"
+	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -21,6 +23,8 @@ type Microphone struct {
 	done   chan struct{}
 	// arrived is signalled when heard has grown.
 	arrived chan struct{}
+
+	away atomic.Bool
 
 	mu       sync.Mutex
 	heard    []float32
@@ -64,6 +68,16 @@ func (m *Microphone) Read(samples []float32) (int, error) {
 	}
 }
 
+// Behind is how much sound waits to be read.
+func (m *Microphone) Behind() time.Duration {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return time.Duration(len(m.heard)) * time.Second / captureRate
+}
+
+// Away reports whether the device is gone for now.
+func (m *Microphone) Away() bool { return m.away.Load() }
+
 // Close returns when the device is released.
 func (m *Microphone) Close() error {
 	m.stop()
@@ -79,6 +93,12 @@ func (m *Microphone) run(ctx context.Context, s stream) {
 		if ctx.Err() != nil {
 			return
 		}
+		if errors.Is(err, errRewired) {
+			if s, err = m.open(); err == nil {
+				continue
+			}
+		}
+		m.away.Store(true)
 		m.notify("The microphone is gone: " + err.Error() + ". Waiting for it to come back.")
 		for err != nil {
 			if !sleep(ctx, retryTime) {
@@ -88,6 +108,7 @@ func (m *Microphone) run(ctx context.Context, s stream) {
 			m.keep(make([]float32, framesIn(retryTime, captureRate)))
 			s, err = m.open()
 		}
+		m.away.Store(false)
 		m.notify("The microphone is back.")
 	}
 }

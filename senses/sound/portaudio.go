@@ -15,8 +15,6 @@ import (
 const (
 	inputBuffer  = 500 * time.Millisecond
 	outputBuffer = 200 * time.Millisecond
-	// plugCheck is how often the sound server is asked whether a named device is still there.
-	plugCheck = 2 * time.Second
 )
 
 // Devices lists the speakers and microphones. Having none is an error.
@@ -37,17 +35,18 @@ func Devices() ([]Device, error) {
 // OpenMicrophone records until ctx ends or it is closed. The name is a device's, or a part of one, or "" for the default.
 // notify, which may be nil, gets a sentence for the user when the device goes or comes back, or sound is dropped.
 func OpenMicrophone(ctx context.Context, name string, notify func(string)) (*Microphone, error) {
-	return newMicrophone(ctx, func() (stream, error) {
-		s, err := open(name, true)
-		if err != nil {
-			return nil, err
-		}
-		if err := s.start(); err != nil {
-			s.close()
-			return nil, fmt.Errorf("start the microphone: %w; %s", err, repair())
-		}
-		return s, nil
-	}, notify)
+	return newMicrophone(ctx, func() (stream, error) { return started(open(name, true)) }, notify)
+}
+
+func started(s stream, err error) (stream, error) {
+	if err != nil {
+		return nil, err
+	}
+	if err := s.start(); err != nil {
+		s.close()
+		return nil, fmt.Errorf("start the microphone: %w; %s", err, repair())
+	}
+	return s, nil
 }
 
 // OpenSpeaker opens a device, named as for OpenMicrophone, for sound of the given rate.
@@ -72,13 +71,18 @@ type portStream struct {
 }
 
 func open(name string, input bool) (stream, error) {
+	return openFound(func() (Device, error) { return choose(list(input, name != ""), name, input) })
+}
+
+// openFound calls find while the library is open.
+func openFound(find func() (Device, error)) (stream, error) {
 	library.Lock()
 	defer library.Unlock()
 	if err := initialise(); err != nil {
 		return nil, err
 	}
 	s := new(portStream)
-	d, err := choose(list(input, name != ""), name, input)
+	d, err := find()
 	if err == nil {
 		s.port, err = connect(d)
 	}
@@ -89,11 +93,7 @@ func open(name string, input bool) (stream, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	s.stopWatching = stop
 	if d.serial != "" {
-		go func() {
-			for !s.gone.Load() && sleep(ctx, plugCheck) {
-				s.gone.Store(d.unplugged())
-			}
-		}()
+		go func() { s.gone.Store(watch(ctx, d.unplugged)) }()
 	}
 	return s, nil
 }
@@ -106,6 +106,9 @@ func connect(d Device) (p port, err error) {
 		buffer = inputBuffer
 	}
 	rate, most := formatOf(d.card, d.Input)
+	if d.rate != 0 {
+		rate, most = d.rate, 1
+	}
 	for _, channels := range slices.Compact([]int{min(2, most), most}) {
 		if p, err = openPort(d, rate, channels, buffer); err == nil {
 			return p, nil

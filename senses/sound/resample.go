@@ -57,6 +57,9 @@ func (r *resampler) convert(out, in []float32) []float32 {
 	return out
 }
 
+// reset silences the input that is held.
+func (r *resampler) reset() { clear(r.held) }
+
 // dot keeps four sums, so that no addition waits for the one before.
 func dot(taps, samples []float32) float32 {
 	var a, b, c, d float32

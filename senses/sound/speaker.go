@@ -12,10 +12,13 @@ const (
 	// runOut is the silence that pushes the last of the sound through the mixer behind the device's buffer.
 	runOut = 100 * time.Millisecond
 	// speakerRetries is how often a lost speaker is looked for before the sound is given up.
-	speakerRetries = 10
+	speakerRetries = 11
 )
 
-var errClosed = errors.New("the speaker is closed")
+var (
+	errClosed = errors.New("the speaker is closed")
+	errCut    = errors.New("the sound was cut")
+)
 
 // A Speaker plays mono sound in the order in which it is queued. Positions count the
 // queued samples, and not the silence between them. With nothing to play it costs nothing.
@@ -31,6 +34,9 @@ type Speaker struct {
 	played   int
 	running  bool
 	err      error
+	// cuts counts the calls of Cut, and wake ends the device's wait for one.
+	cuts int
+	wake context.CancelFunc
 	// changed is closed, and replaced, when any of those has changed.
 	changed chan struct{}
 }
@@ -41,7 +47,7 @@ func newSpeaker(open opener, rate int) (*Speaker, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Speaker{open: open, rate: rate, stop: stop, done: make(chan struct{}), changed: make(chan struct{})}
+	s := &Speaker{open: open, rate: rate, stop: stop, wake: func() {}, done: make(chan struct{}), changed: make(chan struct{})}
 	go s.run(ctx, device)
 	return s, nil
 }
@@ -59,6 +65,15 @@ func (s *Speaker) Wait(ctx context.Context, position int) error {
 // Drain returns when all has been played, and closing would cut nothing off.
 func (s *Speaker) Drain(ctx context.Context) error {
 	return s.until(ctx, func() bool { return len(s.unplayed) == 0 && !s.running })
+}
+
+// Cut silences the speaker, drops what is queued, and returns the position that the next sound will have. It does not wait.
+func (s *Speaker) Cut() (played int) {
+	s.change(func() {
+		s.unplayed, s.cuts, played = nil, s.cuts+1, s.played
+		s.wake()
+	})
+	return played
 }
 
 // Close silences the speaker at once, and returns how many samples it has played.
@@ -104,9 +119,13 @@ func (s *Speaker) run(ctx context.Context, device stream) {
 		device.close()
 		if s.played > before {
 			retries = speakerRetries
+		} else if retries < speakerRetries {
+			sleep(ctx, retryTime)
 		}
-		for ; err != nil && retries > 0 && sleep(ctx, retryTime); retries-- {
+		// A device that went and came back while nothing was played is there at once.
+		for wait := time.Duration(0); err != nil && retries > 0 && ctx.Err() == nil && sleep(ctx, wait); retries-- {
 			device, err = s.open()
+			wait = retryTime
 		}
 		if err == nil {
 			continue
@@ -127,13 +146,17 @@ func (s *Speaker) serve(ctx context.Context, device stream) error {
 		if err := s.until(ctx, func() bool { return len(s.unplayed) > 0 }); err != nil {
 			return err
 		}
-		s.change(func() { s.running = true })
-		if err := device.start(); err != nil {
-			return err
+		uncut, wake := context.WithCancel(ctx)
+		var cuts int
+		s.change(func() { s.running, s.wake, cuts = true, wake, s.cuts })
+		err := device.start()
+		if err == nil {
+			err = s.play(uncut, device, converter, cuts)
+			device.abort()
 		}
-		err := s.play(ctx, device, converter)
-		device.abort()
-		if err != nil {
+		if wake(); errors.Is(err, errCut) {
+			converter.reset()
+		} else if err != nil {
 			return err
 		}
 		s.change(func() { s.running = false })
@@ -144,7 +167,7 @@ func (s *Speaker) serve(ctx context.Context, device stream) error {
 type parcel struct{ frames, samples int }
 
 // play feeds the device until the queue has run out.
-func (s *Speaker) play(ctx context.Context, device stream, converter *resampler) error {
+func (s *Speaker) play(ctx context.Context, device stream, converter *resampler, cuts int) error {
 	rate, channels := device.format()
 	var (
 		parcels           []parcel
@@ -162,6 +185,10 @@ func (s *Speaker) play(ctx context.Context, device stream, converter *resampler)
 		}
 		var n int
 		s.change(func() {
+			if s.cuts != cuts {
+				err = errCut
+				return
+			}
 			s.unplayed, s.played, sent = s.unplayed[heard:], s.played+heard, sent-heard
 			n = copy(next, s.unplayed[sent:])
 		})

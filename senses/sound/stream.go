@@ -19,6 +19,8 @@ const (
 var (
 	errStalled   = errors.New("it stopped answering")
 	errUnplugged = errors.New("it was unplugged")
+	// errRewired asks for a stream to be opened again, since another device now serves for it.
+	errRewired = errors.New("the sound devices have changed")
 )
 
 // A stream is an open device, for one goroutine.

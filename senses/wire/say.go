@@ -29,6 +29,8 @@ type SayEvent struct {
 	Utterance uint64  `json:"utterance,omitempty"`
 	Clause    *Clause `json:"clause,omitempty"`
 	Sound     *Sound  `json:"sound,omitempty"`
+	// Reached is Said.Reached so far, for a caller that may never get the result.
+	Reached int `json:"reached,omitempty"`
 }
 
 // A Clause has just begun to sound.

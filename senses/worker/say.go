@@ -11,6 +11,7 @@ import (
 	"github.com/oa/oa/senses/ort"
 	"github.com/oa/oa/senses/piper"
 	"github.com/oa/oa/senses/recite"
+	"github.com/oa/oa/senses/room"
 	"github.com/oa/oa/senses/sound"
 	"github.com/oa/oa/senses/wire"
 )
@@ -28,6 +29,15 @@ type utterance struct {
 
 func (w *worker) voice(parts wire.Parts) (*piper.Voice, error) {
 	return model(w, parts, parts.Voice, func(rt *ort.Runtime) (*piper.Voice, error) { return piper.Open(rt, parts.Voice, parts.Espeak) })
+}
+
+// warmVoice says a word to nobody, since a model's first run is its slowest.
+func (w *worker) warmVoice(ctx context.Context, parts wire.Parts) error {
+	v, err := w.voice(parts)
+	if err == nil {
+		_, _, err = v.Synthesise(ctx, "All is ready.", piper.Manner{Speed: 1})
+	}
+	return err
 }
 
 func (w *worker) say(ctx context.Context, r wire.SayRequest, emit func(wire.SayEvent)) (wire.Said, error) {
@@ -48,12 +58,6 @@ func (w *worker) say(ctx context.Context, r wire.SayRequest, emit func(wire.SayE
 	// The voice loads while the device opens.
 	loaded := sync.OnceValues(func() (*piper.Voice, error) { return w.voice(r.Parts) })
 	go func() { _, _ = loaded() }()
-	var out recite.Output = &recorder{rate: rate, emit: emit}
-	if !r.Record {
-		if out, err = sound.OpenSpeaker(r.Device, rate); err != nil {
-			return wire.Said{}, err
-		}
-	}
 	voice := recite.Voice{Language: config.Espeak.Voice, Rate: rate, Synthesise: func(ctx context.Context, text string) ([]float32, int, error) {
 		v, err := loaded()
 		if err != nil {
@@ -62,10 +66,29 @@ func (w *worker) say(ctx context.Context, r wire.SayRequest, emit func(wire.SayE
 		return v.Synthesise(ctx, text, manner)
 	}}
 	seconds := func(samples int) float64 { return float64(int64(samples)*1000/int64(rate)) / 1000 }
-	progress, err := recite.Say(ctx, u.pieces, voice, out, func(c recite.Clause) {
+	follower := recite.Follower{Begun: func(c recite.Clause) {
 		emit(wire.SayEvent{Clause: &wire.Clause{Text: c.Text, Start: c.Start, End: c.End, At: seconds(c.From), Seconds: seconds(c.To - c.From)}})
-	})
-	return wire.Said{Heard: progress.Heard, Seconds: seconds(progress.Played)}, err
+	}}
+	if !r.Record {
+		follower.Reached = func(offset int) { emit(wire.SayEvent{Reached: offset}) }
+	}
+	var progress recite.Progress
+	switch talk := w.talk.Load(); {
+	case r.Record:
+		progress, err = recite.Say(ctx, u.pieces, voice, &recorder{rate: rate, emit: emit}, follower)
+	case talk != nil:
+		progress, err = talk.room.Say(ctx, u.pieces, voice, follower)
+	default:
+		var speaker *sound.Speaker
+		if speaker, err = sound.OpenSpeaker(r.Device, rate); err == nil {
+			progress, err = recite.Say(ctx, u.pieces, voice, speaker, follower)
+		}
+	}
+	said := wire.Said{Heard: progress.Heard, Reached: progress.Reached, Seconds: seconds(progress.Played)}
+	if errors.Is(err, room.ErrInterrupted) {
+		said.Interrupted, err = true, nil
+	}
+	return said, err
 }
 
 var errOver = errors.New("the utterance is over")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/oa/oa/internal/version"
 	"github.com/oa/oa/senses/ort"
@@ -18,6 +19,9 @@ const mostThreads = 8
 type worker struct {
 	shelf      shelf
 	utterances utterances
+	// taken is set from the start of a Listen with a Room, and talk once that is open.
+	taken atomic.Bool
+	talk  atomic.Pointer[conversation]
 }
 
 // Serve answers requests until they end.
@@ -32,6 +36,8 @@ func Serve(requests io.Reader, replies io.Writer) {
 		wire.Handle(wire.Devices, devices),
 		wire.Handle(wire.Say, w.say),
 		wire.Handle(wire.SayMore, w.sayMore),
+		wire.Handle(wire.Attune, w.attune),
+		wire.Handle(wire.Cue, w.cue),
 	)
 }
 
@@ -54,7 +60,7 @@ func model[T any](w *worker, parts wire.Parts, path string, open func(rt *ort.Ru
 	return keep(&w.shelf, path, func() (T, error) { return open(rt) })
 }
 
-func (w *worker) load(_ context.Context, parts wire.Parts, _ func(wire.None)) (wire.None, error) {
+func (w *worker) load(ctx context.Context, parts wire.Parts, _ func(wire.None)) (wire.None, error) {
 	_, err := w.runtime(parts)
 	if err == nil && parts.Whisper != "" {
 		_, err = w.recogniser(parts)
@@ -66,7 +72,7 @@ func (w *worker) load(_ context.Context, parts wire.Parts, _ func(wire.None)) (w
 		}
 	}
 	if err == nil && parts.Voice != "" {
-		_, err = w.voice(parts)
+		err = w.warmVoice(ctx, parts)
 	}
 	return wire.None{}, err
 }
