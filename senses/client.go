@@ -72,6 +72,9 @@ func (c *Client) link(caller *feature.Caller, found kit) Link {
 	return Link{Parts: found.Parts, client: c, program: found.program, environ: environ}
 }
 
+// Pid returns the process id of a running child, or 0.
+func (l Link) Pid() int { return l.client.pid() }
+
 // childEnviron leads to the caller's sound server, and holds none of its keys.
 func childEnviron(c *feature.Caller) []string {
 	_, login := secrets.ToolEnviron(c.Environ)

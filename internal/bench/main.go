@@ -27,6 +27,9 @@ type bench struct {
 	repository         string
 	seed               uint64
 
+	talkTime   time.Duration
+	generating bool
+
 	// work is a scratch folder, and cache is oa's own.
 	work, cache string
 	report      report
@@ -52,6 +55,7 @@ func parts() []part {
 		{"tasks", "creations, edits and repairs by the real model", (*bench).tasks},
 		{"tools", "finding tools against declaring them, on the real model", (*bench).tools},
 		{"speaking", "how well oa's speech is understood, and how soon it starts and stops", (*bench).speaking},
+		{"echo", "speaking and listening at once, with the speaker fed back, on OA_CORPUS", (*bench).echo},
 	}
 }
 
@@ -83,6 +87,10 @@ func (b *bench) parse(args []string) (chosen []part, err error) {
 	flags.IntVar(&b.every, "every", 1, "in the listening and names parts, take only every `n`th clip")
 	flags.Uint64Var(&b.seed, "seed", 5, "the `number` that chooses where the listening part splices pauses in, and what the names part draws")
 	flags.StringVar(&b.repository, "repository", "", "in the names part, draw from this `folder`")
+	flags.IntVar(&b.every, "every", 1, "in the listening part, take only every `n`th clip")
+	flags.Uint64Var(&b.seed, "seed", 5, "in the listening part, the `number` that chooses where pauses are spliced in")
+	flags.DurationVar(&b.talkTime, "talk-time", 5*time.Minute, "the `time` that oa talks to itself in the echo part")
+	flags.BoolVar(&b.generating, "generating", false, "run the echo part while the real model is generating")
 	flags.Usage = func() {
 		fmt.Print("Usage: scripts/bench [flags] [PART…]\n\nParts:\n")
 		for _, p := range parts() {

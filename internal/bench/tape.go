@@ -84,19 +84,21 @@ func splice(sound []float32, random *rand.Rand) (spliced []float32, ok bool) {
 	return slices.Concat(sound[:at], make([]float32, audio.SampleRate), sound[at:]), true
 }
 
+// speechLevel is the amplitude of the loud ticks.
+func speechLevel(sound []float32) float64 {
+	var sum, count float64
+	marks := loud(sound)
+	for i, power := range powers(sound) {
+		if marks[i] {
+			sum, count = sum+power, count+1
+		}
+	}
+	return math.Sqrt(sum / count)
+}
+
 // mix adds noise at 10 dB below the speech, each measured over its loud ticks.
 func mix(speech, noise []float32) []float32 {
-	level := func(sound []float32) float64 {
-		var sum, count float64
-		marks := loud(sound)
-		for i, power := range powers(sound) {
-			if marks[i] {
-				sum, count = sum+power, count+1
-			}
-		}
-		return math.Sqrt(sum / count)
-	}
-	gain := float32(level(speech) / level(noise) / math.Sqrt(10))
+	gain := float32(speechLevel(speech) / speechLevel(noise) / math.Sqrt(10))
 	mixed := slices.Clone(speech)
 	for i := range mixed {
 		mixed[i] += gain * noise[i%len(noise)]
