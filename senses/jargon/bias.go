@@ -3,10 +3,10 @@ package jargon
 import "strings"
 
 // Bias returns how much a recogniser should favour a piece of text after what it has written, from 0 to 1.
-// The function is for one goroutine, and nil if there are no names.
-func (n *Names) Bias() func(written, piece string) float32 {
+// It leaves alone the place of the wake phrase, if there is one. The function is for one goroutine, and nil if there are no names.
+func (n *Names) Bias(wakePhrase string) func(written, piece string) float32 {
 	k := n.now()
-	if len(k.vocabulary.names)+len(k.project.table.names) == 0 {
+	if k.isEmpty() {
 		return nil
 	}
 	var last string
@@ -14,6 +14,9 @@ func (n *Names) Bias() func(written, piece string) float32 {
 	// due says that a name is likely to come next.
 	var due bool
 	return func(written, piece string) float32 {
+		if wakePhrase != "" && len(written) < len(" Okay ")+len(wakePhrase)-1 {
+			return 0
+		}
 		if written != last {
 			last, begun = written, k.begun(written)
 			word := plain(written[strings.LastIndexByte(written, ' ')+1:])

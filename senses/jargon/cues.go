@@ -7,13 +7,16 @@ import (
 	"unicode"
 )
 
+// longName is the weight of a sound that plain speech will hardly have by chance.
+const longName = 110
+
 // meant reports whether the speaker meant the name. The more shows that they meant one, the worse it may fit.
 func (m match) meant(inEnglish bool) bool {
 	words := m.words()
 	if m.name.form == correction {
 		return m.cost == 0
 	}
-	if words[0].text == clitic || m.cost > 0 && m.isNew() || slices.ContainsFunc(words[:len(words)-1], m.endsSentence) {
+	if !m.isWhole() || m.cost > 0 && m.isNew() {
 		return false
 	}
 	dotted := slices.ContainsFunc(words, func(t token) bool { return t.dotted })
@@ -57,8 +60,13 @@ func hasExtension(t token) bool {
 	return listed(codeExtensions+otherExtensions, extensionOf(t.text))
 }
 
-// endsSentence reports whether a token inside the span closes a sentence, as the "U." of spelt letters does not.
-func (m match) endsSentence(t token) bool { return t.last && len(t.letters) > 1 }
+// isWhole is false if the name would swallow an 's, a flag's dashes or the end of a sentence, which the "U." of spelt letters is not.
+func (m match) isWhole() bool {
+	words := m.words()
+	first, last := words[0], words[len(words)-1]
+	return first.text != clitic && !strings.HasPrefix(first.text, "-") && (last.text != clitic || strings.HasSuffix(m.name.letters, "s")) &&
+		(m.weight >= longName || !slices.ContainsFunc(words[:len(words)-1], func(t token) bool { return t.last && len(t.letters) > 1 }))
+}
 
 // isNew reports whether the span names something that is yet to be made, and so is no slip for a name that exists.
 func (s span) isNew() bool {
@@ -120,7 +128,7 @@ func (m match) evidence() (points int) {
 		sort = place
 	}
 	named := listed(" called named ", before.letters) && m.before(2).is(sort)
-	labelled := named || after.is(sort) && !first.is(determiner) || before.is(sort) && m.before(2).is(determiner) && !first.is(grammar&^link)
+	labelled := named || after.is(sort) && !first.is(determiner) || before.is(sort) && m.before(2).is(determiner) && (!first.is(grammar) || first.is(verb))
 	switch {
 	case m.name.form == term:
 		return m.evidenceOfTerm(rare)
@@ -128,7 +136,7 @@ func (m match) evidence() (points int) {
 		return 0
 	case !compound && m.name.form == fileName:
 		// "Read me" and "make file" are names only where a noun belongs.
-		if labelled || before.is(determiner|preposition|slot) && !after.is(determiner) || len(words) == 1 && m.cost == 0 {
+		if labelled || (before.is(determiner) || before.is(preposition|slot) && !first.is(grammar)) && !after.is(determiner) || len(words) == 1 && m.cost == 0 {
 			return 1
 		}
 		return 0
@@ -142,14 +150,22 @@ func (m match) evidence() (points int) {
 		return 0
 	}
 	points += m.position()
+	if len(words) >= 4 && !slices.ContainsFunc(words, func(t token) bool { return t.is(determiner) }) {
+		points++
+	}
+	if m.weight >= longName {
+		points++
+	}
 	// The recogniser gives capitals to what it takes for a name.
 	if m.first > 0 && len(words) > 1 && !slices.ContainsFunc(words, func(t token) bool { return t.text == strings.ToLower(t.text) }) {
 		points++
 	}
-	if rare && (points > 0 || m.cost == 0) {
+	// Two words can be plain English though one is rare: "in tmux", "the wake phrase", "guard git".
+	alone := len(words) != 2 || before.text != "" && !before.is(determiner) && !first.is(grammar) || before.text == "" && after.text == ""
+	if rare && (points > 0 || m.cost == 0 && alone) {
 		points++
 	}
-	if len(words) >= 3 && points > 0 && m.cost < m.weight/8 || len(words) >= 5 {
+	if len(words) >= 3 && points > 0 && m.cost < m.weight/8 {
 		points++
 	}
 	return points
@@ -179,7 +195,7 @@ func (m match) position() (points int) {
 		points = 2
 	case before.is(slot | preposition), listed(" defined declared ", after.letters) && m.first > 0:
 		points = 1
-	case before.is(determiner) && first.is(verb) && (after.text == "" || after.is(grammar)):
+	case before.is(determiner) && first.is(verb) && !first.is(link) && (after.text == "" || after.is(grammar)):
 		return 1
 	default:
 		return 0
@@ -197,7 +213,7 @@ func (m match) position() (points int) {
 		points++
 	case isGerund(last.letters) && points == 2 && len(words) == 2:
 		points = 0
-	case first.is(grammar), last.is(grammar | mass), points == 1 && needsNoArticle(last.letters):
+	case first.is(grammar), last.is(grammar), last.is(mass) && len(words) < 4, points == 1 && needsNoArticle(last.letters):
 		points--
 	}
 	return points

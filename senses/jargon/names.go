@@ -29,6 +29,8 @@ type known struct {
 
 func (k known) tables() [2]*table { return [...]*table{k.vocabulary, k.project.table} }
 
+func (k known) isEmpty() bool { return len(k.vocabulary.names)+len(k.project.table.names) == 0 }
+
 func unread(root string) *project { return &project{root: root, table: new(table)} }
 
 // New returns Names that knows none.

@@ -45,10 +45,10 @@ func (n *Names) texts() (texts []string) {
 
 func sample(t testing.TB) *Names {
 	return New().learn(t, wire.Jargon{Project: write(t, t.TempDir(), map[string]string{
-		"README.md": "", "Makefile": "", ".gitignore": "", "package.json": "", "lib/main.go": "", "users.go": "", "stacks_test.go": "", "nav-bar.css": ".side-panel {}",
+		"README.md": "", "Makefile": "", "TODO": "", ".gitignore": "", "package.json": "", "lib/main.go": "", "users.go": "", "stacks_test.go": "", "nav-bar.css": ".side-panel {}",
 		"web/auth.ts": "function getUserById() {}\nclass TokenStore {}\nconst tokenStore = tokenStore || tokenStore, MAX_RETRY_COUNT = 3",
 		"src/main.go": "func runTests(); func readFile(); var ErrFix; func Stop(); func goToSleep(); func runAllTests(); func parseHTTPURL()\n" +
-			"func sha256Sum(); var errorHandling, fixError, errMsg, userInput\nfunc (s *S) Unmarshal()",
+			"func sha256Sum(); var errorHandling, fixError, errMsg, userInput, doSomething, isNew\nfunc (s *S) Unmarshal()",
 		"tools/build_env.py": "def load_config():\ndef loadConfig(): loadConfig()\ndef combine_headers():",
 	})})
 }
@@ -103,7 +103,7 @@ func TestPlainSpeechSurvives(t *testing.T) {
 	for _, said := range []string{
 		"", "Run the tests.", "Run tests.", "Run all tests.", "Read the file and fix the error.", "Stop.", "Please stop.", "Go to sleep.",
 		"Read me the error.", "Can you read me that?", "I want to run tests.", "Refactor error handling.", "Check for user input.",
-		"Tell me what you read. File it.", "Show the error message.", "Make a file.",
+		"Tell me what you read. File it.", "Show the error message.", "Make a file.", "Rename this variable to something.", "Go on to do so.", "Pass --run-tests to it.", "Take a file that is new.",
 		// These name what the project lacks.
 		"Create a file called user.go.", "Rename users.go to user.go.", "Open auth.js.", "Open sample_test.go.",
 	} {
@@ -124,7 +124,7 @@ func TestAnyTextIsSafe(t *testing.T) {
 		if got := names.Resolve(text, "en"); (got == "") != (text == "") {
 			t.Errorf("%q became %q", text, got)
 		}
-		if favour := names.Bias()(text, " "+word.Draw(t, "piece")); favour < 0 || favour > 1 {
+		if favour := names.Bias("")(text, " "+word.Draw(t, "piece")); favour < 0 || favour > 1 {
 			t.Errorf("the favour is %v", favour)
 		}
 		if lettersOf(text) != "" && !SoundAlike(text, text) {
@@ -217,10 +217,13 @@ func TestVocabularyResolves(t *testing.T) {
 }
 
 func TestBiasFavoursWhatGoesOnWithAName(t *testing.T) {
-	if New().Bias() != nil {
+	if New().Bias("") != nil {
 		t.Error("there is a bias with no names")
 	}
-	bias := sample(t).Bias()
+	bias := sample(t).Bias("")
+	if waking := sample(t).Bias("Arthur."); waking(" Hey", " auth") != 0 || waking(" Hey Arthur, open", " auth") == 0 {
+		t.Error("the bias does not begin right after the wake phrase")
+	}
 	for _, c := range [][3]string{{" Explain combine", " headers", " hitters"}, {" Open", " auth", " off"}, {" Open main.", "go", "co"}, {" Open build", " env", " and"}} {
 		if right, wrong := bias(c[0], c[1]), bias(c[0], c[2]); right <= 0 || wrong != 0 {
 			t.Errorf("after %q, %q has %v and %q has %v", c[0], c[1], right, c[2], wrong)

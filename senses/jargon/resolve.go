@@ -32,7 +32,7 @@ func (m match) gain() int {
 // Resolve puts names in place of their spoken forms. Language is the code of the text's, or "" if that is not known.
 func (n *Names) Resolve(text, language string) string {
 	k := n.now()
-	if len(k.vocabulary.names)+len(k.project.table.names) == 0 {
+	if text == "" || k.isEmpty() {
 		return text
 	}
 	tokens := tokensOf(text)
@@ -95,6 +95,10 @@ func (t *table) alike(stretch span) (matches []match) {
 				// Spelling is a second opinion, since the sounds are only guessed from it. No sound is as sure as the very letters.
 				const letter = 6
 				spelt := letter * levenshtein.ComputeDistance(m.letters(), n.letters)
+				if strings.ContainsAny(n.letters, "0123456789") {
+					// A digit is short to write and long to say.
+					spelt = max(spelt, m.cost/2)
+				}
 				m.cost = 1 + (7*min(m.cost, spelt)+max(m.cost, spelt))/8
 				matches = append(matches, m)
 			}

@@ -24,7 +24,7 @@ func tokensOf(text string) (tokens []token) {
 	at := 0
 	for field := range strings.FieldsSeq(text) {
 		at += strings.Index(text[at:], field)
-		bare := strings.TrimLeftFunc(field, func(r rune) bool { return !isWordRune(r) && r != '.' && r != '_' })
+		bare := strings.TrimLeftFunc(field, func(r rune) bool { return !isWordRune(r) && r != '.' && r != '_' && r != '-' })
 		t := token{start: at + len(field) - len(bare)}
 		t.text = strings.TrimRightFunc(bare, func(r rune) bool { return !isWordRune(r) && r != '_' })
 		// The recogniser likes a comma in "who calls, get user".

@@ -3,7 +3,9 @@
 package worker
 
 import (
+	"cmp"
 	"context"
+	"sync/atomic"
 
 	"github.com/oa/oa/senses/hear"
 	"github.com/oa/oa/senses/jargon"
@@ -17,6 +19,8 @@ type ear struct {
 	names *jargon.Names
 	// waits is for a recording, which is to give the same words every time.
 	waits bool
+	// language is that of the latest words. Only a final event has its own.
+	language atomic.Pointer[string]
 }
 
 func (w *worker) ear(r wire.ListenRequest) (*ear, error) {
@@ -26,7 +30,8 @@ func (w *worker) ear(r wire.ListenRequest) (*ear, error) {
 	}
 	// A child has one listener at a time. The next finds the project read already.
 	names, _ := keep(&w.shelf, "", func() (*jargon.Names, error) { return jargon.New(), nil })
-	e := &ear{model, names, r.Input != ""}
+	e := &ear{model: model, names: names, waits: r.Input != ""}
+	e.language.Store(new(string))
 	e.expect(r.Jargon)
 	return e, model.CheckLanguage(r.Options.Language)
 }
@@ -40,7 +45,10 @@ func (e *ear) recognise(ctx context.Context, samples []float32, h hear.Hints) (h
 			return hear.Words{}, err
 		}
 	}
-	result, err := e.model.Recognise(ctx, samples, whisper.Options{Language: h.Language, Prompt: h.Prompt, Bias: e.names.Bias(), Draft: h.Draft})
+	result, err := e.model.Recognise(ctx, samples, whisper.Options{Language: h.Language, Prompt: h.Prompt, Bias: e.names.Bias(h.Prompt), Draft: h.Draft})
+	if result.Language != "" {
+		e.language.Store(&result.Language)
+	}
 	return hear.Words{Text: result.Text, Language: result.Language}, err
 }
 
@@ -49,6 +57,6 @@ func (e *ear) resolve(event hear.Event) hear.Event {
 	if event.Final {
 		event.Verbatim = event.Text
 	}
-	event.Text = e.names.Resolve(event.Text, event.Language)
+	event.Text = e.names.Resolve(event.Text, cmp.Or(event.Language, *e.language.Load()))
 	return event
 }
