@@ -87,7 +87,6 @@ func (b *bench) parse(args []string) (chosen []part, err error) {
 	flags.IntVar(&b.every, "every", 1, "in the listening and names parts, take only every `n`th clip")
 	flags.Uint64Var(&b.seed, "seed", 5, "the `number` that chooses where the listening part splices pauses in, and what the names part draws")
 	flags.StringVar(&b.repository, "repository", "", "in the names part, draw from this `folder`")
-	flags.Uint64Var(&b.seed, "seed", 5, "in the listening part, the `number` that chooses where pauses are spliced in")
 	flags.DurationVar(&b.talkTime, "talk-time", 5*time.Minute, "the `time` that oa talks to itself in the echo part")
 	flags.BoolVar(&b.generating, "generating", false, "run the echo part while the real model is generating")
 	flags.Usage = func() {
