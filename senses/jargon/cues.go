@@ -7,8 +7,12 @@ import (
 	"unicode"
 )
 
-// longName is the weight of a sound that plain speech will hardly have by chance.
-const longName = 110
+const (
+	// longName is the weight of a sound that plain speech will hardly have by chance.
+	longName = 110
+	// worstSlip is the cost of a whole word. What differs by more is another name, however long it is.
+	worstSlip = 32
+)
 
 // meant reports whether the speaker meant the name. The more shows that they meant one, the worse it may fit.
 func (m match) meant(inEnglish bool) bool {
@@ -16,7 +20,7 @@ func (m match) meant(inEnglish bool) bool {
 	if m.name.form == correction {
 		return m.cost == 0
 	}
-	if !m.isWhole() || m.cost > 0 && m.isNew() {
+	if !m.isWhole() || m.cost > worstSlip || m.cost > 0 && m.isNew() {
 		return false
 	}
 	dotted := slices.ContainsFunc(words, func(t token) bool { return t.dotted })
@@ -136,6 +140,9 @@ func (m match) evidence() (points int) {
 		return 0
 	case !compound && m.name.form == fileName:
 		// "Read me" and "make file" are names only where a noun belongs.
+		if isEveryday(m.name.said) && !labelled {
+			return 0
+		}
 		if labelled || (before.is(determiner) || before.is(preposition|slot) && !first.is(grammar)) && !after.is(determiner) || len(words) == 1 && m.cost == 0 {
 			return 1
 		}
@@ -146,7 +153,7 @@ func (m match) evidence() (points int) {
 		return 2
 	case labelled, slices.ContainsFunc(words, isJoined):
 		points = 3
-	case first.is(determiner | pronoun), last.is(determiner | pronoun):
+	case first.is(determiner|pronoun) && !m.mishearsStart(), last.is(determiner | pronoun):
 		return 0
 	}
 	points += m.position()
@@ -169,6 +176,12 @@ func (m match) evidence() (points int) {
 		points++
 	}
 	return points
+}
+
+// mishearsStart reports whether the first word is only a syllable of the name, as in "the fault link" for defaultLink.
+func (m match) mishearsStart() bool {
+	const slip = 9
+	return m.cost <= slip && m.end-m.first > 2 && wordsOf(m.name.said)[0] != m.tokens[m.first].letters
 }
 
 func (m match) evidenceOfTerm(rare bool) int {
@@ -209,14 +222,20 @@ func (m match) position() (points int) {
 		points--
 	}
 	switch {
-	case first.is(verb) && (!first.is(link) || points > 1):
+	case first.is(verb) && (!first.is(link) || points > 1), m.soundsLikeVerb():
 		points++
 	case isGerund(last.letters) && points == 2 && len(words) == 2:
 		points = 0
-	case first.is(grammar), last.is(grammar), last.is(mass) && len(words) < 4, points == 1 && needsNoArticle(last.letters):
+	case first.is(grammar) && !m.mishearsStart(), last.is(grammar), last.is(mass) && len(words) < 3, points == 1 && needsNoArticle(last.letters):
 		points--
 	}
 	return points
+}
+
+// soundsLikeVerb reports whether the name begins with a verb that was written as its twin, such as "right".
+func (m match) soundsLikeVerb() bool {
+	word, first := wordsOf(m.name.said)[0], m.tokens[m.first]
+	return word != first.letters && classOf(word)&verb != 0 && soundOf(word) == first.sound
 }
 
 func needsNoArticle(word string) bool {
@@ -233,9 +252,11 @@ func (m match) fit() (points int) {
 	said := func(list string) bool {
 		return listed(list, m.after().letters) || listed(list, m.before(1).letters) || m.before(1).letters == "called" && listed(list, m.before(2).letters)
 	}
+	underscore := slices.ContainsFunc(m.words(), func(t token) bool { return strings.EqualFold(t.text, "underscore") })
 	for _, fits := range [...]bool{
 		m.name.form == term,
-		strings.Contains(m.name.text, "_") && slices.ContainsFunc(m.words(), func(t token) bool { return strings.EqualFold(t.text, "underscore") }),
+		strings.Contains(m.name.text, "_") && underscore,
+		strings.HasPrefix(m.name.text, "_") == (strings.EqualFold(m.tokens[m.first].text, "underscore") || strings.HasPrefix(m.tokens[m.first].text, "_")),
 		said(" class struct type interface enum component ") && unicode.IsUpper(rune(m.name.text[0])) && m.name.text != strings.ToUpper(m.name.text),
 		said(" constant macro ") && m.name.text == strings.ToUpper(m.name.text),
 	} {

@@ -45,45 +45,49 @@ func (n *Names) texts() (texts []string) {
 
 func sample(t testing.TB) *Names {
 	return New().learn(t, wire.Jargon{Project: write(t, t.TempDir(), map[string]string{
-		"README.md": "", "Makefile": "", "TODO": "", ".gitignore": "", "package.json": "", "lib/main.go": "", "users.go": "", "stacks_test.go": "", "nav-bar.css": ".side-panel {}",
+		"README.md": "", "Makefile": "", "TODO": "", "AGENTS.md": "", ".gitignore": "", "package.json": "", "lib/main.go": "", "users.go": "", "stacks_test.go": "", "nav-bar.css": ".side-panel {}",
 		"web/auth.ts": "function getUserById() {}\nclass TokenStore {}\nconst tokenStore = tokenStore || tokenStore, MAX_RETRY_COUNT = 3",
 		"src/main.go": "func runTests(); func readFile(); var ErrFix; func Stop(); func goToSleep(); func runAllTests(); func parseHTTPURL()\n" +
 			"func sha256Sum(); var errorHandling, fixError, errMsg, userInput, doSomething, isNew\nfunc (s *S) Unmarshal()",
-		"tools/build_env.py": "def load_config():\ndef loadConfig(): loadConfig()\ndef combine_headers():",
+		"tools/build_env.py": "def load_config():\ndef loadConfig(): loadConfig()\ndef combine_headers():\nget_loop, _get_loop, _get_loop, writeBufferSize, defaultLinkHandler, ______",
 	})})
 }
 
 func TestSpokenFormsResolve(t *testing.T) {
 	names := sample(t)
 	for heard, want := range map[string]string{
-		"auth dot t s":                         "auth.ts",
-		"Open off dot T.S., please.":           "Open auth.ts., please.",
-		"What's in Auth.TS?":                   "What's in auth.ts?",
-		"get user by id":                       "getUserById",
-		"Where is get user by ID defined?":     "Where is getUserById defined?",
-		"Check get user by ID's result.":       "Check getUserById's result.",
-		"Open source slash main dot go.":       "Open src/main.go.",
-		"Open main dot go.":                    "Open main.go.",
-		"Open build underscore env dot pie":    "Open build_env.py",
-		"Fix buildnv.py and nav dash bar.css.": "Fix build_env.py and nav-bar.css.",
-		"Update the read me.":                  "Update the README.md.",
-		"Look in the make file.":               "Look in the Makefile.",
-		"Add it to dot git ignore.":            "Add it to .gitignore.",
-		"Open package dot Jason.":              "Open package.json.",
-		"Who calls, parse H T T P U R L?":      "Who calls, parseHTTPURL?",
-		"Rename shaw two fifty-six sum.":       "Rename sha256Sum.",
-		"Explain the Combine Hitters function": "Explain the combine_headers function",
-		"Explain the run tests function.":      "Explain the runTests function.",
-		"What does read file do?":              "What does readFile do?",
-		"Find the method called un marshal.":   "Find the method called Unmarshal.",
-		"Raise the max retry count constant.":  "Raise the MAX_RETRY_COUNT constant.",
-		"Log the error message variable.":      "Log the errMsg variable.",
-		"Hide the side panel class.":           "Hide the side-panel class.",
-		"Open the token store class.":          "Open the TokenStore class.",
-		"Rename token store.":                  "Rename tokenStore.",
-		"Rename load config.":                  "Rename loadConfig.",
-		"Rename load underscore config.":       "Rename load_config.",
-		"Open user.go.":                        "Open users.go.",
+		"auth dot t s":                              "auth.ts",
+		"Open off dot T.S., please.":                "Open auth.ts., please.",
+		"What's in Auth.TS?":                        "What's in auth.ts?",
+		"get user by id":                            "getUserById",
+		"Where is get user by ID defined?":          "Where is getUserById defined?",
+		"Check get user by ID's result.":            "Check getUserById's result.",
+		"Open source slash main dot go.":            "Open src/main.go.",
+		"Open main dot go.":                         "Open main.go.",
+		"Open build underscore env dot pie":         "Open build_env.py",
+		"Fix buildnv.py and nav dash bar.css.":      "Fix build_env.py and nav-bar.css.",
+		"Update the read me.":                       "Update the README.md.",
+		"Look in the make file.":                    "Look in the Makefile.",
+		"Add it to dot git ignore.":                 "Add it to .gitignore.",
+		"Open package dot Jason.":                   "Open package.json.",
+		"Who calls, parse H T T P U R L?":           "Who calls, parseHTTPURL?",
+		"Rename shaw two fifty-six sum.":            "Rename sha256Sum.",
+		"Explain the Combine Hitters function":      "Explain the combine_headers function",
+		"Explain the run tests function.":           "Explain the runTests function.",
+		"What does read file do?":                   "What does readFile do?",
+		"Find the method called un marshal.":        "Find the method called Unmarshal.",
+		"Raise the max retry count constant.":       "Raise the MAX_RETRY_COUNT constant.",
+		"Log the error message variable.":           "Log the errMsg variable.",
+		"Hide the side panel class.":                "Hide the side-panel class.",
+		"Open the token store class.":               "Open the TokenStore class.",
+		"Rename token store.":                       "Rename tokenStore.",
+		"Rename load config.":                       "Rename loadConfig.",
+		"Rename load underscore config.":            "Rename load_config.",
+		"Move right buffer size up.":                "Move writeBufferSize up.",
+		"There is a bug in the fault link handler.": "There is a bug in defaultLinkHandler.",
+		"Rename get loop.":                          "Rename get_loop.",
+		"Rename underscore get loop.":               "Rename _get_loop.",
+		"Open user.go.":                             "Open users.go.",
 	} {
 		if got := names.Resolve(heard, "en"); got != want {
 			t.Errorf("%q became %q, want %q", heard, got, want)
@@ -103,7 +107,7 @@ func TestPlainSpeechSurvives(t *testing.T) {
 	for _, said := range []string{
 		"", "Run the tests.", "Run tests.", "Run all tests.", "Read the file and fix the error.", "Stop.", "Please stop.", "Go to sleep.",
 		"Read me the error.", "Can you read me that?", "I want to run tests.", "Refactor error handling.", "Check for user input.",
-		"Tell me what you read. File it.", "Show the error message.", "Make a file.", "Rename this variable to something.", "Go on to do so.", "Pass --run-tests to it.", "Take a file that is new.",
+		"Tell me what you read. File it.", "Show the error message.", "Make a file.", "Rename this variable to something.", "Go on to do so.", "Take the agent's lock.", "Pass --run-tests to it.", "Take a file that is new.",
 		// These name what the project lacks.
 		"Create a file called user.go.", "Rename users.go to user.go.", "Open auth.js.", "Open sample_test.go.",
 	} {

@@ -49,6 +49,7 @@ func newTable(names []name, old *table) *table {
 			n.pairs = pairsOf(n.sounds[0])
 		}
 	}
+	names = slices.DeleteFunc(names, func(n name) bool { return n.letters == "" })
 	slices.SortFunc(names, func(a, b name) int {
 		return cmp.Or(strings.Compare(a.letters, b.letters), strings.Compare(a.text, b.text), cmp.Compare(a.form, b.form))
 	})
