@@ -1,6 +1,9 @@
 package jargon
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Bias returns how much a recogniser should favour a piece of text after what it has written, from 0 to 1.
 // It leaves alone the place of the wake phrase, if there is one. The function is for one goroutine, and nil if there are no names.
@@ -46,8 +49,8 @@ func (n *Names) Bias(wakePhrase string) func(written, piece string) float32 {
 func (k known) begun(written string) (starts []string) {
 	const reach = 80
 	letters, words := "", wordsOf(written[max(0, len(written)-reach):])
-	for i := len(words) - 1; i >= 0; i-- {
-		if letters = words[i] + letters; (i < len(words)-1 || classOf(letters)&grammar == 0) && k.begins(letters) {
+	for i, word := range slices.Backward(words) {
+		if letters = word + letters; (i < len(words)-1 || classOf(letters)&grammar == 0) && k.begins(letters) {
 			starts = append(starts, letters)
 		}
 	}

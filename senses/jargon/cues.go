@@ -122,41 +122,46 @@ func (m match) meantAsPath(dotted, inEnglish bool) bool {
 	return 100*m.cost <= 12*stem
 }
 
-// evidence counts what shows that the span is a name, and no plain English.
-func (m match) evidence() (points int) {
-	words, before, after := m.words(), m.before(1), m.after()
-	first, last := words[0], words[len(words)-1]
-	rare, compound := slices.ContainsFunc(words, isRare), len(parts(m.name.said)) > 1
-	sort := kind
+// label reports whether a word for the name's sort goes with the span, and whether as in "the class called".
+func (m match) label() (labelled, named bool) {
+	first, before, sort := m.tokens[m.first], m.before(1), kind
 	if m.name.form == fileName || m.name.form == folderName {
 		sort = place
 	}
-	named := listed(" called named ", before.letters) && m.before(2).is(sort)
-	labelled := named || after.is(sort) && !first.is(determiner) || before.is(sort) && m.before(2).is(determiner) && (!first.is(grammar) || first.is(verb))
+	named = listed(" called named ", before.letters) && m.before(2).is(sort)
+	follows := m.after().is(sort) && !first.is(determiner)
+	leads := before.is(sort) && m.before(2).is(determiner) && (!first.is(grammar) || first.is(verb))
+	return named || follows || leads, named
+}
+
+// evidence counts what shows that the span is a name, and no plain English.
+func (m match) evidence() int {
+	words := m.words()
+	first, last := words[0], words[len(words)-1]
+	rare, compound := slices.ContainsFunc(words, isRare), len(parts(m.name.said)) > 1
+	labelled, named := m.label()
 	switch {
 	case m.name.form == term:
 		return m.evidenceOfTerm(rare)
 	case len(words) == 1 && first.is(everyday) && len(parts(first.text)) == 1 && (!named || m.cost > 0):
 		return 0
 	case !compound && m.name.form == fileName:
-		// "Read me" and "make file" are names only where a noun belongs.
-		if isEveryday(m.name.said) && !labelled {
-			return 0
-		}
-		if labelled || (before.is(determiner) || before.is(preposition|slot) && !first.is(grammar)) && !after.is(determiner) || len(words) == 1 && m.cost == 0 {
-			return 1
-		}
-		return 0
-	case !compound && !labelled && !before.is(pointer), m.name.form == folderName && !labelled:
+		return m.evidenceOfBareFile(labelled)
+	case !compound && !labelled && !m.before(1).is(pointer), m.name.form == folderName && !labelled:
 		return 0
 	case labelled && !rare && (first.is(grammar) || last.is(grammar)) && m.cost > 0:
 		return 2
 	case labelled, slices.ContainsFunc(words, isJoined):
-		points = 3
+		return m.withShape(3+m.position(), rare)
 	case first.is(determiner|pronoun) && !m.mishearsStart(), last.is(determiner | pronoun):
 		return 0
 	}
-	points += m.position()
+	return m.withShape(m.position(), rare)
+}
+
+// withShape adds what the span's own words show.
+func (m match) withShape(points int, rare bool) int {
+	words, before := m.words(), m.before(1)
 	if len(words) >= 4 && !slices.ContainsFunc(words, func(t token) bool { return t.is(determiner) }) {
 		points++
 	}
@@ -168,7 +173,7 @@ func (m match) evidence() (points int) {
 		points++
 	}
 	// Two words can be plain English though one is rare: "in tmux", "the wake phrase", "guard git".
-	alone := len(words) != 2 || before.text != "" && !before.is(determiner) && !first.is(grammar) || before.text == "" && after.text == ""
+	alone := len(words) != 2 || before.text != "" && !before.is(determiner) && !words[0].is(grammar) || before.text == "" && m.after().text == ""
 	if rare && (points > 0 || m.cost == 0 && alone) {
 		points++
 	}
@@ -176,6 +181,16 @@ func (m match) evidence() (points int) {
 		points++
 	}
 	return points
+}
+
+// evidenceOfBareFile takes "read me" and "make file" for names only where a noun belongs.
+func (m match) evidenceOfBareFile(labelled bool) int {
+	before := m.before(1)
+	noun := (before.is(determiner) || before.is(preposition|slot) && !m.tokens[m.first].is(grammar)) && !m.after().is(determiner)
+	if labelled || !isEveryday(m.name.said) && (noun || m.end-m.first == 1 && m.cost == 0) {
+		return 1
+	}
+	return 0
 }
 
 // mishearsStart reports whether the first word is only a syllable of the name, as in "the fault link" for defaultLink.

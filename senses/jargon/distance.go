@@ -31,7 +31,7 @@ func newCosts() *costs {
 
 // confuse lowers the cost of taking one phoneme for another of its group.
 func (c *costs) confuse(cost uint8, groups string) {
-	for _, group := range strings.Fields(groups) {
+	for group := range strings.FieldsSeq(groups) {
 		for i := range len(group) * len(group) {
 			swap := &c.swap[group[i/len(group)]][group[i%len(group)]]
 			*swap = min(*swap, cost)

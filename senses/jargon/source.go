@@ -43,45 +43,51 @@ func isWritten(text []byte) bool {
 	return len(text) <= longestMeanLine*(bytes.Count(text, []byte("\n"))+2)
 }
 
-// mentionsIn finds the identifiers of several words, and those of one word that are declared. It knows no
-// language's grammar, and leaves out quoted text.
+// mentionsIn finds the identifiers of several words, and those of one word that are declared.
 func mentionsIn(text string, dashed bool) (mentions []mention) {
-	inName := func(r rune) bool { return r == '_' || isWordRune(r) || dashed && r == '-' }
 	const refused = -1
 	places := map[string]int{}
-	for line := range strings.Lines(text) {
-		before, method := "", strings.HasPrefix(line, "func (")
-		for line != "" {
-			r, size := utf8.DecodeRuneInString(line)
-			if !inName(r) {
-				if line = line[size:]; r == '"' || r == '\'' || r == '`' {
-					line = afterQuote(line, byte(r))
-				}
-				if r != ' ' {
-					before = ""
-				}
-				continue
+	note := func(word string, declared bool) {
+		if len(word) < 3 || len(word) > 64 || isDigit(word[0]) || !declared && !isCompound(word) {
+			return
+		}
+		at, seen := places[word]
+		if !seen {
+			if at = refused; !looksLikeKey(word) {
+				at, mentions = len(mentions), append(mentions, mention{name: unique.Make(word)})
 			}
-			word := line[:len(line)-len(strings.TrimLeftFunc(line, inName))]
-			line = line[len(word):]
-			declared := listed(declaringWords, before) || method && strings.HasPrefix(line, "(")
-			if before = word; len(word) < 3 || len(word) > 64 || unicode.IsDigit(r) || !declared && !isCompound(word) {
-				continue
-			}
-			at, seen := places[word]
-			if !seen {
-				if at = refused; !looksLikeKey(word) {
-					at, mentions = len(mentions), append(mentions, mention{name: unique.Make(word)})
-				}
-				places[word] = at
-			}
-			if at != refused {
-				mentions[at].count++
-				mentions[at].declared = mentions[at].declared || declared
-			}
+			places[word] = at
+		}
+		if at != refused {
+			mentions[at].count++
+			mentions[at].declared = mentions[at].declared || declared
 		}
 	}
+	for line := range strings.Lines(text) {
+		eachWord(line, dashed, note)
+	}
 	return mentions
+}
+
+// eachWord leaves out quoted text. It knows no language's grammar, only the words that declare and the look of a Go method.
+func eachWord(line string, dashed bool, note func(word string, declared bool)) {
+	inName := func(r rune) bool { return r == '_' || isWordRune(r) || dashed && r == '-' }
+	before, method := "", strings.HasPrefix(line, "func (")
+	for line != "" {
+		switch r, size := utf8.DecodeRuneInString(line); {
+		case inName(r):
+			rest := strings.TrimLeftFunc(line, inName)
+			word := line[:len(line)-len(rest)]
+			note(word, listed(declaringWords, before) || method && strings.HasPrefix(rest, "("))
+			before, line = word, rest
+		case r == '"', r == '\'', r == '`':
+			before, line = "", afterQuote(line[1:], line[0])
+		case r == ' ':
+			line = line[1:]
+		default:
+			before, line = "", line[size:]
+		}
+	}
 }
 
 // afterQuote skips to the closing mark, if the line has one.
