@@ -13,14 +13,14 @@ const (
 // CutOff ends an answer that the user has spoken over, and keeps of it only what they heard.
 // It leaves a turn that has gone on to its calls, which their message will steer. It reports whether it cut one.
 func (a *Agent) CutOff(ctx context.Context, session, heard string) (bool, error) {
-	if ended, err := a.breakOff(ctx, session, errSpokenOver, func(t *turn) bool { return !t.calling }); !ended {
+	if _, err := a.breakOff(ctx, session, errSpokenOver, func(t *turn) bool { return !t.calling }); err != nil {
 		return false, err
 	}
 	switch t, starting, err := a.claim(session); {
 	case err != nil:
 		return false, err
 	case t != nil || starting != nil:
-		// A newer message has been sent with the whole answer.
+		// It is at its calls, or a newer message has been sent with the whole answer.
 		return false, nil
 	}
 	defer a.release(session)
@@ -35,7 +35,7 @@ func (a *Agent) CutOff(ctx context.Context, session, heard string) (bool, error)
 	return cut, nil
 }
 
-// Withdraw ends a turn whose message proved to be half of one, unless it has called a tool. It reports whether none is running now.
+// Withdraw ends a turn whose message proved to be half of one, unless it has called a tool. It reports whether it ended one.
 func (a *Agent) Withdraw(ctx context.Context, session string) (bool, error) {
 	return a.breakOff(ctx, session, errWithdrawn, func(t *turn) bool { return !t.called })
 }
@@ -44,7 +44,7 @@ func (a *Agent) Withdraw(ctx context.Context, session string) (bool, error) {
 func (a *Agent) breakOff(ctx context.Context, session string, why error, may func(*turn) bool) (ended bool, err error) {
 	t, idle := a.turnOf(session)
 	if idle != nil {
-		return true, nil //nolint:nilerr // With no turn there is nothing to end.
+		return false, nil //nolint:nilerr // With no turn there is nothing to end.
 	}
 	t.mu.Lock()
 	if ended = may(t); ended {

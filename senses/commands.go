@@ -117,7 +117,11 @@ func (s *Service) devices(ctx context.Context, c *feature.Caller) (string, error
 
 // choose saves a model's name once it is installed and loads, so that a mistyped one changes nothing. It returns why the choice does not count, if so.
 func (s *Service) choose(ctx context.Context, c *feature.Caller, key config.Key[string], name string, job Job) (caveat string, err error) {
-	if file, _ := cutSpeaker(name); (isPath(name) || isVoiceFile(file)) && !strings.HasPrefix(name, "~") && !filepath.IsAbs(name) {
+	file, _ := cutSpeaker(name)
+	if repo, _ := whisperSize(name); c.Spoken && repo == "" && !isCatalogVoice(file) && !Approve.Get(c.Settings) {
+		return "", feature.Usagef("a voice cannot choose a model from a file or an address; type the command")
+	}
+	if (isPath(name) || isVoiceFile(file)) && !strings.HasPrefix(name, "~") && !filepath.IsAbs(name) {
 		// The setting holds in every folder.
 		name = filepath.Join(c.Dir, name)
 	}

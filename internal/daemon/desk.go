@@ -49,6 +49,11 @@ func (d desk) Submit(ctx context.Context, c *feature.Caller, m talk.Message) (ta
 	} else {
 		r, err = d.dispatch(ctx, o)
 	}
+	if r.text != "" {
+		// With an unreadable store it still knows the caller's own.
+		redactor, _ := o.caller.Redactor()
+		r.text = redactor.Redact(r.text)
+	}
 	outcome := talk.Outcome{Session: c.Session, Text: r.text, Leave: r.then == api.Exit}
 	if r.then == api.Show {
 		outcome.Session, outcome.Redraw = r.show, r.show == c.Session
@@ -141,7 +146,7 @@ func (d desk) Commands() (commands []intent.Command) {
 
 func (d desk) Projects() []string { return project.NewTrust(d.home).Roots() }
 
-// Enter leaves behind what was granted for the other project.
+// Enter leaves behind what was granted for the other project: the rules of --allow, and a looser mode.
 func (d desk) Enter(from *feature.Caller, root string) (*feature.Caller, error) {
 	place := placeOf(from)
 	environ, err := project.ToolchainOf(d.home, root).Over(place.Environ)
@@ -155,6 +160,15 @@ func (d desk) Enter(from *feature.Caller, root string) (*feature.Caller, error) 
 	}
 	if c.Project.Root != root {
 		return nil, feature.Usagef("%s is no longer a project", root)
+	}
+	saved, err := c.Saved()
+	if err != nil {
+		return nil, err
+	}
+	if own := policy.Approval.Get(saved); strictness(own) > strictness(policy.Approval.Get(c.Settings)) {
+		if c, err = c.With(policy.Approval.Name(), string(own)); err != nil {
+			return nil, err
+		}
 	}
 	sessions, err := d.history.List(root, maxListed)
 	if at := slices.IndexFunc(sessions, isRunning); at >= 0 {

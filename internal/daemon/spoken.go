@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -27,23 +28,30 @@ func (d *daemon) checkSpoken(o order, name, args string) error {
 		if value == "" && verb != "unset" {
 			return nil
 		}
+		if err != nil {
+			// It may name a whole group of settings.
+			return feature.Usagef("a voice cannot change %q, only one setting at a time: %v", key, err)
+		}
 		if item.Key == senses.Approve.Name() {
 			return feature.Usagef("a voice cannot change %s; type the command", item.Key)
 		}
-		// An unknown key gets the command's own hint, but could be a part of a known one.
-		widens = item.Scope != config.Plain && (err == nil || strings.Contains(key, "."))
+		widens = item.Scope != config.Plain
 	case "approvals":
-		now := policy.Approval.Get(c.Settings)
-		if g := d.gates.of(c.Session); g != nil {
-			now = g.mode()
-		}
-		saved, err := c.Saved()
-		if err != nil {
+		saved, savedErr := c.Saved()
+		elsewhere, homeErr := d.loader.Load(config.Input{})
+		if err := errors.Join(savedErr, homeErr); err != nil {
 			return err
+		}
+		strictest := 0
+		for _, settings := range []*config.Values{c.Settings, saved, elsewhere} {
+			strictest = max(strictest, strictness(policy.Approval.Get(settings)))
+		}
+		if g := d.gates.of(c.Session); g != nil {
+			strictest = max(strictest, strictness(g.mode()))
 		}
 		parsed, _ := feature.ParseArgs(args)
 		wanted := strictness(policy.Mode(strings.ToLower(strings.Join(parsed.Words, " "))))
-		widens = wanted >= 0 && wanted < max(strictness(now), strictness(policy.Approval.Get(saved)))
+		widens = wanted >= 0 && wanted < strictest
 	case "endpoint":
 		widens = args != ""
 	}

@@ -28,6 +28,7 @@ func TestSpeechCannotWidenRights(t *testing.T) {
 	widening := []string{
 		"/approvals auto", "/approvals --local auto", "/config approval auto", "/config set --local approval auto", "/config unset approval",
 		"/config sharedFolders /", "/config toolPolicies.blockedTools.shell []", "/config backendUrl " + nowhere, "/endpoint " + nowhere,
+		"/config unset voice", "/config unset toolPolicies", "/voice /tmp/a.onnx", "/listen someone/whisper",
 	}
 	for _, command := range widening {
 		if err := w.spoken(command); err == nil || !strings.Contains(err.Error(), "a voice cannot") {
@@ -39,6 +40,11 @@ func TestSpeechCannotWidenRights(t *testing.T) {
 	}
 	for _, command := range []string{"/config approval", "/config style concise", "/approvals readonly", "/endpoint"} {
 		w.must(w.spoken(command))
+	}
+
+	w.oa("/approvals auto --local")
+	if w.spoken("/approvals auto") == nil {
+		t.Error("a voice gave every project the mode of this one")
 	}
 
 	w.oa("/config voice.approve true")

@@ -177,6 +177,10 @@ func (m *model) post(ctx context.Context, request api.Submit, chips []*editor.Ch
 func (m *model) placeFor(msg *message) api.Place {
 	place := m.Place
 	for _, setting := range settingsOf(msg.command()) {
+		if msg.spoken && setting == "approval" {
+			// The daemon has to see the flag to tell whether a voice is loosening it.
+			continue
+		}
 		place.Flags = maps.Clone(place.Flags)
 		delete(place.Flags, setting)
 		place.Environ = slices.DeleteFunc(slices.Clone(place.Environ), func(entry string) bool {

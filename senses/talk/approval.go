@@ -15,7 +15,7 @@ type approval struct {
 	// what describes the call, and question follows it. With tooLong set, what only points to the screen.
 	what, question string
 	tooLong        bool
-	// put is when the seat was first asked. reading is the last time that it was read out.
+	// put is when the question began to sound, or with no speech when it was shown. reading is the last time that it was read out.
 	put     time.Time
 	reading *utterance
 	// read is set once what has been heard to its end.
@@ -29,7 +29,7 @@ func newApproval(e Event) *approval {
 }
 
 func (t *Talk) putQuestion(a *approval) {
-	if a.put.IsZero() {
+	if a.put.IsZero() && !t.settings.Speak {
 		a.put = time.Now()
 	}
 	t.mouth.drop(func(u *utterance) bool { return u.kind == question })
@@ -51,7 +51,7 @@ func (t *Talk) answer(words string, order intent.Order, began time.Time) bool {
 	verdict, seen := intent.Answer(words), t.state.Seat.Terminal != ""
 	switch {
 	case order.Kind == intent.Repeat, order.Kind == intent.Continue && verdict == intent.Unclear:
-		t.mouth.paused = false
+		t.unpause()
 		t.putQuestion(a)
 	case verdict == intent.Unclear && (order.Kind != intent.Words || len(strings.Fields(words)) > 2):
 		return false
@@ -66,19 +66,29 @@ func (t *Talk) answer(words string, order intent.Order, began time.Time) bool {
 		t.mouth.drop(everything)
 		t.notice("That is too long to approve by voice; answer with a key.")
 		t.askAgain("That is too long to approve by voice. Answer it in a terminal.")
-	case verdict != intent.No && (began.Before(a.put) || !a.read && !seen):
+	case verdict != intent.No && (a.put.IsZero() || began.Before(a.put) || !a.read && !seen):
 		// It was said of something else, or before the speaker could know what is asked.
 		t.putQuestion(a)
 	default:
 		t.mouth.drop(everything)
-		t.mouth.paused = false
-		if err := t.desk.Answer(t.seated(), a.id, verdict); err != nil {
+		if order.Kind == intent.Stop {
+			t.stop()
+		} else if err := t.desk.Answer(t.seated(), a.id, verdict); err != nil {
 			t.fail(err)
 		} else {
+			t.unpause()
 			t.cueUnlessBusy(wire.Taken)
 		}
 	}
 	return true
+}
+
+func (t *Talk) unpause() {
+	if t.mouth.paused {
+		t.mouth.paused = false
+		// It fails only for a task that has just ended.
+		_, _ = t.desk.Submit(t.ctx, t.seated(), Message{Text: "/resume", Command: true, CanAsk: t.canAsk()})
+	}
 }
 
 func (t *Talk) askAgain(text string) {

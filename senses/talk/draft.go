@@ -3,6 +3,7 @@ package talk
 import (
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/oa/oa/senses/intent"
@@ -86,7 +87,7 @@ func (t *Talk) send() {
 		t.refuse("There is nothing to send.", "There is nothing to send.")
 	case t.state.Seat.Terminal != "":
 		// Only the terminal has the pastes and images, and can offer a set-up.
-		t.draft, t.sent = draft{}, nil
+		t.draft, t.sent = draft{}, &sent{text: strings.ReplaceAll(text, string(Attachment), ""), at: time.Now(), final: true}
 		t.tell(Update{Send: true})
 		t.cueUnlessBusy(wire.Taken)
 	default:

@@ -23,7 +23,9 @@ type task struct {
 	// begun is set by its first event. One that is over says nothing more.
 	begun, over bool
 	// reply is the text that is streaming, if that is being said.
-	reply    *utterance
+	reply *utterance
+	// unheard is a reply that was silenced, and is to be cut if it proves to be the answer.
+	unheard  *utterance
 	approval *approval
 }
 
@@ -66,8 +68,19 @@ func (t *Talk) follow(task *task, e Event) {
 		}
 	default:
 	}
+	reply, unheard := task.reply, task.unheard
+	if reply != nil && (e.Step == Called || e.Step == Retried || e.Step == Ended) {
+		reply.script.add("", true)
+		task.reply, task.unheard = nil, nil
+	}
 	if t.caller != nil && session == t.state.Seat.Session {
-		t.voice(task, e)
+		t.voice(task, reply, e)
+	}
+	if e.Step == Wrote && task.reply != nil {
+		task.reply.script.add(e.Text, false)
+	}
+	if e.Step == Ended && unheard != nil {
+		t.cutOff(session, unheard)
 	}
 }
 
@@ -84,24 +97,14 @@ func (t *Talk) begin(c *feature.Caller) {
 	}
 }
 
-// voice says what there is to say of a step of the seat's task.
-func (t *Talk) voice(task *task, e Event) {
-	if e.Step == Wrote {
-		if task.reply == nil && strings.TrimSpace(e.Text) != "" {
+// voice says what there is to say of a step of the seat's task. reply was streaming until then.
+func (t *Talk) voice(task *task, reply *utterance, e Event) {
+	switch e.Step {
+	case Wrote:
+		if reply == nil && strings.TrimSpace(e.Text) != "" {
 			t.mouth.outdate()
 			task.reply = t.start(answer)
 		}
-		if task.reply != nil {
-			task.reply.script.add(e.Text, false)
-		}
-		return
-	}
-	reply := task.reply
-	if reply != nil && (e.Step == Called || e.Step == Retried || e.Step == Ended) {
-		reply.script.add("", true)
-		task.reply = nil
-	}
-	switch e.Step {
 	case Working:
 		t.mouth.paused = false
 	case Told:

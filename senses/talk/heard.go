@@ -28,11 +28,13 @@ func (t *Talk) hear(e hear.Event) {
 		t.state.Until = time.Time{}
 		t.beginTurn()
 	case e.Type == hear.Waiting:
-		t.state.Partial, t.state.Until = e.Text, time.Now().Add(time.Duration((e.Until-e.At)*float64(time.Second)))
+		t.state.Partial, t.state.Until = e.Text, time.Now().Add(seconds(e.Until-e.At))
 	default:
 		t.state.Partial = e.Text
 	}
 }
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
 func (t *Talk) beginTurn() {
 	if !t.mic.speech.IsZero() {
@@ -48,6 +50,12 @@ func (t *Talk) beginTurn() {
 // endTurn acts on a turn's words, of which there are none if final is nil.
 func (t *Talk) endTurn(final *hear.Event) {
 	began := cmp.Or(t.mic.speech, time.Now())
+	if final != nil {
+		// Speech that overlaps oa's own is told of only once it has been read.
+		if start := time.Now().Add(-seconds(final.At - final.Start)); start.Before(began) {
+			began = start
+		}
+	}
 	t.mic.speech, t.state.Partial, t.state.Until = time.Time{}, "", time.Time{}
 	if final != nil {
 		// The room ends what was being said when a turn has words.

@@ -23,8 +23,8 @@ const (
 
 // A microphone is one stretch from switching on to switching off. It outlives the listeners that crash.
 type microphone struct {
-	// opener is the terminal that switched it on, if one did.
-	opener string
+	// opener switched it on.
+	opener *feature.Caller
 	// pushed is set for push-to-talk, which needs no wake phrase.
 	pushed bool
 	listener
@@ -74,8 +74,10 @@ func release(waiting *[]chan error, err error) {
 func (t *Talk) Listen(ctx context.Context, c *feature.Caller, mode Mode, ready func(*feature.Caller) error) (state State, notices []string, err error) {
 	outcome := make(chan error, 1)
 	t.wait(func() {
-		meant := t.meant(c)
-		err := t.desk.Admit(meant)
+		meant, err := t.meant(c)
+		if err == nil {
+			err = t.desk.Admit(meant)
+		}
 		if err == nil {
 			err = ready(meant)
 		}
@@ -93,8 +95,8 @@ func (t *Talk) Listen(ctx context.Context, c *feature.Caller, mode Mode, ready f
 		if t.mic == nil {
 			t.mic = new(microphone)
 		}
-		if !c.Spoken {
-			t.mic.opener = c.Terminal
+		if !c.Spoken || t.mic.opener == nil {
+			t.mic.opener = c
 		}
 		t.mic.pushed, t.mic.asleep, t.mic.opened = pushed, false, append(t.mic.opened, outcome)
 		if release(&t.mic.closed, nil); reopen {
@@ -110,6 +112,10 @@ func (t *Talk) Listen(ctx context.Context, c *feature.Caller, mode Mode, ready f
 		err = ctx.Err()
 	}
 	t.wait(func() {
+		if t.mic != nil && !t.mic.announced && slices.Contains(t.mic.opened, outcome) {
+			// Its opener has given up, and would not know that it is on.
+			t.switchOff()
+		}
 		if state = t.view(); t.mic != nil {
 			notices, t.mic.notices = t.mic.notices, nil
 		}

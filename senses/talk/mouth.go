@@ -3,6 +3,7 @@ package talk
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/oa/oa/senses/wire"
@@ -39,6 +40,8 @@ type utterance struct {
 	outdated bool
 }
 
+func (u *utterance) heardSoFar() bool { return strings.TrimSpace(u.script.String()[u.reached:]) == "" }
+
 type outcome struct {
 	wire.Said
 	err error
@@ -66,8 +69,9 @@ func (m *mouth) silence() (*utterance, outcome) {
 	u.cancel()
 	o := <-u.outcome
 	m.now, u.outcome = nil, nil
-	u.reached = max(u.reached, u.from+max(o.Reached, o.Heard))
-	u.from += o.Heard
+	written := len(u.script.String())
+	u.reached = min(max(u.reached, u.from+o.Reached, u.from+o.Heard), written)
+	u.from = min(u.from+o.Heard, written)
 	return u, o
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/oa/oa/senses/intent"
@@ -17,7 +18,7 @@ func (t *Talk) obey(order intent.Order, words string) {
 	case intent.Stop:
 		t.stop()
 	case intent.Hush:
-		t.interrupt()
+		t.quieten()
 	case intent.Pause:
 		t.pause()
 	case intent.Continue:
@@ -36,13 +37,13 @@ func (t *Talk) obey(order intent.Order, words string) {
 	case intent.Spell:
 		t.spell(order.Text)
 	case intent.Sleep, intent.Wake:
-		t.interrupt()
+		t.quieten()
 		t.mic.asleep = order.Kind == intent.Sleep
 		t.chime(map[bool]wire.Chime{true: wire.Falling, false: wire.Rising}[t.mic.asleep])
 	case intent.Switch:
 		t.switchTo(order.Text, words)
 	case intent.Slash:
-		t.interrupt()
+		t.quieten()
 		t.command(order.Text)
 	case intent.Words:
 		t.dictate(words)
@@ -63,7 +64,7 @@ func (t *Talk) stop() {
 
 // pause keeps what was being said for "continue", and so leaves the history whole.
 func (t *Talk) pause() {
-	if t.task() == nil && len(t.mouth.queue) == 0 {
+	if t.task() == nil && len(t.mouth.queue) == 0 && (t.sent == nil || !t.sent.withdrawn) {
 		t.refuse("Nothing is running.", "Nothing is running.")
 		return
 	}
@@ -94,10 +95,11 @@ func (t *Talk) repeat() {
 		t.refuse("Nothing has been said yet.", "I have said nothing yet.")
 		return
 	}
-	t.mouth.drop(func(u *utterance) bool { return u == last || u.kind == narration })
-	t.mouth.paused = false
-	last.from, last.reached = 0, 0
-	t.mouth.queue = append([]*utterance{last}, t.mouth.queue...)
+	if t.mouth.paused = false; slices.Contains(t.mouth.queue, last) {
+		last.from = 0
+	} else {
+		t.remark(last.script.String())
+	}
 }
 
 // undo stops a running task first, since its changes are the ones that are meant.
@@ -115,7 +117,7 @@ func (t *Talk) switchTo(name, words string) {
 		t.dictate(words)
 		return
 	}
-	t.interrupt()
+	t.quieten()
 	if len(found) > 1 {
 		var names []string
 		for _, root := range found {

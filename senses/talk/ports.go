@@ -20,7 +20,7 @@ type Desk interface {
 	Answer(c *feature.Caller, approval string, verdict intent.Verdict) error
 	// CutOff ends an answer, and reports whether the history now holds only what was heard of it.
 	CutOff(ctx context.Context, session, heard string) (bool, error)
-	// Withdraw ends a task that has called no tool, and reports whether the conversation is now idle.
+	// Withdraw ends a task that has called no tool, and reports whether there was one.
 	Withdraw(ctx context.Context, session string) (bool, error)
 	// Warm loads the model and the start of the conversation's next request.
 	Warm(ctx context.Context, c *feature.Caller) error

@@ -202,7 +202,7 @@ func (d desk) Submit(_ context.Context, c *feature.Caller, m Message) (Outcome, 
 	case m.Anew:
 		d.act("anew", m.Text)
 	default:
-		d.act("send", m.Text)
+		d.act(append([]string{"send", m.Text}, c.Allow...)...)
 	}
 	if c.Session == "" {
 		c.Session = "in " + c.Project.Root
@@ -239,7 +239,7 @@ func (d desk) CutOff(_ context.Context, _, heard string) (bool, error) {
 }
 
 func (d desk) Withdraw(context.Context, string) (bool, error) {
-	if d.calling {
+	if d.calling || d.running == nil {
 		return false, nil
 	}
 	d.act("withdraw")
@@ -257,7 +257,7 @@ func (desk) Commands() []intent.Command { return []intent.Command{{Name: "status
 func (desk) Projects() []string { return []string{"/code/shop", "/code/open-agents"} }
 
 func (desk) Enter(c *feature.Caller, root string) (*feature.Caller, error) {
-	c.Project.Root, c.Session = root, ""
+	c.Project.Root, c.Project.Workspace, c.Session, c.Allow = root, false, "", nil
 	return c, nil
 }
 

@@ -25,10 +25,10 @@ func (s *script) add(piece string, last bool) {
 	s.grown = make(chan struct{})
 }
 
-func (s *script) upTo(offset int) string {
+func (s *script) String() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return string(s.text[:min(offset, len(s.text))])
+	return string(s.text)
 }
 
 func (s *script) from(ctx context.Context, offset int) io.Reader {

@@ -33,9 +33,26 @@ func (t *Talk) leave(v *viewer) {
 	}
 	// The terminal has kept its input line.
 	t.state.Seat.Terminal, t.draft = "", draft{}
-	if t.mouth.drop(everything); t.mic != nil && t.mic.opener == v.caller.Terminal {
+	if t.mouth.drop(everything); t.mic == nil {
+		return
+	}
+	// What the terminal was granted leaves with it.
+	if c, err := t.returning(t.mic.opener); err == nil && t.mic.opener.Terminal == "" {
+		t.sit(c)
+	} else {
 		t.switchOff()
 	}
+}
+
+// returning returns a caller at the seat's conversation, with nothing but that from whoever had the seat.
+func (t *Talk) returning(c *feature.Caller) (_ *feature.Caller, err error) {
+	if c = new(*c); c.Project.Root != t.state.Seat.Project {
+		if c, err = t.desk.Enter(c, t.state.Seat.Project); err != nil {
+			return nil, err
+		}
+	}
+	c.Session = t.state.Seat.Session
+	return c, nil
 }
 
 // terminal returns the caller of the terminal that fits and was used last, or nil.
@@ -60,9 +77,9 @@ func (t *Talk) Used(terminal string) {
 
 // meant returns where speech should go for someone who switches the microphone on. A desktop's key runs oa
 // in the home folder, so from there it means the terminal that was used last, or else where speech went before.
-func (t *Talk) meant(c *feature.Caller) *feature.Caller {
+func (t *Talk) meant(c *feature.Caller) (*feature.Caller, error) {
 	if c.Terminal != "" || c.Spoken {
-		return c
+		return c, nil
 	}
 	fits := func(other *feature.Caller) bool {
 		if c.Named {
@@ -70,20 +87,17 @@ func (t *Talk) meant(c *feature.Caller) *feature.Caller {
 		}
 		return c.Project.Workspace || other.Project.Root == c.Project.Root
 	}
-	if terminal := t.terminal(fits); terminal != nil {
-		return terminal
-	}
-	meant := *c
-	switch before := t.caller; {
+	switch terminal := t.terminal(fits); {
+	case terminal != nil:
+		return terminal, nil
 	case c.Named:
-	case before != nil && fits(t.seated()) && before.Project.Root != c.Project.Root:
-		return t.seated()
-	case before != nil && fits(t.seated()):
-		meant.Session = t.state.Seat.Session
-	default:
-		meant.Session = ""
+		return c, nil
+	case t.caller != nil && fits(t.seated()):
+		return t.returning(c)
 	}
-	return &meant
+	fresh := *c
+	fresh.Session = ""
+	return &fresh, nil
 }
 
 // seated returns a caller of the seat's, for the desk to keep or change.
@@ -111,7 +125,11 @@ func (t *Talk) moveTo(session string) {
 	if t.state.Seat.Session == session {
 		return
 	}
-	t.state.Seat.Session, t.sent, t.finished = session, nil, false
+	if s := t.sent; s != nil && (s.shown || t.state.Seat.Session != "") {
+		// Otherwise it is the message that begins the conversation.
+		t.sent = nil
+	}
+	t.state.Seat.Session, t.finished, t.mouth.last = session, false, nil
 	t.mouth.drop(func(u *utterance) bool { return u.kind != remark })
 	if task := t.task(); task != nil && task.approval != nil {
 		t.putQuestion(task.approval)

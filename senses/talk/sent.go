@@ -14,8 +14,8 @@ const correctable = time.Minute
 type sent struct {
 	text string
 	at   time.Time
-	// shown is set once its task has shown it. steered is set if that task was running already.
-	shown, steered bool
+	// shown is set once its task has shown it. final is set if it cannot be taken back: it steered a task, or a terminal sent it.
+	shown, final bool
 	// answered and called are set once it has led to a sound, and to a tool call.
 	answered, called bool
 	// continued is set while a turn is open that may be the rest of it. withdrawn is set if its task was ended for that.
@@ -27,16 +27,19 @@ func (s *sent) fresh() bool { return time.Since(s.at) < correctable }
 // suspectMore keeps a task from acting on half a request, when its speaker goes on before anything has come of it.
 func (t *Talk) suspectMore() {
 	s := t.sent
-	if s == nil || s.steered || s.answered || s.called || time.Since(s.at) > t.settings.Pause {
+	if s == nil || s.final || s.answered || s.called || time.Since(s.at) > t.settings.Pause {
 		return
 	}
-	if s.continued = t.task() == nil; !s.continued {
-		s.withdrawn, _ = t.desk.Withdraw(t.ctx, t.state.Seat.Session)
-		s.continued = s.withdrawn
-	}
-	if s.withdrawn {
+	s.continued, s.withdrawn = true, s.withdrawn || t.withdraw()
+}
+
+// withdraw asks the desk even with no task in sight, since the first event of one may still be on its way.
+func (t *Talk) withdraw() bool {
+	ended, _ := t.desk.Withdraw(t.ctx, t.state.Seat.Session)
+	if ended {
 		t.forgetTask()
 	}
+	return ended
 }
 
 // restoreWithdrawn starts the task again, since the turn was not the rest of its message.
@@ -49,7 +52,7 @@ func (t *Talk) restoreWithdrawn() {
 }
 
 func (t *Talk) submit(words string) {
-	if s := t.sent; s != nil && s.continued && !s.answered && !s.called {
+	if s := t.sent; s != nil && s.continued && !s.answered && !s.called && t.task() == nil {
 		t.mouth.drop(everything)
 		t.deliver(joined(s.text, words), true)
 		return
@@ -68,12 +71,10 @@ func joined(first, rest string) string {
 
 // resend puts a corrected message in place of the last, or after it if that has had effects.
 func (t *Talk) resend(text string) {
-	if s := t.sent; !s.steered && !s.called {
-		if idle, _ := t.desk.Withdraw(t.ctx, t.state.Seat.Session); idle {
-			t.forgetTask()
-			t.deliver(text, true)
-			return
-		}
+	if s := t.sent; !s.final && !s.called && (t.withdraw() || t.task() == nil) {
+		t.mouth.drop(everything)
+		t.deliver(text, true)
+		return
 	}
 	t.interrupt()
 	t.deliver("Correction, I was misheard. What I said was: "+text, false)
@@ -89,7 +90,7 @@ func (t *Talk) deliver(text string, anew bool) {
 		return
 	}
 	t.moveTo(outcome.Session)
-	t.sent = &sent{text: text, at: time.Now(), steered: outcome.Steered}
+	t.sent = &sent{text: text, at: time.Now(), final: outcome.Steered}
 	if outcome.Redraw {
 		t.tell(Update{Redraw: true})
 	}

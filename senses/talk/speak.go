@@ -3,7 +3,6 @@ package talk
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/oa/oa/internal/feature"
@@ -99,12 +98,15 @@ func (t *Talk) speakNext() {
 
 func (t *Talk) sounding(u *utterance, clause wire.Clause) {
 	m := &t.mouth
-	u.sounded, u.clause, u.clauseEnds = true, clause, time.Now().Add(time.Duration(clause.Seconds*float64(time.Second)))
+	u.sounded, u.clause, u.clauseEnds = true, clause, time.Now().Add(seconds(clause.Seconds))
 	if m.sounds++; t.sent != nil {
 		t.sent.answered = true
 	}
 	if u.kind == answer || u.kind == remark {
 		m.last = u
+	}
+	if task := t.task(); task != nil && task.approval != nil && task.approval.reading == u && task.approval.put.IsZero() {
+		task.approval.put = time.Now()
 	}
 	if u.kind != narration && !m.owed {
 		m.owed = true
@@ -137,45 +139,5 @@ func (t *Talk) said() {
 		}
 		m.queue = nil
 		t.notice("oa cannot speak: %v", o.err)
-	}
-}
-
-// interrupt is for a person who has spoken over the voice: it drops all that was to be said,
-// ends the answer, and leaves in the history only what they heard of it.
-func (t *Talk) interrupt() {
-	m := &t.mouth
-	held := m.held
-	m.hold()
-	m.held = held
-	var cut *utterance
-	for _, u := range m.queue {
-		if u.kind == answer {
-			cut = u
-		}
-	}
-	if m.queue, m.paused = nil, false; cut == nil {
-		return
-	}
-	heard := strings.TrimSpace(cut.script.upTo(cut.reached))
-	done, err := t.desk.CutOff(t.ctx, t.state.Seat.Session, heard)
-	if err != nil {
-		t.notice("%v", err)
-	}
-	if !done {
-		return
-	}
-	t.forgetTask()
-	if t.finished = false; heard == "" {
-		t.notice("The answer was not read out, so the model will not count on it.")
-	} else {
-		words := strings.Fields(heard)
-		t.notice("Interrupted after “…%s”. The model keeps only that much.", strings.Join(words[max(len(words)-6, 0):], " "))
-	}
-}
-
-// interruptIfHeard lets an answer that has not begun to sound wait for a person who is dictating.
-func (t *Talk) interruptIfHeard() {
-	if slices.ContainsFunc(t.mouth.queue, func(u *utterance) bool { return u.sounded }) {
-		t.interrupt()
 	}
 }

@@ -10,11 +10,12 @@ import (
 
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/senses/hear"
+	"github.com/oa/oa/senses/narrate"
 )
 
 const recipe = "Heat the oven. Sift the flour. Beat the eggs well. Fold them in."
 
-// asks has it at the first word of the recipe's third step.
+// readsTheRecipe leaves it at the first word of the recipe's third step.
 func (r *room) readsTheRecipe(streaming bool) {
 	r.listen(Auto)
 	r.says("Read me the recipe.")
@@ -158,7 +159,7 @@ func TestReplaceIsATaskUnlessItMendsAMishearing(t *testing.T) {
 		r.answers("There is none.")
 		r.said()
 		r.says("Replace cash with cache.")
-		r.wantActs("send Open the cash file.", `learn "cache" for "cash"`, "withdraw", "anew Open the cache file.")
+		r.wantActs("send Open the cash file.", `learn "cache" for "cash"`, "anew Open the cache file.")
 		r.answers("It is open.")
 		r.said()
 		r.says("Replace cache with store.")
@@ -394,7 +395,7 @@ func TestOnlyTheSeatIsSpokenWhileTheMicrophoneIsOn(t *testing.T) {
 		typed := func(text string) {
 			c := new(*r.caller)
 			c.Session = "typed"
-			r.running = r.talk.Follow(c, struct{ Name string }{})
+			r.running = r.talk.Follow(c, narrate.Style{})
 			r.answers(text)
 		}
 		typed("One.")
@@ -403,5 +404,86 @@ func TestOnlyTheSeatIsSpokenWhileTheMicrophoneIsOn(t *testing.T) {
 		r.listen(Auto)
 		typed("Two.")
 		r.wantSaid("")
+	})
+}
+
+func TestAGrantDoesNotPassToTheNextWhoSpeaks(t *testing.T) {
+	inRoom(t, func(r *room) {
+		granted := new(*r.caller)
+		granted.Session, granted.Allow = "typed", []string{"shell(unsandboxed)"}
+		r.running = r.talk.Follow(granted, narrate.Style{})
+		r.answers("Done.")
+		r.said()
+		r.caller.Project.Root, r.caller.Project.Workspace = "/home", true
+		r.listen(Auto)
+		r.says("Deploy it.")
+		if r.wantActs("send Deploy it."); r.talk.State().Seat != (Seat{Project: "/code/shop", Session: "typed"}) {
+			t.Errorf("speech goes to %+v", r.talk.State().Seat)
+		}
+	})
+}
+
+func TestAnOrderThatIsNotForTheTaskLetsItGoOn(t *testing.T) {
+	inRoom(t, func(r *room) {
+		r.readsTheRecipe(true)
+		r.says("Quiet.")
+		r.does(shell(Called, "make"))
+		r.answers("It is built.")
+		r.wantSaid("It is built.")
+		r.wantActs()
+	})
+	inRoom(t, func(r *room) {
+		r.readsTheRecipe(true)
+		r.says("Go to sleep.")
+		r.wantActs()
+		r.answers(" Bake it.")
+		r.wantSaid("")
+		r.wantActs("cut after Heat the oven. Sift the flour. Beat")
+	})
+}
+
+func TestSpeakingOverARepeatCutsNothing(t *testing.T) {
+	inRoom(t, func(r *room) {
+		r.readsTheRecipe(false)
+		r.said()
+		r.says("Say that again.")
+		r.pass(time.Second)
+		r.says("How hot?")
+		r.wantActs("send How hot?")
+	})
+}
+
+func TestPauseHoldsARequestThatWasJustMade(t *testing.T) {
+	inRoom(t, func(r *room) {
+		r.listen(Auto)
+		r.says("Delete the old tests.", "Pause.")
+		r.said()
+		r.wantActs("send Delete the old tests.", "withdraw")
+		r.says("Continue.")
+		r.wantActs("anew Delete the old tests.")
+	})
+}
+
+func TestScratchThatStopsWhatATerminalHasJustSent(t *testing.T) {
+	inRoom(t, func(r *room) {
+		r.terminal("one")
+		r.listen(Confirm)
+		r.says("Delete the old tests.", "Send.")
+		_, _ = desk{r}.Submit(r.Context(), new(*r.caller), Message{Text: "Delete the old tests."})
+		r.says("Scratch that.")
+		r.wantActs("send Delete the old tests.", "/stop")
+	})
+}
+
+func TestStopAndPauseHoldDuringAnApproval(t *testing.T) {
+	inRoom(t, func(r *room) {
+		r.asksToRun("make clean")
+		r.says("No, stop!")
+		r.wantActs("/stop")
+	})
+	inRoom(t, func(r *room) {
+		r.asksToRun("make clean")
+		r.says("Pause.", "Continue.")
+		r.wantActs("/pause", "/resume")
 	})
 }
