@@ -134,7 +134,8 @@
 // `oa listen --input` hears them in a copy of the repository. A name must come out exactly.
 // "Without the bias" resolves what `oa listen --no-names` heard. Thirty model-written plain
 // requests, and the LibriSpeech clips if OA_CORPUS is set, show what is changed that should
-// not be. The default repository is held out; the sentences are not.
+// not be. The resolver was tuned on these sentences and on other repositories, and then on
+// the misses of the default draw, so take another --seed or --repository for a held-out figure.
 //
 // # tasks
 //

@@ -22,7 +22,12 @@ func (n *Names) Bias(wakePhrase string) func(written, piece string) float32 {
 		}
 		if written != last {
 			last, begun = written, k.begun(written)
-			word := plain(written[strings.LastIndexByte(written, ' ')+1:])
+			word := written[strings.LastIndexByte(written, ' ')+1:]
+			if hasExtension(token{text: word}) {
+				// The name is complete. "main.go" is not on its way to "goroutine".
+				begun = nil
+			}
+			word = plain(word)
 			due = classOf(word)&(slot|pointer|preposition|kind|place) != 0 || listed(" the to slash ", word)
 		}
 		letters := lettersOf(piece)
@@ -35,13 +40,10 @@ func (n *Names) Bias(wakePhrase string) func(written, piece string) float32 {
 				return min(1, float32(len(letters))/3)
 			}
 		}
-		switch {
-		case piece[0] != ' ' || len(letters) < 3 || !k.begins(letters):
-			return 0
-		case due:
+		if piece[0] == ' ' && len(letters) >= 3 && (k.vocabulary.begins(letters) || due && k.begins(letters)) {
 			return 0.5
 		}
-		return 0.25
+		return 0
 	}
 }
 

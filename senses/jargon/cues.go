@@ -18,7 +18,7 @@ const (
 func (m match) meant(inEnglish bool) bool {
 	words := m.words()
 	if m.name.form == correction {
-		return m.cost == 0
+		return m.cost == 0 || 4*m.cost <= m.weight && !isEveryday(m.text()) && m.isWhole() && !m.isRagged()
 	}
 	if !m.isWhole() || m.cost > worstSlip || m.cost > 0 && m.isNew() {
 		return false
@@ -247,10 +247,10 @@ func (m match) position() (points int) {
 	return points
 }
 
-// soundsLikeVerb reports whether the name begins with a verb that was written as its twin, such as "right".
+// soundsLikeVerb reports whether the name begins with a verb that was written as its twin or nearly, such as "right".
 func (m match) soundsLikeVerb() bool {
 	word, first := wordsOf(m.name.said)[0], m.tokens[m.first]
-	return word != first.letters && classOf(word)&verb != 0 && soundOf(word) == first.sound
+	return word != first.letters && classOf(word)&verb != 0 && (soundOf(word) == first.sound || isRare(first) && distance(first.sound, soundOf(word)) <= 5)
 }
 
 func needsNoArticle(word string) bool {

@@ -87,6 +87,8 @@ func TestSpokenFormsResolve(t *testing.T) {
 		"There is a bug in the fault link handler.": "There is a bug in defaultLinkHandler.",
 		"Rename get loop.":                          "Rename get_loop.",
 		"Rename underscore get loop.":               "Rename _get_loop.",
+		"FormatBuildenv.py and go.":                 "Format build_env.py and go.",
+		"Open source slash. main.go":                "Open src/main.go",
 		"Open user.go.":                             "Open users.go.",
 	} {
 		if got := names.Resolve(heard, "en"); got != want {
@@ -107,7 +109,7 @@ func TestPlainSpeechSurvives(t *testing.T) {
 	for _, said := range []string{
 		"", "Run the tests.", "Run tests.", "Run all tests.", "Read the file and fix the error.", "Stop.", "Please stop.", "Go to sleep.",
 		"Read me the error.", "Can you read me that?", "I want to run tests.", "Refactor error handling.", "Check for user input.",
-		"Tell me what you read. File it.", "Show the error message.", "Make a file.", "Rename this variable to something.", "Go on to do so.", "Take the agent's lock.", "Pass --run-tests to it.", "Take a file that is new.",
+		"Tell me what you read. File it.", "Show the error message.", "Make a file.", "Rename this variable to something.", "Go on to do so.", "Formatter.go is new.", "Take the agent's lock.", "Pass --run-tests to it.", "Take a file that is new.",
 		// These name what the project lacks.
 		"Create a file called user.go.", "Rename users.go to user.go.", "Open auth.js.", "Open sample_test.go.",
 	} {
@@ -212,6 +214,7 @@ func TestVocabularyResolves(t *testing.T) {
 		"Restart Engine X, and tell her.": "Restart nginx, and tell her.",
 		"Shivon likes postgresql.":        "Siobhan likes PostgreSQL.",
 		"Mark the cash and mark it.":      "Mark the cash and mark it.",
+		"Tell Shivorn.":                   "Tell Siobhan.",
 		"Cache it.":                       "Cache it.",
 	} {
 		if got := names.Resolve(heard, "en"); got != want {
@@ -227,6 +230,9 @@ func TestBiasFavoursWhatGoesOnWithAName(t *testing.T) {
 	bias := sample(t).Bias("")
 	if waking := sample(t).Bias("Arthur."); waking(" Hey", " auth") != 0 || waking(" Hey Arthur, open", " auth") == 0 {
 		t.Error("the bias does not begin right after the wake phrase")
+	}
+	if bias(" Open main.go", "to") != 0 {
+		t.Error("the bias goes on after an extension")
 	}
 	for _, c := range [][3]string{{" Explain combine", " headers", " hitters"}, {" Open", " auth", " off"}, {" Open main.", "go", "co"}, {" Open build", " env", " and"}} {
 		if right, wrong := bias(c[0], c[1]), bias(c[0], c[2]); right <= 0 || wrong != 0 {

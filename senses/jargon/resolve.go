@@ -35,8 +35,26 @@ func (n *Names) Resolve(text, language string) string {
 	if text == "" || k.isEmpty() {
 		return text
 	}
-	tokens := tokensOf(text)
 	inEnglish := language == "" || language == "en"
+	resolved := k.resolve(text, inEnglish)
+	// The recogniser may run a sentence's verb into the file that follows: "Formatmain.go".
+	first, _, _ := strings.Cut(text, " ")
+	if !inEnglish || !hasExtension(token{text: first}) || !strings.HasPrefix(resolved, first) || k.project.table.begins(lettersOf(first)) {
+		return resolved
+	}
+	for size := len(first) - 1; size >= 4; size-- {
+		if classOf(strings.ToLower(first[:size]))&slot != 0 {
+			if parted := k.resolve(first[:size]+" "+text[size:], true); !strings.HasPrefix(parted, first[:size]+" "+first[size:]) ||
+				k.project.table.begins(lettersOf(first[size:])) {
+				return parted
+			}
+		}
+	}
+	return resolved
+}
+
+func (k known) resolve(text string, inEnglish bool) string {
+	tokens := tokensOf(text)
 	matches := slices.DeleteFunc(k.matches(tokens), func(m match) bool { return !m.meant(inEnglish) })
 	var resolved strings.Builder
 	at := 0

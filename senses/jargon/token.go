@@ -24,6 +24,10 @@ func tokensOf(text string) (tokens []token) {
 	at := 0
 	for field := range strings.FieldsSeq(text) {
 		at += strings.Index(text[at:], field)
+		if n := len(tokens); n > 0 && unicode.IsLower(rune(field[0])) {
+			// Lower case shows that the full stop before it ended nothing.
+			tokens[n-1].last = false
+		}
 		bare := strings.TrimLeftFunc(field, func(r rune) bool { return !isWordRune(r) && r != '.' && r != '_' && r != '-' })
 		t := token{start: at + len(field) - len(bare)}
 		t.text = strings.TrimRightFunc(bare, func(r rune) bool { return !isWordRune(r) && r != '_' })
