@@ -17,7 +17,8 @@ func (v Verdict) String() string { return [...]string{"unclear", "yes", "no", "a
 
 const (
 	// No word is among the yeses that is also a grunt or a word of English, such as "ya", "da", "si", "hi" or "tak".
-	yeses phrases = "yes, yeah, yep, yup, approve, approved, i approve, approve it, allow, allow it, go ahead, do it, confirm, confirmed, " +
+	// Nor is "do it", which is what a clipped "undo it" or "don't do it" leaves.
+	yeses phrases = "yes, yeah, yep, yup, approve, approved, i approve, approve it, allow, allow it, go ahead, confirm, confirmed, " +
 		"ja, oui, sí, sì, sim, да, так, evet, はい, 是, 是的, 네, نعم, हाँ, हां"
 	noes phrases = "no, nope, nah, dont, do not, dont do it, dont do that, do not do it, do not do that, cancel, cancel it, cancel that, " +
 		"deny, denied, deny it, reject, refuse, never, no way, not now, " +

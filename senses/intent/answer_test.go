@@ -12,7 +12,7 @@ func TestAnswer(t *testing.T) {
 		Always: {"Always.", "Yes, always.", "Always allow that."},
 		Unclear: {"", ".", "Yes, but only the first.", "Yes, but...", "Yes...", "Yes, no.", "No, yes.", "Yes?", "¿Sí?", "Okay.", "Sure.", "Uh-huh.",
 			"Yesterday.", "I guess.", "Thank you.", "Please.", "Not yes.", "Do it later.", "Always?", "Not always.", "All ways.", "Hi.", "[Yes]", "Yes—",
-			"Go.", "Do.", "No problem.", "Shall I?", "Stop.", "Yes, stop.", "Yes, wait.", "Yeah, yeah, sure, right."},
+			"Go.", "Do.", "No problem.", "Should I do this?", "Stop.", "Yes, stop.", "Yes, wait.", "Yeah, yeah, sure, right."},
 	} {
 		for _, text := range texts {
 			if got := Answer(text); got != want {

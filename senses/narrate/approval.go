@@ -39,7 +39,7 @@ func Approval(name string, args json.RawMessage, reason, folder string) (what, q
 	if outside != "" {
 		action += ". It would run outside the sandbox"
 	}
-	return strings.TrimSpace(lead + action + ". " + because(reason)), "Shall I?", false
+	return strings.TrimSpace(lead + action + ". " + because(reason)), "Should I do this?", false
 }
 
 // action gives the kind of thing that a call does, and all of it.

@@ -57,7 +57,7 @@ func TestACommandIsHeardWhole(t *testing.T) {
 	} {
 		what, question, tooLong := Approval("shell", object("command", command), "the approval mode is ask", root)
 		want = "In the project my app, I want to run this command: " + want + ", end of command."
-		if got := heard(what); got != want || question != "Shall I?" || tooLong {
+		if got := heard(what); got != want || question != "Should I do this?" || tooLong {
 			t.Errorf("%q is heard as\n%q, %q, %v; want\n%q", command, got, question, tooLong, want)
 		}
 	}
