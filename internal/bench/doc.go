@@ -161,4 +161,21 @@
 // PulseAudio's speaker, which lags by about 10 ms. Five runs of `oa say` each get five
 // sentences on stdin, a second apart: the first is timed from the program's start, and the
 // others from when they are written. A sixth is interrupted half a second after it begins.
+//
+// # echo
+//
+// A conversation through package senses, on a private PulseAudio whose microphone hears its
+// speaker about 100 ms late and 7 dB down, with 0.4 s of reverberation. The room is linear and
+// has no noise. --only takes the steps, and --generating keeps the real model writing meanwhile.
+// Lost sound is the time that the microphone was open, less the length of what was read.
+//
+// own: answers of five sentences, each after a chime, for --talk-time. Every fourth is made of
+// orders. An answer was held or had gaps if the speaker took 100 ms more than its sound lasts.
+//
+// voices: each LibriSpeech clip of up to 5 s, as loud as the echo, one to two seconds into a
+// sentence with no pauses, and then again while oa is silent. The time runs from the clip's first
+// 10 ms within 10 dB of its level, at the microphone, to the start of 250 ms of silence at the
+// speaker. The thresholds were chosen with the clips of --every 6 in sight.
+//
+// first-sound: ten sentences, from the call to the speaker. quiet: as in listening.
 package main

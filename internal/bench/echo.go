@@ -229,11 +229,14 @@ func (e *echoBench) voices(ctx context.Context) error {
 		return err
 	}
 	clips = slices.DeleteFunc(clips, func(c clip) bool { return c.seconds > 5 })
-	from := len(e.microphone.Samples())
+	from, playedFrom := len(e.microphone.Samples()), len(e.speaker.Samples())
 	if _, _, err := e.say(ctx, gapless); err != nil {
 		return err
 	}
 	level := speechLevel(e.microphone.Samples()[from:])
+	start, _ := soundserver.Sounding(e.speaker.Samples()[playedFrom:])
+	delay := find(e.speaker.Samples()[playedFrom+start:][:soundserver.Rate], e.microphone.Samples()[from+start:])
+	e.report.note("the room's echo", fmt.Sprintf("%d ms late, %.0f dB", audio.Duration(delay).Milliseconds(), 20*math.Log10(level/speechLevel(e.speaker.Samples()[playedFrom:]))))
 	var times []time.Duration
 	var over, alone wordErrors
 	var stopped, firstOver, firstAlone int
@@ -287,15 +290,18 @@ func (e *echoBench) interrupt(ctx context.Context, voice []float32, after time.D
 		return 0, said, err
 	}
 	began := find(voice[:min(len(voice), soundserver.Rate)], e.microphone.Samples()[heardFrom:])
+	// A breath or a smack of the lips may come before the voice.
+	floor := math.Pow(speechLevel(voice), 2) / 10
+	began += tick * slices.IndexFunc(powers(voice), func(power float64) bool { return power > floor })
 	played := e.speaker.Samples()[from:]
 	// Should the speech go on after a hold, it is the first silence that counts.
-	silent := began
+	silent := 0
 	for ; silent+soundserver.Rate/4 < len(played); silent += tick {
 		if _, end := soundserver.Sounding(played[silent:][:soundserver.Rate/4]); end == 0 {
 			break
 		}
 	}
-	return audio.Duration(silent - began), said, nil
+	return max(0, audio.Duration(silent-began)), said, nil
 }
 
 // heard waits for the turn to end, and returns all the final words.

@@ -11,10 +11,15 @@ import (
 )
 
 const (
-	// faintest is the power, 48 dB under full scale, below which a voice during oa's own is taken for what the canceller has left.
-	faintest = 1.6e-5
+	// faintest is the power, 42 dB under full scale, below which a voice during oa's own is taken for what the canceller has left.
+	faintest = 6e-5
 	// alike is the correlation with oa's own sound above which a voice is an echo that the canceller has let through.
-	alike = 0.6
+	alike = 0.5
+	// The canceller chops a voice that overlaps oa's, and the detector is then late. So a sound is taken for a voice without it
+	// if it has the power loud (37 dB under full scale), stands out from the quietest of late, and is less like oa's than unlike.
+	loud, standsOut, unlike = 2e-4, 30, 0.4
+	// waryFor is how long only the detector counts once a sound was no speech to oa, so that typing does not keep oa silent.
+	waryFor = 10 * time.Second
 	// compared is how many frames that is judged by.
 	compared = 3
 	// possibleSpeech is under any chance that a listener takes for speech.
@@ -44,6 +49,11 @@ type gate struct {
 	recent     []float32
 	at         time.Time
 	overlapped bool
+	// powers are those of the last two seconds' frames, in no order.
+	powers [62]float32
+	// guessed is set when the open turn was taken for a voice by its level.
+	guessed   bool
+	waryUntil time.Time
 }
 
 // Step silences a frame of echo in place, which keeps it from the recogniser too.
@@ -64,20 +74,40 @@ func (g *gate) Step(frame []float32) (float32, error) {
 	g.recent = append(g.recent[:copy(g.recent, g.recent[len(frame):])], frame...)
 	chance, err := g.detector.Step(frame)
 	g.overlapped = len(own) > 0
-	switch {
-	case !g.overlapped || chance < possibleSpeech:
-	case closed, !held && dot(frame, frame) < faintest*hear.Frame:
+	g.powers[g.frames%len(g.powers)] = dot(frame, frame) / hear.Frame
+	if closed {
 		chance = 0
-	case !held && g.echoes(own):
-		clear(frame)
-		chance = 0
+	} else if g.overlapped {
+		chance = g.judge(frame, chance, own, held)
 	}
 	return chance, err
 }
 
-func (g *gate) echoes(own []sound) bool {
+// judge gives the chance that a frame holds a person's voice, while oa's own sounds are audible.
+func (g *gate) judge(frame []float32, chance float32, own []sound, held bool) float32 {
+	power := g.powers[g.frames%len(g.powers)]
+	sudden := power > max(loud, standsOut*slices.Min(g.powers[:])) && g.at.After(g.waryUntil) &&
+		slices.ContainsFunc(own, func(s sound) bool { return !s.chime() })
+	if !sudden && (held || chance < possibleSpeech) {
+		return chance
+	}
+	if power < faintest {
+		return 0
+	}
+	var likeness float64
 	heard := traceOf(g.recent, audio.SampleRate)
-	return slices.ContainsFunc(own, func(s sound) bool { return s.likeness(heard, g.at) > alike })
+	for _, s := range own {
+		likeness = max(likeness, s.likeness(heard, g.at))
+	}
+	switch {
+	case likeness > alike && !held:
+		clear(frame)
+		return 0
+	case likeness < unlike && sudden:
+		g.guessed = true
+		return 1
+	}
+	return chance
 }
 
 func (r *Room) audible(at time.Time) (own []sound, held bool) {
@@ -107,7 +137,13 @@ func (r *Room) followCanceller() {
 
 func (g *gate) Voiced() (doubts bool) { return g.voiced(g.at, g.overlapped) }
 
-func (g *gate) Over(said bool) { g.endTurn(said) }
+func (g *gate) Over(said bool) {
+	if _, held := g.audible(g.at); held && g.guessed && !said {
+		g.waryUntil = g.at.Add(waryFor)
+	}
+	g.guessed = false
+	g.endTurn(said)
+}
 
 func (g *gate) Awake() (length time.Duration, changed bool) {
 	g.mu.Lock()

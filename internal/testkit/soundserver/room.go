@@ -11,7 +11,7 @@ import (
 	"github.com/oa/oa/senses/audio"
 )
 
-// FeedBack lets Microphone hear Speaker as in a room: 100 ms late, about 5 dB down, and with 0.4 s
+// FeedBack lets Microphone hear Speaker as in a room: 100 ms late, about 7 dB down, and with 0.4 s
 // of reverberation. What is played to Microphone is a person there. It lasts until the server restarts.
 //
 // The server does all of it, so a busy machine does not stretch the delay. Microphone is plugged
@@ -33,7 +33,7 @@ func (s *Server) FeedBack() error {
 	for _, command := range [][]string{
 		{"set-default-source", Microphone + ".monitor"},
 		{"load-module", "module-virtual-surround-sink", "sink_name=walls", "sink_master=" + Microphone, "hrir=" + response},
-		{"load-module", "module-loopback", "source=" + Speaker + ".monitor", "sink=walls", "latency_msec=100", "adjust_time=0"},
+		{"load-module", "module-loopback", "source=" + Speaker + ".monitor", "sink=walls", "latency_msec=110", "adjust_time=0"},
 	} {
 		if err == nil {
 			_, err = s.control(command...)

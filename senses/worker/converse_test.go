@@ -1,0 +1,68 @@
+//go:build cgo && linux
+
+package worker
+
+import (
+	"context"
+	"io"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/oa/oa/internal/testkit/soundserver"
+	"github.com/oa/oa/senses/sensestest"
+	"github.com/oa/oa/senses/wire"
+)
+
+func TestVoiceConversationFromOpenToFinish(t *testing.T) {
+	parts, server := sensestest.Parts(t), soundserver.New(t)
+	server.Use(t)
+	must := func(err error) {
+		if t.Helper(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	requests, asking, err := os.Pipe()
+	must(err)
+	replies, answering := io.Pipe()
+	served := make(chan struct{})
+	go func() { Serve(requests, answering); _ = answering.Close(); close(served) }()
+	defer func() { _ = asking.Close(); <-served }()
+	conn := wire.Dial(replies, asking)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	attune := func(tuning wire.Tuning) error {
+		_, err := wire.Call(ctx, conn, wire.Attune, tuning, nil)
+		return err
+	}
+	cue := func(chime wire.Chime) error {
+		_, err := wire.Call(ctx, conn, wire.Cue, wire.CueRequest{Chime: chime}, nil)
+		return err
+	}
+	if must(cue(wire.Taken)); attune(wire.Tuning{}) == nil || cue("gong") == nil {
+		t.Error("Attune with no Room, or an unknown chime, did not fail")
+	}
+
+	request := wire.ListenRequest{Parts: parts, Room: &wire.Room{Echo: wire.MuteEcho}}
+	told, ended := make(chan wire.Listened, 64), make(chan error, 1)
+	go func() {
+		_, err := wire.Call(ctx, conn, wire.Listen, request, func(l wire.Listened) { told <- l })
+		close(told)
+		ended <- err
+	}()
+	if first := <-told; !first.Open {
+		t.Fatalf("it began with %+v", first)
+	}
+	if _, err := wire.Call(ctx, conn, wire.Listen, request, nil); err == nil || !strings.Contains(err.Error(), "another conversation") {
+		t.Errorf("a second Room: %v", err)
+	}
+	must(cue(wire.Rising))
+	for _, want := range []bool{true, false} {
+		if l := <-told; l.Deaf == nil || *l.Deaf != want {
+			t.Fatalf("got %+v, want Deaf to be %v", l, want)
+		}
+	}
+	must(attune(wire.Tuning{Finish: true}))
+	must(<-ended)
+}
