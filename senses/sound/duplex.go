@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -19,6 +20,8 @@ type Duplex struct {
 	usualSource, usualSink string
 	cancel                 bool
 
+	// first is the server's name for the microphone that was opened first.
+	first   string
 	circuit atomic.Pointer[circuit]
 	// watchers may be using the canceller.
 	watchers sync.WaitGroup
@@ -76,13 +79,20 @@ func (d *Duplex) wiring() (w wiring, err error) {
 }
 
 func (d *Duplex) connect() (stream, error) {
-	c := &circuit{lack: errUnwanted}
-	var w wiring
+	w, err := d.wiring()
+	if d.circuit.Load() == nil {
+		d.first = w.microphone.Name
+	}
+	if w.microphone.Name != d.first && strings.HasSuffix(w.microphone.Name, ".monitor") {
+		// A server that has lost its last microphone makes a speaker's monitor the default. A film would then give orders.
+		return nil, errors.New("the only input left is what the computer plays")
+	}
+	c := &circuit{lack: err}
 	var s stream
-	if d.cancel {
-		if w, c.lack = d.wiring(); c.lack == nil {
-			c.canceller, c.lack = loadCanceller(w)
-		}
+	if !d.cancel {
+		c.lack = errUnwanted
+	} else if err == nil {
+		c.canceller, c.lack = loadCanceller(w)
 	}
 	if c.lack == nil {
 		if s, c.lack = started(c.canceller.open(true, captureRate)); c.lack != nil {
@@ -91,20 +101,17 @@ func (d *Duplex) connect() (stream, error) {
 		}
 	}
 	if c.lack != nil {
-		var err error
 		if s, err = started(open(d.microphone, true)); err != nil {
 			return nil, err
 		}
 	}
 	d.circuit.Store(c)
 	ctx, stop := context.WithCancel(context.Background())
-	if d.cancel {
-		d.watchers.Go(func() {
-			if watch(ctx, func() bool { now, _ := d.wiring(); return now != w || c.canceller != nil && !c.canceller.loaded() }) {
-				c.stale.Store(true)
-			}
-		})
-	}
+	d.watchers.Go(func() {
+		if watch(ctx, func() bool { now, _ := d.wiring(); return now != w || c.canceller != nil && !c.canceller.loaded() }) {
+			c.stale.Store(true)
+		}
+	})
 	return microphoneEnd{s, c, stop}, nil
 }
 

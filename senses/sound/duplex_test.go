@@ -72,6 +72,24 @@ func TestTheCancellerFollowsItsDevicesAndGoes(t *testing.T) {
 	play()
 }
 
+func TestWhatTheComputerPlaysDoesNotStandInForALostMicrophone(t *testing.T) {
+	for _, cancel := range []bool{true, false} {
+		s := server(t)
+		d, err := OpenDuplex(t.Context(), "", "", cancel, nil)
+		must(t, err)
+		must(t, s.Unplug(soundserver.Microphone))
+		eventually(t, "the microphone is away", d.Away)
+		if _, err := d.connect(); err == nil || !strings.Contains(err.Error(), "what the computer plays") {
+			t.Errorf("connecting gave %v", err)
+		}
+		must(t, s.Plug(soundserver.Microphone, 16000, 1))
+		_, err = s.Pactl("set-default-source", soundserver.Microphone+".monitor")
+		must(t, err)
+		eventually(t, "the microphone is back", func() bool { return !d.Away() })
+		must(t, d.Close())
+	}
+}
+
 func TestWithNoCancellerTheMicrophoneStillOpens(t *testing.T) {
 	s := server(t)
 	// The module refuses a speaker's own monitor.

@@ -154,12 +154,13 @@ func (s *Speaker) serve(ctx context.Context, device stream) error {
 			err = s.play(uncut, device, converter, cuts)
 			device.abort()
 		}
-		if wake(); errors.Is(err, errCut) {
+		wake()
+		s.change(func() { s.running = false })
+		if errors.Is(err, errCut) {
 			converter.reset()
 		} else if err != nil {
 			return err
 		}
-		s.change(func() { s.running = false })
 	}
 }
 
