@@ -100,7 +100,7 @@ func (l *lexicon) control(text string, trailsOff bool) (_ ending, found bool) {
 	case intent.Spell:
 		return statement, true
 	case intent.Replace, intent.Switch, intent.Slash:
-		return request, !trailsOff && !l.dangles(text, words)
+		return request, !trailsOff && len(words) > 0 && !l.dangles(text, words)
 	}
 	return request, true
 }

@@ -58,6 +58,8 @@ type Partner interface {
 	Voiced() (doubts bool)
 	// Over comes before a turn's last event, and as soon as a turn is known not to be addressed to oa.
 	Over(said bool)
+	// Speaking reports whether oa has the floor. An order to be silent then needs no wake phrase.
+	Speaking() bool
 	// Awake gives, once, a new time from now in which speech needs no wake phrase.
 	Awake() (length time.Duration, changed bool)
 }
@@ -68,6 +70,8 @@ type alone struct{}
 func (alone) Voiced() bool { return false }
 
 func (alone) Over(bool) {}
+
+func (alone) Speaking() bool { return false }
 
 func (alone) Awake() (time.Duration, bool) { return 0, false }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 	"sync"
+
+	"github.com/oa/oa/senses/intent"
 )
 
 // Speech begins above the first probability and goes on above the second, as Silero's makers advise.
@@ -57,6 +59,10 @@ func (l *listener) step(ctx context.Context, frame []float32, chance float32) er
 	l.now++
 	if length, changed := l.Partner.Awake(); changed && len(l.phrase) > 0 && (length > 0 || l.awakeUntil > 0) {
 		l.awakeUntil = l.now + framesIn(max(0, length))
+		// A quick reply begins as oa's last word dies away, before the window has opened.
+		if t := l.turn; t != nil && length > 0 && !t.ignored && l.now-t.start < second {
+			t.addressed = true
+		}
 	}
 	t := l.turn
 	if chance >= beginsAbove || t != nil && t.quiet == 0 && chance >= lastsAbove {
@@ -79,7 +85,7 @@ func (l *listener) step(ctx context.Context, frame []float32, chance float32) er
 
 func (l *listener) voice(ctx context.Context, frame []float32) error {
 	if l.turn == nil {
-		l.turn = &turn{start: l.now - 1, language: l.Language, addressed: len(l.phrase) == 0 || l.awakeUntil > 0}
+		l.turn = &turn{start: l.now - 1, language: l.Language, addressed: len(l.phrase) == 0 || l.awakeUntil > 0, interrupts: l.Partner.Speaking()}
 	}
 	t := l.turn
 	resumed := t.begun && t.quiet >= breath
@@ -170,7 +176,13 @@ func (l *listener) understand(words Words) Words {
 		t.woke, t.addressed = true, true
 		l.tell(Event{Type: Wake})
 	}
+	t.addressed = t.addressed || t.interrupts && silences(rest)
 	return Words{rest, words.Language}
+}
+
+func silences(text string) bool {
+	kind := intent.Parse(text, nil).Kind
+	return kind == intent.Stop || kind == intent.Hush || kind == intent.Pause
 }
 
 func (l *listener) silence(ctx context.Context) error {

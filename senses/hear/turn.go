@@ -23,8 +23,8 @@ type turn struct {
 
 	// addressed speech may be told of. Ignored speech began without the wake phrase.
 	addressed, ignored bool
-	// doubted speech may be oa's own.
-	doubted bool
+	// doubted speech may be oa's own. Speech that interrupts began while oa spoke.
+	doubted, interrupts bool
 	// woke and begun are set once Wake and Speech were sent.
 	woke, begun bool
 	nextPartial int

@@ -16,7 +16,7 @@ func TestEnding(t *testing.T) {
 		narration: {"I looked at the log of the nightly build.", "The one that we talked about last week?", "She sat down, sighed, put the book away."},
 		unfinished: {"Run the", "Run the.", "Run the tests", "Run the tests and...", "Run the tests,", "Can you send it to?", "Open.",
 			"Tell me.", "Could you?", "It fails because.", "So.", "Um...", "Add a file called.", "Open the file -", "?",
-			"Yes,", "No...", "Switch to", "Switch to the", "Replace foo with", "Slash", "Slash plan add a", "Slash model,", "If it fails, open.", "Let me see."},
+			"Yes,", "No...", "Switch to", "Switch to the", "Replace foo with", "Slash", "Slash plan add a", "Slash model,", "If it fails, open.", "Let me see.", "/hello"},
 	} {
 		for _, text := range texts {
 			if got := endingOf(text, "en"); got != want {

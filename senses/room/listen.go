@@ -64,7 +64,12 @@ func (g *gate) Step(frame []float32) (float32, error) {
 	own, held := g.audible(g.at)
 	// A chime must not take words out of a turn that is under way.
 	closed := g.muting && len(own) > 0 && !held
-	if deaf := closed || g.devices.Away(); deaf != g.deaf {
+	away := g.devices.Away()
+	if away {
+		// PortAudio looks for the device that comes back only once all its streams are closed.
+		g.closeKept()
+	}
+	if deaf := closed || away; deaf != g.deaf {
 		g.deaf = deaf
 		g.emit(wire.Listened{Deaf: &deaf})
 	}
@@ -143,6 +148,12 @@ func (g *gate) Over(said bool) {
 	}
 	g.guessed = false
 	g.endTurn(said)
+}
+
+func (g *gate) Speaking() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.speeches) > 0
 }
 
 func (g *gate) Awake() (length time.Duration, changed bool) {

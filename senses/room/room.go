@@ -76,12 +76,20 @@ func New(devices Devices, echo wire.Echo, emit func(wire.Listened)) *Room {
 func (r *Room) Close() {
 	r.endTurn(false)
 	r.mu.Lock()
+	r.closed = true
+	r.mu.Unlock()
+	r.closeKept()
+}
+
+func (r *Room) closeKept() (closed int) {
+	r.mu.Lock()
 	kept := r.kept
-	r.kept, r.closed = nil, true
+	r.kept = nil
 	r.mu.Unlock()
 	for _, speaker := range kept {
 		speaker.Close()
 	}
+	return len(kept)
 }
 
 // AwakeFor sets how long from now speech needs no wake phrase.
@@ -121,7 +129,12 @@ func (r *Room) take(rate int) (Speaker, error) {
 		return speaker, nil
 	}
 	r.mu.Unlock()
-	return r.devices.OpenSpeaker(rate)
+	speaker, err := r.devices.OpenSpeaker(rate)
+	if err != nil && r.closeKept() > 0 {
+		// A card with no mixer takes one stream at a time.
+		return r.devices.OpenSpeaker(rate)
+	}
+	return speaker, err
 }
 
 // keep takes a speaker back, with the error that its use ended in.

@@ -272,6 +272,27 @@ func TestAPersonStopsIt(t *testing.T) {
 	}
 }
 
+func TestAnOrderToBeSilentNeedsNoWakePhraseWhileItSpeaks(t *testing.T) {
+	inWorld(t, 0.005, nil, "computer", func(w *world) {
+		w.voice(3700*ms, "Stop.")
+		if _, err := w.say(w.t.Context(), recipe); !errors.Is(err, ErrInterrupted) {
+			w.t.Errorf("it ended with %v", err)
+		}
+		w.expect("speech Stop. asleep")
+		w.voice(time.Second, "Stop.")
+		w.expect("speech Stop. asleep")
+	})
+}
+
+func TestAReplyThatBeginsJustBeforeTheWindowCounts(t *testing.T) {
+	inWorld(t, 0, nil, "computer", func(w *world) {
+		w.voice(0, "Yes.")
+		time.Sleep(150 * ms)
+		w.AwakeFor(time.Minute)
+		w.expect("speech Yes.")
+	})
+}
+
 func TestAVoiceThatTheDetectorMissesHoldsItButAClatterOnlyOnce(t *testing.T) {
 	inWorld(t, 0.005, nil, "", func(w *world) {
 		w.unsure.Store(true)
