@@ -17,8 +17,9 @@ import (
 type espeak struct {
 	program, language string
 
-	mu    sync.Mutex
-	spare *espeakRun
+	mu     sync.Mutex
+	spare  *espeakRun
+	closed bool
 }
 
 // A waiting run needs no keeper: it ends with its input, and so with this process.
@@ -44,9 +45,19 @@ func (e *espeak) start() (run *espeakRun, err error) {
 func (e *espeak) prepare() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.spare == nil {
+	if e.spare == nil && !e.closed {
 		e.spare, _ = e.start()
 	}
+}
+
+func (e *espeak) close() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.spare != nil {
+		_ = e.spare.stdin.Close()
+		_ = e.spare.cmd.Wait()
+	}
+	e.spare, e.closed = nil, true
 }
 
 func (e *espeak) take() (run *espeakRun) {

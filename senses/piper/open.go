@@ -26,7 +26,7 @@ func Open(rt *ort.Runtime, path, espeakProgram string) (*Voice, error) {
 	if err != nil {
 		return nil, broken(path, err)
 	}
-	v := &Voice{Config: config, path: path, run: network{session, len(inputs)}.run}
+	v := &Voice{Config: config, path: path, run: network{session, len(inputs)}.run, free: session.Destroy}
 	if config.PhonemeType == "espeak" {
 		v.espeak = &espeak{program: espeakProgram, language: config.Espeak.Voice}
 		v.espeak.prepare()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -28,6 +29,23 @@ type Voice struct {
 	path   string
 	run    model
 	espeak *espeak
+
+	// inUse is shared by the calls in progress. It guards run, which is nil once closed.
+	inUse sync.RWMutex
+	free  func() error
+}
+
+// Close waits for the calls in progress and frees the voice.
+func (v *Voice) Close() error {
+	v.inUse.Lock()
+	defer v.inUse.Unlock()
+	if v.run == nil {
+		return nil
+	}
+	if v.run = nil; v.espeak != nil {
+		v.espeak.close()
+	}
+	return v.free()
 }
 
 // A Manner is how a voice speaks.
@@ -40,6 +58,11 @@ type Manner struct {
 // Synthesise returns the sound of a clause of plain words, without silence around it, and
 // the samples of silence that should follow. There is no sound for what the voice cannot pronounce.
 func (v *Voice) Synthesise(ctx context.Context, text string, manner Manner) (samples []float32, pause int, err error) {
+	v.inUse.RLock()
+	defer v.inUse.RUnlock()
+	if v.run == nil {
+		return nil, 0, errors.New("the voice is closed")
+	}
 	phonemes := strings.ToLower(text)
 	if v.espeak != nil {
 		// The next process starts once this clause is on its way, and so takes no core from it.

@@ -48,10 +48,13 @@ func (w *worker) converse(ctx context.Context, r wire.ListenRequest, emit func(w
 	if r.Room.Echo != wire.CancelEcho && r.Room.Echo != wire.MuteEcho {
 		return heard, fmt.Errorf("%q is no way to deal with echo; use %q or %q", r.Room.Echo, wire.CancelEcho, wire.MuteEcho)
 	}
-	if !w.taken.CompareAndSwap(false, true) {
-		return heard, errors.New("another conversation has the microphone; end that first")
+	// The one before may have been given up while its model was loading, which cannot be cut short.
+	select {
+	case w.taken <- struct{}{}:
+		defer func() { <-w.taken }()
+	case <-ctx.Done():
+		return heard, ctx.Err()
 	}
-	defer w.taken.Store(false)
 	devices, err := sound.OpenDuplex(ctx, r.Device, r.Room.Speaker, r.Room.Echo == wire.CancelEcho, func(notice string) { emit(wire.Listened{Notice: notice}) })
 	if err != nil {
 		return heard, err
@@ -62,7 +65,7 @@ func (w *worker) converse(ctx context.Context, r wire.ListenRequest, emit func(w
 	w.talk.Store(talk)
 	defer w.talk.Store(nil)
 	emit(wire.Listened{Open: true})
-	err = w.withEar(r, emit, func(ear *ear, detector hear.Detector, tell func(hear.Event)) (err error) {
+	err = w.withEar(ctx, r, emit, func(ear *ear, detector hear.Detector, tell func(hear.Event)) (err error) {
 		talk.attend(ear, nil)
 		heard.Length, err = talk.room.Listen(ctx, detector, ear.recognise, r.Options, tell)
 		return err

@@ -3,10 +3,12 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"os"
-	"strings"
+	"os/exec"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -16,7 +18,19 @@ import (
 )
 
 func TestVoiceConversationFromOpenToFinish(t *testing.T) {
-	parts, server := sensestest.Parts(t), soundserver.New(t)
+	parts := sensestest.Parts(t)
+	// The runtime's own C++ library must be found before PortAudio loads the system's, as oa sees to for oa-senses.
+	if dir := filepath.Dir(parts.Runtime); os.Getenv(wire.LibraryPath) != dir {
+		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run="+t.Name())
+		cmd.Env = append(os.Environ(), wire.LibraryPath+"="+dir)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		} else if bytes.Contains(out, []byte("--- SKIP")) {
+			t.Skipf("%s", out)
+		}
+		return
+	}
+	server := soundserver.New(t)
 	server.Use(t)
 	must := func(err error) {
 		if t.Helper(); err != nil {
@@ -54,15 +68,26 @@ func TestVoiceConversationFromOpenToFinish(t *testing.T) {
 	if first := <-told; !first.Open {
 		t.Fatalf("it began with %+v", first)
 	}
-	if _, err := wire.Call(ctx, conn, wire.Listen, request, nil); err == nil || !strings.Contains(err.Error(), "another conversation") {
-		t.Errorf("a second Room: %v", err)
-	}
+	second, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	opened := make(chan struct{}, 1)
+	go func() {
+		_, _ = wire.Call(second, conn, wire.Listen, request, func(wire.Listened) { opened <- struct{}{} })
+	}()
 	must(cue(wire.Rising))
 	for _, want := range []bool{true, false} {
 		if l := <-told; l.Deaf == nil || *l.Deaf != want {
 			t.Fatalf("got %+v, want Deaf to be %v", l, want)
 		}
 	}
+	if len(opened) > 0 {
+		t.Error("a second Room opened beside the first")
+	}
 	must(attune(wire.Tuning{Finish: true}))
 	must(<-ended)
+	select {
+	case <-opened:
+	case <-ctx.Done():
+		t.Error("the second Room did not get its turn")
+	}
 }

@@ -23,8 +23,8 @@ type ear struct {
 	language atomic.Pointer[string]
 }
 
-func (w *worker) ear(r wire.ListenRequest) (*ear, error) {
-	model, err := w.recogniser(r.Parts)
+func (w *worker) ear(ctx context.Context, r wire.ListenRequest) (*ear, error) {
+	model, err := w.recogniser(ctx, r.Parts)
 	if err != nil {
 		return nil, err
 	}

@@ -39,14 +39,14 @@ func (w *worker) listen(ctx context.Context, r wire.ListenRequest, emit func(wir
 }
 
 func (w *worker) follow(ctx context.Context, source audio.Reader, r wire.ListenRequest, emit func(wire.Listened)) error {
-	return w.withEar(r, emit, func(ear *ear, detector hear.Detector, tell func(hear.Event)) error {
+	return w.withEar(ctx, r, emit, func(ear *ear, detector hear.Detector, tell func(hear.Event)) error {
 		return hear.Listen(ctx, source, detector, ear.recognise, r.Options, tell)
 	})
 }
 
 // withEar loads the models for the length of listen.
-func (w *worker) withEar(r wire.ListenRequest, emit func(wire.Listened), listen func(*ear, hear.Detector, func(hear.Event)) error) error {
-	ear, err := w.ear(r)
+func (w *worker) withEar(ctx context.Context, r wire.ListenRequest, emit func(wire.Listened), listen func(*ear, hear.Detector, func(hear.Event)) error) error {
+	ear, err := w.ear(ctx, r)
 	if err != nil {
 		return err
 	}

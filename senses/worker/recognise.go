@@ -11,7 +11,7 @@ import (
 )
 
 func (w *worker) recognise(ctx context.Context, u wire.Utterance, _ func(wire.None)) (string, error) {
-	recogniser, err := w.recogniser(u.Parts)
+	recogniser, err := w.recogniser(ctx, u.Parts)
 	if err != nil {
 		return "", err
 	}

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/oa/oa/senses/ort"
 	"github.com/oa/oa/senses/piper"
 	"github.com/oa/oa/senses/recite"
 	"github.com/oa/oa/senses/room"
@@ -27,13 +26,18 @@ type utterance struct {
 	over   chan struct{}
 }
 
-func (w *worker) voice(parts wire.Parts) (*piper.Voice, error) {
-	return model(w, parts, parts.Voice, func(rt *ort.Runtime) (*piper.Voice, error) { return piper.Open(rt, parts.Voice, parts.Espeak) })
+// voice returns one that lasts as long as ctx.
+func (w *worker) voice(ctx context.Context, parts wire.Parts) (*piper.Voice, error) {
+	rt, err := w.runtime(parts)
+	if err != nil {
+		return nil, err
+	}
+	return w.voices.use(ctx, parts.Voice, func() (*piper.Voice, error) { return piper.Open(rt, parts.Voice, parts.Espeak) })
 }
 
 // warmVoice says a word to nobody, since a model's first run is its slowest.
 func (w *worker) warmVoice(ctx context.Context, parts wire.Parts) error {
-	v, err := w.voice(parts)
+	v, err := w.voice(ctx, parts)
 	if err == nil {
 		_, _, err = v.Synthesise(ctx, "All is ready.", piper.Manner{Speed: 1})
 	}
@@ -56,7 +60,7 @@ func (w *worker) say(ctx context.Context, r wire.SayRequest, emit func(wire.SayE
 	emit(wire.SayEvent{Utterance: id})
 
 	// The voice loads while the device opens.
-	loaded := sync.OnceValues(func() (*piper.Voice, error) { return w.voice(r.Parts) })
+	loaded := sync.OnceValues(func() (*piper.Voice, error) { return w.voice(ctx, r.Parts) })
 	go func() { _, _ = loaded() }()
 	voice := recite.Voice{Language: config.Espeak.Voice, Rate: rate, Synthesise: func(ctx context.Context, text string) ([]float32, int, error) {
 		v, err := loaded()

@@ -19,7 +19,10 @@ type slotKey[T any] string
 // keep loads a value once, however many ask at the same time. A failure is not kept.
 func keep[T any](s *shelf, path string, load func() (T, error)) (value T, err error) {
 	found, _ := s.slots.LoadOrStore(slotKey[T](path), new(slot[T]))
-	held := found.(*slot[T])
+	return found.(*slot[T]).fill(load)
+}
+
+func (held *slot[T]) fill(load func() (T, error)) (value T, err error) {
 	held.mu.Lock()
 	defer held.mu.Unlock()
 	if !held.loaded {

@@ -9,15 +9,19 @@ import (
 	"github.com/oa/oa/internal/proc"
 	"github.com/oa/oa/internal/sandbox"
 	"github.com/oa/oa/senses/audio"
-	"github.com/oa/oa/senses/ort"
 	"github.com/oa/oa/senses/scribe"
 	"github.com/oa/oa/senses/vad"
 	"github.com/oa/oa/senses/whisper"
 	"github.com/oa/oa/senses/wire"
 )
 
-func (w *worker) recogniser(parts wire.Parts) (*whisper.Model, error) {
-	return model(w, parts, parts.Whisper, func(rt *ort.Runtime) (*whisper.Model, error) { return whisper.Open(rt, parts.Whisper) })
+// recogniser returns one that lasts as long as ctx.
+func (w *worker) recogniser(ctx context.Context, parts wire.Parts) (*whisper.Model, error) {
+	rt, err := w.runtime(parts)
+	if err != nil {
+		return nil, err
+	}
+	return w.whispers.use(ctx, parts.Whisper, func() (*whisper.Model, error) { return whisper.Open(rt, parts.Whisper) })
 }
 
 // detector returns one that the caller closes, since it follows a single stream.
@@ -56,7 +60,7 @@ func (w *worker) transcribe(ctx context.Context, r wire.TranscribeRequest, emit 
 	defer file.Close()
 	progress := wire.Transcribed{Total: file.Duration}
 	emit(progress)
-	recogniser, err := w.recogniser(r.Parts)
+	recogniser, err := w.recogniser(ctx, r.Parts)
 	if err != nil {
 		return wire.Recording{}, err
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/oa/oa/internal/version"
 	"github.com/oa/oa/senses/ort"
+	"github.com/oa/oa/senses/piper"
+	"github.com/oa/oa/senses/whisper"
 	"github.com/oa/oa/senses/wire"
 )
 
@@ -18,15 +20,17 @@ const mostThreads = 8
 
 type worker struct {
 	shelf      shelf
+	whispers   rack[*whisper.Model]
+	voices     rack[*piper.Voice]
 	utterances utterances
-	// taken is set from the start of a Listen with a Room, and talk once that is open.
-	taken atomic.Bool
+	// taken is held from the start of a Listen with a Room, and talk is set once that is open.
+	taken chan struct{}
 	talk  atomic.Pointer[conversation]
 }
 
 // Serve answers requests until they end.
 func Serve(requests io.Reader, replies io.Writer) {
-	w := new(worker)
+	w := &worker{taken: make(chan struct{}, 1)}
 	wire.Serve(requests, replies,
 		wire.Handle(wire.Hello, hello),
 		wire.Handle(wire.Recognise, w.recognise),
@@ -51,19 +55,10 @@ func (w *worker) runtime(parts wire.Parts) (*ort.Runtime, error) {
 	})
 }
 
-// model returns the model at path, which open reads on its first use. All requests share it.
-func model[T any](w *worker, parts wire.Parts, path string, open func(rt *ort.Runtime) (T, error)) (loaded T, err error) {
-	rt, err := w.runtime(parts)
-	if err != nil {
-		return loaded, err
-	}
-	return keep(&w.shelf, path, func() (T, error) { return open(rt) })
-}
-
 func (w *worker) load(ctx context.Context, parts wire.Parts, _ func(wire.None)) (wire.None, error) {
 	_, err := w.runtime(parts)
 	if err == nil && parts.Whisper != "" {
-		_, err = w.recogniser(parts)
+		_, err = w.recogniser(ctx, parts)
 	}
 	if err == nil && parts.Detector != "" {
 		var detector io.Closer
