@@ -84,8 +84,8 @@ func TestVoiceTellsTheWordsAtAPause(t *testing.T) {
 }
 
 func TestVoiceListensToAMicrophone(t *testing.T) {
-	server := soundserver.New(t)
 	w := newVoiceWorld(t)
+	server := soundserver.New(t)
 	w.setenv(server.Environ()...)
 	w.must(server.Plug("headset", 44100, 1))
 	w.holds(w.oa("listen", "--devices"), "headset")

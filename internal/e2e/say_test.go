@@ -50,8 +50,8 @@ func TestVoiceSaysIntoAFile(t *testing.T) {
 }
 
 func TestVoiceSpeaksAStreamUntilInterrupted(t *testing.T) {
-	server := soundserver.New(t)
 	w := newVoiceWorld(t)
+	server := soundserver.New(t)
 	w.setenv(server.Environ()...)
 	w.must(server.Plug("headset", 44100, 2))
 	w.holds(w.oa("say", "--devices"), "Virtual-headset", "microphone.monitor")

@@ -45,6 +45,16 @@ func newParlour(t *testing.T) *parlour {
 	return p
 }
 
+// echoes lets the microphone hear the speaker.
+func (p *parlour) echoes() {
+	// The server would move a recording along with its default source.
+	p.speaker.Stop()
+	p.must(p.sound.FeedBack())
+	var err error
+	p.speaker, err = p.sound.Record(p.Context(), soundserver.Speaker)
+	p.must(err)
+}
+
 // converses switches the microphone on, and waits until the model has been warmed.
 func (p *parlour) converses() {
 	p.Helper()
@@ -113,8 +123,9 @@ func TestVoiceCarriesATaskOutWithNoKeystroke(t *testing.T) {
 	p.must(p.model.Requests()[2].Extends(p.model.Requests()[1]))
 
 	p.says("Please undo the last change.")
-	p.await("the file to go", func() bool { return !p.exists("shopping.txt") })
-	p.hears()
+	if heard := p.hears(); p.exists("shopping.txt") {
+		t.Fatalf("the file is still there after %q; the model was last told %q", heard, p.model.last().Last().Text)
+	}
 	p.says("Stop listening.")
 	screen.loses("● REC")
 	if requests := len(p.model.Requests()); requests != 3 {
@@ -148,18 +159,36 @@ func TestVoiceF16AnInterruptedAnswerIsKeptAsFarAsItWasHeard(t *testing.T) {
 	}
 }
 
+func TestVoiceF14ItDoesNotHearAnAnswerThatBeganBeforeItListened(t *testing.T) {
+	p := newParlour(t)
+	p.echoes()
+	p.setenv("OA_VOICE_SPEAK=true")
+	p.model.queue(modelserver.Say(recipe))
+	p.oa("Please read me the recipe.")
+	p.sounds(3)
+	p.holds(p.oa("--continue", "/listen auto"), "The microphone is on")
+	p.holds(p.hearsUpTo("window"), "eggs", "butter", "spoon")
+	if entries := p.entries(); entries[len(entries)-1].Text != recipe {
+		t.Errorf("the history is %+v", entries)
+	}
+}
+
 func TestVoiceLosesOnlyASentenceWhenItsChildIsKilled(t *testing.T) {
 	p := newParlour(t)
+	p.echoes()
 	p.converses()
 	p.model.queue(modelserver.Say(recipe))
 	p.says("Please read me the recipe.")
-	p.sounds(4)
+	p.sounds(5)
 	child, err := strconv.Atoi(regexp.MustCompile(`oa-senses is process (\d+)`).FindStringSubmatch(p.oa("status"))[1])
 	p.must(err)
 	p.must(syscall.Kill(child, syscall.SIGKILL))
 	heard := p.hearsUpTo("window")
-	if p.holds(heard, "eggs", "butter", "spoon"); strings.Count(heard, "oven") != 1 {
+	if p.holds(heard, "eggs", "butter", "spoon"); strings.Count(heard, "first") != 1 {
 		t.Errorf("it began again, or lost its start: %s", heard)
+	}
+	if requests := len(p.model.Requests()); requests != 2 {
+		t.Errorf("it took its own words for a request: %q", p.model.last().Last().Text)
 	}
 	p.says("What time is it in London?")
 	p.awaitRequests(3)

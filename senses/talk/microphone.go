@@ -126,6 +126,8 @@ func (t *Talk) Listen(ctx context.Context, c *feature.Caller, mode Mode, ready f
 // open starts a listener, once the one before it has ended.
 func (t *Talk) open() {
 	m, c, recent := t.mic, t.seated(), slices.Clone(t.recent)
+	// Speech that began outside this listener's room would pass its echo canceller by, and be taken for a person's.
+	t.mouth.putBack()
 	before := m.listener
 	if before.cancel != nil {
 		before.cancel()

@@ -75,9 +75,15 @@ func (m *mouth) silence() (*utterance, outcome) {
 	return u, o
 }
 
-// hold silences it, and keeps its place.
+// hold keeps it silent until held is cleared.
 func (m *mouth) hold() {
-	if m.held = true; m.now == nil {
+	m.held = true
+	m.putBack()
+}
+
+// putBack silences it, and keeps its place.
+func (m *mouth) putBack() {
+	if m.now == nil {
 		return
 	}
 	if u, o := m.silence(); (o.err != nil || o.Interrupted) && u.kind != narration {

@@ -327,7 +327,6 @@ func (s senses) Say(ctx context.Context, _ *feature.Caller, text io.Reader, begu
 			var person chan struct{}
 			select {
 			case <-timer:
-				timer = nil
 			case <-crash:
 				return errCrash
 			case <-ctx.Done():

@@ -9,9 +9,6 @@ import (
 	"github.com/oa/oa/senses/wire"
 )
 
-// whileSpeaking keeps the wake phrase from being needed until an answer ends.
-const whileSpeaking = time.Hour
-
 // start queues an utterance whose text is yet to come. It returns nil while answers are not spoken.
 func (t *Talk) start(kind kind) *utterance {
 	if !t.settings.Speak {
@@ -67,7 +64,7 @@ func (t *Talk) Hush() (spoke bool) {
 
 func (t *Talk) speakNext() {
 	m := &t.mouth
-	if m.now != nil || m.held || t.ctx.Err() != nil {
+	if opening := t.mic != nil && !t.mic.open; opening || m.now != nil || m.held || t.ctx.Err() != nil {
 		return
 	}
 	if len(m.queue) == 0 || m.paused {
@@ -108,10 +105,7 @@ func (t *Talk) sounding(u *utterance, clause wire.Clause) {
 	if task := t.task(); task != nil && task.approval != nil && task.approval.reading == u && task.approval.put.IsZero() {
 		task.approval.put = time.Now()
 	}
-	if u.kind != narration && !m.owed {
-		m.owed = true
-		t.stayAwake(whileSpeaking)
-	}
+	m.owed = m.owed || u.kind != narration
 }
 
 // said sees to an utterance that has ended by itself.

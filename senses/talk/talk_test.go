@@ -292,6 +292,17 @@ func TestACrashCostsOnlyTheSentence(t *testing.T) {
 	})
 }
 
+func TestF14SpeechThatIsUnderWayMovesIntoANewListenersRoom(t *testing.T) {
+	inRoom(t, func(r *room) {
+		r.running = r.talk.Follow(r.caller, narrate.Style{})
+		r.answers(recipe)
+		r.pass(lag + 7*wordTime)
+		r.words = nil
+		r.listen(Auto)
+		r.wantSaid("Beat the eggs well. Fold them in.")
+	})
+}
+
 func TestAListenerThatKeepsFailingIsSwitchedOff(t *testing.T) {
 	inRoom(t, func(r *room) {
 		r.listen(Auto)
@@ -316,7 +327,7 @@ func TestTheFollowUpWindowOpensWhenTheAnswerHasBeenSaid(t *testing.T) {
 			t.Fatalf("narration woke it: %v", r.tunings)
 		}
 		r.answers("It is small.")
-		if r.said(); !slices.Equal(r.tunings, []time.Duration{whileSpeaking, r.settings.FollowUp}) {
+		if r.said(); !slices.Equal(r.tunings, []time.Duration{r.settings.FollowUp}) {
 			t.Errorf("it stayed awake for %v", r.tunings)
 		}
 	})
