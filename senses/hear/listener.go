@@ -45,6 +45,8 @@ type listener struct {
 	turn *turn
 	// awakeUntil is when the wake phrase is needed again, or 0 if it is.
 	awakeUntil int
+	// grantedUntil is the end of the partner's window, which no request uses up.
+	grantedUntil int
 
 	reading *reading
 	readers sync.WaitGroup
@@ -59,6 +61,7 @@ func (l *listener) step(ctx context.Context, frame []float32, chance float32) er
 	l.now++
 	if length, changed := l.Partner.Awake(); changed && len(l.phrase) > 0 && (length > 0 || l.awakeUntil > 0) {
 		l.awakeUntil = l.now + framesIn(max(0, length))
+		l.grantedUntil = l.awakeUntil
 		// A quick reply begins as oa's last word dies away, before the window has opened.
 		if t := l.turn; t != nil && length > 0 && !t.ignored && l.now-t.start < second {
 			t.addressed = true
@@ -269,7 +272,7 @@ func (l *listener) finish() {
 		l.tell(Event{Type: Dropped})
 	}
 	if said && len(l.phrase) > 0 {
-		l.awakeUntil = max(l.awakeUntil, l.now+framesIn(l.FollowUp))
+		l.awakeUntil = max(l.grantedUntil, l.now+framesIn(l.FollowUp))
 	} else if t.woke {
 		// The phrase alone always leaves time to say the rest.
 		l.awakeUntil = max(l.awakeUntil, l.now+framesIn(max(l.FollowUp, l.Pause)))
