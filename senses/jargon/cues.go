@@ -53,7 +53,12 @@ func (m match) isRagged() bool {
 	if first.is(grammar) && !before.is(slot|pointer|preposition|determiner) && before.letters != "to" {
 		return !strings.HasPrefix(m.name.letters, first.letters)
 	}
-	return m.first > 1 && before.text != "" && !before.is(grammar|slot|pointer|kind|place)
+	return m.first > 1 && before.text != "" && !before.is(grammar|slot|pointer|kind|place) || m.strandsVerb()
+}
+
+// strandsVerb reports whether the span leaves two verbs in a row before it, as "user" does in "refactor add user".
+func (m match) strandsVerb() bool {
+	return m.before(1).is(verb) && !m.before(1).is(grammar|kind|place) && m.before(2).is(pointer)
 }
 
 func isJoined(t token) bool { return t.joined }
@@ -131,7 +136,16 @@ func (m match) label() (labelled, named bool) {
 	named = listed(" called named ", before.letters) && m.before(2).is(sort)
 	follows := m.after().is(sort) && !first.is(determiner)
 	leads := before.is(sort) && m.before(2).is(determiner) && (!first.is(grammar) || first.is(verb))
-	return named || follows || leads, named
+	return named || follows || leads || m.isSetOff(sort), named
+}
+
+// isSetOff reports whether the span ends a sentence as in "explain the type, diff hunk". Everyday words may be an order: "fix the type, run tests".
+func (s span) isSetOff(sort class) bool {
+	if s.first < 2 || !s.tokens[s.end-1].last || !slices.ContainsFunc(s.words(), isRare) {
+		return false
+	}
+	article, label := s.tokens[s.first-2], s.tokens[s.first-1]
+	return article.letters == "the" && label.is(sort) && !label.last
 }
 
 // evidence counts what shows that the span is a name, and no plain English.

@@ -48,7 +48,7 @@ func sample(t testing.TB) *Names {
 		"README.md": "", "Makefile": "", "TODO": "", "AGENTS.md": "", ".gitignore": "", "package.json": "", "lib/main.go": "", "users.go": "", "stacks_test.go": "", "nav-bar.css": ".side-panel {}",
 		"web/auth.ts": "function getUserById() {}\nclass TokenStore {}\nconst tokenStore = tokenStore || tokenStore, MAX_RETRY_COUNT = 3",
 		"src/main.go": "func runTests(); func readFile(); var ErrFix; func Stop(); func goToSleep(); func runAllTests(); func parseHTTPURL()\n" +
-			"func sha256Sum(); var errorHandling, fixError, errMsg, userInput, doSomething, isNew\nfunc (s *S) Unmarshal()",
+			"func sha256Sum(); var errorHandling, fixError, errMsg, userInput, doSomething, isNew, DiffHunk, addSideBar, sideBars\nfunc (s *S) Unmarshal()",
 		"tools/build_env.py": "def load_config():\ndef loadConfig(): loadConfig()\ndef combine_headers():\nget_loop, _get_loop, _get_loop, writeBufferSize, defaultLinkHandler, ______",
 	})})
 }
@@ -89,6 +89,8 @@ func TestSpokenFormsResolve(t *testing.T) {
 		"Rename underscore get loop.":               "Rename _get_loop.",
 		"FormatBuildenv.py and go.":                 "Format build_env.py and go.",
 		"Open source slash. main.go":                "Open src/main.go",
+		"Simplify the class, diff hunk.":            "Simplify the class, DiffHunk.",
+		"Refactor add side barso, that it works.":   "Refactor addSideBar, that it works.",
 		"Open user.go.":                             "Open users.go.",
 	} {
 		if got := names.Resolve(heard, "en"); got != want {
@@ -109,7 +111,7 @@ func TestPlainSpeechSurvives(t *testing.T) {
 	for _, said := range []string{
 		"", "Run the tests.", "Run tests.", "Run all tests.", "Read the file and fix the error.", "Stop.", "Please stop.", "Go to sleep.",
 		"Read me the error.", "Can you read me that?", "I want to run tests.", "Refactor error handling.", "Check for user input.",
-		"Tell me what you read. File it.", "Show the error message.", "Make a file.", "Rename this variable to something.", "Go on to do so.", "Formatter.go is new.", "Take the agent's lock.", "Pass --run-tests to it.", "Take a file that is new.",
+		"Tell me what you read. File it.", "Show the error message.", "Make a file.", "Rename this variable to something.", "Go on to do so.", "Formatter.go is new.", "Take the agent's lock.", "Pass --run-tests to it.", "Take a file that is new.", "Fix the function, run tests.",
 		// These name what the project lacks.
 		"Create a file called user.go.", "Rename users.go to user.go.", "Open auth.js.", "Open sample_test.go.",
 	} {

@@ -26,6 +26,9 @@ func (m match) gain() int {
 	if m.name.form == correction {
 		gain += m.weight
 	}
+	if m.strandsVerb() {
+		gain /= 2
+	}
 	return max(1, gain)
 }
 
