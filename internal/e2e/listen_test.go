@@ -27,11 +27,11 @@ func (c *client) listened(w *world) (events []listenEvent) {
 	return events
 }
 
-// utter returns the texts in espeak's voice, which is the same every time, each with seconds of silence after it.
+// utter returns the texts in the steady voice, each with seconds of silence after it.
 func (w *world) utter(silence int, texts ...string) (sound []float32) {
 	parts, path := sensestest.Parts(w.T), w.root+"/uttered.wav"
 	for _, text := range texts {
-		w.command(parts.Espeak, "-v", "en-us", "-s", "140", "-w", path, text).start().exits(0)
+		w.oa("say", "--voice", w.steadyVoice(), "--out", path, text)
 		file, err := audio.Open(w.Context(), parts.FFmpeg, path)
 		w.must(err)
 		for block := make([]float32, audio.SampleRate); !errors.Is(err, io.EOF); {

@@ -34,7 +34,7 @@ func newParlour(t *testing.T) *parlour {
 	t.Cleanup(oneParlour.Unlock)
 	p.sound = soundserver.New(t)
 	p.setenv(p.sound.Environ()...)
-	p.setenv("OA_VOICE_LANGUAGE=en", "OA_VOICE_CUES=false")
+	p.setenv("OA_VOICE_LANGUAGE=en", "OA_VOICE_CUES=false", "OA_VOICE_NAME="+p.steadyVoice())
 	var err error
 	p.speaker, err = p.sound.Record(t.Context(), soundserver.Speaker)
 	p.must(err)
@@ -115,10 +115,10 @@ func TestVoiceCarriesATaskOutWithNoKeystroke(t *testing.T) {
 	if screen.sees("shopping list"); p.exists("shopping.txt") {
 		t.Fatal("the file was written before the approval")
 	}
-	p.says("Yes please.")
+	p.says("Yes, go ahead.")
 	p.holds(p.hears(), "list is ready", "milk")
 	if sessions := p.sessions(); p.read("shopping.txt") != "milk\n" || len(sessions) != 1 || sessions[0].Origin != "voice" {
-		t.Errorf("the file holds %q after %+v", p.read("shopping.txt"), sessions)
+		t.Fatalf("the file holds %q after %+v", p.read("shopping.txt"), sessions)
 	}
 	p.must(p.model.Requests()[2].Extends(p.model.Requests()[1]))
 
@@ -141,9 +141,10 @@ func TestVoiceF16AnInterruptedAnswerIsKeptAsFarAsItWasHeard(t *testing.T) {
 	p := newParlour(t)
 	p.converses()
 	p.model.queue(modelserver.Say(recipe).ThenHang(), modelserver.Say("Two hundred degrees is about right."))
+	question := p.utter(0, "What temperature does the oven need?")
 	p.says("Please read me the recipe.")
 	p.sounds(7)
-	p.says("What temperature does the oven need?")
+	p.must(p.sound.Play(p.Context(), soundserver.Microphone, question))
 	p.awaitRequests(3)
 	if heard := p.hearsUpTo("degrees"); strings.Contains(heard, "window") {
 		t.Errorf("the speaker played: %s", heard)
@@ -154,8 +155,8 @@ func TestVoiceF16AnInterruptedAnswerIsKeptAsFarAsItWasHeard(t *testing.T) {
 	if !cut || !strings.HasPrefix(recipe, kept) || !strings.Contains(kept, "flour") || strings.Contains(kept, "tin.") {
 		t.Errorf("the history keeps %q", kept)
 	}
-	if question := request.Last().Text; !strings.HasPrefix(question, "What temperature") {
-		t.Errorf("the question arrived as %q", question)
+	if asked := request.Last().Text; !strings.HasPrefix(asked, "What temperature") {
+		t.Errorf("the question arrived as %q", asked)
 	}
 }
 
@@ -212,6 +213,7 @@ func TestVoicePushToTalkSendsOnRelease(t *testing.T) {
 
 func TestVoiceIsChosenOnlyIfItWorks(t *testing.T) {
 	p := newParlour(t)
+	p.setenv("OA_VOICE_NAME=")
 	p.write("broken.onnx", "no model")
 	p.write("broken.onnx.json", "{}")
 	for _, command := range []string{"/voice nobody", "/voice broken.onnx", "/voice xx_XX-none-low", "/listen huge", "/listen ./nowhere"} {
@@ -234,11 +236,11 @@ func TestVoiceCannotApproveLeavingTheSandbox(t *testing.T) {
 	p.model.queue(modelserver.Call("shell", `{"command":"touch outside","unsandboxed":true}`))
 	p.says("Please publish the new release.")
 	p.holds(p.hears(), "sandbox")
-	p.says("Yes please.")
+	p.says("Yes, go ahead.")
 	if p.holds(p.hears(), "cannot"); p.exists("outside") {
 		t.Fatal("the command ran")
 	}
 	p.oa("/config voice.approve true")
-	p.says("Yes please.")
+	p.says("Yes, go ahead.")
 	p.await("the command", func() bool { return p.exists("outside") })
 }

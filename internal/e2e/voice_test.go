@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -39,4 +40,14 @@ func newVoiceWorld(t *testing.T) *world {
 	w.must(os.CopyFS(w.cache+"/voice/found", os.DirFS(installed.Cache+"/voice/found")))
 	w.must(os.Symlink(installed.Cache+"/voice/models", w.cache+"/voice/models"))
 	return w
+}
+
+// steadyVoice returns the path of the default voice without its random variation, so that a text always sounds the same.
+func (w *world) steadyVoice() string {
+	path, installed := w.root+"/steady.onnx", sensestest.Parts(w.T).Voice
+	if !w.exists(path) {
+		w.must(os.Symlink(installed, path))
+		w.write(path+".json", regexp.MustCompile(`("noise_\w+": *)[\d.]+`).ReplaceAllString(w.read(installed+".json"), "${1}0"))
+	}
+	return path
 }
