@@ -15,10 +15,10 @@ import (
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/proc"
-	"github.com/oa/oa/internal/testkit/soundserver"
 	"github.com/oa/oa/senses"
 	"github.com/oa/oa/senses/audio"
 	"github.com/oa/oa/senses/hear"
+	"github.com/oa/oa/senses/sensestest/soundserver"
 	"github.com/oa/oa/senses/wire"
 )
 

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oa/oa/internal/testkit/soundserver"
+	"github.com/oa/oa/senses/sensestest/soundserver"
 )
 
 // quietRoom ends with a request, which shows that oa was listening all the while.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oa/oa/internal/testkit/soundserver"
+	"github.com/oa/oa/senses/sensestest/soundserver"
 )
 
 //go:embed testdata/sentences.txt

@@ -16,9 +16,9 @@ import (
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/testkit/modelserver"
-	"github.com/oa/oa/internal/testkit/soundserver"
 	"github.com/oa/oa/senses"
 	"github.com/oa/oa/senses/intent"
+	"github.com/oa/oa/senses/sensestest/soundserver"
 )
 
 //go:embed usualchain.py

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/oa/oa/internal/testkit/soundserver"
 	"github.com/oa/oa/senses/audio"
 	"github.com/oa/oa/senses/sensestest"
+	"github.com/oa/oa/senses/sensestest/soundserver"
 )
 
 type listenEvent struct {

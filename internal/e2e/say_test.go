@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/oa/oa/internal/testkit/soundserver"
 	"github.com/oa/oa/senses/sensestest"
+	"github.com/oa/oa/senses/sensestest/soundserver"
 )
 
 func TestVoiceSaysIntoAFile(t *testing.T) {

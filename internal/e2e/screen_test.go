@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/oa/oa/internal/testkit/soundserver"
+	"github.com/oa/oa/senses/sensestest/soundserver"
 )
 
 func TestVoiceOnTheScreen(t *testing.T) {

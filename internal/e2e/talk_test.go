@@ -13,7 +13,7 @@ import (
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/testkit/modelserver"
-	"github.com/oa/oa/internal/testkit/soundserver"
+	"github.com/oa/oa/senses/sensestest/soundserver"
 )
 
 // A parlour is a world with a sound server, in which a person speaks at the microphone and listens at the speaker.

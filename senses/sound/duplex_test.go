@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/oa/oa/internal/testkit/soundserver"
+	"github.com/oa/oa/senses/sensestest/soundserver"
 )
 
 func eventually(t *testing.T, what string, reached func() bool) {

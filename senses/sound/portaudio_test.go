@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/oa/oa/internal/testkit/soundserver"
+	"github.com/oa/oa/senses/sensestest/soundserver"
 )
 
 func server(t *testing.T) *soundserver.Server {

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/oa/oa/internal/testkit/soundserver"
 	"github.com/oa/oa/senses/sensestest"
+	"github.com/oa/oa/senses/sensestest/soundserver"
 	"github.com/oa/oa/senses/wire"
 )
 
