@@ -118,7 +118,7 @@ func TestVoiceCarriesATaskOutWithNoKeystroke(t *testing.T) {
 	p.says("Yes, go ahead.")
 	p.holds(p.hears(), "list is ready", "milk")
 	if sessions := p.sessions(); p.read("shopping.txt") != "milk\n" || len(sessions) != 1 || sessions[0].Origin != "voice" {
-		t.Fatalf("the file holds %q after %+v", p.read("shopping.txt"), sessions)
+		t.Fatalf("the file holds %q after %+v: %+v", p.read("shopping.txt"), sessions, p.entries())
 	}
 	p.must(p.model.Requests()[2].Extends(p.model.Requests()[1]))
 
