@@ -5,6 +5,7 @@ package sound
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -83,9 +84,12 @@ func (d *Duplex) connect() (stream, error) {
 	if d.circuit.Load() == nil {
 		d.first = w.microphone.Name
 	}
-	if w.microphone.Name != d.first && strings.HasSuffix(w.microphone.Name, ".monitor") {
-		// A server that has lost its last microphone makes a speaker's monitor the default. A film would then give orders.
+	// A server with no microphone makes a speaker's monitor the default. A film would then give orders.
+	switch name := w.microphone.Name; {
+	case name != d.first && strings.HasSuffix(name, ".monitor"):
 		return nil, errors.New("the only input left is what the computer plays")
+	case name == w.speaker.Name+".monitor" && d.microphone == "" && d.usualSource == "":
+		return nil, fmt.Errorf("there is no microphone: the default input is what the computer plays; plug one in, or set voice.microphone to %s if you mean that", name)
 	}
 	c := &circuit{lack: err}
 	var s stream

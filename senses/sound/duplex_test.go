@@ -82,6 +82,9 @@ func TestWhatTheComputerPlaysDoesNotStandInForALostMicrophone(t *testing.T) {
 		if _, err := d.connect(); err == nil || !strings.Contains(err.Error(), "what the computer plays") {
 			t.Errorf("connecting gave %v", err)
 		}
+		if _, err := OpenDuplex(t.Context(), "", "", cancel, nil); err == nil || !strings.Contains(err.Error(), "voice.microphone") {
+			t.Errorf("opening another gave %v", err)
+		}
 		must(t, s.Plug(soundserver.Microphone, 16000, 1))
 		_, err = s.Pactl("set-default-source", soundserver.Microphone+".monitor")
 		must(t, err)
