@@ -52,7 +52,8 @@ var plainOrders = [...]struct {
 }{
 	{Hush, hushes},
 	{Stop, "stop, stop it, stop that, stop the task, stop working, abort"},
-	{Pause, "pause, pause it, pause that, pause the task, paws, pores, pours, porce"},
+	{Pause, "pause, pause it, pause that, pause the task, paws, pores, pours, porce, " +
+		"paws the task, pores the task, pours the task, paws the test, pores the test, pours the test"},
 	{Continue, "continue, resume, go on, carry on, keep going, continue the task, resume the task, continued"},
 	{Undo, "undo, undo that, undo it, undo the last change, undue, undue that"},
 	{Send, "send, send it, send that, send the message, submit, submit it, submit that, sent, sent it"},

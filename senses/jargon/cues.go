@@ -120,7 +120,8 @@ func (m match) meantAsPath(dotted, inEnglish bool) bool {
 		// Everyday words are seldom misheard, so they are more likely to name another file.
 		return 100*m.cost <= 24*stem+600
 	case dotted:
-		return 100*m.cost <= 42*stem+350
+		// The fewer files have the extension, the less else it can be.
+		return 100*m.cost <= 42*stem+350+600/max(1, int(m.name.kin))
 	case m.before(1).is(slot|preposition|place) || m.before(1).letters == "to":
 		return 100*m.cost <= 22*stem || strings.HasSuffix(last.letters, extension) && isRare(last) && 100*m.cost <= 30*m.weight
 	}

@@ -91,6 +91,8 @@ func TestSpokenFormsResolve(t *testing.T) {
 		"Open source slash. main.go":                "Open src/main.go",
 		"Simplify the class, diff hunk.":            "Simplify the class, DiffHunk.",
 		"Refactor add side barso, that it works.":   "Refactor addSideBar, that it works.",
+		"Open orf.ts.":                              "Open auth.ts.",
+		"Fix the bug in orth.ts.":                   "Fix the bug in auth.ts.",
 		"Open user.go.":                             "Open users.go.",
 	} {
 		if got := names.Resolve(heard, "en"); got != want {
@@ -113,7 +115,7 @@ func TestPlainSpeechSurvives(t *testing.T) {
 		"Read me the error.", "Can you read me that?", "I want to run tests.", "Refactor error handling.", "Check for user input.",
 		"Tell me what you read. File it.", "Show the error message.", "Make a file.", "Rename this variable to something.", "Go on to do so.", "Formatter.go is new.", "Take the agent's lock.", "Pass --run-tests to it.", "Take a file that is new.", "Fix the function, run tests.",
 		// These name what the project lacks.
-		"Create a file called user.go.", "Rename users.go to user.go.", "Open auth.js.", "Open sample_test.go.",
+		"Create a file called user.go.", "Rename users.go to user.go.", "Open auth.js.", "Open utils.ts.", "Open app.ts.", "Open env.ts.", "Open api.ts.", "Open db.ts.", "Open sample_test.go.",
 	} {
 		if got := names.Resolve(said, "en"); got != said {
 			t.Errorf("%q became %q", said, got)

@@ -142,7 +142,9 @@ func (p *project) paths() (names []name) {
 	add := func(text string, form form) {
 		found[text] = name{text: text, form: form, count: found[text].count + 1}
 	}
+	kin := map[string]int32{}
 	for file := range p.files {
+		kin[path.Ext(file)]++
 		for _, text := range endings(file) {
 			add(text, fileName)
 		}
@@ -157,6 +159,7 @@ func (p *project) paths() (names []name) {
 		if stem := strings.TrimSuffix(n.text, path.Ext(n.text)); n.form == fileName && stem != n.text && len(stem) > 3 && stem == strings.ToUpper(stem) {
 			names = append(names, name{text: n.text, said: stem, form: fileName, count: n.count})
 		}
+		n.kin = kin[path.Ext(n.text)]
 		names = append(names, n)
 	}
 	return names

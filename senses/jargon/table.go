@@ -27,7 +27,9 @@ type name struct {
 	sounds     []string
 	pairs      pairs
 	count      int32
-	form       form
+	// kin is the number of files that share a file's extension.
+	kin  int32
+	form form
 }
 
 // A table holds names in the order of their letters.
