@@ -168,7 +168,7 @@ func (s *Service) voiceCommand(ctx context.Context, c *feature.Caller, args stri
 	case verb == "list":
 		return listVoices(ctx, c, strings.TrimSpace(rest))
 	case args == "", rest == "" && (verb == "on" || verb == "off"):
-		if on = verb == "on" || verb == "" && !Speak.Get(c.Settings); !on {
+		if on = verb == "on" || verb == "" && !Speak.Get(c.Settings) && !s.Talk.Speaks(); !on {
 			done = "Answers are no longer spoken."
 		} else if _, err := locate(c, Speaking); err != nil {
 			return "", err

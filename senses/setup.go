@@ -113,7 +113,9 @@ func (s *setup) install(ctx context.Context, job Job) error {
 		return err
 	}
 	if len(steps) > 1 || !steps[0].unasked {
-		if err := s.console.Confirm(question(job, steps)); err != nil {
+		if err := s.console.Confirm(question(job, steps)); errors.Is(err, feature.ErrDeclined) {
+			return fmt.Errorf("%w; `oa setup voice` asks again", err)
+		} else if err != nil {
 			return err
 		}
 	}

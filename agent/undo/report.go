@@ -81,7 +81,7 @@ func turnName(label string) string {
 	if label == "" {
 		return "the turn"
 	}
-	return strconv.Quote(label)
+	return strconv.Quote(strings.TrimSuffix(label, "."))
 }
 
 func listing[T any](verb string, items []T, display func(T) string) (lines []string) {

@@ -67,6 +67,6 @@ func (t *Talk) cutOff(session string, u *utterance) {
 		t.notice("The answer was not read out, so the model will not count on it.")
 	} else {
 		words := strings.Fields(heard)
-		t.notice("Interrupted after “…%s”. The model keeps only that much.", strings.Join(words[max(len(words)-6, 0):], " "))
+		t.notice("Interrupted after “…%s”. The model keeps only that much.", strings.TrimRight(strings.Join(words[max(len(words)-6, 0):], " "), ".,"))
 	}
 }

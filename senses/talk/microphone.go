@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/oa/oa/internal/feature"
@@ -18,7 +19,8 @@ const (
 	// finishPatience leaves a large model the time to read the last words. The device is closed before it begins.
 	finishPatience = 30 * time.Second
 	// rewarmAfter is less than the time after which engines unload an idle model.
-	rewarmAfter = 4 * time.Minute
+	rewarmAfter   = 4 * time.Minute
+	settingsEvery = 2 * time.Second
 )
 
 // A microphone is one stretch from switching on to switching off. It outlives the listeners that crash.
@@ -70,7 +72,7 @@ func release(waiting *[]chan error, err error) {
 }
 
 // Listen switches the microphone on, or changes its mode and its seat, and returns when it is open.
-// With the mode Off it is push-to-talk, in the mode that was used last. ready is asked about the seat first.
+// With the mode Off it takes the mode that was used last, and from a shell is push-to-talk. ready is asked about the seat first.
 func (t *Talk) Listen(ctx context.Context, c *feature.Caller, mode Mode, ready func(*feature.Caller) error) (state State, notices []string, err error) {
 	outcome := make(chan error, 1)
 	t.wait(func() {
@@ -85,15 +87,17 @@ func (t *Talk) Listen(ctx context.Context, c *feature.Caller, mode Mode, ready f
 			outcome <- err
 			return
 		}
-		pushed := mode == Off
-		if !pushed {
+		if mode != Off {
 			t.habit = mode
 		}
+		// A terminal's key also serves to mute, so coming back from it must not drop the wake phrase.
+		pushed := mode == Off && c.Terminal == ""
 		t.sit(meant)
 		t.state.Mode = t.habit
 		reopen := t.mic == nil || t.mic.pushed != pushed || len(t.mic.closed) > 0
 		if t.mic == nil {
 			t.mic = new(microphone)
+			t.followSettings(t.mic)
 		}
 		if !c.Spoken || t.mic.opener == nil {
 			t.mic.opener = c
@@ -121,6 +125,16 @@ func (t *Talk) Listen(ctx context.Context, c *feature.Caller, mode Mode, ready f
 		}
 	})
 	return state, notices, err
+}
+
+// followSettings notices what the owner changes in the files, such as a wake phrase, while the microphone is on.
+func (t *Talk) followSettings(m *microphone) {
+	t.after(settingsEvery, func() {
+		if t.mic == m && t.ctx.Err() == nil {
+			t.refresh()
+			t.followSettings(m)
+		}
+	})
 }
 
 // open starts a listener, once the one before it has ended.
@@ -165,6 +179,10 @@ func (t *Talk) listened(l wire.Listened) {
 	case l.Notice != "":
 		if t.notice("%s", l.Notice); !m.open {
 			m.notices = append(m.notices, l.Notice)
+		} else {
+			// Someone who is not watching would talk on to a microphone that is gone.
+			headline, _, _ := strings.Cut(l.Notice, ": ")
+			t.remark(headline)
 		}
 	case l.Open:
 		m.open = true

@@ -114,6 +114,10 @@ func (t *Talk) undo() {
 func (t *Talk) switchTo(name, words string) {
 	found := intent.Project(name, t.desk.Projects())
 	if len(found) == 0 {
+		// "Switch to the main branch" is a task, and needs no remark.
+		if len(strings.Fields(name)) <= 2 {
+			t.notice("No trusted project is called %q, so that is taken as a request. `oa trust` in a folder makes it one.", name)
+		}
 		t.dictate(words)
 		return
 	}

@@ -263,7 +263,10 @@ func (desk) Enter(c *feature.Caller, root string) (*feature.Caller, error) {
 
 type senses struct{ *room }
 
-func (s senses) Settings(*feature.Caller) Settings { return s.settings }
+func (s senses) Settings(*feature.Caller) (settings Settings) {
+	s.locked(func() { settings = s.settings })
+	return settings
+}
 
 func (s senses) Listen(ctx context.Context, _ *feature.Caller, _ bool, _ []string, on func(wire.Listened)) error {
 	var crash chan struct{}

@@ -66,6 +66,12 @@ func (t *Talk) Close() { t.close() }
 // State returns what front ends were last told.
 func (t *Talk) State() State { return *t.shown.Load() }
 
+// Speaks reports whether the conversation at the microphone is answered aloud, which a flag of its opener may have asked for.
+func (t *Talk) Speaks() (speaks bool) {
+	t.wait(func() { speaks = t.mic != nil && t.settings.Speak })
+	return speaks
+}
+
 // Busy reports whether the microphone is on, or something is still to be said.
 func (t *Talk) Busy() bool { return t.busy.Load() }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/senses/hear"
+	"github.com/oa/oa/senses/wire"
 	"github.com/oa/oa/senses/narrate"
 )
 
@@ -24,7 +25,7 @@ func (r *room) readsTheRecipe(streaming bool) {
 	}
 	r.pass(lag + 7*wordTime)
 	r.wantActs("send Read me the recipe.")
-	r.words = nil
+	r.locked(func() { r.words = nil })
 }
 
 func shell(step Step, command string) Event {
@@ -330,6 +331,29 @@ func TestTheFollowUpWindowOpensWhenTheAnswerHasBeenSaid(t *testing.T) {
 		if r.said(); !slices.Equal(r.tunings, []time.Duration{r.settings.FollowUp}) {
 			t.Errorf("it stayed awake for %v", r.tunings)
 		}
+	})
+}
+
+func TestAWakePhraseAppliesWhenItIsSavedAndAfterMuting(t *testing.T) {
+	inRoom(t, func(r *room) {
+		r.terminal("one")
+		r.listen(Auto)
+		r.locked(func() { r.settings.WakePhrase, r.settings.Hearing = "jarvis", "other" })
+		if r.pass(settingsEvery); r.talk.State().Ear != Waiting || !r.talk.Speaks() {
+			t.Fatalf("once saved, it is %+v", r.talk.State())
+		}
+		r.talk.Finish(r.Context())
+		if r.listen(Off); r.talk.State().Ear != Waiting {
+			t.Errorf("after muting, it is %+v", r.talk.State())
+		}
+	})
+}
+
+func TestALostMicrophoneIsAnnounced(t *testing.T) {
+	inRoom(t, func(r *room) {
+		r.listen(Auto)
+		r.microphone <- wire.Listened{Notice: "The microphone is gone: error 5. Waiting."}
+		r.wantSaid("The microphone is gone")
 	})
 }
 
