@@ -172,7 +172,7 @@
 // own: answers of five sentences, each after a chime, for --talk-time. Every fourth is made of
 // orders. An answer was held or had gaps if the speaker took 100 ms more than its sound lasts.
 //
-// voices: each LibriSpeech clip of up to 5 s, as loud as the echo, one to two seconds into a
+// voices: each LibriSpeech clip of up to 5 s, as loud as the echo or --louder, one to two seconds into a
 // sentence with no pauses, and then again while oa is silent. The time runs from the clip's first
 // 10 ms within 10 dB of its level, at the microphone, to the start of 250 ms of silence at the
 // speaker. The thresholds were chosen with the clips of --every 6 in sight.

@@ -245,7 +245,7 @@ func (e *echoBench) voices(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		voice = atLevel(voice[slices.Index(loud(voice), true)*tick:], level)
+		voice = atLevel(voice[slices.Index(loud(voice), true)*tick:], level*math.Pow(10, e.louder/20))
 		took, said, err := e.interrupt(ctx, voice, time.Second+time.Duration(i%5)*230*time.Millisecond)
 		if err != nil {
 			return err
@@ -267,7 +267,7 @@ func (e *echoBench) voices(ctx context.Context) error {
 		}
 	}
 	quick := len(slices.DeleteFunc(slices.Clone(times), func(d time.Duration) bool { return d > silenceTarget }))
-	e.report.check("voices as loud as the echo that interrupt it", outOf(stopped, len(times)), "all", stopped == len(times))
+	e.report.check(fmt.Sprintf("voices %g dB above the echo that interrupt it", e.louder), outOf(stopped, len(times)), "all", stopped == len(times))
 	e.report.check("  time to silence", fmt.Sprintf("%d ms (slowest %d ms; %s in time)", median(times).Milliseconds(), slices.Max(times).Milliseconds(), outOf(quick, len(times))),
 		"≤ 300 ms", quick == len(times))
 	e.report.note("  word errors", fmt.Sprintf("%.1f%% (%.1f%% while oa is silent)", over.percent(), alone.percent()))

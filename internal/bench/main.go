@@ -29,6 +29,7 @@ type bench struct {
 
 	talkTime   time.Duration
 	generating bool
+	louder     float64
 
 	// work is a scratch folder, and cache is oa's own.
 	work, cache string
@@ -89,6 +90,7 @@ func (b *bench) parse(args []string) (chosen []part, err error) {
 	flags.StringVar(&b.repository, "repository", "", "in the names part, draw from this `folder`")
 	flags.DurationVar(&b.talkTime, "talk-time", 5*time.Minute, "the `time` that oa talks to itself in the echo part")
 	flags.BoolVar(&b.generating, "generating", false, "run the echo part while the real model is generating")
+	flags.Float64Var(&b.louder, "louder", 0, "how many `decibels` a voice is above the echo in the echo part")
 	flags.Usage = func() {
 		fmt.Print("Usage: scripts/bench [flags] [PART…]\n\nParts:\n")
 		for _, p := range parts() {
