@@ -63,7 +63,7 @@ func (g *gate) Step(frame []float32) (float32, error) {
 	g.followCanceller()
 	own, held := g.audible(g.at)
 	// A chime must not take words out of a turn that is under way.
-	closed := g.muting && len(own) > 0 && !held
+	closed := (g.isBeset(len(own) > 0) || g.muting) && len(own) > 0 && !held
 	away := g.devices.Away()
 	if away {
 		// PortAudio looks for the device that comes back only once all its streams are closed.

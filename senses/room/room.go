@@ -48,6 +48,8 @@ type Room struct {
 	sounds   []*sound
 	speeches []*speech
 	turn     turn
+	// beset closes the microphone while oa speaks, as if there were no canceller.
+	beset bool
 	// awakeUntil is zero once the listener has it.
 	awakeUntil time.Time
 }

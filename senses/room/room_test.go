@@ -306,6 +306,23 @@ func TestAVoiceThatTheDetectorMissesHoldsItButAClatterOnlyOnce(t *testing.T) {
 	})
 }
 
+func TestAClauseThatKeepsBeingHeldIsSaidWithTheMicrophoneClosed(t *testing.T) {
+	inWorld(t, 0, nil, "", func(w *world) {
+		for i := range 20 {
+			w.voice(time.Duration(1+i)*time.Second, "")
+		}
+		if progress, err := w.say(w.t.Context(), recipe); err != nil || progress.Heard != len(recipe) || time.Since(w.began) > 12*time.Second {
+			w.t.Errorf("%+v, %v after %v", progress, err, time.Since(w.began))
+		}
+		time.Sleep(15 * time.Second)
+		w.locked(func() { w.told = nil })
+		w.voice(time.Second, "Wait.")
+		if _, err := w.say(w.t.Context(), recipe); !errors.Is(err, ErrInterrupted) {
+			w.t.Errorf("the next speech ended with %v", err)
+		}
+	})
+}
+
 func TestItsOwnWordIsHeardAfterwards(t *testing.T) {
 	inWorld(t, 0.7, nil, "", func(w *world) {
 		w.voice(2500*ms, "Yes.")

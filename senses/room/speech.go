@@ -63,6 +63,8 @@ type speech struct {
 	// The room's mutex guards the rest. unsaid are the clauses that have not been played to their end.
 	unsaid         []clause
 	queued, played int
+	// holds are those of the first unsaid clause.
+	holds int
 	// run is nil while the speech is held.
 	run     *run
 	changed chan struct{}
@@ -137,7 +139,7 @@ func (s *speech) hold() {
 	if s.run != nil {
 		s.run.stop()
 		s.advance(s.speaker.Cut() - s.run.offset)
-		s.run = nil
+		s.run, s.holds = nil, s.holds+min(1, len(s.unsaid))
 	}
 }
 
@@ -164,7 +166,7 @@ func (s *speech) resume() {
 func (s *speech) advance(position int) {
 	s.played = max(s.played, position)
 	for len(s.unsaid) > 0 && s.unsaid[0].from+s.unsaid[0].length <= position {
-		s.unsaid = slices.Delete(s.unsaid, 0, 1)
+		s.unsaid, s.holds = slices.Delete(s.unsaid, 0, 1), 0
 	}
 	s.signal()
 }

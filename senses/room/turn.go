@@ -15,6 +15,8 @@ const (
 	holdAfter = 2
 	// certainAfter frames of a voice while no sound of oa's is in the air, it is a person's.
 	certainAfter = 3
+	// besetAfter holds in one clause that were for nothing, the canceller is taken to leak. The clause would never end.
+	besetAfter = 3
 )
 
 // A turn is a voice in the room, from its first frame until the listener has judged it.
@@ -55,8 +57,17 @@ func (r *Room) endTurn(said bool) {
 			s.end(ErrInterrupted)
 		} else {
 			s.resume()
+			r.beset = r.beset || s.holds >= besetAfter
 		}
 	}
+}
+
+// isBeset stays true until oa has fallen silent.
+func (r *Room) isBeset(audible bool) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.beset = r.beset && (audible || len(r.speeches) > 0)
+	return r.beset
 }
 
 // ownWords reports whether the text of the open turn is an echo: it lies within oa's sound, and
