@@ -10,8 +10,8 @@ import (
 
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/senses/hear"
-	"github.com/oa/oa/senses/wire"
 	"github.com/oa/oa/senses/narrate"
+	"github.com/oa/oa/senses/wire"
 )
 
 const recipe = "Heat the oven. Sift the flour. Beat the eggs well. Fold them in."
