@@ -85,6 +85,7 @@ func (g *gate) Step(frame []float32) (float32, error) {
 	} else if g.overlapped {
 		chance = g.judge(frame, chance, own, held)
 	}
+	g.devices.Doze(!g.overlapped && chance < possibleSpeech && g.still())
 	return chance, err
 }
 
@@ -124,6 +125,13 @@ func (r *Room) audible(at time.Time) (own []sound, held bool) {
 		}
 	}
 	return own, r.turn.holds()
+}
+
+// still reports that nobody has the floor, so that nothing hangs on the next frame.
+func (r *Room) still() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.speeches) == 0 && r.turn.voiced == 0
 }
 
 func (r *Room) followCanceller() {

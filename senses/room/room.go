@@ -17,6 +17,8 @@ type Devices interface {
 	// Behind is how much sound waits to be read.
 	Behind() time.Duration
 	Away() bool
+	// Doze lets sound arrive a little later, which costs less.
+	Doze(on bool)
 	// Uncancelled says why the microphone hears the speaker, or is nil.
 	Uncancelled() error
 	// Close ends the microphone's sound, and leaves the speakers open.

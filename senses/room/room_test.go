@@ -39,6 +39,7 @@ type world struct {
 
 	// unsure makes the detector miss everything.
 	unsure atomic.Bool
+	dozing atomic.Bool
 
 	mu           sync.Mutex
 	played, near []float32
@@ -158,6 +159,8 @@ func (d devices) Read(samples []float32) (n int, err error) {
 }
 
 func (devices) Behind() time.Duration { return 0 }
+
+func (d devices) Doze(on bool) { d.w.dozing.Store(on) }
 
 func (d devices) Away() (away bool) {
 	d.w.locked(func() { away = d.w.away })
@@ -320,6 +323,23 @@ func TestAClauseThatKeepsBeingHeldIsSaidWithTheMicrophoneClosed(t *testing.T) {
 		if _, err := w.say(w.t.Context(), recipe); !errors.Is(err, ErrInterrupted) {
 			w.t.Errorf("the next speech ended with %v", err)
 		}
+	})
+}
+
+func TestTheMicrophoneDozesOnlyWhileNobodyHasTheFloor(t *testing.T) {
+	inWorld(t, 0, nil, "", func(w *world) {
+		after := func(d time.Duration, when string, want bool) {
+			if time.Sleep(d); w.dozing.Load() != want {
+				w.t.Errorf("%s, dozing is %v", when, !want)
+			}
+		}
+		after(time.Second, "in a quiet room", true)
+		w.voice(time.Second, "Hello.")
+		after(1200*ms, "during a turn", false)
+		after(5*time.Second, "after the turn", true)
+		go func() { _, _ = w.say(w.t.Context(), recipe) }()
+		after(time.Second, "while oa speaks", false)
+		after(10*time.Second, "after the speech", true)
 	})
 }
 

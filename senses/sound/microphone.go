@@ -14,6 +14,8 @@ const (
 	captureRate = 16000
 	// backlog is how far a reader may fall behind before the oldest sound is dropped.
 	backlog = 2 * 60 * captureRate
+	// dozingBlock is how much sound a dozing microphone takes at once.
+	dozingBlock = 64 * time.Millisecond
 )
 
 // A Microphone is an audio.Reader of what a device hears. While the device is away it gives silence.
@@ -25,7 +27,7 @@ type Microphone struct {
 	// arrived is signalled when heard has grown.
 	arrived chan struct{}
 
-	away atomic.Bool
+	away, dozing atomic.Bool
 
 	mu       sync.Mutex
 	heard    []float32
@@ -79,6 +81,9 @@ func (m *Microphone) Behind() time.Duration {
 // Away reports whether the device is gone for now.
 func (m *Microphone) Away() bool { return m.away.Load() }
 
+// Doze makes sound arrive later, in larger pieces, and loses none. Waking up is most of what a quiet room costs.
+func (m *Microphone) Doze(on bool) { m.dozing.Store(on) }
+
 // Close returns when the device is released.
 func (m *Microphone) Close() error {
 	m.stop()
@@ -120,7 +125,11 @@ func (m *Microphone) record(ctx context.Context, s stream) error {
 	frames := make([]float32, framesIn(time.Second/4, rate)*channels)
 	var converted []float32
 	for {
-		ready, err := await(ctx, s, framesIn(block, rate))
+		want := block
+		if m.dozing.Load() {
+			want = dozingBlock
+		}
+		ready, err := await(ctx, s, framesIn(want, rate))
 		if err != nil {
 			return err
 		}

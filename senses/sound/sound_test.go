@@ -158,7 +158,10 @@ func readAll(m *Microphone) (all []float32) {
 func TestMicrophoneKeepsAllForABusyReader(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m, _ := newMicrophone(t.Context(), (&card{input: true, rate: 44100, channels: 4}).open, nil)
-		time.Sleep(3100 * time.Millisecond)
+		for _, dozing := range []bool{false, true, false} {
+			m.Doze(dozing)
+			time.Sleep(1040 * time.Millisecond)
+		}
 		got := readAll(m)
 		for i, want := range tone(440, captureRate, 3*time.Second) {
 			if i > 100 && math.Abs(float64(got[i]-want)) > 1e-3 {
