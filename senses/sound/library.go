@@ -10,6 +10,7 @@ package sound
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -37,7 +38,8 @@ func failure(code C.PaError) error {
 	case code >= 0, code == C.paInputOverflowed, code == C.paOutputUnderflowed:
 		return nil
 	case code == C.paUnanticipatedHostError:
-		return errors.New(C.GoString(C.Pa_GetLastHostErrorInfo().errorText))
+		// The host may give no text.
+		return errors.New(cmp.Or(C.GoString(C.Pa_GetLastHostErrorInfo().errorText), "the device stopped"))
 	}
 	return errors.New(C.GoString(C.Pa_GetErrorText(code)))
 }

@@ -1,7 +1,6 @@
 package sound
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -105,7 +104,7 @@ func (m *Microphone) run(ctx context.Context, s stream) {
 			}
 		}
 		m.away.Store(true)
-		m.notify("The microphone is gone: " + cmp.Or(err.Error(), "the device stopped") + ". Waiting for it to come back.")
+		m.notify("The microphone is gone: " + err.Error() + ". Waiting for it to come back.")
 		for err != nil {
 			if !sleep(ctx, retryTime) {
 				return
