@@ -62,8 +62,10 @@ func (g *gate) Step(frame []float32) (float32, error) {
 	g.at = time.Now().Add(-g.devices.Behind())
 	g.followCanceller()
 	own, held := g.audible(g.at)
+	g.overlapped = len(own) > 0
+	beset := g.updateBeset(g.overlapped)
 	// A chime must not take words out of a turn that is under way.
-	closed := (g.isBeset(len(own) > 0) || g.muting) && len(own) > 0 && !held
+	closed := (g.muting || beset) && g.overlapped && !held
 	away := g.devices.Away()
 	if away {
 		// PortAudio looks for the device that comes back only once all its streams are closed.
@@ -78,7 +80,6 @@ func (g *gate) Step(frame []float32) (float32, error) {
 	}
 	g.recent = append(g.recent[:copy(g.recent, g.recent[len(frame):])], frame...)
 	chance, err := g.detector.Step(frame)
-	g.overlapped = len(own) > 0
 	g.powers[g.frames%len(g.powers)] = dot(frame, frame) / hear.Frame
 	if closed {
 		chance = 0

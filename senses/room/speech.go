@@ -139,7 +139,10 @@ func (s *speech) hold() {
 	if s.run != nil {
 		s.run.stop()
 		s.advance(s.speaker.Cut() - s.run.offset)
-		s.run, s.holds = nil, s.holds+min(1, len(s.unsaid))
+		s.run = nil
+		if len(s.unsaid) > 0 {
+			s.holds++
+		}
 	}
 }
 

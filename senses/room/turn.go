@@ -62,8 +62,8 @@ func (r *Room) endTurn(said bool) {
 	}
 }
 
-// isBeset stays true until oa has fallen silent.
-func (r *Room) isBeset(audible bool) bool {
+// updateBeset clears beset once oa has fallen silent, and returns it.
+func (r *Room) updateBeset(audible bool) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.beset = r.beset && (audible || len(r.speeches) > 0)
