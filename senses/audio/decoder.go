@@ -68,8 +68,10 @@ func (d Decoder) start(ctx context.Context, cmd *exec.Cmd, recording string) (fu
 
 // policyFor shows nothing of the user's home but the recording, and ffmpeg with the libraries of its prefix.
 func policyFor(program, recording string) sandbox.Policy {
+	// Each socket in a visible folder is covered by itself, and bubblewrap fails if one goes meanwhile, as temporary ones do.
+	folders := []string{os.Getenv("HOME"), os.Getenv("OA_HOME"), "/tmp", os.TempDir()}
 	return sandbox.Policy{
-		Hidden:  slices.Concat([]string{os.Getenv("HOME"), os.Getenv("OA_HOME")}, sandbox.Credentials(os.Getenv), sandbox.Services(os.Getenv)),
+		Hidden:  slices.Concat(folders, sandbox.Credentials(os.Getenv), sandbox.Services(os.Getenv)),
 		Read:    []string{recording, program, filepath.Join(program, "../../lib")},
 		Offline: true, NoSocket: true,
 	}

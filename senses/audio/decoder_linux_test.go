@@ -1,10 +1,14 @@
 package audio
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/oa/oa/internal/proc"
 	"github.com/oa/oa/internal/sandbox"
@@ -70,6 +74,31 @@ func TestAConfinedFFmpegReadsOnlyTheRecordingAndWritesNothing(t *testing.T) {
 				t.Error("the network is open")
 			}
 		})
+	}
+}
+
+func TestTemporarySocketsThatComeAndGoDoNotStopAConfinedFFmpeg(t *testing.T) {
+	socket := filepath.Join(t.TempDir(), "s")
+	s, _, box := inHome(t, sandbox.Bubblewrap)
+	decoder, recording := Confine(box, s.ffmpeg), s.make("a.wav", tone)
+	if decoder.box == nil {
+		t.Fatal("ffmpeg is not confined")
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	var other sync.WaitGroup
+	defer other.Wait()
+	defer stop()
+	other.Go(func() {
+		for ctx.Err() == nil {
+			listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
+			if time.Sleep(2 * time.Millisecond); err == nil {
+				_ = listener.Close()
+			}
+			time.Sleep(2 * time.Millisecond)
+		}
+	})
+	for range 20 {
+		s.opens(decoder, recording)
 	}
 }
 
