@@ -1,0 +1,2 @@
+// Package macos is the desktop of macOS.
+package macos

@@ -1,0 +1,2 @@
+// Package win32 is the desktop of Windows.
+package win32
