@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/policy"
@@ -23,6 +24,7 @@ type Agent struct {
 	// starts counts the turns that are being prepared.
 	starts   sync.WaitGroup
 	watchers watchers
+	asking   atomic.Int32
 
 	mu       sync.Mutex
 	running  map[string]*turn

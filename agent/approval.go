@@ -61,6 +61,9 @@ func (a *Agent) AnswerIf(session, id string, answer Answer, may func(policy.Deci
 	return nil
 }
 
+// Asking reports whether any conversation is waiting for an approval.
+func (a *Agent) Asking() bool { return a.asking.Load() > 0 }
+
 // redirect refuses the open approval for a message, which says what to do instead. A bare yes
 // may have been typed before the question was in sight, so it settles nothing. It needs t.mu.
 func (t *turn) redirect(message string) {
@@ -150,6 +153,8 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 		return err
 	}
 	q := &question{event, decision, make(chan Answer, 1)}
+	t.agent.asking.Add(1)
+	defer t.agent.asking.Add(-1)
 	t.mu.Lock()
 	t.question = q
 	t.broadcast(event)
@@ -181,6 +186,9 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 		}
 		return nil
 	case Once:
+		if keeper, ok := t.Gate.(interface{ Keep(policy.Decision) }); ok {
+			keeper.Keep(decision)
+		}
 		return nil
 	case No:
 		return declined{"the user said no. Do not try it another way; ask what they want instead"}

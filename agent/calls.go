@@ -119,7 +119,7 @@ func (t *turn) runBatch(batch []pending) ([]Outcome, error) {
 
 	results := make([]history.Entry, len(batch))
 	for i, o := range outcomes {
-		results[i] = history.Entry{Kind: history.Result, CallID: batch[i].ID, CallName: batch[i].Name, Text: o.Output, Failed: o.Failed}
+		results[i] = history.Entry{Kind: history.Result, CallID: batch[i].ID, CallName: batch[i].Name, Text: o.Output, Images: o.Images, Failed: o.Failed}
 		results[i].Acted, results[i].Changed = o.acted(), o.Changed
 		if o.Output == "" {
 			results[i].Text = "(no output)"
@@ -151,6 +151,7 @@ func (t *turn) executeAll(batch []pending, permitted []int, outcomes []Outcome) 
 		if batch[i].prepared.Effect == tool.Command || batch[i].prepared.Group == tool.Senses {
 			ctx = tool.WithViewer(ctx, t.viewer(batch[i].ID))
 		}
+		ctx = permitting(ctx, batch[i].prepared, t.permit)
 		outcomes[i] = t.agent.execute(ctx, t.Site, batch[i].prepared, step, history.Title(t.task))
 	}
 	if len(permitted) == 1 {

@@ -43,6 +43,7 @@ func (a *Agent) RunTool(ctx context.Context, site Site, name, args string) Outco
 	if err != nil {
 		return failure(site, call, err)
 	}
+	ctx = permitting(ctx, call, func(known *tool.Call) error { return judge(site.Gate, known, nil) })
 	return a.execute(ctx, site, call, newCallID(), "oa tool "+call.Name)
 }
 
@@ -105,5 +106,20 @@ func (a *Agent) execute(ctx context.Context, site Site, call *tool.Call, step, l
 	if result.Output, unstored = a.history.Clip(site.Env.Session, result.Output, site.Env.Limit); unstored != nil {
 		result.Output += "\n(The part that was cut could not be stored: " + unstored.Error() + ")"
 	}
-	return Outcome{Tool: call.Name, Result: result, Err: err, call: call, took: time.Since(started)}
+	o := Outcome{Tool: call.Name, Result: result, Err: err, call: call, took: time.Since(started)}
+	_, o.refused = errors.AsType[refusal](err)
+	_, o.declined = errors.AsType[declined](err)
+	return o
+}
+
+// permitting lets a running call come before the gate again, with what it has found that it will touch.
+func permitting(ctx context.Context, call *tool.Call, permit func(*tool.Call) error) context.Context {
+	if !call.Permits {
+		return ctx
+	}
+	return tool.WithPermit(ctx, func(access tool.Access) error {
+		known := *call
+		known.Access = access
+		return permit(&known)
+	})
 }

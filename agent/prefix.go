@@ -83,6 +83,7 @@ func (t *turn) freeze(key string) error {
 func (t *turn) use(prefix history.Prefix) {
 	t.tier = tierFor(prefix.Tier, t.info)
 	t.style = prefix.Style
+	t.Env.Sees = t.info.Vision
 	t.Env.Limit = t.tier.resultLimit(t.info.Window)
 	if Deep.Get(t.Settings) {
 		t.Env.Limit *= 2

@@ -29,6 +29,8 @@ type Decision struct {
 	Grants []Rule
 	// LeavesSandbox is set on a question about a command that would run outside the sandbox.
 	LeavesSandbox bool
+	// ForTask and ForConversation are the rules that a plain yes leaves in force for that long.
+	ForTask, ForConversation []Rule
 
 	// flags are Grants or, failing those, wider rules that the user may choose to give.
 	flags []Rule
@@ -62,6 +64,8 @@ type judgement struct {
 	reasons   []string
 	uncovered []string
 	grants    []Rule
+
+	forTask, forConversation []Rule
 }
 
 func (j *judgement) deny(reason string) {

@@ -50,7 +50,8 @@ func (r *Rights) Check(spec tool.Spec, access tool.Access) Decision {
 	}
 	d := Decision{
 		Verdict: Ask, Reason: strings.Join(j.reasons, "; "), Uncovered: j.uncovered,
-		LeavesSandbox: access.Unsandboxed || !r.Sandbox && runs(spec, access),
+		LeavesSandbox: access.Unsandboxed || access.Terminal || !r.Sandbox && runs(spec, access),
+		ForTask:       j.forTask, ForConversation: j.forConversation,
 	}
 	// A rule is offered only after it has been seen to work.
 	settles := func(rules []Rule) bool { return len(rules) > 0 && r.WithGrants(rules...).judge(spec, access).allows() }
@@ -131,6 +132,9 @@ func (c *check) run() {
 	if c.access.Host != "" {
 		c.host(strings.ToLower(c.access.Host))
 	}
+	if c.access.Program != "" {
+		c.program(strings.ToLower(c.access.Program))
+	}
 	if runs(c.spec, c.access) {
 		c.command()
 	}
@@ -160,7 +164,7 @@ func (c *check) standingRefusal() string {
 	if len(c.access.Writes) > 0 {
 		effects = append(effects, tool.Write)
 	}
-	if runs(c.spec, c.access) {
+	if runs(c.spec, c.access) || c.access.Terminal {
 		effects = append(effects, tool.Command)
 	}
 	for _, effect := range effects {
@@ -208,11 +212,11 @@ func (c *check) wholeTool() {
 	}
 	byName := func(rule Rule) bool { return rule.bare() && rule.tool == c.spec.Name }
 	// A call with a path or a command meets the ask rules there, where its grant can be narrower.
-	vague := c.access.Command == "" && len(c.access.Reads)+len(c.access.Writes) == 0
+	vague := c.access.Command == "" && c.access.Program == "" && len(c.access.Reads)+len(c.access.Writes) == 0
 	if i := slices.IndexFunc(c.Rules.Ask, names); i >= 0 && vague && !slices.ContainsFunc(c.Rules.Granted, byName) {
 		c.question(c.Rules.Ask[i].asks(), c.spec.Name, c.spec.Name)
 	}
-	if c.spec.Effect == tool.Command || c.spec.Effect == tool.Write && len(c.access.Writes) > 0 {
+	if c.spec.Effect == tool.Command || c.spec.Permits || c.spec.Effect == tool.Write && len(c.access.Writes) > 0 {
 		return
 	}
 	if c.Right(c.spec.Effect) == Confined {

@@ -20,6 +20,7 @@ const (
 	commands
 	unsandboxed
 	hosts
+	programs
 )
 
 func familyOf(name string) family {
@@ -34,15 +35,18 @@ func familyOf(name string) family {
 		return unsandboxed
 	case "transcribe_url":
 		return hosts
+	case desktopRule, "desktop_click", "desktop_type", "desktop_key", "desktop_scroll", "desktop_drag", "desktop_window":
+		return programs
 	}
 	return single
 }
 
-// A Rule names calls: a tool, and perhaps a pattern for its path, command or host.
+// A Rule names calls: a tool, and perhaps a pattern for its path, command, host or program.
 type Rule struct {
 	text, tool string
 	family     family
 	path, host string
+	program    string
 	command    commandPattern
 	// source is the file and line that the rule was read from, if any.
 	source string
@@ -77,6 +81,8 @@ func parseRule(text string) (rule Rule, err error) {
 		rule.command, err = parseCommandPattern(argument)
 	case rule.family == hosts:
 		rule.host, err = parseHost(argument)
+	case rule.family == programs:
+		rule.program = strings.ToLower(argument)
 	default:
 		rule.path, err = parsePathPattern(argument)
 	}
@@ -88,7 +94,9 @@ func (r Rule) String() string { return r.text }
 
 func (r Rule) equal(other Rule) bool { return r.text == other.text }
 
-func (r Rule) bare() bool { return r.path == "" && r.host == "" && r.command.empty() }
+func (r Rule) bare() bool {
+	return r.path == "" && r.host == "" && r.program == "" && r.command.empty()
+}
 
 // exact reports whether the rule names one command or one path.
 func (r Rule) exact() bool {
@@ -113,7 +121,9 @@ func (r Rule) restricts(spec tool.Spec, access tool.Access) bool {
 	case "file_write":
 		return len(access.Writes) > 0 || spec.Effect == tool.Write
 	case "shell":
-		return runs(spec, access)
+		return runs(spec, access) || access.Terminal
+	case desktopRule:
+		return spec.Effect == tool.Input
 	}
 	return false
 }

@@ -71,7 +71,7 @@ func parseRuleFor(text string, tools []string) (Rule, error) {
 	if err != nil || len(tools) == 0 || rule.family != single || slices.Contains(tools, rule.tool) {
 		return rule, err
 	}
-	names := append(slices.Clone(tools), "unsandboxed")
+	names := append(slices.Clone(tools), "unsandboxed", desktopRule)
 	if _, distance := suggest.Nearest(rule.tool, names); distance <= 2 || !rule.bare() {
 		return Rule{}, fmt.Errorf("bad rule %q: `oa tool` lists no tool %q%s", text, rule.tool, suggest.Hint(rule.tool, names))
 	}

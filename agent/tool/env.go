@@ -35,6 +35,8 @@ type Env struct {
 	LoginEnviron []string
 	// Limit is the most bytes of one result that the model will read.
 	Limit int
+	// Sees is set when the model can be shown pictures.
+	Sees bool
 	// DryRun is set by Call.Preview: the tool says what it would do, and changes nothing.
 	DryRun bool
 }

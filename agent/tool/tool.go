@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	"github.com/oa/oa/models/chat"
 )
 
 // An Effect is the kind of thing that a tool does: a column of the rights table.
@@ -42,6 +44,7 @@ const (
 	Code        Group = "code"
 	MemoryGroup Group = "memory"
 	Senses      Group = "senses"
+	Desktop     Group = "desktop"
 )
 
 // A Spec describes a tool to the model and to the gate.
@@ -55,6 +58,8 @@ type Spec struct {
 	Effect   Effect
 	// Previews is set for a tool that heeds Env.DryRun.
 	Previews bool
+	// Permits is set for a tool that learns only as it runs which program it will reach, and calls Permit before it does.
+	Permits bool
 }
 
 // Access is what one call would touch.
@@ -67,6 +72,10 @@ type Access struct {
 	Unsandboxed bool
 	// Host is that of the URL that the call would fetch, with the port if the URL has one.
 	Host string
+	// Program is the one on the desktop that would get input or be opened.
+	Program string
+	// Terminal is set when that input could run a command there.
+	Terminal bool
 }
 
 // An Accessor is an argument type that knows what its call would touch.
@@ -87,6 +96,8 @@ type Result struct {
 	Diff string
 	// Changed lists the absolute paths that the call changed.
 	Changed []string
+	// Images are shown to the model with Output. A tool gives them only where Env.Sees is set.
+	Images []chat.Image
 }
 
 // A Tool is a Spec with its code. Make one with New.

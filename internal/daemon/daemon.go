@@ -50,6 +50,7 @@ type daemon struct {
 	life     *life
 	recent   recentSessions
 	gates    openGates
+	kept     keptBySession
 }
 
 type namedParts struct {

@@ -31,6 +31,8 @@ type gate struct {
 	floor atomic.Pointer[policy.Mode]
 	// spokenTo is set once a voice has steered the task, which from then on may do only what a voice may too.
 	spokenTo atomic.Bool
+	// forTask and forConversation hold what a plain yes has allowed for longer than one call.
+	forTask, forConversation *keptRules
 }
 
 // openGates holds the gates in use, with their conversations.
@@ -95,6 +97,7 @@ func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
 		return policy.LoadRules(d.home, root, project.NewTrust(d.home).File(root, project.PermissionsFile), names)
 	}}
 	gate.caller, gate.savedMode = c, policy.Approval.Get(saved)
+	gate.forTask, gate.forConversation = new(keptRules), d.kept.of(g.session)
 	gate.rights.Store(&policy.Rights{
 		Origin: g.origin, Mode: policy.Approval.Get(c.Settings), Plan: g.planning, Owner: g.owner,
 		Project: root, Dir: c.Project.Dir, UserHome: userHome, Shared: project.SharedOf(c.Settings, root, userHome),
@@ -109,7 +112,7 @@ func (g *gate) reload() {
 	rights := *g.rights.Load()
 	rights.Rules = g.load()
 	g.followSettings(&rights)
-	g.rights.Store(rights.WithGrants(g.allowed...))
+	g.rights.Store(rights.WithGrants(slices.Concat(g.allowed, g.forTask.all(), g.forConversation.all())...))
 }
 
 // followSettings leaves rights as they are when the settings cannot be loaded.
@@ -171,6 +174,12 @@ func (g *gate) judge(rights policy.Rights, spec tool.Spec, access tool.Access) p
 func (g *gate) Grant(rules []policy.Rule) error {
 	defer g.reload()
 	return g.grants.Add(rules...)
+}
+
+// Keep is called with a question that was answered yes.
+func (g *gate) Keep(decision policy.Decision) {
+	g.forTask.add(decision.ForTask)
+	g.forConversation.add(decision.ForConversation)
 }
 
 // A commandGate is a gate for the processes that its calls start.

@@ -75,13 +75,18 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 	known = append(known, token)
 	forCommands.Redact = secrets.NewRedactor(known...).Redact
 
-	d.recent.touch(g.session, d.busy, d.toolbox.Forget)
+	d.recent.touch(g.session, d.busy, d.forget)
 	notices := slices.Concat(c.Settings.Notices, rights.Rules.Notices, d.toolbox.Notices(c.Settings))
 	if broken := rights.Rules.Broken; broken != nil {
 		notices = append(notices, "No tool will run until this is mended: "+broken.Error())
 	}
 	remove := d.gates.add(gate, g.session)
 	return &site{agent.Site{Env: env, Gate: gate, Redact: forCommands.Redact, Secrets: known}, notices, func() { revoke(); remove() }}, nil
+}
+
+func (d *daemon) forget(session string) {
+	d.toolbox.Forget(session)
+	d.kept.forget(session)
 }
 
 // recentSessions bounds the state that tools keep for conversations in a daemon that never exits.
