@@ -60,7 +60,16 @@ func bestOf(found provider.Found) route {
 	return r
 }
 
+// stationAddress is where Moondream Station listens unless told otherwise.
+const stationAddress = "127.0.0.1:2020"
+
+// discoverable leaves a Station out, since it takes every unknown route for a job.
 func discoverable(c *feature.Caller) []string {
+	return slices.DeleteFunc(Discoverable(c), func(address string) bool { return address == stationAddress })
+}
+
+// Discoverable lists the addresses that may be probed for a running server.
+func Discoverable(c *feature.Caller) []string {
 	return slices.DeleteFunc(slices.Clone(discover.Get(c.Settings)), func(address string) bool { return strings.EqualFold(address, "none") })
 }
 

@@ -28,6 +28,8 @@ type Lease struct {
 	// info is the last that the server said of the model, and used hears of each request.
 	info chat.Info
 	used func(Use)
+	// closed tells the router.
+	closed func()
 }
 
 // Notices tell the user which model oa chose, and whether it is weak.
@@ -51,6 +53,7 @@ func (l *Lease) Yield() { l.ticket.Yield() }
 // Close ends the turn's claim.
 func (l *Lease) Close() {
 	l.ticket.Leave()
+	l.closed()
 	l.options.Client.CloseIdleConnections()
 }
 

@@ -2,6 +2,7 @@ package models
 
 import (
 	"context"
+	"net/http"
 	"strconv"
 	"sync"
 
@@ -23,6 +24,8 @@ type Router struct {
 	queues map[string]*queue.Queue
 	// engines has one entry for each cache folder that a client has named, which is nearly always one.
 	engines map[string]*local.Server
+	// open holds the leases that are not closed yet, with their callers.
+	open map[*Lease]*feature.Caller
 }
 
 // Feature returns the router's place in oa.
@@ -32,6 +35,7 @@ func (r *Router) Feature() feature.Feature {
 
 func (r *Router) start(host feature.Host) (feature.Parts, error) {
 	r.children, r.queues, r.engines = host.Children, map[string]*queue.Queue{}, map[string]*local.Server{}
+	r.open = map[*Lease]*feature.Caller{}
 	return feature.Parts{Status: r.status, Close: r.close}, nil
 }
 
@@ -43,6 +47,10 @@ func (r *Router) Open(ctx context.Context, c *feature.Caller, priority queue.Pri
 		client.CloseIdleConnections()
 		return nil, err
 	}
+	return r.lease(c, to, client, priority), nil
+}
+
+func (r *Router) lease(c *feature.Caller, to route, client *http.Client, priority queue.Priority) *Lease {
 	lease := &Lease{route: to, options: provider.Options{
 		Model: to.model, Window: contextTokens.Get(c.Settings), Client: client,
 		KeepAlive: keepAlive.Get(c.Settings), Silence: silence.Get(c.Settings),
@@ -69,7 +77,13 @@ func (r *Router) Open(ctx context.Context, c *feature.Caller, priority queue.Pri
 	}
 	lease.queue = r.queues[place]
 	lease.ticket = lease.queue.Join(priority)
-	return lease, nil
+	r.open[lease] = c
+	lease.closed = func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.open, lease)
+	}
+	return lease
 }
 
 func (r *Router) status() feature.Status {

@@ -22,7 +22,7 @@ var (
 	backendURL    = config.String("backendUrl", "", "The server's URL, or the name of a saved endpoint; empty uses this machine.").Guarded()
 	endpoints     = config.JSON("endpoints", map[string]namedEndpoint(nil), "Saved servers by name, each with url, backend and model.").Guarded()
 	contextTokens = config.Int("contextTokens", 0, 0, "The context window in tokens; 0 goes by the server, or by this machine's memory.")
-	discover      = config.Strings("discover", provider.DefaultAddresses(), "The local addresses to look for a running server at, or none.").Guarded()
+	discover      = config.Strings("discover", append(provider.DefaultAddresses(), stationAddress), "The local addresses to look for a running server at, or none.").Guarded()
 	engineKind    = config.Enum("engine", "auto", "The engine that oa installs and runs.", "auto", "ollama", "llamacpp").HomeOnly()
 	archiveURL    = config.String("engineUrl", "", "Where Ollama's release archives are, for a machine with no package for it.").HomeOnly()
 	keepAlive     = config.Duration("keepAlive", 30*time.Minute, "How long an unused model stays in memory.")

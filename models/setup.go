@@ -51,14 +51,18 @@ func candidate(name string) string {
 
 // Pull installs a model for oa's own engine. With no name it takes the best for this machine that can be had.
 func Pull(ctx context.Context, c *feature.Caller, console feature.Console, name string) (local.Installed, error) {
-	installed, err := local.Setup(ctx, local.Options{
-		Cache: c.Home.Cache, Getenv: c.Getenv, Engine: engineKind.Get(c.Settings), ArchiveURL: archiveURL.Get(c.Settings),
-		Confirm: console.Confirm, Out: console.Out, Terminal: console.Terminal,
-	}, name)
+	installed, err := local.Setup(ctx, installOptions(c, console), name)
 	if errors.Is(err, feature.ErrDeclined) {
 		err = fmt.Errorf("%w; to use a server of your own, run oa %q", err, "/endpoint URL")
 	}
 	return installed, err
+}
+
+func installOptions(c *feature.Caller, console feature.Console) local.Options {
+	return local.Options{
+		Cache: c.Home.Cache, Getenv: c.Getenv, Engine: engineKind.Get(c.Settings), ArchiveURL: archiveURL.Get(c.Settings),
+		Confirm: console.Confirm, Out: console.Out, Terminal: console.Terminal,
+	}
 }
 
 func check(ctx context.Context, c *feature.Caller) []doctor.Finding {

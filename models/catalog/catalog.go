@@ -53,6 +53,8 @@ type Shape struct {
 type Source struct {
 	Repo  string   `json:"repo"`
 	Files []string `json:"files"`
+	// Projector is the file that lets the model see, if it has one. It is fetched only for vision.
+	Projector string `json:"projector"`
 	// Quantize is the type that safetensors weights are converted to.
 	Quantize string `json:"quantize"`
 	// Pins check a file from a mirror that gives no hash of its own.
@@ -111,6 +113,11 @@ func (c Catalog) Lookup(name string) (Model, bool) {
 		}
 	}
 	return Model{}, false
+}
+
+// CanSee reports whether the model has a source with a projector.
+func (m Model) CanSee() bool {
+	return slices.ContainsFunc(m.Sources, func(s Source) bool { return s.Projector != "" })
 }
 
 // Names lists the models' names, best first.

@@ -34,6 +34,20 @@ func (c Catalog) Candidates(machine hardware.Machine) (list []Model) {
 	return list
 }
 
+// Seers lists the models to try where one is wanted only for its eyes: those that fit with a projector, best first. It may be empty.
+func (c Catalog) Seers(machine hardware.Machine) []Model {
+	// A model above mostBillions is too large a download for that. projector is an allowance, in bytes.
+	const mostBillions, projector = 9, 1e9
+	var seeing Catalog
+	for _, m := range c.Models {
+		if m.CanSee() && m.Parameters <= mostBillions {
+			m.Weights += projector
+			seeing.Models = append(seeing.Models, m)
+		}
+	}
+	return seeing.Candidates(machine)
+}
+
 // Upgrade is the model to recommend to someone who runs a weak one.
 func (c Catalog) Upgrade(machine hardware.Machine) Model {
 	if list := c.Candidates(machine); len(list) > 0 && !list[0].Weak {

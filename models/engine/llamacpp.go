@@ -26,6 +26,9 @@ func llamaArgs(l Launch, flags []string) []string {
 		"--host", "127.0.0.1", "--port", strconv.Itoa(l.Port), "--model", l.Weights, "--alias", l.Model,
 		"--ctx-size", strconv.Itoa(l.Window), "--parallel", "1", "--jinja",
 	}
+	if l.Projector != "" {
+		args = append(args, "--mmproj", l.Projector)
+	}
 	// Its saved prompts would otherwise take up to 8 GiB that the choice of window did not count on.
 	wanted := [][]string{{"--no-webui"}, {"--offline"}, {"--no-context-shift"}, {"--cache-ram", strconv.FormatInt(min(l.Machine.RAM>>20/16, 8192), 10)}}
 	if l.Machine.Cores > 0 {

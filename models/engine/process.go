@@ -28,10 +28,12 @@ type Launch struct {
 	Model string
 	// Store is Ollama's models folder.
 	Store string
-	// Weights, Window and Machine are for llama.cpp, which loads one GGUF file as it starts.
+	// Weights, Projector, Window and Machine are for llama.cpp, which loads one GGUF file as it starts.
 	Weights string
-	Window  int
-	Machine hardware.Machine
+	// Projector, unless "", is the second file, with which it sees.
+	Projector string
+	Window    int
+	Machine   hardware.Machine
 	// Getenv gives the few variables that an engine inherits; Env adds to them.
 	Getenv func(string) string
 	Env    []string

@@ -43,6 +43,8 @@ type Installed struct {
 	Size   int64       `json:"size"`
 	Weak   bool        `json:"weak"`
 	Engine engine.Kind `json:"engine"`
+	// Sees is set when it has a projector.
+	Sees bool `json:"sees,omitempty"`
 
 	dir    string
 	record record
@@ -55,6 +57,8 @@ type record struct {
 	// Weights is the (first) GGUF file, relative to the model's folder.
 	Weights string        `json:"weights"`
 	Engine  engine.Engine `json:"engine"`
+	// Projector is the file with which it sees, or "". Shape.Weights counts it too.
+	Projector string `json:"projector,omitempty"`
 	// Family is a key of the catalog's families, or "".
 	Family string `json:"family,omitempty"`
 	// Stamp tells when the user's own files have changed since they were imported.
@@ -172,7 +176,7 @@ func load(dir string) (Installed, bool) {
 	if err != nil || json.Unmarshal(data, &r) != nil {
 		return Installed{}, false
 	}
-	if size, err := totalSize(weightFiles(dir, r)); err != nil || size != r.Shape.Weights {
+	if size, err := totalSize(modelFiles(dir, r)); err != nil || size != r.Shape.Weights {
 		return Installed{}, false
 	}
 	weak := r.Shape.Parameters < weakBelow
@@ -181,7 +185,7 @@ func load(dir string) (Installed, bool) {
 	}
 	return Installed{
 		Name: r.Name, Parameters: int64(r.Shape.Parameters * 1e9), Window: r.Shape.Window(thisMachine()), MaxWindow: r.Shape.MaxWindow,
-		Size: r.Shape.Weights, Weak: weak, Engine: r.Engine.Kind, dir: dir, record: r,
+		Size: r.Shape.Weights, Weak: weak, Engine: r.Engine.Kind, Sees: r.Projector != "", dir: dir, record: r,
 	}, true
 }
 
@@ -201,7 +205,7 @@ func (m Installed) engine(cache string) (engine.Engine, error) {
 func (m Installed) launch(cache string, getenv func(string) string) engine.Launch {
 	return engine.Launch{
 		Engine: m.record.Engine, Home: engineHome(cache), Model: alias(m.Name), Store: filepath.Join(m.dir, storeDir),
-		Weights: filepath.Join(m.dir, m.record.Weights), Window: m.Window, Machine: thisMachine(),
+		Weights: filepath.Join(m.dir, m.record.Weights), Projector: projectorFile(m.dir, m.record), Window: m.Window, Machine: thisMachine(),
 		Getenv: getenv, Env: catalog.Builtin().Families[m.record.Family].Env,
 	}
 }

@@ -75,10 +75,10 @@ type Server struct {
 
 // A target is what an engine is started for. Any other needs a restart.
 type target struct {
-	name    string
-	engine  engine.Engine
-	weights string
-	window  int
+	name               string
+	engine             engine.Engine
+	weights, projector string
+	window             int
 }
 
 // NewServer starts nothing.
@@ -110,7 +110,7 @@ func (s *Server) Acquire(ctx context.Context, m Installed, window int) (_ Runnin
 		return Running{}, nil, err
 	}
 	launch.Window = cmp.Or(window, m.Window)
-	want := target{name: m.Name, engine: launch.Engine, weights: launch.Weights}
+	want := target{name: m.Name, engine: launch.Engine, weights: launch.Weights, projector: launch.Projector}
 	if launch.Engine.Kind == engine.LlamaCpp {
 		want.window = launch.Window // Ollama takes it with each request.
 	}

@@ -37,12 +37,9 @@ type Options struct {
 // "", it takes the best model for this machine that can be had, saying which could not.
 // Showing the model's Advice is left to the caller.
 func Setup(ctx context.Context, options Options, name string) (Installed, error) {
-	s := setup{Options: options}
-	if s.Engine != "auto" {
-		s.kind = engine.Kind(s.Engine)
-	}
-	if s.kind != "" && s.kind != engine.Ollama && s.kind != engine.LlamaCpp {
-		return Installed{}, fmt.Errorf("the engine %q is unknown; use auto, ollama or llamacpp", s.Engine)
+	s, err := newSetup(options)
+	if err != nil {
+		return Installed{}, err
 	}
 	if m, ok := s.ready(name); ok {
 		return m, nil
@@ -52,7 +49,7 @@ func Setup(ctx context.Context, options Options, name string) (Installed, error)
 		return Installed{}, fmt.Errorf("the model %q is unknown%s\nname one of %s, a Hugging Face repository as org/repo, a .gguf file or a safetensors folder",
 			name, suggest.Hint(name, names), strings.Join(names, ", "))
 	}
-	unlock, err := download.Lock(ctx, lockPath(s.Cache), func() { s.say("Waiting for another oa that is installing a model.") })
+	unlock, err := s.begin(ctx)
 	if err != nil {
 		return Installed{}, err
 	}
@@ -60,17 +57,13 @@ func Setup(ctx context.Context, options Options, name string) (Installed, error)
 	if m, ok := s.ready(name); ok {
 		return m, nil
 	}
-	s.hub, s.machine = hub.New(s.Getenv), thisMachine()
 	var m Installed
 	if name == "" {
 		m, err = s.best(ctx)
 	} else if m, err = s.install(ctx, parse(name), true); err != nil {
 		err = fmt.Errorf("cannot install %s: %w", name, err)
 	}
-	if final, ok := errors.AsType[finalError](err); ok {
-		err = final.error
-	}
-	return m, err
+	return m, plain(err)
 }
 
 // A setup is one run of Setup.
@@ -79,10 +72,36 @@ type setup struct {
 	kind    engine.Kind // "" for either
 	hub     *hub.Client
 	machine hardware.Machine
+	// vision asks for a model's projector too.
+	vision bool
+}
+
+func newSetup(options Options) (setup, error) {
+	s := setup{Options: options}
+	if s.Engine != "auto" {
+		s.kind = engine.Kind(s.Engine)
+	}
+	if s.kind != "" && s.kind != engine.Ollama && s.kind != engine.LlamaCpp {
+		return s, fmt.Errorf("the engine %q is unknown; use auto, ollama or llamacpp", s.Engine)
+	}
+	return s, nil
+}
+
+// begin waits until no other oa is installing a model.
+func (s *setup) begin(ctx context.Context) (unlock func(), err error) {
+	s.hub, s.machine = hub.New(s.Getenv), thisMachine()
+	return download.Lock(ctx, lockPath(s.Cache), func() { s.say("Waiting for another oa that is installing a model.") })
 }
 
 // A finalError is one that trying another model cannot cure.
 type finalError struct{ error }
+
+func plain(err error) error {
+	if final, ok := errors.AsType[finalError](err); ok {
+		return final.error
+	}
+	return err
+}
 
 func (s setup) ready(name string) (Installed, bool) {
 	m, err := Find(s.Cache, name)
@@ -105,6 +124,11 @@ func (s setup) best(ctx context.Context) (Installed, error) {
 		names = append(names, m.Name)
 	}
 	s.say("Choosing a model for this machine (%s).", s.machine)
+	return s.firstOf(ctx, names, "\nrun `oa models pull FILE.gguf` with a model of your own, or name a server with --backend-url")
+}
+
+// firstOf installs the first of some models that can be had. advice ends the error when none can.
+func (s setup) firstOf(ctx context.Context, names []string, advice string) (Installed, error) {
 	for i := 0; ; i++ {
 		m, err := s.install(ctx, parse(names[i]), false)
 		if _, final := errors.AsType[finalError](err); err == nil || final {
@@ -114,7 +138,7 @@ func (s setup) best(ctx context.Context) (Installed, error) {
 			return m, ctx.Err()
 		}
 		if i == len(names)-1 {
-			return m, fmt.Errorf("no model could be installed; the last was %s: %w\nrun `oa models pull FILE.gguf` with a model of your own, or name a server with --backend-url", names[i], err)
+			return m, fmt.Errorf("no model could be installed; the last was %s: %w%s", names[i], err, advice)
 		}
 		s.say("Cannot get %s: %v.\nTrying %s instead.", names[i], err, names[i+1])
 	}

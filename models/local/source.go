@@ -27,6 +27,8 @@ type source struct {
 	// quantize is "" for GGUF files, which need no converting.
 	quantize string
 	stamp    string
+	// projector is where that file lies once it is fetched, or "".
+	projector string
 }
 
 const defaultQuantize = "q4_K_M"
@@ -37,7 +39,9 @@ func (s setup) locate(ctx context.Context, r ref) (source, error) {
 	if m, ok := load(dir); ok && !m.outdated(r) {
 		// It lacks only its engine, or is wanted on the other one.
 		src, err := fromPaths(weightFiles(dir, m.record))
-		src.stamp = m.record.Stamp
+		if src.stamp = m.record.Stamp; s.kind != engine.Ollama {
+			src.projector = projectorFile(dir, m.record)
+		}
 		return src, err
 	}
 	if r.path != "" {

@@ -50,8 +50,11 @@ func Models(ctx context.Context, client *http.Client, endpoint Endpoint) ([]List
 	case found.slow:
 		return nil, s.noAnswer()
 	}
-	return nil, fmt.Errorf("%s does not list its models; name one with %s", s.URL, modelFlags)
+	return nil, fmt.Errorf("%s %w; name one with %s", s.URL, ErrNoList, modelFlags)
 }
+
+// ErrNoList is wrapped by Models for a server that answers, but with no list.
+var ErrNoList = errors.New("does not list its models")
 
 func (s *server) noAnswer() error {
 	return fmt.Errorf("%w at %s: it did not answer in time; check the address, or name another with %s", ErrUnreachable, s.URL, urlFlags)
