@@ -13,6 +13,7 @@ import (
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/models"
 	"github.com/oa/oa/senses"
+	"github.com/oa/oa/senses/vision"
 )
 
 var linger = config.Duration("linger", 5*time.Minute, "How long the daemon stays after its last client and task.").HomeOnly()
@@ -24,6 +25,7 @@ type features struct {
 	memory  *memory.Bank
 	ledger  *ledger.Ledger
 	voice   *senses.Service
+	vision  *vision.Service
 	all     []feature.Feature
 	// companions are those of all that follow turns.
 	companions []companion
@@ -36,6 +38,7 @@ func newFeatures() features {
 		f.toolbox.Feature(),
 	}
 	f.add(voice{f.voice})
+	f.addVision()
 	f.addMemory()
 	f.addCharacter()
 	return f
