@@ -5,7 +5,6 @@ package aim
 import (
 	"context"
 	"image"
-	"strings"
 )
 
 // An Embedder returns a vector of length 1 for each text. It is asked only when spelling leaves doubt, and may be nil.
@@ -31,6 +30,8 @@ type Finding struct {
 	Verdict Verdict
 	Matches []Match
 	Equals  int
+	// Why says what is amiss with an Absent one, if more can be said: "there are only 2".
+	Why string
 }
 
 // A Match is an element that may be meant.
@@ -45,19 +46,18 @@ type Match struct {
 }
 
 // Find searches the elements. If the Embedder fails, it goes by spelling alone.
-func Find(_ context.Context, phrase string, elements []Element, _ Embedder) (found Finding) {
-	for i, e := range elements {
-		if strings.EqualFold(e.Name, phrase) || strings.EqualFold(e.Name+" "+string(e.Role), phrase) {
-			found.Matches = append(found.Matches, Match{Index: i, Box: e.Box, Score: 1, Exact: true})
+func Find(ctx context.Context, phrase string, elements []Element, embed Embedder) Finding {
+	s := newSearch(newScene(elements), phrase)
+	found := s.judge()
+	if found.Verdict != Absent {
+		return found
+	}
+	// When the name is there and its place or number is wrong, no other name is meant.
+	if embed != nil && !s.settled && s.learnMeanings(ctx, embed) {
+		if again := s.judge(); again.Verdict != Absent {
+			return again
 		}
 	}
-	switch found.Equals = len(found.Matches); {
-	case found.Equals > 1:
-		found.Verdict = Several
-	case found.Equals == 1 && elements[found.Matches[0].Index].Obstacle != "":
-		found.Verdict = Blocked
-	case found.Equals == 1:
-		found.Verdict = Sure
-	}
+	found.Matches = s.nearest()
 	return found
 }
