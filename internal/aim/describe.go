@@ -10,6 +10,8 @@ import (
 const (
 	longestDescribed = 80
 	mostAnchors      = 6
+	// A name that a window shows more often is that of a column's buttons, and marks no place.
+	mostRepeats = 2
 )
 
 // Describe returns a short phrase for which Find is sure of that element, with no Embedder. It tries the name, the role,
@@ -144,7 +146,7 @@ func scopesOf(e *Element) (scopes []string) {
 	return scopes
 }
 
-// relations ties the element to its nearest neighbours whose names are their own, those in its row first.
+// relations ties the element to its nearest neighbours with rare names, those in its row first.
 func (s *scene) relations(index int) (clauses []string) {
 	e := &s.elements[index]
 	count := map[string]int{}
@@ -156,13 +158,13 @@ func (s *scene) relations(index int) (clauses []string) {
 	var near []candidate
 	for _, c := range s.captions {
 		other := &s.elements[c.element]
-		if c.source != fromName || c.element == index || count[c.key] > 1 || hidden(other) || !sameWindow(e, other) || other.Name == other.Value {
+		if c.source != fromName || c.element == index || count[c.key] > mostRepeats || hidden(other) || !sameWindow(e, other) || other.Name == other.Value {
 			continue
 		}
 		x, y := gaps(e.Box, other.Box)
-		if distance := max(x, 0); sameRow(e.Box, other.Box) {
+		if distance := max(x, 0) + (count[c.key]-1)*placeUsual; sameRow(e.Box, other.Box) {
 			near = append(near, candidate{Match: Match{Index: c.element}, distance: distance})
-		} else if x < 0 {
+		} else if x < 0 && count[c.key] <= 1 {
 			near = append(near, candidate{Match: Match{Index: c.element}, distance: placeAbove + y})
 		}
 	}

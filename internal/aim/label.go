@@ -28,23 +28,47 @@ func unnamed(e *Element) bool { return strings.TrimSpace(e.Name) == "" }
 // labels ties texts to controls by their places. It works on demand, since a search touches few.
 type labels struct {
 	elements        []Element
-	texts, controls []int
+	texts, controls bands
 	// ties holds the label of a control, and the control of a text, once worked out.
 	ties map[int]int
 }
 
 func newLabels(elements []Element) *labels {
-	l := &labels{elements: elements, ties: map[int]int{}}
+	l := &labels{elements: elements, texts: bands{}, controls: bands{}, ties: map[int]int{}}
 	for i := range elements {
 		switch e := &elements[i]; {
 		case hidden(e) || e.Box.Empty():
 		case e.Role != Text:
-			l.controls = append(l.controls, i)
+			l.controls.add(i, e.Box)
 		case strings.ContainsFunc(e.Name, alphanumeric):
-			l.texts = append(l.texts, i)
+			l.texts.add(i, e.Box)
 		}
 	}
 	return l
+}
+
+// bands lists elements by the horizontal strips that they touch, so that a long page is not searched whole for each label.
+type bands map[int][]int
+
+const (
+	bandShift = 6
+	// tallest bounds the work on a box that a program has made up.
+	tallest = 1 << 13
+)
+
+func (b bands) add(index int, box image.Rectangle) {
+	for band := box.Min.Y >> bandShift; band <= min(box.Max.Y, box.Min.Y+tallest)>>bandShift; band++ {
+		b[band] = append(b[band], index)
+	}
+}
+
+// around returns all that are near enough to be tied to the box, and some more.
+func (b bands) around(box image.Rectangle) (indexes []int) {
+	height := min(box.Dy(), tallest)
+	for band := (box.Min.Y - 2*height) >> bandShift; band <= (box.Min.Y+3*height)>>bandShift; band++ {
+		indexes = append(indexes, b[band]...)
+	}
+	return indexes
 }
 
 // of returns the text that captions a control.
@@ -56,7 +80,7 @@ func (l *labels) of(control int) int {
 	c := &l.elements[control]
 	label = nobody
 	least := 0
-	for _, i := range l.texts {
+	for _, i := range l.texts.around(c.Box) {
 		if d, ok := captionDistance(&l.elements[i], c); ok && (label == nobody || d < least) && !hidden(c) {
 			label, least = i, d
 		}
@@ -71,7 +95,7 @@ func (l *labels) of(control int) int {
 // taken reports whether another control has a better claim to the text.
 func (l *labels) taken(text, control, distance int) bool {
 	t := &l.elements[text]
-	return slices.ContainsFunc(l.controls, func(other int) bool {
+	return slices.ContainsFunc(l.controls.around(t.Box), func(other int) bool {
 		d, ok := captionDistance(t, &l.elements[other])
 		return ok && other != control && d < distance
 	})
@@ -86,7 +110,7 @@ func (l *labels) owner(text int) int {
 	t := &l.elements[text]
 	owner = nobody
 	least := 0
-	for _, i := range l.controls {
+	for _, i := range l.controls.around(t.Box) {
 		if d, ok := captionDistance(t, &l.elements[i]); ok && (owner == nobody || d < least) && !hidden(t) {
 			owner, least = i, d
 		}

@@ -324,8 +324,8 @@ func (s *search) largest(pool []candidate) []candidate {
 	for _, c := range pool {
 		most = max(most, area(c.Box))
 	}
-	for _, i := range slices.Concat(s.labels.texts, s.labels.controls) {
-		if height := s.elements[i].Box.Dy(); line == 0 || height < line {
+	for i := range s.elements {
+		if height := s.elements[i].Box.Dy(); height > 0 && (line == 0 || height < line) {
 			line = height
 		}
 	}
