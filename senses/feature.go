@@ -19,7 +19,11 @@ type Service struct {
 	Talk *talk.Talk
 
 	client *Client
+	sight  Sight
 }
+
+// Sight may be had at any time, and works from the start on.
+func (s *Service) Sight() *Sight { return &s.sight }
 
 // Feature returns voice's place in oa.
 func (s *Service) Feature() feature.Feature {
@@ -46,8 +50,9 @@ func expect(c *feature.Caller, files []string) (err error) {
 
 func (s *Service) start(host feature.Host) (feature.Parts, error) {
 	s.client = NewClient(host.Children)
+	s.sight.client.Store(s.client)
 	s.Talk = talk.New(s.Desk, &rig{client: s.client}, host.Changed)
-	return feature.Parts{Tools: toolbox{s.client, host.CallerOf}.tools(), Status: s.status, Busy: s.Talk.Busy, Close: s.Talk.Close}, nil
+	return feature.Parts{Tools: toolbox{s.client, host.CallerOf}.tools(), Status: s.status, Busy: s.Talk.Busy, Rest: s.sight.forget, Close: s.Talk.Close}, nil
 }
 
 func (s *Service) status() feature.Status {

@@ -10,7 +10,7 @@ import (
 	"github.com/oa/oa/senses/wire"
 )
 
-// A Job is a use of voice. Each needs only some of what `oa setup voice` installs.
+// A Job is a use of the senses. Each needs only some of what a set-up installs.
 type Job string
 
 // The jobs. All have Parts.Runtime.
@@ -23,8 +23,13 @@ const (
 	Speaking Job = "speaking"
 	// Talking is Listening and Speaking.
 	Talking Job = "talking"
-	// Everything is all of them.
+	// Everything is all of voice.
 	Everything Job = ""
+
+	// Seeing is what SetUpSight installs. Its two halves can each do without the other.
+	Seeing    Job = "seeing"
+	reading   Job = "reading"
+	comparing Job = "comparing"
 )
 
 // A kit is the parts with the oa-senses that uses them.
@@ -43,12 +48,25 @@ type part struct {
 }
 
 func partsFor(job Job) []part {
+	native := []part{
+		{"ONNX Runtime", nil, func(k *kit) *string { return &k.Runtime }, packaged{onnxRuntime()}},
+		{programName, nil, func(k *kit) *string { return &k.program }, built{}},
+	}
+	// The models come first, since their absence is the quickest to find.
+	switch job {
+	case reading:
+		return append(paddleParts(), native...)
+	case comparing:
+		return append([]part{meaningPart()}, native...)
+	case Seeing:
+		return native
+	}
 	hearing := []Job{Transcribing, Listening, Talking}
 	all := []part{
-		{"ONNX Runtime", nil, func(k *kit) *string { return &k.Runtime }, packaged{onnxRuntime()}},
+		native[0],
 		{"ffmpeg", []Job{Transcribing}, func(k *kit) *string { return &k.FFmpeg }, packaged{ffmpeg()}},
 		{"espeak-ng", []Job{Speaking, Talking}, func(k *kit) *string { return &k.Espeak }, packaged{espeak()}},
-		{programName, nil, func(k *kit) *string { return &k.program }, built{}},
+		native[1],
 		{"Silero", hearing, func(k *kit) *string { return &k.Detector }, silero{}},
 		{"Whisper", hearing, func(k *kit) *string { return &k.Whisper }, chosen(whisperOf)},
 		{"Piper voice", []Job{Speaking, Talking}, func(k *kit) *string { return &k.Voice }, chosen(voiceOf)},
@@ -73,13 +91,20 @@ func locateParts(c *feature.Caller, job Job, parts []part) (found kit, err error
 		case isUsage(err):
 			return found, err
 		case err != nil:
-			return found, &feature.NeedsSetup{Feature: featureName, Job: string(job), Cause: fmt.Errorf("%s is %w", p.name, err)}
+			return found, job.needsSetup(fmt.Errorf("%s is %w", p.name, err))
 		}
 	}
 	return found, nil
 }
 
-// inCache returns a path in voice's own folder.
+func (j Job) needsSetup(cause error) *feature.NeedsSetup {
+	if j == Seeing || j == reading || j == comparing {
+		return &feature.NeedsSetup{Feature: sightFeature, Job: string(Seeing), Optional: j == comparing, Cause: cause}
+	}
+	return &feature.NeedsSetup{Feature: featureName, Job: string(j), Cause: cause}
+}
+
+// inCache returns a path in the senses' own folder.
 func inCache(c *feature.Caller, names ...string) string {
 	return filepath.Join(c.Home.Cache, featureName, filepath.Join(names...))
 }

@@ -55,6 +55,7 @@ func settings() []config.Setting {
 		Speed,
 		Output,
 		Speak, Approve, cues, echo,
+		ocrModel, ocrLanguage,
 	}
 }
 

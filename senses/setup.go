@@ -108,19 +108,30 @@ func setUp(ctx context.Context, c *feature.Caller, console feature.Console) erro
 }
 
 func (s *setup) install(ctx context.Context, job Job) error {
-	steps, err := s.plan(ctx, job)
+	steps, err := s.plan(ctx, partsFor(job))
 	if err != nil || len(steps) == 0 {
 		return err
 	}
-	if len(steps) > 1 || !steps[0].unasked {
-		if err := s.console.Confirm(question(job, steps)); errors.Is(err, feature.ErrDeclined) {
-			return fmt.Errorf("%w; `oa setup voice` asks again", err)
-		} else if err != nil {
-			return err
-		}
+	if err := s.agree(job, steps); err != nil {
+		return err
 	}
+	return s.run(ctx, steps)
+}
+
+func (s *setup) agree(job Job, steps []step) error {
+	if len(steps) == 0 || len(steps) == 1 && steps[0].unasked {
+		return nil
+	}
+	err := s.console.Confirm(question(job, steps))
+	if errors.Is(err, feature.ErrDeclined) {
+		return fmt.Errorf("%w; `oa setup %s` asks again", err, job.needsSetup(nil).Feature)
+	}
+	return err
+}
+
+func (s *setup) run(ctx context.Context, steps []step) error {
 	unlock, err := download.Lock(ctx, inCache(s.Caller, "setup.lock"), func() {
-		fmt.Fprintln(s.console.Out, "Waiting for another oa to set voice up.")
+		fmt.Fprintln(s.console.Out, "Waiting for another oa to finish its set-up.")
 	})
 	if err != nil {
 		return err
@@ -134,8 +145,8 @@ func (s *setup) install(ctx context.Context, job Job) error {
 	return nil
 }
 
-func (s *setup) plan(ctx context.Context, job Job) (steps []step, err error) {
-	for _, p := range partsFor(job) {
+func (s *setup) plan(ctx context.Context, parts []part) (steps []step, err error) {
+	for _, p := range parts {
 		path, err := p.find(s.Caller)
 		if err == nil {
 			err = p.verify(ctx, s, path)

@@ -50,3 +50,25 @@ func Run(session *onnxruntime.DynamicAdvancedSession, inputs, outputs *Values) e
 	}
 	return session.Run(inputs.list, outputs.list)
 }
+
+// Look runs a model with one output of floats, whose shape is not known beforehand. The output is valid only within use.
+func Look(session *onnxruntime.DynamicAdvancedSession, inputs *Values, use func(output []float32, shape []int) error) error {
+	defer inputs.release()
+	if inputs.err != nil {
+		return inputs.err
+	}
+	outputs := []onnxruntime.Value{nil}
+	if err := session.Run(inputs.list, outputs); err != nil {
+		return err
+	}
+	defer func() { _ = outputs[0].Destroy() }()
+	tensor, ok := outputs[0].(*onnxruntime.Tensor[float32])
+	if !ok {
+		return errors.New("the model's output is not of 32-bit floats")
+	}
+	var shape []int
+	for _, size := range tensor.GetShape() {
+		shape = append(shape, int(size))
+	}
+	return use(tensor.GetData(), shape)
+}

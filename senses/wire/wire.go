@@ -30,6 +30,10 @@ type Parts struct {
 	Detector string `json:"detector,omitempty"`
 	// Voice is a Piper model. Its description has the same name and ".json".
 	Voice string `json:"voice,omitempty"`
+	// TextDetection and TextRecognition are PP-OCR's files, and Meaning is MiniLM's folder.
+	TextDetection   string `json:"textDetection,omitempty"`
+	TextRecognition string `json:"textRecognition,omitempty"`
+	Meaning         string `json:"meaning,omitempty"`
 }
 
 type kind string

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/oa/oa/internal/version"
+	"github.com/oa/oa/senses/ocr/paddle"
 	"github.com/oa/oa/senses/ort"
 	"github.com/oa/oa/senses/piper"
 	"github.com/oa/oa/senses/whisper"
@@ -22,6 +23,7 @@ type worker struct {
 	shelf      shelf
 	whispers   rack[*whisper.Model]
 	voices     rack[*piper.Voice]
+	readers    rack[*paddle.Reader]
 	utterances utterances
 	// taken is held from the start of a Listen with a Room, and talk is set once that is open.
 	taken chan struct{}
@@ -42,6 +44,8 @@ func Serve(requests io.Reader, replies io.Writer) {
 		wire.Handle(wire.SayMore, w.sayMore),
 		wire.Handle(wire.Attune, w.attune),
 		wire.Handle(wire.Cue, w.cue),
+		wire.Handle(wire.Read, w.read),
+		wire.Handle(wire.Embed, w.embed),
 	)
 }
 
