@@ -281,3 +281,26 @@ func TestNearest(t *testing.T) {
 		t.Error("nothing is ranked")
 	}
 }
+
+func TestCaptionsInPixels(t *testing.T) {
+	heading := read("Network", 300, 0)
+	heading.Box.Max = heading.Box.Max.Add(image.Pt(40, 12))
+	picture := []Element{
+		read("Format", 0, 100), read("Painter", 0, 126), read("Page", 100, 100), read("Setup", 100, 150), heading, read("Network", 0, 200),
+		read("Theme:", 0, 250), read("Get a new email address", 0, 300), read("Bluetooth", 0, 350), read("Chart Table Shape", 0, 400),
+	}
+	expect(t, picture, map[string]string{
+		"0": "format painter", "5": "Network", "6": "Theme", "9": "the Chart Table Shape label",
+		"absent": "Page Setup | choose theme | the email address field | turn off bluetooth",
+	})
+	if got, want := Find(t.Context(), "draw some shape", picture, nil).Matches[0].Box, picture[9].Words[2].Box; got != want {
+		t.Errorf("the nearest is at %v, want %v", got, want)
+	}
+}
+
+func TestIntents(t *testing.T) {
+	expect(t, column(Button, "Save", "Account", "New Note", "Next"), map[string]string{
+		"0": "save the document", "1": "add an account | edit my account | manage account", "2": "create a new note | add note",
+		"absent": "save the password | Add Account | the add account button | delete my account | find next | close account",
+	})
+}

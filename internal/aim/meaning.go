@@ -8,7 +8,7 @@ import (
 
 const (
 	// sameMeaning is the least cosine at which two names are taken for one, and meaningLead its least lead over any other.
-	sameMeaning = 0.8
+	sameMeaning = 0.82
 	meaningLead = 0.1
 	// The Embedder's time grows with these.
 	mostEmbedded    = 300
@@ -106,8 +106,11 @@ func conflict(a, b []word) bool {
 	}
 	return contrary(onlyA, onlyB) || slices.ContainsFunc(slices.Concat(onlyA, onlyB), func(w word) bool {
 		return w.symbol || len(w.text) == 1 || hasDigit(w.text) || qualifiers.has(w.text) || strings.HasPrefix(w.text, "un")
-	})
+	}) || tenses(onlyA[0].text, onlyB[0].text)
 }
+
+// tenses reports whether one is a command and the other its result: "Archive" and "Archived".
+func tenses(a, b string) bool { return a+"d" == b || a+"ed" == b || b+"d" == a || b+"ed" == a }
 
 // lacking returns the words of a that b does not have.
 func lacking(a, b []word) []word {

@@ -1,6 +1,9 @@
 package aim
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,81 +21,112 @@ const (
 
 // nearest ranks the elements when none fits, by the words that they share with the phrase and by meaning.
 func (s *search) nearest() (matches []Match) {
-	all := s.misplaced
-	for i := range all {
-		all[i].Score, all[i].Exact = all[i].Score*leastSure*0.99, false
+	var all []candidate
+	if s.settled {
+		for _, c := range s.misplaced {
+			c.Score, c.Exact = leastSure*(0.9+c.Score/20), false
+			all = append(all, c)
+		}
 	}
-	if !s.settled {
-		all = nil
-	}
-	want := nameOf(s.words).words
-	weights := weigh(want)
+	shared := s.newOverlap()
 	cosines := s.cosines(s.words)
-	likeness := map[string][]float64{}
 	for i := range s.captions {
 		c := &s.captions[i]
-		score := overlap(want, weights, c.core, likeness)
+		e := &s.elements[c.element]
+		score, from, to := shared.with(c.core)
 		if cosines != nil {
 			score = score*(1-meaningShare) + max(cosines[i], 0)*meaningShare
 		}
-		index := c.element
-		if hidden(&s.elements[index]) {
+		if hidden(e) {
 			score *= 0.9
 		}
-		all = append(all, candidate{Match: Match{Index: index, Box: s.elements[index].Box, Score: score * leastSure * 0.9}})
+		m := Match{Index: c.element, Box: e.Box, Score: score * leastSure * 0.9}
+		if to > from && e.Role == Text && c.source == fromName {
+			// The line may run over several controls.
+			m.Box = cmp.Or(boxOf(e, from, to), e.Box)
+		}
+		all = append(all, candidate{Match: m})
 	}
 	for i := range s.elements {
 		if unnamed(&s.elements[i]) {
 			all = append(all, candidate{Match: Match{Index: i, Box: s.elements[i].Box}})
 		}
 	}
-	all = merge(all)
-	for _, c := range all[:min(len(all), mostNearest)] {
-		matches = append(matches, c.Match)
+	for _, c := range merge(all) {
+		if s.elements[c.Index].Role == Text {
+			if owner := s.labels.owner(c.Index); owner != nobody {
+				c.Index, c.Box = owner, s.elements[owner].Box
+			}
+		}
+		if !slices.ContainsFunc(matches, func(m Match) bool { return m.Index == c.Index }) {
+			matches = append(matches, c.Match)
+		}
+		if len(matches) == mostNearest {
+			break
+		}
 	}
 	return matches
 }
 
-func weigh(words []word) []float64 {
-	verb := max(clickVerbs.prefix(words), reachVerbs.prefix(words), toggleVerbs.prefix(words), intentVerbs.prefix(words))
-	weights := make([]float64, len(words))
-	for i, w := range words {
-		weights[i] = 1
-		if !w.quoted && (i < verb || fillers.has(w.text) || classNouns.has(w.stem) || kindOf(words[i:i+1]) != nil) {
-			weights[i] = minorWeight
-		}
-	}
-	return weights
+// An overlap measures what names share with a phrase.
+type overlap struct {
+	// weights has one for each word of the phrase, and they add up to 1.
+	weights []float64
+	// likeness says of each stem in the scene how like each word of the phrase it is.
+	likeness map[string][]float64
 }
 
-// overlap runs from 0 to 1. likeness remembers how like each of the wanted words a word is.
-func overlap(want []word, weights []float64, have []word, likeness map[string][]float64) float64 {
-	var buffer [longestPhrase]float64
-	covered := buffer[:min(len(want), longestPhrase)]
-	explained := 0.0
-	for _, h := range have {
-		row, done := likeness[h.stem]
-		if !done {
-			row = make([]float64, len(covered))
-			for i := range row {
-				row[i] = resemblance(want[i].stem, h.stem)
+func (s *search) newOverlap() overlap {
+	want := nameOf(s.words[:min(len(s.words), longestPhrase)]).words
+	o := overlap{make([]float64, len(want)), map[string][]float64{}}
+	uses := make([]float64, len(want))
+	for i := range s.captions {
+		for _, have := range s.captions[i].core {
+			row, done := o.likeness[have.stem]
+			for j := 0; !done && j < len(want); j++ {
+				row = append(row, resemblance(want[j].stem, have.stem))
+				o.likeness[have.stem] = row
 			}
-			likeness[h.stem] = row
+			for j, like := range row {
+				uses[j] += like
+			}
 		}
+	}
+	verb := max(clickVerbs.prefix(want), reachVerbs.prefix(want), toggleVerbs.prefix(want), intentVerbs.prefix(want))
+	total := 0.0
+	for i, w := range want {
+		// A word that is all over the screen says little.
+		o.weights[i] = 1 / (1 + math.Log(max(uses[i], 1))/2)
+		if !w.quoted && (i < verb || fillers.has(w.text) || classNouns.has(w.stem) || kindOf(want[i:i+1]) != nil) {
+			o.weights[i] *= minorWeight
+		}
+		total += o.weights[i]
+	}
+	for i := range o.weights {
+		o.weights[i] /= total
+	}
+	return o
+}
+
+// with returns a score from 0 to 1, and the bytes of the shared word that tells most.
+func (o overlap) with(have []word) (score float64, from, to int) {
+	var buffer [longestPhrase]float64
+	covered := buffer[:len(o.weights)]
+	explained, telling := 0.0, 0.0
+	for _, h := range have {
 		most := 0.0
-		for i, like := range row {
+		for i, like := range o.likeness[h.stem] {
 			covered[i], most = max(covered[i], like), max(most, like)
+			if like*o.weights[i] > telling {
+				telling, from, to = like*o.weights[i], h.from, h.to
+			}
 		}
 		explained += most
 	}
-	sum, total := 0.0, 0.0
 	for i, like := range covered {
-		sum, total = sum+like*weights[i], total+weights[i]
+		score += like * o.weights[i]
 	}
-	if sum == 0 {
-		return 0
-	}
-	return sum / total * (phraseShare + (1-phraseShare)*explained/float64(len(have)))
+	return score * (phraseShare + (1-phraseShare)*explained/float64(len(have))), from, to
 }
 
 // resemblance runs from 0 to 1.

@@ -15,6 +15,8 @@ type reading struct {
 	state   state
 	ordinal ordinal
 	clauses []clause
+	// acts is set when a verb asks for more than a click, which a mere label cannot give.
+	acts bool
 	// cost grows with each word that is taken for grammar, so that the most literal reading wins.
 	cost float64
 }
@@ -63,13 +65,15 @@ const (
 		middle-click press press-on tap tap-on hit push point-at point-to hover-over type-in type-into`
 	reachVerbs wordList = `select choose pick activate focus focus-on toggle tick untick check uncheck open open-up view show show-me see display expand
 		go-to go-into go-back-to switch-to change-to navigate-to jump-to move-to return-to visit launch access browse look-at check-out
-		use set-as set-to enter fill fill-in locate`
+		use set-as set-to enter input type fill fill-in locate`
 	toggleVerbs wordList = "enable disable turn-on turn-off switch-on switch-off"
 	// intentVerbs do something with a thing, which a control of that name will mostly offer.
 	intentVerbs wordList = "add insert create change set adjust edit modify manage configure customize play start run find search-for apply get read review"
 	// classNouns say what sort of thing a name stands for: "the Downloads folder".
 	classNouns wordList = "folder directory file page section category mode view panel pane window app application program tool feature function action setting option"
-	namers     wordList = "labelled labeled called named titled saying marked that-says which-says that-reads reading with with-text with-the-text with-label with-the-label containing showing"
+	// objects may follow a command without changing it: "save the document".
+	objects wordList = "file document page form window dialog computer changes item message text selection"
+	namers  wordList = "labelled labeled called named titled saying marked that-says which-says that-reads reading with with-text with-the-text with-label with-the-label containing showing"
 )
 
 // readings returns every way to understand the words.
@@ -158,7 +162,7 @@ func openings(r reading) (all []reading) {
 	add := func(verb int, cost float64, k *kind) {
 		for _, n := range slices.Compact([]int{verb, verb + articles.prefix(r.name[verb:])}) {
 			if n < len(r.name) {
-				all = append(all, reading{name: r.name[n:], kind: k, clauses: r.clauses, cost: r.cost + cost + float64(n-verb)*grammarCost})
+				all = append(all, reading{name: r.name[n:], kind: k, clauses: r.clauses, acts: cost > grammarCost, cost: r.cost + cost + float64(n-verb)*grammarCost})
 			}
 		}
 	}
@@ -166,6 +170,9 @@ func openings(r reading) (all []reading) {
 	if n := clickVerbs.prefix(r.name); n > 0 {
 		add(n, grammarCost, nil)
 		return all
+	}
+	if n := len(r.name) - 2; n > 0 && wordList("the this my").holds(r.name[n:n+1]) && objects.holds(r.name[n+1:]) {
+		all = append(all, reading{name: r.name[:n], kind: &commandKind, clauses: r.clauses, cost: r.cost + intentCost})
 	}
 	// "Select All" is not "All".
 	if len(r.name) == 2 && qualifiers.holds(r.name[1:]) {

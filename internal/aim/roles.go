@@ -16,8 +16,9 @@ var (
 	toggles  = []Role{CheckBox, Radio, Switch}
 	captions = []Role{Field, Password, Spinner, DropDown, Slider, CheckBox, Radio, Switch}
 
-	textKind   = kind{words: "text label heading caption word words message", is: []Role{Text}, like: []Role{Header, Item, Link}}
-	toggleKind = kind{is: toggles, like: []Role{MenuItem, Button}}
+	textKind    = kind{words: "text label heading caption word words message", is: []Role{Text}, like: []Role{Header, Item, Link}}
+	commandKind = kind{is: []Role{Button, MenuItem}, like: []Role{Link}}
+	toggleKind  = kind{is: toggles, like: []Role{MenuItem, Button}}
 
 	kinds = []*kind{
 		{words: "button btn push-button key toggle-button", is: []Role{Button}, like: []Role{Link, MenuItem, Menu, Tab, CheckBox, Radio, Switch, DropDown, Header}},
@@ -67,7 +68,7 @@ func (k *kind) admits(e *Element) (cost float64, ok bool) {
 	case k == nil || k.is == nil || slices.Contains(k.is, e.Role):
 		return 0, true
 	case e.Seen && e.Role == Text:
-		return guessedRole, true
+		return guessedRole, k != &toggleKind
 	case e.Seen:
 		// Frames look alike, and so do small marks, but the one is not mistaken for the other.
 		return similarRole, slices.Contains(k.like, e.Role) || slices.Contains(toggles, e.Role) == slices.Contains(toggles, k.is[0])

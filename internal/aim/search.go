@@ -132,7 +132,16 @@ func (s *search) best(all []candidate) []candidate {
 			top = kept
 		}
 	}
-	return top
+	return s.withoutHeadings(top)
+}
+
+// withoutHeadings drops the larger of equal texts that were read from pixels: a page repeats in its heading the entry that opens it.
+func (s *search) withoutHeadings(equals []candidate) []candidate {
+	if slices.ContainsFunc(equals, func(c candidate) bool { return s.elements[c.Index].Role != Text || !s.elements[c.Index].Seen }) {
+		return equals
+	}
+	least := slices.MinFunc(equals, func(a, b candidate) int { return a.Box.Dx() - b.Box.Dx() }).Box
+	return slices.DeleteFunc(equals, func(c candidate) bool { return c.Box.Dx()*3 > least.Dx()*4 && c.Box.Dy()*3 > least.Dy()*4 })
 }
 
 // merge keeps each element once, with its best score, and puts the best first.
@@ -206,130 +215,4 @@ func (s *search) candidates(r *reading, asAnchor bool) (pool []candidate, why st
 		s.misplaced = append(s.misplaced, named...)
 	}
 	return pool, why
-}
-
-func (s *search) named(r *reading, asAnchor bool) (pool []candidate) {
-	for _, f := range s.fits(r.name) {
-		index := f.element
-		if s.elements[index].Role == Text && r.kind != &textKind && (f.part.Empty() || f.score == partly) {
-			if owner := s.labels.owner(index); owner != nobody {
-				index, f.part = owner, image.Rectangle{}
-			}
-		}
-		e := &s.elements[index]
-		cost, ok := r.kind.admits(e)
-		if !ok && index != f.element && s.elements[f.element].Seen {
-			index, e = f.element, &s.elements[f.element]
-			cost, ok = r.kind.admits(e)
-		}
-		if !ok || !f.suffices(r, e, cost, asAnchor) {
-			continue
-		}
-		c := candidate{Match: Match{Index: index, Box: e.Box, Score: f.score - cost - r.cost}, reading: r}
-		c.Exact = (f.score > slipped || f.score == partly) && r.cost < intentCost
-		if f.source == fromValue || f.source == fromHint && !unnamed(e) {
-			c.Score -= secondary
-		}
-		if e.Seen {
-			c.guessed = cost
-		}
-		if !f.part.Empty() {
-			c.Box = f.part
-		}
-		pool = append(pool, c)
-	}
-	return s.withoutDoubles(merge(pool))
-}
-
-// suffices holds back the fits that need more than the name: a role, or a place in another's description.
-func (f fit) suffices(r *reading, e *Element, roleCost float64, asAnchor bool) bool {
-	if f.source == fromValue {
-		return e.Role == DropDown || e.Seen || r.kind != nil || asAnchor
-	}
-	if f.score != partly {
-		return true
-	}
-	if r.ordinal.nth != 0 && r.ordinal.doubtful {
-		return false
-	}
-	if asAnchor {
-		return true
-	}
-	// "Delete" is not "Delete account", but "the newsletter box" is "Subscribe to our newsletter".
-	command := e.Role == Button || e.Role == MenuItem || e.Role == Menu || e.Role == Text
-	if r.kind != nil && roleCost == 0 && r.kind == &textKind {
-		return true
-	}
-	if r.kind != nil && r.kind.is != nil && roleCost <= guessedRole && !slices.Contains(r.kind.is, Button) && !slices.Contains(r.kind.is, MenuItem) && r.kind.is[0] != Menu {
-		return !command || len(r.name) > 1 || !commands.holds(r.name)
-	}
-	return !f.loose || !command && slices.Contains(captions, e.Role) && !commands.holds(r.name)
-}
-
-// withoutDoubles makes one of a control and another of the same name inside it, such as a cell and its link.
-func (s *search) withoutDoubles(pool []candidate) []candidate {
-	passive := func(e *Element) bool { return e.Role == Text || e.Role == Image }
-	doubled := make([]bool, len(pool))
-	order := make([]int, len(pool))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return pool[a].Box.Min.Y - pool[b].Box.Min.Y })
-	for n, i := range order {
-		for _, j := range order[n+1:] {
-			if pool[j].Box.Min.Y >= pool[i].Box.Max.Y {
-				break
-			}
-			outer, inner := i, j
-			if area(pool[j].Box) > area(pool[i].Box) {
-				outer, inner = j, i
-			}
-			a, b := &s.elements[pool[outer].Index], &s.elements[pool[inner].Index]
-			if !encloses(pool[outer].Box, pool[inner].Box) || !sameWindow(a, b) || visible(a) != visible(b) || max(pool[i].Score-pool[j].Score, pool[j].Score-pool[i].Score) > equal {
-				continue
-			}
-			if passive(b) && !passive(a) || pool[outer].Box == pool[inner].Box && !passive(a) || a.Role == DropDown {
-				doubled[inner] = true
-			} else {
-				doubled[outer] = true
-			}
-		}
-	}
-	kept := pool[:0]
-	for i, c := range pool {
-		if !doubled[i] {
-			kept = append(kept, c)
-		}
-	}
-	return kept
-}
-
-// ofKind is for a reading with no name. There a guessed role is all that there is to go by.
-func (s *search) ofKind(r *reading) (pool []candidate) {
-	for i := range s.elements {
-		e := &s.elements[i]
-		if slices.Contains(r.kind.is, e.Role) || r.kind.is == nil && (e.Role != Text || r.state == focused) {
-			pool = append(pool, candidate{Match: Match{Index: i, Box: e.Box, Score: roleOnly - r.cost, Exact: true}, reading: r})
-		}
-	}
-	return pool
-}
-
-// largest keeps the fields that are several lines high, unless one is far larger than the rest.
-func (s *search) largest(pool []candidate) []candidate {
-	if shown := s.keep(pool, visible); len(shown) > 0 {
-		pool = shown
-	}
-	most, line := 0, 0
-	for _, c := range pool {
-		most = max(most, area(c.Box))
-	}
-	for i := range s.elements {
-		if height := s.elements[i].Box.Dy(); height > 0 && (line == 0 || height < line) {
-			line = height
-		}
-	}
-	return slices.DeleteFunc(pool, func(c candidate) bool {
-		return area(c.Box)*3 < most || c.Box.Dy() < line*2 && c.Box.Dx() > c.Box.Dy()*6
-	})
 }

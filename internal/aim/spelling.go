@@ -3,7 +3,6 @@ package aim
 import (
 	"image"
 	"slices"
-	"strings"
 )
 
 // The scores of the ways in which a name can fit. Each is good enough to be sure of, if nothing fits as well.
@@ -11,6 +10,7 @@ const (
 	spelt     = 1.0
 	inflected = 0.97
 	shortened = 0.95
+	wrapped   = 0.90
 	slipped   = 0.88
 	reworded  = 0.84
 	partly    = 0.74
@@ -58,6 +58,9 @@ func (s *search) fits(words []word) []fit {
 		if f := w.fit(&s.captions[i], &s.elements[s.captions[i].element]); f.score > 0 {
 			fits = append(fits, f)
 		}
+	}
+	if !slices.ContainsFunc(fits, func(f fit) bool { return f.score > wrapped }) {
+		fits = append(fits, s.acrossLines(w)...)
 	}
 	if len(fits) == 0 && s.sense != nil {
 		fits = s.fitsInMeaning(w.name)
@@ -199,71 +202,4 @@ func (w *wanted) telling() bool {
 	return slices.ContainsFunc(w.words, func(each word) bool {
 		return !each.symbol && !each.light && len(each.text) > 1 && !fillers.has(each.text)
 	})
-}
-
-// withinLine fits the wanted words to a run of those in a line that OCR has read.
-func (w *wanted) withinLine(c *caption, e *Element) (best fit) {
-	for from := 0; from+len(w.words) <= len(c.words); from++ {
-		to := from + len(w.words)
-		if !w.slips(c.words[from:to], true) {
-			continue
-		}
-		f := fit{caption: c, score: shortened - 0.02}
-		if glue(c.words[from:to], stemOf) != w.key {
-			f.score = slipped - 0.02
-		}
-		if !breaks(c, e, from) || !breaks(c, e, to) {
-			f = w.within(c)
-		}
-		if f.score > best.score {
-			best = f
-			best.part = boxOf(e, c.words[from].from, c.words[to-1].to)
-		}
-	}
-	if best.score == 0 {
-		return w.within(c)
-	}
-	return best
-}
-
-// breaks reports whether one caption may end, and another begin, before the ith word of a line.
-func breaks(c *caption, e *Element, i int) bool {
-	if i == 0 || i == len(c.words) {
-		return true
-	}
-	before, after := c.words[i-1], c.words[i]
-	if before.aside || after.aside || strings.ContainsAny(e.Name[before.to:after.from], "|·•") {
-		return true
-	}
-	titles := 0
-	for _, w := range c.words {
-		if w.capital && menuTitles.has(w.text) {
-			titles++
-		}
-	}
-	if titles >= 2 && titles*2 >= len(c.words) && before.capital && after.capital && (titles >= 3 || c.words[0].text == "file") {
-		return true
-	}
-	// A light word between them fills the gap.
-	if strings.ContainsFunc(e.Name[before.to:after.from], alphanumeric) {
-		return false
-	}
-	left, right := boxOf(e, before.from, before.to), boxOf(e, after.from, after.to)
-	return (right.Min.X-left.Max.X)*4 >= max(left.Dy(), right.Dy())*3 && !left.Empty() && !right.Empty()
-}
-
-// boxOf returns the box of the Words that hold those bytes of the name.
-func boxOf(e *Element, from, to int) (box image.Rectangle) {
-	at := 0
-	for _, w := range e.Words {
-		i := strings.Index(e.Name[at:], w.Text)
-		if i < 0 {
-			continue
-		}
-		start := at + i
-		if at = start + len(w.Text); start < to && at > from {
-			box = box.Union(w.Box)
-		}
-	}
-	return box
 }

@@ -90,6 +90,17 @@ disable turn-off deactivate
 mute silence
 notification alert
 comment remark
+message msg
+wallpaper background
+theme color-scheme colour-scheme
+shortcuts hotkeys keyboard-shortcuts
+birthday date-of-birth birth-date dob
+customer client
+country nation
+movie film
+spelling spell-check
+word-wrap line-wrap wrap-lines
+remember-me keep-me-signed-in stay-signed-in keep-me-logged-in stay-logged-in
 more ... ⋯ ⋮ more-options
 menu ☰ ≡ hamburger
 0 zero
@@ -166,6 +177,8 @@ above below
 old new current
 public private
 input output
+file folder
+tab window
 send receive
 sent received inbox outbox
 from to
