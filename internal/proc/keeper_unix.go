@@ -29,8 +29,12 @@ type report struct {
 }
 
 // Main takes over, and never returns, when this process was started as a
-// keeper. Call it first in main and in TestMain.
+// keeper or a guardian. Call it first in main and in TestMain.
 func Main() {
+	if len(os.Args) == 2 && os.Args[1] == guardianFlag {
+		guard()
+		syscall.Exit(0)
+	}
 	// oa-keeper -oa.keeper EXTRA_FILES PATH ARGV0 ARG...
 	if len(os.Args) < 5 || os.Args[1] != keeperFlag {
 		return
