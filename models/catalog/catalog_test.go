@@ -42,6 +42,18 @@ func TestChoiceForAMachine(t *testing.T) {
 	}
 }
 
+func TestChoiceOfASeer(t *testing.T) {
+	for want, machine := range map[string]hardware.Machine{
+		"":                                 {RAM: 4e9, Cores: 4},
+		"qwen3.5:2b":                       {RAM: 24e9, Cores: 2},
+		"qwen3.5:9b qwen3.5:4b qwen3.5:2b": {RAM: 128e9, Cores: 64},
+	} {
+		if got := strings.Join(Catalog{Models: Builtin().Seers(machine)}.Names(), " "); got != want {
+			t.Errorf("%v: got %q, want %q", machine, got, want)
+		}
+	}
+}
+
 func TestEntriesAreComplete(t *testing.T) {
 	for _, m := range Builtin().Models {
 		_, family := Builtin().Families[m.Family]

@@ -3,6 +3,7 @@
 package local
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -36,6 +37,10 @@ func fakeEngine(args []string) {
 	if at := slices.Index(args, "--port"); at >= 0 {
 		address, weights = "127.0.0.1:"+args[at+1], args[slices.Index(args, "--model")+1]
 	}
+	projector := ""
+	if at := slices.Index(args, "--mmproj"); at >= 0 {
+		projector = args[at+1]
+	}
 	put := func(path string, data []byte) {
 		_ = os.MkdirAll(filepath.Dir(filepath.Join(store, path)), 0o755)
 		_ = os.WriteFile(filepath.Join(store, path), data, 0o644)
@@ -64,7 +69,7 @@ func fakeEngine(args []string) {
 			fmt.Appendf(nil, `{"layers":[{"mediaType":"application/vnd.ollama.image.model","digest":%q}]}`, digest))
 	})
 	mux.HandleFunc("/v1/chat/completions", func(w http.ResponseWriter, _ *http.Request) {
-		if data, err := os.ReadFile(weights); err != nil || strings.HasSuffix(string(data), "broken") {
+		if data, err := os.ReadFile(cmp.Or(projector, weights)); err != nil || strings.HasSuffix(string(data), "broken") {
 			http.Error(w, `{"error":{"message":"unknown model architecture"}}`, http.StatusInternalServerError)
 		}
 	})

@@ -58,6 +58,9 @@ func SetupSeer(ctx context.Context, options Options) (Installed, error) {
 		return Installed{}, fmt.Errorf("no vision model fits this machine (%s)", s.machine)
 	}
 	s.say("Choosing a vision model for this machine (%s).", s.machine)
+	if len(held) > 0 && held[0].Engine == engine.Ollama && held[0].Name == names[0] {
+		s.say("%s can see with one more file. It then runs on llama.cpp in place of Ollama.", names[0])
+	}
 	s.vision = true
 	m, err := s.firstOf(ctx, names, "")
 	return m, plain(err)
