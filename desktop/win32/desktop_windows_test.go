@@ -154,6 +154,7 @@ func TestTypingIntoNotepad(t *testing.T) {
 	d, ctx := openDisplay(t), t.Context()
 	file := filepath.Join(t.TempDir(), "oa-typing.txt")
 	must(t, os.WriteFile(file, []byte("\ufeff"), 0o600))
+	t.Cleanup(func() { _ = os.Remove(file) })
 	notepad := exec.Command("notepad.exe", file)
 	must(t, notepad.Start())
 	t.Cleanup(func() { _, _ = notepad.Process.Kill(), notepad.Wait() })
@@ -176,6 +177,8 @@ func TestTypingIntoNotepad(t *testing.T) {
 	must(t, d.Copy(ctx, "pasted ü\nend"))
 	press("end ctrl+v ? ctrl+s")
 	want := strings.ReplaceAll(text+"pasted ü\nend?", "\n", "\r\n")
+	// Notepad cannot save while the file is being read.
+	await(t, "the file to grow", func() bool { info, err := os.Stat(file); return err == nil && info.Size() > 3 })
 	var saved []byte
 	if !eventually(ctx, 20*time.Second, func() bool { saved, _ = os.ReadFile(file); return strings.TrimPrefix(string(saved), "\ufeff") == want }) {
 		t.Fatalf("the file holds %q, want %q", saved, want)
