@@ -29,11 +29,13 @@ func Find(gray *image.Gray) (lines []image.Rectangle) {
 		lines = append(lines, withoutIcons(group)...)
 	}
 	lines = absorb(lines, marks)
-	for i := range lines {
+	var parts []image.Rectangle
+	for _, line := range lines {
 		// An edge lies on the pixel after the change.
-		lines[i].Max = lines[i].Max.Sub(image.Pt(1, 1))
+		line.Max = line.Max.Sub(image.Pt(1, 1))
+		parts = append(parts, CutAtPosts(gray, line, 2+line.Dy()/12)...)
 	}
-	return slices.DeleteFunc(lines, func(b image.Rectangle) bool { return b.Empty() || !InkOf(gray, b).plain })
+	return slices.DeleteFunc(parts, func(b image.Rectangle) bool { return b.Empty() || !InkOf(gray, b).plain })
 }
 
 func union(boxes []image.Rectangle) (all image.Rectangle) {

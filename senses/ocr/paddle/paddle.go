@@ -135,7 +135,8 @@ func (r *Reader) Read(ctx context.Context, img *image.RGBA) ([]ocr.Line, error) 
 
 func (r *Reader) detect(img *image.RGBA) (regions []region, err error) {
 	scale, area := 1.0, float64(img.Rect.Dx()*img.Rect.Dy())
-	if height := ocr.TextHeight(ocr.Find(picture.Gray(img))); height > 0 {
+	gray := picture.Gray(img)
+	if height := ocr.TextHeight(ocr.Find(gray)); height > 0 {
 		// A small picture is cheap, and may hold smaller text than most of it is.
 		scale = min(max(clearText/float64(height), min(math.Sqrt(3e5/area), 1), 0.35), 1.5)
 	}
@@ -149,7 +150,7 @@ func (r *Reader) detect(img *image.RGBA) (regions []region, err error) {
 		regions = regionsOf(likelihood, width, float64(img.Rect.Dx())/float64(width), float64(img.Rect.Dy())/float64(height))
 		return nil
 	})
-	return regions, err
+	return cutAtPosts(gray, regions), err
 }
 
 func (r *Reader) readRegion(img *image.RGBA, region region) (lines []ocr.Line, err error) {

@@ -56,6 +56,19 @@ func regionsOf(likelihood []float32, width int, scaleX, scaleY float64) (regions
 	return regions
 }
 
+func cutAtPosts(gray *image.Gray, regions []region) (parts []region) {
+	for _, r := range regions {
+		if r.slant != 0 {
+			parts = append(parts, r)
+			continue
+		}
+		for _, b := range ocr.CutAtPosts(gray, r.bounds().Intersect(gray.Rect), 0) {
+			parts = append(parts, region{x: float64(b.Min.X+b.Max.X) / 2, y: float64(b.Min.Y+b.Max.Y) / 2, width: float64(b.Dx()), height: float64(b.Dy())})
+		}
+	}
+	return parts
+}
+
 type point struct{ x, y float64 }
 
 // slantOf returns the direction in which points spread most.

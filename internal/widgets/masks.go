@@ -1,0 +1,63 @@
+package widgets
+
+import (
+	"image"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// secret says whether a label asks for something that is not to be read, even while it is shown.
+func secret(label string) bool {
+	words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) })
+	// "Password hint" and "Pin to top" ask for something else.
+	if len(words) > 1 && slices.Contains([]string{"again", "confirmation", "code"}, words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
+	return len(words) > 0 && slices.Contains([]string{"password", "passphrase", "passcode", "pin"}, words[len(words)-1])
+}
+
+// masked says whether a face shows one small sign over and over. OCR reads those as anything.
+func (p *page) masked(f face) bool {
+	inside := f.box.Inset(1)
+	s := stencilOf(p.gray, inside, f.shade, max(contrastIn(p.gray, inside, f.shade)/2, 30))
+	var row image.Rectangle
+	for _, shape := range s.shapes() {
+		caret := shape.Dx() <= 3 && shape.Dy() >= p.em-1
+		corner := shape.Dx()+shape.Dy() < f.box.Dy() && (shape.Min.X == inside.Min.X || shape.Max.X == inside.Max.X) &&
+			(shape.Min.Y == inside.Min.Y || shape.Max.Y == inside.Max.Y) && shape.Dx() < 5
+		if !row.Empty() && shape.Min.X-row.Max.X > p.em {
+			break
+		}
+		if !caret && !corner {
+			row = row.Union(shape)
+		}
+	}
+	_, count := s.ink(row)
+	// Figures repeat too, but are taller than stars and lighter than discs.
+	if row.Dy() < 3 || 10*row.Dy() > 7*p.em && 100*count < 55*row.Dx()*row.Dy() {
+		return false
+	}
+	for period := row.Dy() * 3 / 4; period <= min(4*row.Dy(), 2*row.Dx()/5); period++ {
+		if s.repeats(row, period) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s stencil) repeats(row image.Rectangle, period int) bool {
+	both, either := 0, 0
+	for y := row.Min.Y; y < row.Max.Y; y++ {
+		for x := row.Min.X; x+period < row.Max.X; x++ {
+			a, b := s.at(x, y), s.at(x+period, y)
+			if a && b {
+				both++
+			}
+			if a || b {
+				either++
+			}
+		}
+	}
+	return either > 0 && 10*both >= 7*either
+}

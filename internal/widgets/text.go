@@ -1,0 +1,92 @@
+package widgets
+
+import (
+	"image"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/oa/oa/internal/aim"
+	"github.com/oa/oa/internal/sight"
+)
+
+// A text is a line, or the part of one that belongs to one control.
+type text []aim.Word
+
+func textOf(line sight.Line) (t text) {
+	for _, word := range line.Words {
+		t = append(t, aim.Word(word))
+	}
+	if len(t) == 0 {
+		return text{{Text: line.Text, Box: line.Box}}
+	}
+	return t
+}
+
+func (t text) box() (all image.Rectangle) {
+	for _, word := range t {
+		all = all.Union(word.Box)
+	}
+	return all
+}
+
+func (t text) String() string {
+	parts := make([]string, len(t))
+	for i, word := range t {
+		parts[i] = word.Text
+	}
+	return strings.Join(parts, " ")
+}
+
+func (t text) element(role aim.Role) aim.Element {
+	return aim.Element{Role: role, Name: t.String(), Box: t.box(), Words: t, Seen: true}
+}
+
+// label is the text as a control's name.
+func (t text) label() string { return strings.TrimRight(t.String(), ":：* ") }
+
+func (t text) wordy() bool {
+	return strings.ContainsFunc(t.String(), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+// usualHeight is the height of a line of the commonest text.
+func usualHeight(texts []text) int {
+	var heights []int
+	for _, t := range texts {
+		if len(t.String()) >= 3 && t.wordy() {
+			heights = append(heights, t.box().Dy())
+		}
+	}
+	if slices.Sort(heights); len(heights) == 0 {
+		return 12
+	}
+	// Above the middle are the lines with both ascenders and descenders.
+	return max(heights[2*len(heights)/3], 6)
+}
+
+// without takes away what OCR has made of a sign at either end of a text.
+func (t text) without(sign image.Rectangle) (rest text) {
+	for _, word := range t {
+		letters, overlap := []rune(word.Text), word.Box.Intersect(sign).Dx()
+		switch beyond := word.Box.Dx() - overlap; {
+		case overlap < 3:
+		case 2*beyond < word.Box.Dy() || len(letters) == 1:
+			continue
+		case centre(sign).X < centre(word.Box).X:
+			word.Text, word.Box.Min.X = withoutSign(letters), sign.Max.X+2
+		default:
+			word.Text, word.Box.Max.X = strings.TrimRight(word.Text, "▼▾∨˅~-—=_|"), sign.Min.X
+		}
+		rest = append(rest, word)
+	}
+	return rest
+}
+
+// withoutSign drops the start of a word where that is no part of it. An engine may as well have passed over the sign.
+func withoutSign(letters []rune) string {
+	word := strings.TrimLeftFunc(string(letters), func(r rune) bool { return r == '口' || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if rest := []rune(word); len(rest) > 2 && len(rest) == len(letters) && unicode.IsUpper(rest[1]) && unicode.IsLower(rest[2]) {
+		return string(rest[1:])
+	}
+	return word
+}
