@@ -124,7 +124,7 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 		return closeAll, err
 	}
 
-	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.life.changed, Ask: d.ask, CallerOf: callerOf}
+	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.life.changed, Ask: d.ask, CallerOf: callerOf, Act: d.act}
 	var tools []tool.Tool
 	d.commands, d.voice.Desk = d.allCommands(), desk{d}
 	for _, f := range d.all {
@@ -139,6 +139,7 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 	}
 	d.agent = agent.New(d.history, d.toolbox, d.toolbox, tools...)
 	d.connectCharacter()
+	d.connectDesktop()
 	return closeAll, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/oa/oa/agent/memory"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/toolbox"
+	"github.com/oa/oa/desktop"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/models"
@@ -26,6 +27,7 @@ type features struct {
 	ledger  *ledger.Ledger
 	voice   *senses.Service
 	vision  *vision.Service
+	desktop *desktop.Service
 	all     []feature.Feature
 	// companions are those of all that follow turns.
 	companions []companion
@@ -39,6 +41,7 @@ func newFeatures() features {
 	}
 	f.add(voice{f.voice})
 	f.addVision()
+	f.addDesktop()
 	f.addMemory()
 	f.addCharacter()
 	return f

@@ -87,6 +87,7 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 func (d *daemon) forget(session string) {
 	d.toolbox.Forget(session)
 	d.kept.forget(session)
+	d.desktop.Forget(session)
 }
 
 // recentSessions bounds the state that tools keep for conversations in a daemon that never exits.

@@ -6,10 +6,21 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/senses"
 )
+
+// A spokenGate is for the owner's own acts when they were spoken. Those ask nothing, so what a voice could not approve is refused.
+type spokenGate struct{ *gate }
+
+func (g spokenGate) Check(spec tool.Spec, access tool.Access) policy.Decision {
+	if access.Terminal || access.Unsandboxed {
+		return policy.Decision{Reason: "input there could run any command, and anyone in earshot can speak; set " + senses.Approve.Name() + " to allow it"}
+	}
+	return g.gate.Check(spec, access)
+}
 
 // checkSpoken refuses a command by which anyone in earshot could widen oa's rights, or send its requests elsewhere.
 // A setting counts as such if a project could not choose it unasked either.

@@ -8,8 +8,10 @@ import (
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/senses"
 )
 
 // ownerResultBytes bounds what `oa tool` prints, as the largest tier bounds what a model reads.
@@ -39,6 +41,30 @@ func (d *daemon) runTool(ctx context.Context, call api.ToolCall) (api.ToolResult
 		return api.ToolResult{}, need
 	}
 	return toolResult(at.Site, outcome, at.notices), nil
+}
+
+// act is feature.Host.Act.
+func (d *daemon) act(ctx context.Context, c *feature.Caller, name, args string) (tool.Result, error) {
+	g := grant{session: agent.OwnerSession + c.Project.Root, origin: policy.Terminal, owner: true}
+	if c.Spoken {
+		g.origin = policy.Voice
+	}
+	at, err := d.openSite(c, g)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	defer at.close()
+	if at.Env.Limit = ownerResultBytes; c.Spoken && !senses.Approve.Get(c.Settings) {
+		at.Gate = spokenGate{at.Gate.(*gate)}
+	}
+	outcome := d.agent.RunTool(ctx, at.Site, name, args)
+	if need, ok := errors.AsType[*feature.NeedsSetup](outcome.Err); ok {
+		return outcome.Result, need
+	}
+	if outcome.Failed {
+		return outcome.Result, errors.New(outcome.Output)
+	}
+	return outcome.Result, nil
 }
 
 func callerOf(ctx context.Context) *feature.Caller {

@@ -62,6 +62,8 @@ type Host struct {
 	CallerOf func(ctx context.Context) *Caller
 	// Ask returns the answer of the caller's model.
 	Ask func(ctx context.Context, c *Caller, q Question) (string, error)
+	// Act runs a tool through the gate as the owner's own act, for a slash command. args is a JSON object.
+	Act func(ctx context.Context, c *Caller, name, args string) (tool.Result, error)
 }
 
 // Parts are a started feature. Any of them may be nil.

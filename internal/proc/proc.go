@@ -35,6 +35,9 @@ const (
 // ErrClosed is returned by Start after Close.
 var ErrClosed = errors.New("oa is shutting down")
 
+// Detach starts cmd so that it outlives this process and its terminal.
+func Detach(cmd *exec.Cmd) error { return DetachThen(cmd, func(error) {}) }
+
 // A Manager owns a set of children.
 type Manager struct {
 	ledger ledger

@@ -16,15 +16,15 @@ import (
 	"syscall"
 )
 
-// Detach starts cmd so that it outlives this process and its terminal.
-func Detach(cmd *exec.Cmd) error {
+// DetachThen is Detach, and calls ended if the program ends before this process does.
+func DetachThen(cmd *exec.Cmd, ended func(error)) error {
 	sysAttr(cmd).Setsid = true
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool { return strings.HasPrefix(entry, markVariable+"=") })
 	if err := cmd.Start(); err != nil {
 		return err
 	}
 	// Reaping it leaves no zombie if it ends first.
-	go func() { _ = cmd.Wait() }()
+	go func() { ended(cmd.Wait()) }()
 	return nil
 }
 

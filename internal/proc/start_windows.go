@@ -23,8 +23,8 @@ type ledger struct{}
 
 func openLedger(string) (ledger, error) { return ledger{}, nil }
 
-// Detach starts cmd so that it outlives this process and its terminal.
-func Detach(cmd *exec.Cmd) error {
+// DetachThen is Detach, and calls ended if the program ends before this process does.
+func DetachThen(cmd *exec.Cmd, ended func(error)) error {
 	flags := uint32(windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP)
 	// Terminals and SSH servers run their programs in a job. Asking to leave
 	// one that does not allow it would fail the start.
@@ -38,7 +38,7 @@ func Detach(cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	go func() { _ = cmd.Wait() }()
+	go func() { ended(cmd.Wait()) }()
 	return nil
 }
 

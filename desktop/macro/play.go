@@ -1,0 +1,138 @@
+package macro
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oa/oa/desktop/hands"
+	"github.com/oa/oa/desktop/scene"
+	"github.com/oa/oa/desktop/screen"
+)
+
+// defaultSeconds is how long a step waits for its target, and again for its result.
+const defaultSeconds = 5
+
+// A Player carries steps out.
+type Player struct {
+	*hands.Hands
+	Launch func(ctx context.Context, program, file string) (hands.Deed, error)
+}
+
+// playAll plays steps[from:to]. written are the same with their placeholders.
+func (p Player) playAll(ctx context.Context, written, steps []Step, from, to int) error {
+	for i := from; i < to; i++ {
+		if err := p.play(ctx, written[i], steps[i]); err != nil {
+			return fmt.Errorf("step %d (%s): %w", i+1, steps[i], err)
+		}
+	}
+	return nil
+}
+
+func (s Step) aim() hands.Aim {
+	patience := time.Duration(cmp.Or(s.Seconds, defaultSeconds)) * time.Second
+	return hands.Aim{Target: s.Target, Window: s.Program, Title: s.Window, Focused: true, Strict: true, Patience: patience}
+}
+
+func (p Player) play(ctx context.Context, written, s Step) (err error) {
+	a := s.aim()
+	if s.Do != Launch && s.Do != Wait {
+		if err := p.Raise(ctx, a); err != nil {
+			return err
+		}
+	}
+	var deed hands.Deed
+	expect := hands.Expect{Result: func(c scene.Change) bool { return s.unmet(c) == "" }, Within: a.Patience}
+	if s.Quiet || s.Shows != "" && !s.expectsChange() {
+		expect = hands.Expect{}
+	}
+	switch s.Do {
+	case Click:
+		click := hands.Click{Aim: a, Button: s.Button, Double: s.Double, Expect: expect}
+		if s.Checked != "" {
+			click.Checked = new(s.Checked == yes)
+		}
+		deed, err = p.Click(ctx, click)
+	case Type:
+		_, err = p.Type(ctx, hands.Typing{Aim: a, Text: s.Text, Replace: s.Replace, Data: len(written.names()) > 0, Secret: slices.ContainsFunc(written.names(), isVariable)})
+	case Key:
+		chords, _ := screen.ParseChords(s.Keys)
+		deed, err = p.Press(ctx, hands.Press{Aim: a, Chords: chords, Expect: expect})
+	case Scroll:
+		_, err = p.Scroll(ctx, hands.Scroll{Aim: a, Right: s.Right, Down: s.Down})
+	case Drag:
+		_, deed, err = p.Drag(ctx, hands.Drag{Aim: a, To: s.To, Button: s.Button})
+	case Launch:
+		if deed, err = p.Launch(ctx, s.Program, s.File); err == nil && deed.Window == nil {
+			err = errors.New(deed.Did)
+		}
+	case Close:
+		deed, err = p.Dismiss(ctx, a)
+	case Wait:
+		_, err = p.Await(ctx, a, false)
+	}
+	if err != nil {
+		return err
+	}
+	return p.verify(ctx, s, deed)
+}
+
+func (p Player) verify(ctx context.Context, s Step, deed hands.Deed) error {
+	if unmet := s.unmet(deed.Change); deed.Compared && unmet != "" {
+		return cmp.Or(context.Cause(ctx), fmt.Errorf("it did not verify: %s. %s", unmet, deed.Change))
+	}
+	if s.Shows == "" {
+		return nil
+	}
+	a := s.aim()
+	a.Target, a.Title = `"`+s.Shows+`"`, ""
+	if _, err := p.Await(ctx, a, false); err != nil {
+		return fmt.Errorf("it did not verify: %w", err)
+	}
+	return nil
+}
+
+func (s Step) expectsChange() bool {
+	return s.Opens != "" || s.Closes != "" || s.Empties != nil || s.Checked != ""
+}
+
+// unmet returns what a step expects and a change lacks, or "".
+func (s Step) unmet(c scene.Change) string {
+	titled := func(windows []*scene.Window, title string) bool {
+		return slices.ContainsFunc(windows, func(w *scene.Window) bool {
+			return title == menuTitle && w.Popup || w.Ordinary() && (title == anyTitle || hands.SameTitle(w.Title, title))
+		})
+	}
+	switch {
+	case s.Opens != "" && !titled(c.Opened, s.Opens):
+		return scene.Quote(s.Opens) + " did not open"
+	case s.Closes != "" && !titled(c.Closed, s.Closes):
+		return scene.Quote(s.Closes) + " did not close"
+	case s.Opens == "" && s.Do != Close && s.Do != Launch && slices.ContainsFunc(c.Opened, func(w *scene.Window) bool { return w.Modal }):
+		return "a dialog opened, which the step does not name under opens"
+	case s.Checked != "" && !slices.ContainsFunc(c.Altered, func(a scene.Alteration) bool {
+		return a.Is.Checked != a.Was.Checked && a.Is.Checked == (s.Checked == yes)
+	}):
+		return "it did not change its state"
+	case !s.expectsChange() && !s.Quiet && s.Shows == "" && !c.Any() && c.Caret == nil:
+		return "nothing happened"
+	}
+	for _, name := range s.Empties {
+		if c.After != nil && slices.ContainsFunc(scene.Items(c.After.Windows...), func(i *scene.Item) bool {
+			return i.Editable() && strings.EqualFold(i.Name, name) && i.Value != ""
+		}) || !c.Telling() {
+			return "the field " + scene.Quote(name) + " was not emptied"
+		}
+	}
+	return ""
+}
+
+// These stand in opens and closes for a window with no title of its own.
+const (
+	menuTitle = "(menu)"
+	anyTitle  = "*"
+)

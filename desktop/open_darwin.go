@@ -1,0 +1,16 @@
+package desktop
+
+import (
+	"context"
+
+	"github.com/oa/oa/desktop/macos"
+	"github.com/oa/oa/desktop/screen"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/proc"
+)
+
+const hasTree = false
+
+func openDisplay(ctx context.Context, _ *feature.Caller, _ []string, _ *proc.Manager) (screen.Display, error) {
+	return macos.Open(ctx)
+}

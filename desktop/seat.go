@@ -1,0 +1,130 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/oa/oa/desktop/atspi"
+	"github.com/oa/oa/desktop/scene"
+	"github.com/oa/oa/desktop/screen"
+	"github.com/oa/oa/desktop/session"
+	"github.com/oa/oa/internal/envlist"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/proc"
+)
+
+// treePatience bounds the start of the accessibility bus, without which oa reads pixels.
+const treePatience = 3 * time.Second
+
+// A seat is one display with its accessibility bus.
+type seat struct {
+	display screen.Display
+	environ []string
+	// turn is full while a call gives input, so that two never mix theirs.
+	turn chan struct{}
+
+	mu        sync.Mutex
+	tree      *atspi.Bus
+	treeFault error
+	treeTried time.Time
+}
+
+func openSeat(ctx context.Context, c *feature.Caller, environ []string, children *proc.Manager) (*seat, error) {
+	display, err := openDisplay(ctx, c, environ, children)
+	if err != nil {
+		return nil, err
+	}
+	return &seat{display: display, environ: environ, turn: make(chan struct{}, 1)}, nil
+}
+
+// seatOf returns the caller's, connecting anew if the last connection has broken.
+func (s *Service) seatOf(ctx context.Context, c *feature.Caller) (*seat, error) {
+	environ := session.Complete(ctx, c.Environ)
+	key := backend.Get(c.Settings)
+	for _, name := range []string{"DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE", "DBUS_SESSION_BUS_ADDRESS"} {
+		key += "\x00" + envlist.Get(environ, name)
+	}
+	s.connecting.Lock()
+	defer s.connecting.Unlock()
+	if at := s.seats[key]; at != nil {
+		if _, err := at.display.Monitors(ctx); !errors.Is(err, screen.ErrGone) {
+			return at, nil
+		}
+		at.close()
+		delete(s.seats, key)
+	}
+	at, err := openSeat(ctx, c, environ, s.host.Children)
+	if err == nil {
+		s.seats[key] = at
+	}
+	return at, err
+}
+
+// accessibility returns the bus, or nil and why there is none.
+func (at *seat) accessibility(ctx context.Context) (*atspi.Bus, error) {
+	const retryAfter = 30 * time.Second
+	at.mu.Lock()
+	defer at.mu.Unlock()
+	if !hasTree || at.tree != nil && at.tree.Alive() || at.treeFault != nil && time.Since(at.treeTried) < retryAfter {
+		return at.tree, at.treeFault
+	}
+	if at.tree != nil {
+		at.tree.Close()
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), treePatience)
+	defer cancel()
+	at.tree, at.treeFault = atspi.Open(ctx, at.environ)
+	at.treeTried = time.Now()
+	return at.tree, at.treeFault
+}
+
+// wake fails for a display that is locked.
+func (at *seat) wake(ctx context.Context) error {
+	if err := at.display.Wake(ctx); err != nil {
+		return err
+	}
+	if session.Locked(ctx, at.environ) {
+		return screen.ErrLocked
+	}
+	return nil
+}
+
+func (s *Service) eyes(ctx context.Context, c *feature.Caller, at *seat) *scene.Eyes {
+	tree, _ := at.accessibility(ctx)
+	return &scene.Eyes{Display: at.display, Tree: tree, Reader: s.Reader, Model: s.Model, Caller: c, Private: privateOf(c)}
+}
+
+// privateOf adds what the owner has listed since the task began.
+func privateOf(c *feature.Caller) []string {
+	names := private.Get(c.Settings)
+	if saved, err := c.Saved(); err == nil {
+		return slices.Concat(names, private.Get(saved))
+	}
+	return names
+}
+
+// take waits until no other call is giving input.
+func (at *seat) take(ctx context.Context) (release func(), err error) {
+	const patience = time.Minute
+	select {
+	case at.turn <- struct{}{}:
+		return func() { <-at.turn }, nil
+	case <-time.After(patience):
+		return nil, fmt.Errorf("another task or a macro has had the desktop for %s; `oa status` shows which", patience)
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (at *seat) close() {
+	at.mu.Lock()
+	defer at.mu.Unlock()
+	if at.tree != nil {
+		at.tree.Close()
+	}
+	_ = at.display.Close()
+}
