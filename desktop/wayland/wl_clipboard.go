@@ -1,0 +1,79 @@
+//go:build linux
+
+package wayland
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/oa/oa/desktop/wayland/wire"
+	"github.com/oa/oa/internal/envlist"
+)
+
+// wlClipboard is the last resort. Its programs get at the clipboard by taking the focus for a moment with a tiny window.
+type wlClipboard struct{ environ []string }
+
+func (w wlClipboard) command(ctx context.Context, name string, args ...string) (*exec.Cmd, error) {
+	for _, dir := range filepath.SplitList(envlist.Get(w.environ, "PATH")) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(path) {
+			cmd := exec.CommandContext(ctx, path, args...)
+			cmd.Env, cmd.Dir = w.environ, "/"
+			return cmd, nil
+		}
+	}
+	return nil, unsupportedError("this desktop gives oa its clipboard only through " + name + "; install the package wl-clipboard")
+}
+
+// paste returns "" when wl-paste fails, which is how it says that nothing is copied.
+func (w wlClipboard) paste(ctx context.Context, args ...string) (string, error) {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	cmd, err := w.command(running, "wl-paste", args...)
+	if err != nil {
+		return "", err
+	}
+	ours, theirs, err := os.Pipe()
+	if err != nil {
+		return "", err
+	}
+	cmd.Stdout = theirs
+	if err := errors.Join(cmd.Start(), theirs.Close()); err != nil {
+		return "", errors.Join(err, ours.Close())
+	}
+	text, err := readPasted(ctx, ours)
+	stop()
+	_ = cmd.Wait()
+	return text, err
+}
+
+func (w wlClipboard) Pasted(ctx context.Context) (string, error) {
+	types, err := w.paste(ctx, "--list-types")
+	if err != nil {
+		return "", err
+	}
+	mime, err := textType(strings.Split(types, "\n"))
+	if mime == "" {
+		return "", err
+	}
+	return w.paste(ctx, "--no-newline", "--type", mime)
+}
+
+// Copy leaves wl-copy in the background, where it ends when something else is copied.
+func (w wlClipboard) Copy(ctx context.Context, text string) error {
+	ctx, cancel := context.WithTimeout(ctx, wire.Patience)
+	defer cancel()
+	cmd, err := w.command(ctx, "wl-copy", "--type", textTypes[0])
+	if err != nil {
+		return err
+	}
+	cmd.Stdin = strings.NewReader(text)
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("wl-copy failed (%w); close any open menu or overview, which keeps the focus from it", errors.Join(ctx.Err(), err))
+	}
+	return nil
+}
