@@ -38,6 +38,8 @@ func serveFake() {
 			return wire.Identity{Protocol: wire.Protocol + len(os.Getenv("NEWER")), Version: version.Name()}, nil
 		}),
 		wire.Handle(wire.Load, func(context.Context, wire.Parts, func(wire.None)) (wire.None, error) { return wire.None{}, nil }),
+		wire.Handle(wire.Read, fakeRead),
+		wire.Handle(wire.Embed, fakeEmbed),
 		wire.Handle(whoAreYou, func(_ context.Context, variable string, _ func(wire.None)) (string, error) {
 			return fmt.Sprint(os.Getpid(), " ", os.Getenv(variable)), nil
 		}),

@@ -68,7 +68,8 @@ func (m *machine) script(name, text string) {
 func (m *machine) serveHub(w http.ResponseWriter, r *http.Request) {
 	m.requests.Add(1)
 	name := path.Base(r.URL.Path)
-	has := []string{"model.safetensors", "config.json", "vocab.json", "added_tokens.json", "model.onnx"}
+	has := []string{"model.safetensors", "config.json", "vocab.json", "added_tokens.json", "model.onnx",
+		"inference.onnx", "inference.yml", "model_quantized.onnx", "vocab.txt"}
 	if m.lacks != "" && strings.Contains(r.URL.Path, m.lacks) || !slices.Contains(has, name) {
 		http.NotFound(w, r)
 		return

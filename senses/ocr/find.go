@@ -90,8 +90,9 @@ func withoutFrames(boxes []image.Rectangle) (kept []image.Rectangle) {
 			})
 		}
 		all := union(inside)
-		roomy := !all.Empty() && all.Dy() >= 8 && all.In(b.Inset(b.Dy()/5+2)) && 10*b.Dx() >= 11*b.Dy() && len(inside) == 1 && b.Dy() >= 24 && 3*all.Dx() < b.Dx()
-		if wide := all.Dx() > 2*all.Dy() && b.Dy() > all.Dy()+6 && 2*all.Dx() > b.Dx(); len(inside) < 4 && !wide && !roomy {
+		aroundWord := all.Dx() > 2*all.Dy() && b.Dy() > all.Dy()+6 && 2*all.Dx() > b.Dx()
+		aroundLetter := len(inside) == 1 && all.Dy() >= 8 && b.Dy() >= 24 && 10*b.Dx() >= 11*b.Dy() && 3*all.Dx() < b.Dx() && all.In(b.Inset(b.Dy()/5+2))
+		if len(inside) < 4 && !aroundWord && !aroundLetter {
 			kept = append(kept, b)
 		}
 	}

@@ -54,8 +54,10 @@ func glyphs(gray *image.Gray, step int) (boxes []image.Rectangle) {
 			continue
 		}
 		for _, rest := range e.withoutRules(blob) {
-			side := 10*rest.Box.Dy() >= 8*blob.Box.Dy() && 10*rest.Box.Dx() < 6*rest.Box.Dy() && blob.Box.Dy() >= 16
-			if !side && rest.Box.Dy() <= tallestGlyph {
+			w, h := rest.Box.Dx(), rest.Box.Dy()
+			// What is left of a frame's side may be round, or short.
+			side := 10*h >= 8*blob.Box.Dy() && 10*w < 6*h && blob.Box.Dy() >= 16 || h >= 12 && 3*w <= h
+			if !side && h <= tallestGlyph {
 				boxes = append(boxes, rest.Box)
 			}
 		}

@@ -51,7 +51,12 @@ func InkOf(gray *image.Gray, box image.Rectangle) Ink {
 		ink.contrast = dark
 	}
 	strength := max(ink.contrast, -ink.contrast)
-	ink.plain = strength >= 24 && 4*(around.percentile(70)-around.percentile(30)) <= strength
+	// The shape of a row of words makes up for some pattern behind it.
+	leeway := strength / 4
+	if box.Dx() >= 3*box.Dy() {
+		leeway = strength / 2
+	}
+	ink.plain = strength >= 24 && around.percentile(70)-around.percentile(30) <= leeway
 	return ink
 }
 
@@ -65,26 +70,31 @@ func (k Ink) At(x, y int) uint8 {
 
 const inked = 80
 
-// Tighten shrinks a box to its ink. It returns one without any as it is.
+// Tighten shrinks a box to its ink, less the lines of a frame that run right through it. Without any, it stays as it is.
 func (k Ink) Tighten(box image.Rectangle) image.Rectangle {
-	var tight image.Rectangle
 	within := box.Intersect(k.gray.Rect)
-	for y := within.Min.Y; y < within.Max.Y; y++ {
-		var row image.Rectangle
-		count := 0
-		for x := within.Min.X; x < within.Max.X; x++ {
-			if k.At(x, y) >= inked {
-				row, count = row.Union(image.Rect(x, y, x+1, y+1)), count+1
+	w, h := within.Dx(), within.Dy()
+	rows, columns := make([]int, h), make([]int, w)
+	each := func(visit func(x, y int)) {
+		for y := range h {
+			for x := range w {
+				if k.At(within.Min.X+x, within.Min.Y+y) >= inked {
+					visit(x, y)
+				}
 			}
 		}
-		if rule := count == within.Dx() && count > within.Dy(); !rule {
-			tight = tight.Union(row)
-		}
 	}
+	each(func(x, y int) { rows[y], columns[x] = rows[y]+1, columns[x]+1 })
+	var tight image.Rectangle
+	each(func(x, y int) {
+		if rule, post := 10*rows[y] >= 9*w && rows[y] > h, columns[x] >= h-1; !rule && !post {
+			tight = tight.Union(image.Rect(x, y, x+1, y+1))
+		}
+	})
 	if tight.Empty() {
 		return box
 	}
-	return tight
+	return tight.Add(within.Min)
 }
 
 // Gap returns the widest stretch of columns in an area that has no ink.

@@ -19,14 +19,9 @@ import (
 	"github.com/oa/oa/senses/ort"
 )
 
-var (
+const (
 	// clearText is the height in pixels at which the detector still sees text well. Its time goes by the area.
 	clearText = 9.0
-	// squeeze narrows each line, which saves time in proportion.
-	squeeze = 0.8
-)
-
-const (
 	// mostPixels bounds the detector's memory.
 	mostPixels = 4e6
 	// The detector's sides are multiples of cell, and the speller's height is stripHeight.
@@ -158,7 +153,7 @@ func (r *Reader) readRegion(img *image.RGBA, region region) (lines []ocr.Line, e
 	if strip.Rect.Empty() {
 		return nil, nil
 	}
-	width := min(max(round(squeeze*stripHeight*float64(strip.Rect.Dx())/float64(strip.Rect.Dy())), 16), widestStrip)
+	width := min(max(stripHeight*strip.Rect.Dx()/strip.Rect.Dy(), 16), widestStrip)
 	padded := (width + 15) / 8 * 8
 	var letters []letter
 	err = r.speller.run(picture.Resize(strip, width, stripHeight), padded, func(probabilities []float32, shape []int) error {

@@ -2,7 +2,6 @@ package tesseract
 
 import (
 	"image"
-	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,14 +11,8 @@ import (
 	"github.com/oa/oa/senses/ocr"
 )
 
-var (
-	textHeight = 30.0
-	margin     = 10
-	gamma      = 1.0
-	stretch    = 1.0
-)
-
-const widestPage = 8000
+// In pixels of a page.
+const textHeight, margin, widestPage = 32, 10, 8000
 
 // A strip is one line as Tesseract gets it.
 type strip struct {
@@ -38,18 +31,14 @@ func cut(gray *image.Gray, box image.Rectangle) strip {
 		}
 	}
 	scale := textHeight / float64(box.Dy())
-	scaled := picture.Resize(clean, min(int(stretch*scale*float64(s.source.Dx())), widestPage), int(scale*float64(s.source.Dy())))
+	scaled := picture.Resize(clean, min(int(scale*float64(s.source.Dx())), widestPage), int(scale*float64(s.source.Dy())))
 	s.page = image.NewGray(image.Rectangle{Max: scaled.Rect.Inset(-margin).Size()})
 	for i := range s.page.Pix {
 		s.page.Pix[i] = 255
 	}
-	var lut [256]uint8
-	for v := range lut {
-		lut[v] = uint8(255*math.Pow(float64(v)/255, gamma) + .5)
-	}
 	for y := range scaled.Rect.Dy() {
 		for x := range scaled.Rect.Dx() {
-			s.page.Pix[s.page.PixOffset(margin+x, margin+y)] = lut[scaled.Pix[y*scaled.Stride+4*x]]
+			s.page.Pix[s.page.PixOffset(margin+x, margin+y)] = scaled.Pix[y*scaled.Stride+4*x]
 		}
 	}
 	return s
@@ -81,6 +70,10 @@ func (s strip) lines(words []ocr.Word) []ocr.Line {
 	back := func(x int) int { return s.source.Min.X + (x-margin)*s.source.Dx()/(s.page.Rect.Dx()-2*margin) }
 	var kept []ocr.Word
 	for i, w := range words {
+		// Without serifs, the word I is a bare stroke.
+		if (w.Text == "|" || w.Text == "l") && i == 0 && len(words) > 1 && words[1].Text[0] >= 'a' && words[1].Text[0] <= 'z' {
+			w.Text, w.Confidence = "I", words[1].Confidence
+		}
 		right := w.Box.Max.X
 		if i+1 < len(words) && words[i+1].Box.Min.X > w.Box.Min.X {
 			// Now and then a word's box runs on over the next.

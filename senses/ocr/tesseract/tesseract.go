@@ -26,10 +26,9 @@ const (
 	// leastShare is the number of lines that repays the start of another process.
 	leastShare = 6
 	// mostLines bounds the time for a picture of noise.
-	mostLines = 3000
+	mostLines  = 3000
+	singleLine = "7"
 )
-
-var psm = "7"
 
 // An Engine is an installed Tesseract.
 type Engine struct {
@@ -93,7 +92,7 @@ func (e Engine) readStrips(ctx context.Context, strips []strip) (lines []ocr.Lin
 var ErrLanguage = errors.New("Tesseract lacks a language") //nolint:staticcheck // It is a name.
 
 func (e Engine) run(ctx context.Context, pages []byte) (table string, err error) {
-	cmd := exec.Command(e.Program, "stdin", "stdout", "-l", e.Language, "--psm", psm,
+	cmd := exec.Command(e.Program, "stdin", "stdout", "-l", e.Language, "--psm", singleLine,
 		"-c", "tessedit_create_tsv=1", "-c", "tessedit_do_invert=0")
 	var out, said bytes.Buffer
 	// Its threads spin, and cost more than they save.
