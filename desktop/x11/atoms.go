@@ -7,7 +7,7 @@ import (
 
 // atoms are the server's numbers for the names that oa uses.
 type atoms struct {
-	utf8, protocols, deleteWindow, icccmState, ping                                                       xproto.Atom
+	utf8, protocols, deleteWindow, icccmState, ping, tkRegistry, tkApplication                            xproto.Atom
 	managerCheck, supported, clientList, activeWindow, moveResize, currentDesktop                         xproto.Atom
 	desktop, name, pid, frameExtents, shadowExtents                                                       xproto.Atom
 	state, hidden, modal, fullScreen, fullWidth, fullHeight                                               xproto.Atom
@@ -24,6 +24,8 @@ func (a *atoms) intern(conn *xgb.Conn) error {
 		&a.deleteWindow:   "WM_DELETE_WINDOW",
 		&a.icccmState:     "WM_STATE",
 		&a.ping:           "_NET_WM_PING",
+		&a.tkRegistry:     "InterpRegistry",
+		&a.tkApplication:  "TK_APPLICATION",
 		&a.managerCheck:   "_NET_SUPPORTING_WM_CHECK",
 		&a.supported:      "_NET_SUPPORTED",
 		&a.clientList:     "_NET_CLIENT_LIST",

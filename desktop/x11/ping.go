@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 )
 
@@ -34,7 +37,8 @@ func (d *Display) countPinger(change int) (serial uint32) {
 	defer p.mu.Unlock()
 	var mask uint32
 	if p.waiting += change; p.waiting > 0 {
-		mask = xproto.EventMaskSubstructureNotify
+		// Qt answers under the second mask, and the others under the first.
+		mask = xproto.EventMaskSubstructureNotify | xproto.EventMaskStructureNotify
 	}
 	xproto.ChangeWindowAttributes(d.conn, d.root, xproto.CwEventMask, []uint32{mask})
 	p.serial++
@@ -75,10 +79,17 @@ func (d *Display) awaitReader(ctx context.Context, w xproto.Window, otherwise ti
 // ping returns once a window's program has handled all that it has been sent, or the window
 // is gone. For a program that cannot be asked, it waits as long as otherwise says.
 func (d *Display) ping(ctx context.Context, w xproto.Window, otherwise time.Duration) error {
-	if !slices.Contains(d.property(w, d.atoms.protocols).atoms(), d.atoms.ping) {
-		return sleep(ctx, otherwise)
+	switch {
+	case slices.Contains(d.property(w, d.atoms.protocols).atoms(), d.atoms.ping):
+		return d.pingByProtocol(ctx, w)
+	case d.isTk(w):
+		return d.pingBySelection(ctx, w)
 	}
-	// GTK keeps the latest time that it has seen, so the ping bears a true one.
+	return sleep(ctx, otherwise)
+}
+
+func (d *Display) pingByProtocol(ctx context.Context, w xproto.Window) error {
+	// Toolkits keep the latest time that they have seen, so the ping bears a true one.
 	stamp, err := d.serverTime(ctx)
 	if err != nil {
 		return err
@@ -94,6 +105,37 @@ func (d *Display) ping(ctx context.Context, w xproto.Window, otherwise time.Dura
 	if d.message(w, w, d.atoms.protocols, uint32(d.atoms.ping), uint32(stamp), uint32(w), serial) != nil {
 		return nil
 	}
+	return awaitAnswer(ctx, d, w, answer)
+}
+
+// isTk looks in the list that Tk programs keep of each other. An entry is a window and a name.
+func (d *Display) isTk(w xproto.Window) bool {
+	for entry := range strings.SplitSeq(d.property(d.root, d.atoms.tkRegistry).text(), "\x00") {
+		id, _, _ := strings.Cut(entry, " ")
+		n, err := strconv.ParseUint(id, 16, 32)
+		// A program that was killed leaves its entry, and the next one gets its ids.
+		if err == nil && d.clientOf(xproto.Window(n)) == d.clientOf(w) && d.property(xproto.Window(n), d.atoms.tkApplication).text() != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// pingBySelection asks for a selection that nobody holds. Tk, which has no ping, refuses that in its turn.
+func (d *Display) pingBySelection(ctx context.Context, w xproto.Window) error {
+	asker, err := d.newWindow()
+	if err != nil {
+		return err
+	}
+	defer xproto.DestroyWindow(d.conn, asker)
+	answer, stop := listen(d, func(e xproto.SelectionNotifyEvent) bool { return e.Requestor == asker })
+	defer stop()
+	question := xproto.SelectionRequestEvent{Owner: w, Requestor: asker, Selection: d.atoms.transfer, Target: d.atoms.targets, Property: d.atoms.transfer}
+	xproto.SendEvent(d.conn, false, w, 0, string(question.Bytes()))
+	return awaitAnswer(ctx, d, w, answer)
+}
+
+func awaitAnswer[E xgb.Event](ctx context.Context, d *Display, w xproto.Window, answer func(context.Context) (E, error)) error {
 	for {
 		moment, cancel := context.WithTimeout(ctx, closedCheck)
 		_, err := answer(moment)

@@ -2,10 +2,13 @@ package x11
 
 import (
 	"context"
+	"errors"
 	"image"
 	"slices"
 
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/oa/oa/desktop/screen"
 )
 
 // An input is one event of the keyboard or the pointer.
@@ -50,6 +53,9 @@ func (d *Display) openTap(ctx context.Context) (*tap, error) {
 	_, err = w.ask(slices.Concat(
 		request(record, createContext, u32(w.client(), 0, 1, 1, d.hands.wire.client()), wanted[:]),
 		request(record, enableContext, u32(w.client()))))
+	if err == nil {
+		err = d.keepFlowing(ctx)
+	}
 	if err != nil {
 		stop()
 		hangUp()
@@ -59,6 +65,36 @@ func (d *Display) openTap(ctx context.Context) (*tap, error) {
 		return nil, err
 	}
 	return &tap{wire: w, testCode: test}, nil
+}
+
+// keepFlowing asks the server something after each input, until ctx ends. X.Org holds recorded
+// events back until it next writes to any client, which on a still desktop may be never.
+func (d *Display) keepFlowing(ctx context.Context) error {
+	const selectEvents, queryVersion, everyMaster = 46, 47, 1
+	const rawKeysButtonsAndMotion uint32 = 0b11111 << 13
+	if !d.has(extInput) {
+		return nil
+	}
+	w, hangUp, err := d.openWire(ctx)
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, hangUp)
+	// From version 2.1 on, raw events come also during a grab.
+	if _, err = w.ask(request(d.opcodes[extInput], queryVersion, u16(2, 2))); err == nil {
+		err = w.run(request(d.opcodes[extInput], selectEvents, u32(d.root), u16(1, 0, everyMaster, 1), u32(rawKeysButtonsAndMotion)))
+	}
+	if errors.Is(err, screen.ErrGone) {
+		return err
+	}
+	go func() {
+		for packet, err := w.next(); err == nil; packet, err = w.next() {
+			if packet[0] == genericEvent {
+				_, _ = w.Write(request(opGetInputFocus, 0))
+			}
+		}
+	}()
+	return nil
 }
 
 // each calls on for every input, until the tap closes.

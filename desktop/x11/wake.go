@@ -90,7 +90,7 @@ func (d *Display) refuseLocked() error {
 	}
 	a := &d.atoms
 	for _, w := range windows {
-		if w.Hidden || w.Tooltip {
+		if w.Hidden || w.Tooltip || w.Panel {
 			continue
 		}
 		if !w.Popup || hasAny(w.types, a.menu, a.popupMenu, a.dropDown, a.combo) {
