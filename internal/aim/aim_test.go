@@ -88,7 +88,7 @@ func TestWording(t *testing.T) {
 		at(DropDown, "Country", 0, 80, 100, value("Norway")), at(Button, "", 300, 0, 20, hint("Undo the last action")), at(Text, "Print", 0, 300, 50),
 		at(Tab, "Downloads", 0, 120, 80), at(Link, "Terms & Conditions", 0, 160, 80), at(Field, "", 0, 200, 200, hint("Search…"), value("Export")),
 	}, map[string]string{
-		"0":      `Save | save | the Save button | click on the "Save" button | please press SAVE. | button labelled Save | the button 'Save' | “Save” | save icon`,
+		"0":      `Save | save | the Save button | click on the "Save" button | please press SAVE. | button labelled Save | the button 'Save' | “Save” | save icon | the blue Save button`,
 		"2":      "File | the File menu | open the file menu | menu",
 		"3":      "the newsletter checkbox | newsletter tick box | the check box | subscribe to newsletter | enable newsletter | the newsletter option",
 		"4":      "Country combo | the country drop-down | the dropdown | Norway | country box",
@@ -96,7 +96,7 @@ func TestWording(t *testing.T) {
 		"7":      "the Downloads tab | view the downloads | switch to Downloads | open my downloads folder | go to the downloads page please",
 		"8":      "terms and conditions | the terms link",
 		"9":      "search box | the search bar | the text field | input | the field containing Export",
-		"absent": "the Print button | Save As | Delete all | Don't save | Export | Save field | the slider | Image | | the | \"\" | Delete folder | Select All",
+		"absent": "the Print button | Save As | Delete all | Don't save | Export | Save field | the slider | Image | | the | \"\" | Delete folder | Select All | the red button",
 	})
 }
 
@@ -122,7 +122,7 @@ func TestSpelling(t *testing.T) {
 		"Save _As…\tCtrl+Shift+S", "Préférences:", "E&xit", "FindCtrl+F", "保存(S)", "Größe", "Row 12", "Inbox (3)", "Cancel", "Paint", "Log In", "C++", "Bookmarks",
 		"Unlock", "Contract", "Открыть", "全部删除", "Zoom 1.5", "News", "Plan A",
 	), map[string]string{
-		"0": "save as | Save As... | Save As… Ctrl+Shift+S", "1": "preferences | PRÉFÉRENCES | preferances | settings", "2": "exit | quit", "3": "Find", "4": "保存",
+		"0": "save as | Save As... | Save As… Ctrl+Shift+S", "1": "preferences | PRÉFÉRENCES | prefurences | settings", "2": "exit | quit", "3": "Find", "4": "保存",
 		"5": "grösse | GROSSE", "6": "row 12 | Row12 | row twelve", "7": "inbox | Inbox (3)", "8": "cancle | cancell | cancl", "10": "login | log-in | sign in",
 		"11": "c++", "12": "bookmark", "15": "открыть", "16": "全部删除", "17": "zoom 1.5", "19": "plan a",
 		"absent": "Save | Row 13 | Row 1 | Row 1 2 | Inbox (4) | Print | C | C# | Lock | Contact | 删除 | Zoom 15 | New | Plan B | Plan | log out",
@@ -303,4 +303,25 @@ func TestIntents(t *testing.T) {
 		"0": "save the document", "1": "add an account | edit my account | manage account", "2": "create a new note | add note",
 		"absent": "save the password | Add Account | the add account button | delete my account | find next | close account",
 	})
+}
+
+func TestNoGuesses(t *testing.T) {
+	expect(t, column(MenuItem, "Zoom In", "Zoom Out", "New Private Window", "Delete Row 12", "Trash", "Revert", "Open With", "Close Other Tabs", "×", "=", "Delete account", "Export to PDF file"),
+		map[string]string{"11": "export PDF", "absent": "Zoom | New Window | Row 12 | Delete | Undo | Open | Close Tabs | Close | the account button | the delete item"})
+	expect(t, column(Button, "×"), map[string]string{"0": "close"})
+	expect(t, []Element{read("Title", 0, 0), at(Field, "Title", 60, 0, 200, seen, value("Print"))}, map[string]string{"1": "Title", "absent": "Title button | Print | Print button"})
+	expect(t, []Element{at(Text, "Send", 0, 0, 50), at(Button, "Send", 0, 90, 50, obstacle("covered by Files"))}, map[string]string{"blocked 1": "Send"})
+}
+
+func TestRowsByNumber(t *testing.T) {
+	for _, role := range []Role{Item, Text} {
+		var table []Element
+		for i, name := range []string{"Ann", "Bob", "Cy"} {
+			table = append(table, at(role, name, 0, i*30, 90), at(role, "Oslo", 100, i*30, 90), at(Button, "Delete", 200, i*30, 50))
+		}
+		expect(t, table, map[string]string{"5": "Delete in the second row", "8": "the button in the last row", "absent": "Delete in the fourth row"})
+		if role == Item {
+			expect(t, table, map[string]string{"3": "the second row | the Bob row", "1": "the second cell"})
+		}
+	}
 }

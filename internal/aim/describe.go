@@ -199,8 +199,11 @@ func (s *scene) counted(phrase string, index int) string {
 		pool = search.keep(search.countable(pool), visible)
 		sortForReading(pool)
 		if i := slices.IndexFunc(pool, func(c candidate) bool { return c.Index == index }); i >= 0 {
-			if counted := ordinalWord(i+1) + " " + phrase; s.finds(counted, index) {
-				return counted
+			// The second form is for a screen that shows the first as a name.
+			for _, counted := range []string{ordinalWord(i+1) + " " + phrase, fmt.Sprint(phrase, " number ", i+1)} {
+				if s.finds(counted, index) {
+					return counted
+				}
 			}
 		}
 	}

@@ -33,8 +33,10 @@ func encloses(outer, inner image.Rectangle) bool {
 	return outer.Overlaps(inner) && area(outer.Intersect(inner))*5 >= area(inner)*4
 }
 
-// sortForReading orders them in rows from the top, each from the left.
-func sortForReading(all []candidate) {
+func sortForReading(all []candidate) { rowsOf(all) }
+
+// rowsOf sorts them in rows from the top, each from the left, and returns the rows.
+func rowsOf(all []candidate) (rows [][]candidate) {
 	slices.SortFunc(all, func(a, b candidate) int { return cmp.Or(a.Box.Min.Y-b.Box.Min.Y, a.Index-b.Index) })
 	for len(all) > 0 {
 		// A tall element does not draw the rows beside it into one.
@@ -43,6 +45,7 @@ func sortForReading(all []candidate) {
 			n++
 		}
 		slices.SortFunc(all[:n], func(a, b candidate) int { return cmp.Or(a.Box.Min.X-b.Box.Min.X, a.Index-b.Index) })
-		all = all[n:]
+		rows, all = append(rows, all[:n]), all[n:]
 	}
+	return rows
 }

@@ -3,8 +3,6 @@ package aim
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -61,35 +59,5 @@ func TestEmbedderNeverSeesWhatWasTyped(t *testing.T) {
 	})
 	if found.Verdict != Absent || len(found.Matches) != 2 {
 		t.Errorf("with a failing Embedder: %+v", found)
-	}
-}
-
-func FuzzFind(f *testing.F) {
-	for i, phrase := range []string{"the 2nd", `"`, "in , the", "a's 's", "\xff'\xfe", "last of the in window called", "Ctrl+ F1 (", "top left of > x", strings.Repeat("first in ", 20)} {
-		f.Add(phrase, "\u0301 ⌘\t(", uint64(i))
-	}
-	f.Fuzz(func(t *testing.T, phrase, name string, seed uint64) {
-		elements := append(randomScene(rand.New(rand.NewPCG(seed, 6))), read(name, 0, 900))
-		Scope(phrase)
-		Describe(elements, len(elements)-1)
-		found := Find(t.Context(), phrase, elements, thesaurus())
-		if found.Verdict == Sure && (found.Equals != 1 || elements[found.Matches[0].Index].Obstacle != "") {
-			t.Errorf("%q is sure of %+v", phrase, found)
-		}
-	})
-}
-
-func BenchmarkFind(b *testing.B) {
-	var elements []Element
-	for i := range 500 {
-		elements = append(elements, at(Text, fmt.Sprint("Order number ", i), 0, i*30, 90), at(Field, "", 100, i*30, 90),
-			at(Link, fmt.Sprintf("Customer%c details", 'a'+i%26), 200, i*30, 90), at(Button, "Delete", 300, i*30, 50))
-	}
-	for _, phrase := range []string{"Order number 250", "click the Delete button in the row of Order number 250", "last Delete", "the field next to Order", "the Print button"} {
-		b.Run(phrase, func(b *testing.B) {
-			for b.Loop() {
-				Find(b.Context(), phrase, elements, nil)
-			}
-		})
 	}
 }

@@ -17,7 +17,8 @@ func (s *search) named(r *reading, asAnchor bool) (pool []candidate) {
 		}
 		e := &s.elements[index]
 		cost, ok := r.kind.admits(e)
-		if !ok && index != f.element && s.elements[f.element].Seen {
+		if !ok && index != f.element && e.Seen && slices.Contains(toggles, e.Role) {
+			// What looked like a check box may be an icon.
 			index, e = f.element, &s.elements[f.element]
 			cost, ok = r.kind.admits(e)
 		}
@@ -46,7 +47,7 @@ func (f fit) suffices(r *reading, e *Element, roleCost float64, asAnchor bool) b
 	case r.acts && e.Role == Text && strings.HasSuffix(e.Name, ":"):
 		return false
 	case f.source == fromValue:
-		return e.Role == DropDown || e.Seen || r.kind != nil || asAnchor
+		return e.Role == DropDown || e.Seen && unnamed(e) || r.kind != nil && roleCost == 0 || asAnchor
 	case f.score != partly:
 		return true
 	case r.ordinal.nth != 0 && r.ordinal.doubtful:
@@ -111,7 +112,14 @@ func (s *search) ofKind(r *reading) (pool []candidate) {
 			pool = append(pool, candidate{Match: Match{Index: i, Box: e.Box, Score: roleOnly - r.cost, Exact: true}, reading: r})
 		}
 	}
-	return pool
+	if r.kind != &rowKind {
+		return pool
+	}
+	var firsts []candidate
+	for _, row := range rowsOf(s.keep(pool, func(e *Element) bool { return !hidden(e) })) {
+		firsts = append(firsts, row[0])
+	}
+	return firsts
 }
 
 // largest keeps the fields that are several lines high, unless one is far larger than the rest.

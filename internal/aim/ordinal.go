@@ -22,7 +22,7 @@ func (s *search) countable(pool []candidate) []candidate {
 		met[c.Index] = true
 		return again || c.Score+c.guessed < most-equal
 	})
-	if controls := s.keep(pool, func(e *Element) bool { return e.Role != Text || e.Seen }); len(controls) > 0 {
+	if controls := s.keep(pool, func(e *Element) bool { return e.Role != Text || e.Seen }); len(controls) > 0 && pool[0].reading.kind != &textKind {
 		pool = controls
 	}
 	return pool
@@ -52,11 +52,8 @@ func (s *search) pick(pool []candidate, r *reading) (picked []candidate, why str
 // nth returns more than one if they are as near to the side that is counted from.
 func (r *reading) nth(pool []candidate) []candidate {
 	o := r.ordinal
-	i := o.nth - 1
-	if o.nth < 0 {
-		i = len(pool) + o.nth
-	}
-	if i < 0 || i >= len(pool) {
+	i, ok := o.among(len(pool))
+	if !ok {
 		return nil
 	}
 	sortForReading(pool)
@@ -73,4 +70,11 @@ func (r *reading) nth(pool []candidate) []candidate {
 	return slices.DeleteFunc(slices.Clone(pool), func(c candidate) bool {
 		return max(depth(c)-depth(chosen), depth(chosen)-depth(c))*3 > min(c.Box.Dy(), chosen.Box.Dy())
 	})
+}
+
+func (o ordinal) among(count int) (index int, ok bool) {
+	if index = o.nth - 1; o.nth < 0 {
+		index = count + o.nth
+	}
+	return index, index >= 0 && index < count
 }

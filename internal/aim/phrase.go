@@ -314,12 +314,14 @@ func sideOf(words []word) (side image.Point, ok bool) {
 
 func withState(r reading) []reading {
 	for i, words := range [...]wordList{
+		// Looks cannot be checked, so the rest has to be enough.
+		anyState:  "only big large small little blue green red grey gray black white orange round",
 		focused:   "focused focussed active current currently-focused",
 		checked:   "checked ticked selected",
 		unchecked: "unchecked unticked unselected",
 	} {
-		// Only before a role: "Current password" is a name.
-		if n := words.prefix(r.name); n > 0 && n < len(r.name) && (kindOf(r.name[n:]) != nil || !r.name[0].capital && r.name[n].capital) {
+		// Only before a role, or before what is written as a name: "Current password" is one itself.
+		if n := words.prefix(r.name); n > 0 && n < len(r.name) && (state(i) != anyState && kindOf(r.name[n:]) != nil || !r.name[0].capital && (r.name[n].capital || r.name[n].quoted)) {
 			r = r.rest(r.name[n:])
 			r.state = state(i)
 			return []reading{r}

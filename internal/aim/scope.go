@@ -97,10 +97,7 @@ func (s *search) inside(pool []candidate, p place, all bool) (kept []candidate, 
 		return nil, fmt.Sprintf("no window is called %q", s.wording(p.name))
 	}
 	if row := rowIn(p.all); row != nil {
-		if kept, _ = s.related(pool, clause{inRow, p.all}, all); len(kept) > 0 {
-			return kept, ""
-		}
-		return s.related(pool, clause{inRow, row}, all)
+		return s.insideRow(pool, p.all, row, all)
 	}
 	// Where no group is known, a heading stands for it.
 	if headings := s.anchors(p.name); len(headings) > 0 {
@@ -109,6 +106,23 @@ func (s *search) inside(pool []candidate, p place, all bool) (kept []candidate, 
 		}
 	}
 	return nil, fmt.Sprintf("no window or group is called %q", s.wording(p.name))
+}
+
+// insideRow is for "in row 12", "in Bob's row" and "in the third row".
+func (s *search) insideRow(pool []candidate, whole, name []word, all bool) (kept []candidate, why string) {
+	if len(s.anchors(whole)) > 0 {
+		return s.related(pool, clause{inRow, whole}, all)
+	}
+	o, n := ordinalAt(name)
+	if n < len(name) || o.side != (image.Point{}) {
+		return s.related(pool, clause{inRow, name}, all)
+	}
+	// With no table to count in, the rows are those that have such an element.
+	rows := rowsOf(s.keep(s.countable(pool), visible))
+	if i, ok := o.among(len(rows)); ok {
+		return rows[i], ""
+	}
+	return nil, fmt.Sprintf("it is in only %d of the rows", len(rows))
 }
 
 // rowIn returns the Bob of "Bob's row" and "row Bob".

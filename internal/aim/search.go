@@ -124,8 +124,8 @@ func (s *search) best(all []candidate) []candidate {
 	}
 	for _, prefer := range []func(*Element) bool{
 		func(e *Element) bool { return !hidden(e) },
-		visible,
 		func(e *Element) bool { return e.Role != Text && e.Role != Image },
+		visible,
 		func(e *Element) bool { return e.Obstacle == "" },
 	} {
 		if kept := s.keep(top, prefer); len(kept) > 0 {

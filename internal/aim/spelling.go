@@ -59,6 +59,10 @@ func (s *search) fits(words []word) []fit {
 			fits = append(fits, f)
 		}
 	}
+	// Among a calculator's keys, a cross closes nothing.
+	if synonyms().together(w.key, "dismiss") && s.shows(word{stem: "="}) && len(w.key) > len("×") {
+		fits = slices.DeleteFunc(fits, func(f fit) bool { return f.key == "×" || f.key == "x" })
+	}
 	if !slices.ContainsFunc(fits, func(f fit) bool { return f.score > wrapped }) {
 		fits = append(fits, s.acrossLines(w)...)
 	}
@@ -184,17 +188,23 @@ func (w *wanted) within(c *caption) fit {
 	if next < len(w.words) || !w.telling() {
 		return fit{}
 	}
-	left := 0
-	for _, have := range c.core {
-		switch {
-		case holdsStem(w.words, have.stem):
+	next, left, altered := 0, 0, false
+	for i := range c.words {
+		switch have := &c.words[i]; {
+		case next < len(w.words) && w.alike(next, have, false):
+			next++
+		case have.aside:
 		case qualifiers.has(have.text):
 			return fit{}
-		case !fillers.has(have.text):
+		case fillers.has(have.text) && i < len(c.words)-1:
+		case next < len(w.words) && !reachVerbs.has(have.text), fillers.has(have.text):
+			// "New Private Window" is no "New Window", nor "Zoom In" "Zoom".
+			altered = true
+		default:
 			left++
 		}
 	}
-	return fit{caption: c, score: partly, loose: left*2 > len(w.words)}
+	return fit{caption: c, score: partly, loose: altered || left*2 > len(w.words)}
 }
 
 // telling reports whether the words could single out a longer name.

@@ -31,8 +31,9 @@ const (
 )
 
 // synonymRows name one thing each. An entry may be in several: inside a longer name its first row counts.
-const synonymRows = `settings preferences options configuration prefs config
-delete remove erase trash discard
+const synonymRows = `settings preferences options configuration prefs config gear cog
+url web-address address-and-search-bar url-bar location-bar
+delete remove erase
 quit exit
 close dismiss x ×
 ok okay confirm accept
@@ -77,7 +78,10 @@ restart reboot
 shut-down power-off
 duplicate clone
 clear wipe
-undo revert
+chrome chromium google-chrome
+browser chromium
+browser firefox
+calculator calc
 zoom-in magnify enlarge
 zoom-out shrink
 maximize maximise

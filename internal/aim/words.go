@@ -114,7 +114,9 @@ func newWord(source string, from, to int) word {
 		w.possessive = strings.HasSuffix(w.text, "'s")
 		w.text = strings.ReplaceAll(w.text, "'", "")
 	}
-	w.stem = singular(w.text)
+	if w.stem = singular(w.text); w.possessive {
+		w.stem = singular(strings.TrimSuffix(w.text, "s"))
+	}
 	switch w.text {
 	case "a", "an", "the", "and", "my", "your", "this":
 		w.light = true
@@ -207,14 +209,15 @@ func (l wordList) has(entry string) bool {
 
 // holds reports whether the words are an entry. Quoted words are never grammar.
 func (l wordList) holds(words []word) bool {
-	entry := ""
+	var buffer [64]byte
+	entry := buffer[:0]
 	for _, w := range words {
 		if w.quoted || w.text == "-" {
 			return false
 		}
-		entry += "-" + w.text
+		entry = append(append(entry, '-'), w.text...)
 	}
-	return entry != "" && l.has(entry[1:])
+	return len(entry) > 0 && l.has(string(entry[1:]))
 }
 
 const longestEntry = 5
