@@ -21,7 +21,7 @@ func (p *page) opener(f face) (role aim.Role, sign image.Rectangle) {
 			switch {
 			case s.pointsDown(shape) && s.underArrow(shape):
 				return spinnerOrList(shape, beyond), shape
-			case s.pointsDown(shape), !beyond && s.isBar(shape, f):
+			case s.pointsDown(shape), !beyond && p.isBar(s, shape, f):
 				return aim.DropDown, shape
 			}
 		}
@@ -91,10 +91,11 @@ func (s stencil) underArrow(lower image.Rectangle) bool {
 }
 
 // isBar is true of the small raised bar on an option menu.
-func (s stencil) isBar(shape image.Rectangle, f face) bool {
+func (p *page) isBar(s stencil, shape image.Rectangle, f face) bool {
 	middle := centre(shape)
+	relief := !s.at(middle.X, middle.Y) || shadeAt(p.gray, middle.X, shape.Min.Y) > f.shade && shadeAt(p.gray, middle.X, shape.Max.Y-1) < f.shade
 	return 2*shape.Dx() >= 3*shape.Dy() && shape.Dx() >= 9 && 2*shape.Dy() <= f.box.Dy() && distance(middle.Y, centre(f.box).Y) <= 2 &&
-		!s.at(middle.X, middle.Y) && (s.solid(shape, shape.Min.Y) || s.solid(shape, shape.Max.Y-1))
+		relief && (s.solid(shape, shape.Min.Y) || s.solid(shape, shape.Max.Y-1))
 }
 
 // solid says whether a row of a shape is nearly all set.

@@ -30,10 +30,12 @@ func (p *page) elementsOf(c control) []aim.Element {
 	inside := c.box.Inset(min(h/6, 4))
 	ink, _ := stencilOf(p.gray, inside, c.shade, 40).ink(inside)
 	left, right := ink.Min.X-c.box.Min.X, c.box.Max.X-ink.Max.X
+	// Ink at both ends is no caption if the words are all at the left one.
+	flush := len(c.texts) > 0 && left < p.em/2 && c.box.Max.X-c.caption().box().Max.X > 2*p.em
 	switch masked := 2*w >= 3*h && p.masked(c.face); {
 	case masked && (left < right-p.em || p.labelOf(c.box) != nil && w > 4*h):
 		return []aim.Element{{Role: aim.Password, Name: p.labelOf(c.box).label(), Box: c.box, Seen: true}}
-	case len(c.texts) > 0 && distance(left, right) <= max(4, p.em/2, min(left, right)/4):
+	case !ink.Empty() && !flush && distance(left, right) <= max(4, p.em/2, min(left, right)/4):
 		if !p.oneCaption(c) {
 			return plain(c.texts)
 		}
@@ -64,7 +66,7 @@ func plain(texts []text) (elements []aim.Element) {
 }
 
 func (p *page) chooser(c control, role aim.Role, sign image.Rectangle) []aim.Element {
-	shown := c.caption().without(sign)
+	shown := slices.Concat(withoutIcons([]text{c.caption().without(sign)})...)
 	if len(c.texts) > 2 {
 		return plain(c.texts)
 	}
@@ -81,6 +83,7 @@ func (p *page) chooser(c control, role aim.Role, sign image.Rectangle) []aim.Ele
 
 // field keeps what is written in it as Text too, since a row of a list looks much the same.
 func (p *page) field(c control) []aim.Element {
+	c.texts = withoutIcons(c.texts)
 	label, content := p.labelOf(c.box), c.caption()
 	e := aim.Element{Role: aim.Field, Name: label.label(), Box: c.box, Seen: true}
 	bordered := c.bordered(p.gray)
@@ -103,6 +106,19 @@ func (p *page) field(c control) []aim.Element {
 	}
 	e.Value = content.String()
 	return append([]aim.Element{e}, plain(c.texts)...)
+}
+
+// withoutIcons drops what OCR makes of a caret, and of the magnifying glass in a search field.
+func withoutIcons(texts []text) (rest []text) {
+	for i, t := range texts {
+		if i == 0 && len(t) > 0 && t[0].Text == "Q" {
+			t = t[1:]
+		}
+		if len(t) > 0 && strings.Trim(t.String(), "[]| ") != "" {
+			rest = append(rest, t)
+		}
+	}
+	return rest
 }
 
 // faint is true of a placeholder.

@@ -1,6 +1,7 @@
 package widgets
 
 import (
+	"cmp"
 	"image"
 	"slices"
 	"strings"
@@ -16,6 +17,10 @@ type text []aim.Word
 func textOf(line sight.Line) (t text) {
 	for _, word := range line.Words {
 		t = append(t, aim.Word(word))
+	}
+	// The side of a field is often read as a bracket.
+	if n := len(t); n > 1 && (t[n-1].Text == "[" || t[n-1].Text == "|") {
+		return t[:n-1]
 	}
 	if len(t) == 0 {
 		return text{{Text: line.Text, Box: line.Box}}
@@ -43,7 +48,7 @@ func (t text) element(role aim.Role) aim.Element {
 }
 
 // label is the text as a control's name.
-func (t text) label() string { return strings.TrimRight(t.String(), ":：* ") }
+func (t text) label() string { return strings.TrimRight(t.String(), ":：*[| ") }
 
 func (t text) wordy() bool {
 	return strings.ContainsFunc(t.String(), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
@@ -69,13 +74,15 @@ func (t text) without(sign image.Rectangle) (rest text) {
 	for _, word := range t {
 		letters, overlap := []rune(word.Text), word.Box.Intersect(sign).Dx()
 		switch beyond := word.Box.Dx() - overlap; {
+		case overlap < 3 && len(rest) == 0 && !sign.Empty() && sign.Max.X <= word.Box.Min.X+2:
+			word.Text = cmp.Or(withoutSign(letters), word.Text)
 		case overlap < 3:
 		case 2*beyond < word.Box.Dy() || len(letters) == 1:
 			continue
 		case centre(sign).X < centre(word.Box).X:
 			word.Text, word.Box.Min.X = withoutSign(letters), sign.Max.X+2
 		default:
-			word.Text, word.Box.Max.X = strings.TrimRight(word.Text, "▼▾∨˅~-—=_|"), sign.Min.X
+			word.Text, word.Box.Max.X = strings.TrimRight(word.Text, "▼▾∨˅vV~-—=_|"), sign.Min.X
 		}
 		rest = append(rest, word)
 	}

@@ -22,7 +22,9 @@ func (p *page) indicator(word image.Rectangle) (role aim.Role, box image.Rectang
 		placed := distance(centre(shape).Y, y) <= 1+em/3 && shape.Min.X <= word.Min.X+2 && word.Min.X-shape.Max.X <= 2*em
 		// The O of "Open" has the next letter close behind it.
 		gap := image.Rect(shape.Max.X, shape.Min.Y, shape.Max.X+max(3, size/4), shape.Max.Y)
-		if !fits || !placed || shape.Max.X > word.Min.X && !strong.clear(gap) {
+		// Nor is the last letter of the word before an indicator.
+		before := image.Rect(shape.Min.X-3, shape.Min.Y+2, shape.Min.X, shape.Max.Y-2)
+		if !fits || !placed || shape.Max.X > word.Min.X && !strong.clear(gap) || strong.isLetter(before) {
 			continue
 		}
 		if kind := s.outline(shape); kind != "" && p.simple(shape) {
@@ -30,6 +32,12 @@ func (p *page) indicator(word image.Rectangle) (role aim.Role, box image.Rectang
 		}
 	}
 	return role, box
+}
+
+// isLetter says whether a strip holds ink other than a straight border.
+func (s stencil) isLetter(strip image.Rectangle) bool {
+	ink, _ := s.ink(image.Rect(strip.Min.X, strip.Min.Y-3, strip.Max.X, strip.Max.Y+4))
+	return !s.clear(strip) && ink.Dy() < strip.Dy()+7
 }
 
 // outline tells a square from a disc or a diamond, by how wide each row is.

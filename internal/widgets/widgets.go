@@ -101,6 +101,9 @@ type toggle struct {
 
 func (p *page) indicators(t text, faces []face) (found []toggle) {
 	for i, word := range t {
+		if i > 0 && word.Box.Min.X+2 < t[i-1].Box.Max.X+p.em/2 {
+			continue
+		}
 		role, box := p.indicator(word.Box)
 		// Within a line, it has to be clear of the word before, and round ones are too like the letter.
 		if role == "" || i > 0 && (box.Min.X < t[i-1].Box.Max.X+p.em/2 || len(found) == 0 && role == aim.Radio) {
@@ -134,7 +137,7 @@ func (p *page) distribute(texts []text, faces []face) {
 		p.controls = append(p.controls, control{face: f})
 	}
 	owner := func(word aim.Word) int {
-		return slices.IndexFunc(faces, func(f face) bool { return centre(word.Box).In(f.box) && word.Box.Dx() <= f.box.Dx()+4 })
+		return slices.IndexFunc(faces, func(f face) bool { return centre(word.Box).In(f.box) && word.Box.Dx() <= f.box.Dx()+p.em })
 	}
 	for _, t := range texts {
 		for len(t) > 0 {

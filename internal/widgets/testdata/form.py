@@ -123,7 +123,7 @@ class Form:
             x, y = widget.winfo_rootx(), widget.winfo_rooty()
             control["box"] = [x, y, x + widget.winfo_width(), y + widget.winfo_height()]
         print(json.dumps([control for _, control in self.placed]), flush=True)
-        sys.stdin.read()
+        self.root.mainloop()
 
 
 if __name__ == "__main__":
