@@ -325,3 +325,17 @@ func TestRowsByNumber(t *testing.T) {
 		}
 	}
 }
+
+func TestBareNamesInPixelsKeepToTheWords(t *testing.T) {
+	picture := []Element{
+		read("General", 0, 0), at(Field, "General", 500, 0, 200, seen), at(Radio, "Recents", 0, 100, 20, seen), read("Recents", 25, 100),
+		read("Age", 0, 300), at(Field, "Age", 200, 300, 200, seen), read("Date of arrival", 0, 330), at(Field, "Date of arrival", 200, 330, 200, seen),
+	}
+	expect(t, picture, map[string]string{"0": "General", "1": "the General field", "2": "Recents", "5": "Age", "7": "date of arrival"})
+	expect(t, picture[:2], map[string]string{"1": "the text box", "absent": "add a text box | view text box"})
+	for phrase, want := range map[string]int{"Recents": 3, "the Recents radio button": 2} {
+		if got := Find(t.Context(), phrase, picture, nil).Matches[0].Box; got != picture[want].Box {
+			t.Errorf("%q is at %v, want %v", phrase, got, picture[want].Box)
+		}
+	}
+}

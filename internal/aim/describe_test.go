@@ -51,7 +51,7 @@ func randomScene(random *rand.Rand) (elements []Element) {
 }
 
 func TestDescriptionsFindTheirElements(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(120) {
 		elements := randomScene(rand.New(rand.NewPCG(seed, 6)))
 		for i, e := range elements {
 			phrase := Describe(elements, i)

@@ -122,6 +122,44 @@ func (l *labels) owner(text int) int {
 	return owner
 }
 
+// safest is for a phrase that gives no role. In pixels, an icon passes for a check box, and any frame near a title for
+// its field. So it keeps to the words, unless they stand as labels do in a form.
+func (l *labels) safest(m Match) Match {
+	c := &l.elements[m.Index]
+	if !c.Seen || !slices.Contains(captions, c.Role) {
+		return m
+	}
+	switch label := l.of(m.Index); {
+	case label == nobody:
+		m.Score -= secondary * m.Score
+	case c.Role == CheckBox || c.Role == Radio:
+		m.Box = l.elements[label].Box
+	case !l.inForm(label, m.Index):
+		m.Index, m.Box = label, l.elements[label].Box
+	}
+	return m
+}
+
+func (l *labels) inForm(label, control int) bool {
+	t, c := l.elements[label].Box, l.elements[control].Box
+	x, y := gaps(t, c)
+	line := t.Dy()
+	flush := func(a, b int) bool { return max(a-b, b-a) <= line }
+	switch {
+	case strings.HasSuffix(l.elements[label].Name, ":"):
+		return true
+	case !sameRow(t, c):
+		return y <= line*5/4 && c.Dx() >= line*8 && (flush(t.Min.X, c.Min.X) || flush(centre(t).X, centre(c).X))
+	case x <= line*4:
+		return true
+	}
+	// The longest label of a form leaves a wide gap after the others.
+	return slices.ContainsFunc(l.controls.around(c.Inset(-c.Dy())), func(other int) bool {
+		o := &l.elements[other]
+		return other != control && slices.Contains(captions, o.Role) && flush(o.Box.Min.X, c.Min.X) && l.of(other) != nobody
+	})
+}
+
 // The ranks of a label's places, best first. Each outweighs any distance.
 const (
 	placeNamed = iota << 20

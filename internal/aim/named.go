@@ -36,6 +36,9 @@ func (s *search) named(r *reading, asAnchor bool) (pool []candidate) {
 		if !f.part.Empty() {
 			c.Box = f.part
 		}
+		if r.kind == nil && !asAnchor && f.source == fromName {
+			c.Match = s.labels.safest(c.Match)
+		}
 		pool = append(pool, c)
 	}
 	return s.withoutDoubles(merge(pool))
@@ -106,8 +109,16 @@ func (s *search) withoutDoubles(pool []candidate) []candidate {
 
 // ofKind is for a reading with no name. There a guessed role is all that there is to go by.
 func (s *search) ofKind(r *reading) (pool []candidate) {
+	// "Add a text box" and "view image" speak of something that is not there yet.
+	if r.cost >= intentCost {
+		return nil
+	}
+	unplaced := r.acts && r.clauses == nil && r.ordinal.nth == 0
 	for i := range s.elements {
 		e := &s.elements[i]
+		if unplaced && e.Seen {
+			continue
+		}
 		if slices.Contains(r.kind.is, e.Role) || r.kind.is == nil && (e.Role != Text || r.state == focused) {
 			pool = append(pool, candidate{Match: Match{Index: i, Box: e.Box, Score: roleOnly - r.cost, Exact: true}, reading: r})
 		}

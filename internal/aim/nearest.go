@@ -58,6 +58,7 @@ func (s *search) nearest() (matches []Match) {
 				c.Index, c.Box = owner, s.elements[owner].Box
 			}
 		}
+		c.Match = s.labels.safest(c.Match)
 		if !slices.ContainsFunc(matches, func(m Match) bool { return m.Index == c.Index }) {
 			matches = append(matches, c.Match)
 		}

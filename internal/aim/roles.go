@@ -23,7 +23,7 @@ var (
 
 	kinds = []*kind{
 		{words: "button btn push-button key toggle-button", is: []Role{Button}, like: []Role{Link, MenuItem, Menu, Tab, CheckBox, Radio, Switch, DropDown, Header}},
-		{words: "icon symbol arrow", is: []Role{Button, Image}, like: []Role{Link, Item, MenuItem, Menu, Tab, Switch, CheckBox}},
+		{words: "icon symbol", is: []Role{Button, Image}, like: []Role{Link, Item, MenuItem, Menu, Tab, Switch, CheckBox}},
 		{words: "field input textbox text-box text-field textfield input-field input-box text-input entry-field entry-box text-entry edit-box form-field", is: entries, like: []Role{DropDown}},
 		{words: "bar", is: []Role{Field}, like: []Role{DropDown, Slider}},
 		{words: "box", is: []Role{Field, Password, Spinner, CheckBox, DropDown}},

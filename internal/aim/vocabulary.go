@@ -42,7 +42,7 @@ search find look-up
 new add create
 edit modify change
 refresh reload
-back go-back previous prev
+back go-back back-arrow previous prev
 next forward continue proceed
 sign-in log-in log-on sign-on
 sign-out log-out log-off
