@@ -178,4 +178,12 @@
 // speaker. The thresholds were chosen with the clips of --every 6 in sight.
 //
 // first-sound: ten sentences, from the call to the speaker. quiet: as in listening.
+//
+// # screens
+//
+// Each instruction of the ScreenSpot pictures in OA_CORPUS goes to `oa tool vision` with the action
+// point, once with each OCR engine. The vision server is one on loopback that has no model. A target
+// is hit if the first point lies in its box, sure or not. The matcher was tuned on the pictures at
+// even places, from 0, in the order of their names; the others are held out. The time is that of
+// the whole command for each picture's first target, after a call on a blank picture.
 package main
