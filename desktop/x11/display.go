@@ -45,7 +45,8 @@ type Display struct {
 	own   xproto.Window
 	atoms atoms
 	// opcodes has the extensions that are present.
-	opcodes map[string]byte
+	opcodes         map[string]byte
+	firstInputEvent byte
 	// life ends, with a cause that wraps screen.ErrGone, when the connection does. All others end with it.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -117,6 +118,9 @@ func (d *Display) findExtensions() error {
 		}
 		if reply.Present {
 			d.opcodes[name], d.conn.Extensions[name] = reply.MajorOpcode, reply.MajorOpcode
+		}
+		if name == extInput {
+			d.firstInputEvent = reply.FirstEvent
 		}
 	}
 	if d.has(extKeyboard) {

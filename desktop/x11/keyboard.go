@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 	"strings"
 	"unicode"
@@ -179,12 +178,6 @@ func (d *Display) atKeyboard(ctx context.Context, keepLocks bool, action func(co
 		}
 		return action(ctx, t)
 	})
-}
-
-// claimKeyboard makes the server show the layout of oa's keyboard. Each may have its own, and it shows
-// that of the last one used. The release of a key that is not down reaches no program.
-func (d *Display) claimKeyboard(ctx context.Context) error {
-	return d.send(ctx, batch{events: d.fake(xproto.KeyRelease, byte(d.setup.MinKeycode), 0, image.Point{})})
 }
 
 func (t *typist) readLayout() (err error) {

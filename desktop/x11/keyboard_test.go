@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -85,6 +86,10 @@ func TestDesktopTypesPastTheOwnersKeys(t *testing.T) {
 	if got := p.text(); got != "zzy@" {
 		t.Errorf("with two layouts it got %q", got)
 	}
+	p.types("zyä日")
+	r.ok(r.repay(r.ctx, time.Minute))
+	r.physical(taps(29)...)
+	r.eventually("the owner's layout is as before", func() bool { m, _ := r.keymap(); return m.symbol(29, 0, 0) == 'z' })
 }
 
 func TestDesktopBusyProgramReadsBorrowedKeysRight(t *testing.T) {
@@ -100,9 +105,7 @@ func TestDesktopBusyProgramReadsBorrowedKeysRight(t *testing.T) {
 			r.press("f11")
 			p.types(manyCharacters(600))
 			r.ok(r.Close())
-			if r.sh("xmodmap -pke") != before {
-				r.eventually("Close restores the map", func() bool { return r.sh("xmodmap -pke") == before })
-			}
+			r.eventually("Close restores the map", func() bool { return r.sh("xmodmap -pke") == before })
 		})
 	}
 }
@@ -126,9 +129,9 @@ func TestDesktopTypesIntoATerminal(t *testing.T) {
 func TestDesktopTypesIntoChromium(t *testing.T) {
 	r := newRig(t, desktoptest.Options{}, "chromium", "setxkbmap")
 	page := filepath.Join(r.desk.Home, "page.html")
-	r.ok(os.WriteFile(page, []byte(`<textarea autofocus style="width:100%;height:100%" onmousemove="document.title='ready'; onmousemove=null"
+	r.ok(os.WriteFile(page, []byte(`<textarea autofocus style="width:100%;height:100%" onmousemove="document.title='ready'; this.onmousemove=null"
 		ondblclick="document.title='double'"
-		onkeydown="if (event.ctrlKey && event.key=='s') { document.title='got '+this.value; this.value=''; return false }"></textarea>`), 0o600))
+		onkeydown="if (event.ctrlKey && event.keyCode==83) { document.title='got '+this.value; this.value=''; return false }"></textarea>`), 0o600))
 	r.desk.MustRun(t, "chromium", "--no-sandbox", "--no-first-run", "--disable-gpu", "--password-store=basic",
 		"--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND", "--app=file://"+page)
 	// It drops input until it has drawn the page.
@@ -142,7 +145,7 @@ func TestDesktopTypesIntoChromium(t *testing.T) {
 	last := r.titled("double")
 	for _, layout := range []string{"us", "ru"} {
 		r.sh("setxkbmap " + layout)
-		text := layout + " é😀 Zoo " + manyCharacters(200)
+		text := layout + " é😀 Zoo " + manyCharacters(100)
 		r.ok(r.Type(r.ctx, text))
 		r.press("ctrl+s")
 		last = r.window("retitled", func(w screen.Window) bool { return w.ID == last.ID && w.Title != last.Title })

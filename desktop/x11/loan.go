@@ -135,6 +135,9 @@ func (t *typist) bind(ctx context.Context, codes []byte, syms []screen.Key) erro
 	if err := t.hands.wire.run(requests); err != nil {
 		return err
 	}
+	if err := t.announceKeyboard(ctx); err != nil {
+		return err
+	}
 	// Tk reads the keys that have come before it heeds the news of the map ahead of them.
 	if err := t.awaitReader(ctx, t.focusedClient(), pacingTime); err != nil {
 		return err

@@ -200,18 +200,14 @@ const (
 // physical plays keys on the server's own keyboard, which is not XTEST's. A negative code is a release.
 func (r *rig) physical(codes ...int) {
 	r.t.Helper()
-	const devicePress, deviceRelease = 1, 2
-	extension, err := xproto.QueryExtension(r.conn, uint16(len(extInput)), extInput).Reply()
-	r.ok(err)
 	w, hangUp, err := r.openWire(r.ctx)
 	r.ok(err)
 	defer hangUp()
 	for _, code := range codes {
-		event := r.fake(extension.FirstEvent+devicePress, byte(code), 0, image.Point{})
+		event := r.fakeOn(realKeyboard, xproto.KeyPress, byte(code))
 		if code < 0 {
-			event = r.fake(extension.FirstEvent+deviceRelease, byte(-code), 0, image.Point{})
+			event = r.fakeOn(realKeyboard, xproto.KeyRelease, byte(-code))
 		}
-		event[len(event)-1] = realKeyboard
 		r.ok(w.run(event))
 	}
 }

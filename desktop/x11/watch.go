@@ -5,7 +5,6 @@ import (
 	"image"
 	"slices"
 
-	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/oa/oa/desktop/screen"
@@ -110,27 +109,10 @@ func (w *watcher) completesStop(pressed byte, group int) bool {
 	return len(missing) == 0 && slices.ContainsFunc(w.stop, func(sym screen.Key) bool { return is(pressed, sym) })
 }
 
-// ownersKeys returns those that are held. What oa has lifted is still down on the keyboard itself.
 func (d *Display) ownersKeys() (keySet, error) {
-	const listDevices, queryDeviceState, keyClass = 2, 30, 0
+	if d.hands.lifted.Load() && d.has(extInput) {
+		return d.physicallyDown(), nil
+	}
 	state, err := d.keyboardState()
-	if err != nil || !d.hands.lifted.Load() || !d.has(extInput) {
-		return state.down, err
-	}
-	devices, err := d.ask(request(d.opcodes[extInput], listDevices)).Reply()
-	if err != nil {
-		return state.down, err
-	}
-	var asked []*xgb.Cookie
-	for i := range int(devices[8]) {
-		asked = append(asked, d.ask(request(d.opcodes[extInput], queryDeviceState, []byte{devices[packetSize+8*i+4]})))
-	}
-	for _, cookie := range asked {
-		if reply, err := cookie.Reply(); err == nil && len(reply) >= packetSize+4+len(state.down) && reply[packetSize] == keyClass {
-			for i := range state.down {
-				state.down[i] |= reply[packetSize+4+i]
-			}
-		}
-	}
-	return state.down, nil
+	return state.down, err
 }
