@@ -20,7 +20,7 @@ func (p *page) labelOf(box image.Rectangle) text {
 func (p *page) leftOf(box image.Rectangle) (nearest text) {
 	for _, t := range p.free {
 		at := t.box()
-		if y := centre(at).Y; t.wordy() && y >= box.Min.Y && y < box.Max.Y && at.Max.X <= box.Min.X+2 && (nearest == nil || at.Max.X > nearest.box().Max.X) {
+		if y := centre(at).Y; t.wordy() && y >= box.Min.Y && y < box.Max.Y && at.Max.X <= box.Min.X+p.em/2 && (nearest == nil || at.Max.X > nearest.box().Max.X) {
 			nearest = t
 		}
 	}
@@ -48,7 +48,7 @@ func (p *page) above(box image.Rectangle) (nearest text) {
 	for _, t := range p.free {
 		at := t.box()
 		aligned := distance(at.Min.X, box.Min.X) <= p.em+2 || distance(centre(at).X, centre(box).X) <= p.em
-		if gap := box.Min.Y - at.Max.Y; t.wordy() && aligned && gap >= -1 && 2*gap <= 5*p.em && (nearest == nil || at.Max.Y > nearest.box().Max.Y) {
+		if gap := box.Min.Y - at.Max.Y; t.wordy() && aligned && gap >= -p.em/2 && 2*gap <= 5*p.em && (nearest == nil || at.Max.Y > nearest.box().Max.Y) {
 			nearest = t
 		}
 	}

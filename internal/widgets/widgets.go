@@ -34,7 +34,7 @@ func Elements(img *image.RGBA, lines []sight.Line) []aim.Element {
 		shift(texts[i], img.Rect.Min.Mul(-1))
 	}
 	p.em = usualHeight(texts)
-	faces := slices.DeleteFunc(facesOf(p.gray), func(f face) bool { return f.box.Dy() < p.em || f.box.Dx() < leastFace+4 })
+	faces := slices.DeleteFunc(facesOf(p.gray), func(f face) bool { return 5*f.box.Dy() < 4*p.em || f.box.Dx() < leastFace+4 })
 	elements, texts := p.toggles(texts, faces)
 	p.distribute(texts, p.innermost(faces, elements))
 	for _, c := range p.controls {
@@ -140,6 +140,9 @@ func (p *page) distribute(texts []text, faces []face) {
 		return slices.IndexFunc(faces, func(f face) bool { return centre(word.Box).In(f.box) && word.Box.Dx() <= f.box.Dx()+p.em })
 	}
 	for _, t := range texts {
+		for _, f := range faces {
+			t = t.partedAt(f.box, p.em)
+		}
 		for len(t) > 0 {
 			at, n := owner(t[0]), 1
 			for n < len(t) && owner(t[n]) == at {

@@ -53,6 +53,10 @@ func TestAFormIsTakenApart(t *testing.T) {
 		s.frame(100, 10+30*i, 150, 22)
 	}
 	s.write(104, 45, 0, "Oslo")
+	s.write(55, 310, 0, "Street:Elm")
+	s.frame(103, 308, 150, 18)
+	s.write(104, 310, 0, "Elm", "")
+	s.lines = s.lines[:len(s.lines)-1]
 	s.write(104, 75, 0, "******", "kkkkkk")
 	s.write(104, 105, 0, "shown")
 	s.write(104, 135, 0, "Large")
@@ -85,6 +89,7 @@ func TestAFormIsTakenApart(t *testing.T) {
 		"field Name= false (101,11)", "field Town=Oslo false (101,41)", "password field Code= false (101,71)",
 		"password field Password= false (101,101)", "drop-down Size=Large false (101,131)", "field Remarks= false (101,183)",
 		"field Search= false (101,216)", "check box Urgent= true (100,250)", "button Save= false (101,281)",
+		"field Street=Elm false (104,309)",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))

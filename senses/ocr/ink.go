@@ -70,31 +70,38 @@ func (k Ink) At(x, y int) uint8 {
 
 const inked = 80
 
-// Tighten shrinks a box to its ink, less the lines of a frame that run right through it. Without any, it stays as it is.
+// Tighten shrinks a box to its letters. Without any, it stays as it is.
 func (k Ink) Tighten(box image.Rectangle) image.Rectangle {
 	within := box.Intersect(k.gray.Rect)
-	w, h := within.Dx(), within.Dy()
-	rows, columns := make([]int, h), make([]int, w)
-	each := func(visit func(x, y int)) {
-		for y := range h {
-			for x := range w {
-				if k.At(within.Min.X+x, within.Min.Y+y) >= inked {
-					visit(x, y)
-				}
-			}
+	size := within.Size()
+	mask := make([]uint8, size.X*size.Y)
+	for i := range mask {
+		mask[i] = k.At(within.Min.X+i%size.X, within.Min.Y+i/size.X) / inked
+	}
+	var tight image.Rectangle
+	for _, blob := range Blobs(mask, size.X) {
+		if !intrudes(blob, size) {
+			tight = tight.Union(blob.Box)
 		}
 	}
-	each(func(x, y int) { rows[y], columns[x] = rows[y]+1, columns[x]+1 })
-	var tight image.Rectangle
-	each(func(x, y int) {
-		if rule, post := 10*rows[y] >= 9*w && rows[y] > h, columns[x] >= h-1; !rule && !post {
-			tight = tight.Union(image.Rect(x, y, x+1, y+1))
-		}
-	})
 	if tight.Empty() {
 		return box
 	}
 	return tight.Add(within.Min)
+}
+
+// intrudes is true of a piece of a frame, or of the next line, in a box of some size.
+func intrudes(blob Blob, size image.Point) bool {
+	b, area := blob.Box, 0
+	for _, r := range blob.Runs {
+		area += int(r.To - r.From)
+	}
+	wiry := 5*area < b.Dx()*b.Dy() || 5*b.Dy() < size.Y
+	if wiry && b.Dx() > size.Y && 2*b.Dx() > size.X {
+		return true
+	}
+	cut := b.Min.Y == 0 || b.Max.Y == size.Y
+	return cut && (wiry || 6*b.Dx() < b.Dy() || b.Min.Y > size.Y/2 || b.Max.Y <= size.Y/2)
 }
 
 // Gap returns the widest stretch of columns in an area that has no ink.

@@ -21,7 +21,7 @@ import (
 
 const (
 	// clearText is the height in pixels at which the detector still sees text well. Its time goes by the area.
-	clearText = 9.0
+	clearText = 10.0
 	// mostPixels bounds the detector's memory.
 	mostPixels = 4e6
 	// The detector's sides are multiples of cell, and the speller's height is stripHeight.

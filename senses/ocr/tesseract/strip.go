@@ -2,6 +2,7 @@ package tesseract
 
 import (
 	"image"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,6 +14,9 @@ import (
 
 // In pixels of a page.
 const textHeight, margin, widestPage = 32, 10, 8000
+
+// shortestLine is in pixels of the picture. What is read in less is a speck.
+const shortestLine = 5
 
 // A strip is one line as Tesseract gets it.
 type strip struct {
@@ -84,7 +88,7 @@ func (s strip) lines(words []ocr.Word) []ocr.Line {
 			kept = append(kept, w)
 		}
 	}
-	return ocr.Lines(kept)
+	return slices.DeleteFunc(ocr.Lines(kept), func(line ocr.Line) bool { return line.Box.Dy() < shortestLine })
 }
 
 // credible asks more of a short word, which any icon resembles.
