@@ -183,7 +183,9 @@ func (h *hands) Drag(ctx context.Context, path []screen.Point, b screen.Button) 
 		defer h.note.write(held{Buttons: []button{pressed}})()
 		if err := h.carry(ctx, path, pressed); err != nil {
 			// What is dropped half-way may land in any folder. Where it came from, nothing happens.
-			_ = h.send(pressed.dragged(h.server.pointer(), start), pressed.up(start, 1))
+			_ = h.send(pressed.dragged(h.server.pointer(), start))
+			time.Sleep(gripTime)
+			_ = h.send(pressed.up(start, 1))
 			return err
 		}
 		return h.send(pressed.up(end, 1))

@@ -2,6 +2,7 @@ package win32
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"image"
 	"image/color"
@@ -152,7 +153,8 @@ func TestWindows(t *testing.T) {
 
 func TestTypingIntoNotepad(t *testing.T) {
 	d, ctx := openDisplay(t), t.Context()
-	file := filepath.Join(t.TempDir(), "oa-typing.txt")
+	// Wine cannot remove a t.TempDir.
+	file := filepath.Join(os.TempDir(), "oa-typing-"+rand.Text()+".txt")
 	must(t, os.WriteFile(file, []byte("\ufeff"), 0o600))
 	t.Cleanup(func() { _ = os.Remove(file) })
 	notepad := exec.Command("notepad.exe", file)
@@ -172,12 +174,15 @@ func TestTypingIntoNotepad(t *testing.T) {
 	err := d.Type(ctx, text)
 	press("capslock")
 	must(t, err)
+	// Notepad cannot copy while the clipboard is being read.
+	before := uint32(call("GetClipboardSequenceNumber"))
 	press("shift+home ctrl+c")
+	await(t, "the copy", func() bool { return uint32(call("GetClipboardSequenceNumber")) != before })
 	await(t, "the last line on the clipboard", func() bool { got, _ := d.Pasted(ctx); return got == "second LINE" })
 	must(t, d.Copy(ctx, "pasted ü\nend"))
 	press("end ctrl+v ? ctrl+s")
 	want := strings.ReplaceAll(text+"pasted ü\nend?", "\n", "\r\n")
-	// Notepad cannot save while the file is being read.
+	// Nor can it save while the file is being read.
 	await(t, "the file to grow", func() bool { info, err := os.Stat(file); return err == nil && info.Size() > 3 })
 	var saved []byte
 	if !eventually(ctx, 20*time.Second, func() bool { saved, _ = os.ReadFile(file); return strings.TrimPrefix(string(saved), "\ufeff") == want }) {

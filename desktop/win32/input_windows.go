@@ -144,7 +144,8 @@ func (d *display) Drag(ctx context.Context, path []screen.Point, b screen.Button
 			err := d.carry(ctx, path)
 			if err != nil {
 				// What is dropped half-way may land in any folder. Where it came from, nothing happens.
-				_ = send(moveEvent(path[0].Floor(), desk()))
+				_ = d.reach(context.WithoutCancel(ctx), path[0])
+				time.Sleep(gripTime)
 			}
 			return err
 		})
