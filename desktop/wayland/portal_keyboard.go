@@ -25,7 +25,7 @@ const (
 )
 
 // A portalKeyboard can only press keys of the owner's layout, and the portal reports success for any other.
-// So a line with a character that the layout may lack is pasted.
+// So a line with a character that the layout may lack is pasted, and the clipboard's earlier text is put back.
 type portalKeyboard struct {
 	d       *display
 	control *portal.Control
@@ -105,6 +105,11 @@ func holdAll(ctx context.Context, sets []func(context.Context, bool) error) erro
 
 func (k *portalKeyboard) write(ctx context.Context, text []rune) error {
 	lacks := func(r rune) bool { return !k.has(screen.KeyOf(r)) }
+	if slices.ContainsFunc(text, lacks) {
+		if before, _ := k.d.Pasted(ctx); before != "" {
+			defer func() { _ = k.d.Copy(context.WithoutCancel(ctx), before) }()
+		}
+	}
 	for len(text) > 0 {
 		// Enter and Tab are always pressed, since they may submit a form or move on in it.
 		end := slices.IndexFunc(text, func(r rune) bool { return r == '\n' || r == '\t' })
@@ -129,14 +134,9 @@ func (k *portalKeyboard) write(ctx context.Context, text []rune) error {
 	return ctx.Err()
 }
 
-// paste puts the clipboard's earlier text back.
 func (k *portalKeyboard) paste(ctx context.Context, text string) error {
-	before, _ := k.d.Pasted(ctx)
 	if err := k.d.Copy(ctx, text); err != nil {
 		return fmt.Errorf("text that the keyboard layout may lack has to be pasted, but %w", err)
-	}
-	if before != "" {
-		defer func() { _ = k.d.Copy(context.WithoutCancel(ctx), before) }()
 	}
 	_ = pause(ctx, pasteRest)
 	if err := k.press(ctx, screen.Chord{screen.Ctrl, 'v'}); err != nil {

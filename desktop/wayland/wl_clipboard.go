@@ -10,10 +10,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/oa/oa/desktop/wayland/wire"
 	"github.com/oa/oa/internal/envlist"
 )
+
+// refocus is the wait for the focus to come back. A key that is pressed sooner goes to nobody.
+const refocus = 200 * time.Millisecond
 
 // wlClipboard is the last resort. Its programs get at the clipboard by taking the focus for a moment with a tiny window.
 type wlClipboard struct{ environ []string }
@@ -52,6 +56,7 @@ func (w wlClipboard) paste(ctx context.Context, args ...string) (string, error) 
 }
 
 func (w wlClipboard) Pasted(ctx context.Context) (string, error) {
+	defer func() { _ = pause(ctx, refocus) }()
 	types, err := w.paste(ctx, "--list-types")
 	if err != nil {
 		return "", err
@@ -67,6 +72,7 @@ func (w wlClipboard) Pasted(ctx context.Context) (string, error) {
 func (w wlClipboard) Copy(ctx context.Context, text string) error {
 	ctx, cancel := context.WithTimeout(ctx, wire.Patience)
 	defer cancel()
+	defer func() { _ = pause(ctx, refocus) }()
 	cmd, err := w.command(ctx, "wl-copy", "--type", textTypes[0])
 	if err != nil {
 		return err

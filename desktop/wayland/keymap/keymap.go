@@ -166,7 +166,7 @@ func (m *Map) String() string {
 	var codes, symbols strings.Builder
 	add := func(code Code, kind, levels string) {
 		fmt.Fprintf(&codes, "<K%d> = %d;\n", code, code+xkbOffset)
-		fmt.Fprintf(&symbols, "key <K%d> { type = %q, [ %s ] };\n", code, kind, levels)
+		fmt.Fprintf(&symbols, "key <K%d> { type = %q, symbols[Group1] = [ %s ] };\n", code, kind, levels)
 	}
 	for _, n := range namedKeys {
 		if n.key == screen.Tab {

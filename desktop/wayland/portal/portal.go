@@ -36,7 +36,11 @@ const (
 var (
 	ErrRefused    = errors.New("the desktop refused")
 	ErrUnanswered = errors.New("the desktop has not answered")
+	errFailed     = errors.New("the portal's back end failed")
 )
+
+// The codes of a response. Any other is a failure.
+const succeeded, cancelled = 0, 1
 
 type options = map[string]dbus.Variant
 
@@ -164,10 +168,13 @@ func (c *Client) request(method string, opts options, args ...any) (options, err
 		if quit(answer) {
 			return nil, fmt.Errorf("the portal ended during %s; try again, and see `journalctl --user -u xdg-desktop-portal`", method)
 		}
-		if dbus.Store(answer.Body, &code, &results) != nil || code != 0 {
+		switch err := dbus.Store(answer.Body, &code, &results); {
+		case err == nil && code == succeeded:
+			return results, nil
+		case err == nil && code == cancelled:
 			return nil, ErrRefused
 		}
-		return results, nil
+		return nil, fmt.Errorf("%w in %s; %s", errFailed, method, install)
 	case <-ctx.Done():
 		if !c.bus.Connected() {
 			return nil, fmt.Errorf("%w (the session bus hung up)", screen.ErrGone)

@@ -21,8 +21,9 @@ func (c *Client) Screenshot(ctx context.Context) (image.Image, error) {
 	}
 	return begin(func() (image.Image, error) {
 		results, err := c.request("Screenshot.Screenshot", options{"interactive": dbus.MakeVariant(false)}, "")
-		if errors.Is(err, ErrRefused) {
-			return nil, fmt.Errorf("%w a screenshot; allow it in the dialog, or if none appears, run `flatpak permission-set screenshot screenshot '' yes` or allow it in the privacy settings", err)
+		// A refusal that the portal has stored looks like a failure.
+		if errors.Is(err, ErrRefused) || errors.Is(err, errFailed) {
+			return nil, fmt.Errorf("%w a screenshot; allow it in the dialog, or if none appears, run `flatpak permission-set screenshot screenshot '' yes` or allow it in the privacy settings; failing that, %s", ErrRefused, install)
 		}
 		if err != nil {
 			return nil, err
