@@ -44,6 +44,9 @@ func (t *turn) companionPrompt() string {
 }
 
 func (t *turn) brief() error {
+	if err := t.tellIfAny(t.desktopNote()); err != nil {
+		return err
+	}
 	briefing := Briefing{Task: t.task, Limit: t.Env.Limit, Guided: t.style == guidedStyle, Holds: t.conv.Holds}
 	return t.tellIfAny(t.gather(func(c Companion) string {
 		if c.Brief == nil {

@@ -76,4 +76,11 @@ func (l *lead) Recent() string {
 
 func (l *lead) TestCommand() string { return l.agent.workspace.TestCommand(l.Env) }
 
+func (l *lead) Absolute(path string) string {
+	if resolved, err := l.Env.Resolve(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
 func (l *lead) Tools(query string) []*tool.Tool { return l.agent.Explore(l.Gate, query) }

@@ -66,13 +66,15 @@ type turn struct {
 	doubtful []chat.Call
 	// redirected is set once a message has answered an approval: the rest of that reply is not run.
 	redirected bool
+	// first is the message that began the turn, which chooses the packs of a new prefix.
+	first string
 }
 
 func newTurn(a *Agent, conv *history.Conversation, setup *Setup, m Message) *turn {
 	t := &turn{Setup: setup, agent: a, conv: conv, ended: make(chan struct{}), started: time.Now(), resumed: m.Text == ""}
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	t.mail, t.doubtful, t.firstEntry = true, conv.Doubtful(), len(conv.Entries())
-	t.moved, t.origin, t.client = conv.Moved(), m.Origin, m.Client
+	t.moved, t.origin, t.client, t.first = conv.Moved(), m.Origin, m.Client, m.Text
 	if m.Plan == PlanBegin || m.Plan == PlanKeep && conv.Planning() {
 		t.opening = assets.Prompt("plan")
 	} else if m.Plan == PlanApprove {

@@ -22,7 +22,10 @@ const (
 
 // choose lets the model pick the next step, where the task's wording does not settle it.
 func (g *guide) choose(existing, missing []string) (string, error) {
-	options := g.options(existing, missing)
+	return g.pick(g.options(existing, missing))
+}
+
+func (g *guide) pick(options []option) (string, error) {
 	switch {
 	case len(options) == 1 && options[0].label == inWords:
 		return g.Answer("")
@@ -85,9 +88,13 @@ func (g *guide) options(existing, missing []string) []option {
 		return append(options, option{inWords, g.answer})
 	}
 	for _, found := range g.otherTools() {
-		options = append(options, option{strings.TrimSuffix(found.Doc, ".") + " (" + found.Name + ")", func() (string, error) { return g.use(found) }})
+		options = append(options, g.toolOption(found))
 	}
 	return append(options, option{"Run a shell command", g.command}, option{inWords, g.answer})
+}
+
+func (g *guide) toolOption(found *tool.Tool) option {
+	return option{strings.TrimSuffix(found.Doc, ".") + " (" + found.Name + ")", func() (string, error) { return g.use(found) }}
 }
 
 // likelyFiles returns the files that the task names, else those that its words are in, else the one changed last.
@@ -115,7 +122,7 @@ func (g *guide) otherTools() []*tool.Tool {
 	const most = 2
 	found := slices.DeleteFunc(g.Tools(g.text), func(t *tool.Tool) bool {
 		// Facts come to a guided model unasked, and "how much memory is free?" is not about them.
-		return t.Group == tool.Core || t.Effect == tool.Write || strings.HasPrefix(t.Name, "memory_")
+		return t.Group == tool.Core || t.Group == tool.Desktop || t.Effect == tool.Write || strings.HasPrefix(t.Name, "memory_")
 	})
 	return found[:min(len(found), most)]
 }

@@ -45,6 +45,8 @@ type Project interface {
 	// Recent returns the file that the conversation changed last, or "".
 	Recent() string
 	TestCommand() string
+	// Absolute returns a path as another program would need it.
+	Absolute(path string) string
 	// Tools returns the tools on offer that fit a query.
 	Tools(query string) []*tool.Tool
 	// Refusal says why the gate would refuse to change a file, or is nil.

@@ -59,6 +59,12 @@ func Run(c Conversation, request string, done Done) (string, error) {
 		return g.report[0], nil
 	}
 	g.takeUp(task.Read(request))
+	if moves := task.Moves(request); moves != nil {
+		return g.makeMoves(moves)
+	}
+	if len(g.order.Names) == 0 && !g.order.AboutFiles && task.OnDesktop(request) {
+		return g.chooseOnDesktop()
+	}
 	whole, handled := g.order, false
 	for _, order := range whole.Orders() {
 		g.takeUp(order)

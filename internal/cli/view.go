@@ -134,7 +134,7 @@ func (v *view) abort(ctx context.Context, err error) {
 // wayOn says what is left to do after the daemon died.
 func (v *view) wayOn() string {
 	if v.session == "" {
-		return "It had not acknowledged the message; `oa sessions` shows whether it was stored"
+		return "It had not acknowledged the message; `oa sessions` shows whether a task was stored, and a slash command may have run in part"
 	}
 	session := history.Session{ID: v.session, Offer: history.Retry}
 	if v.seen {

@@ -33,6 +33,8 @@ func (v *voice) ear() (word, phrase string) {
 		return "waiting", "waiting for “" + clip(v.WakePhrase, 40) + "”"
 	case talk.Asleep:
 		return "asleep", "asleep, say “wake up”"
+	case talk.Dictating:
+		return "dictating", "dictating, say “stop dictation”"
 	case talk.Deaf:
 		return "deaf", "deaf for now"
 	default:

@@ -22,13 +22,18 @@ const (
 	Slash    Kind = "slash"    // Run a slash command.
 	Repeat   Kind = "repeat"   // Say the last thing again.
 	Hush     Kind = "hush"     // Only silence the voice.
+	// Hand is a slash command that clicks or presses keys.
+	Hand Kind = "hand"
+	// Dictate types its Text into the focused window, or with none all that follows until EndDictation.
+	Dictate      Kind = "dictate"
+	EndDictation Kind = "end dictation"
 )
 
 // An Order is an utterance, understood.
 type Order struct {
 	Kind Kind
 	// Text is the utterance for Words, what to find for Replace, the word for Spell,
-	// the project as it was said for Switch, and "/name args" for Slash.
+	// the project as it was said for Switch, and "/name args" for Slash and Hand.
 	// With is what Replace puts in. Where either ends in "spell k u b e", that is already "kube".
 	Text, With string
 }
@@ -58,6 +63,8 @@ var plainOrders = [...]struct {
 	{Undo, "undo, undo that, undo it, undo the last change, undue, undue that"},
 	{Send, "send, send it, send that, send the message, submit, submit it, submit that, sent, sent it"},
 	{Scratch, "scratch that, scratch it, strike that, scratched that, scratch fact"},
+	{Dictate, "start dictation, start dictating, begin dictation, take dictation"},
+	{EndDictation, "stop dictation, stop dictating, end dictation, finish dictation, dictation off"},
 	{Sleep, "go to sleep"},
 	{Wake, "wake up"},
 	{Repeat, "say that again, say it again, say again, repeat, repeat that, what did you say"},
@@ -101,6 +108,9 @@ func withArgument(text string, words []word) (Order, bool) {
 	}
 	if len(words) < 2 {
 		return Order{}, false
+	}
+	if order, ok := handOrder(text, words); ok {
+		return order, true
 	}
 	if spells.has(words[0]) {
 		spelt, ok := spelling(text, words[1:])

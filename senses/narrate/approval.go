@@ -108,6 +108,9 @@ func because(reason string) string {
 		return "That touches a file which decides what git or oa will run."
 	case strings.Contains(reason, "cannot be told"):
 		return "I cannot tell beforehand all that it would do."
+	case strings.HasPrefix(reason, "it would control "):
+		program, _, _ := strings.Cut(strings.TrimPrefix(reason, "it would control "), ",")
+		return "That would let me control " + new(reading).verbatim(program) + " from now on in this conversation."
 	case strings.Contains(reason, " asks first"):
 		return "A rule has me ask first."
 	}

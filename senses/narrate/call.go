@@ -125,6 +125,10 @@ func stepOf(name string, a arguments) step {
 		return step{false, "Reading " + cmp.Or(host(a.URL), "a page"), "on the web", "to get it from the source"}
 	case "desktop_click":
 		return step{true, "Clicking", after("on", term(a.Target)), ""}
+	case "desktop_type":
+		return step{true, "Typing", after("into", term(a.Target)), ""}
+	case "desktop_describe", "screenshot":
+		return step{false, "Looking at the screen", "", "to see what is open"}
 	case "send_file":
 		return step{true, "Sending " + file, within, ""}
 	}

@@ -42,7 +42,7 @@ func (t *Talk) beginTurn() {
 	}
 	t.mic.speech = time.Now()
 	t.suspectMore()
-	if t.task() == nil && time.Since(t.warmed) > rewarmAfter {
+	if t.task() == nil && !t.mic.dictating && time.Since(t.warmed) > rewarmAfter {
 		t.warm()
 	}
 }
@@ -76,6 +76,10 @@ func (t *Talk) take(text, verbatim string, began time.Time) {
 		return
 	}
 	if t.answer(verbatim, order, began) {
+		return
+	}
+	if t.mic.dictating {
+		t.takeDictated(verbatim)
 		return
 	}
 	if order.Kind != intent.Words {

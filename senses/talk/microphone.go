@@ -30,8 +30,8 @@ type microphone struct {
 	// pushed is set for push-to-talk, which needs no wake phrase.
 	pushed bool
 	listener
-	asleep, announced bool
-	failures          int
+	asleep, dictating, announced bool
+	failures                     int
 	// notices came before it was open.
 	notices []string
 	// opened and closed are told when it is on, or off, or why not.
@@ -60,6 +60,8 @@ func (m *microphone) ear() Ear {
 		return Asleep
 	case m.gated && !m.awake:
 		return Waiting
+	case m.dictating:
+		return Dictating
 	}
 	return Hearing
 }

@@ -45,6 +45,14 @@ func (t *Talk) obey(order intent.Order, words string) {
 	case intent.Slash:
 		t.quieten()
 		t.command(order.Text)
+	case intent.Hand:
+		t.handOrder(order.Text)
+	case intent.Dictate, intent.EndDictation:
+		if order.Text == "" {
+			t.setDictating(order.Kind == intent.Dictate)
+		} else {
+			t.typeOut(order.Text)
+		}
 	case intent.Words:
 		t.dictate(words)
 	}

@@ -25,6 +25,8 @@ const (
 	Waiting Ear = "waiting"
 	// Asleep takes nothing but "wake up".
 	Asleep Ear = "asleep"
+	// Dictating types what it hears into the focused window.
+	Dictating Ear = "dictating"
 	// Deaf is unplugged, or closed while oa speaks.
 	Deaf Ear = "deaf"
 )

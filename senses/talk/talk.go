@@ -49,6 +49,7 @@ type Talk struct {
 	// finished is set when the seat's last task is known to have left nothing to continue.
 	finished bool
 	mouth    mouth
+	hands    hands
 }
 
 // New returns a Talk that is silent, and whose microphone is off.
