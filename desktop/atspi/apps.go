@@ -20,6 +20,7 @@ const (
 // An app is a program on the bus.
 type app struct {
 	pid int
+	met time.Time
 	// direct is its own socket, which spares each call two trips through the bus's daemon.
 	direct atomic.Pointer[dbus.Conn]
 	hung   atomic.Bool
@@ -37,6 +38,8 @@ type Frame struct {
 	// Box is in the program's own units, and on Wayland not where the window is.
 	Box                  image.Rectangle
 	Active, Modal, Popup bool
+
+	met time.Time
 }
 
 // Frames returns the windows that are showing. It asks nothing of a program for which skip is true.
@@ -89,7 +92,7 @@ func (b *Bus) appOf(ctx context.Context, root Ref) *app {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.apps[root.Owner] == nil {
-		b.apps[root.Owner] = &app{pid: int(pid)}
+		b.apps[root.Owner] = &app{pid: int(pid), met: time.Now()}
 	}
 	return b.apps[root.Owner]
 }
@@ -139,7 +142,7 @@ func (b *Bus) framesOf(ctx context.Context, a *app, root Ref) (frames []Frame) {
 		}
 		frames = append(frames, Frame{
 			Ref: ref, App: name, Toolkit: toolkit, PID: a.pid, Title: answerOrZero[string](title), Box: boxOf(box),
-			Active: state.has(active), Modal: state.has(modal), Popup: kind == window || kind == popupMenu || kind == menu,
+			Active: state.has(active), Modal: state.has(modal), Popup: kind == window || kind == popupMenu || kind == menu, met: a.met,
 		})
 	}
 	return frames

@@ -57,6 +57,9 @@ func (n *node) role(s setting) aim.Role {
 	case role == "" && n.state.has(editable) && n.state.has(focusable):
 		// A web page can make any node an editor.
 		return aim.Field
+	case n.kind == label && len(n.children) > 1:
+		// A page's label may wrap its control, and its words are then a child with a box of their own.
+		return ""
 	case n.kind == menuItem && slices.ContainsFunc(n.children, func(c *node) bool { return c.kind == popupMenu }),
 		n.kind == menuItem && !s.floats && slices.Contains(s.groups, menuBar.noun()):
 		return aim.Menu
@@ -115,6 +118,7 @@ func (n *node) inside(s setting) setting {
 		}
 	case n.kind == popupMenu, (n.kind == list || n.kind == listBox) && s.owner != nil && s.owner.kind == comboBox:
 		s.floats, s.clip = true, image.Rectangle{}
+	case n.kind == label && role == "":
 	case role == "", role == aim.Tab:
 		group(name, n.kind.noun())
 	default:

@@ -14,6 +14,7 @@ import (
 
 const (
 	walkTime = 3 * time.Second
+	pageTime = 1500 * time.Millisecond
 	maxNodes = 6000
 	maxDepth = 80
 	// maxVisits bounds the nodes that are being asked at once, as the bus limits the replies that one client may await.
@@ -52,6 +53,21 @@ type walk struct {
 func (b *Bus) Controls(ctx context.Context, f Frame, unseen bool) []Control {
 	ctx, cancel := context.WithTimeout(ctx, walkTime)
 	defer cancel()
+	for {
+		controls := b.walkOnce(ctx, f, unseen)
+		// Chromium began to build its page's tree only when oa first asked.
+		if f.Toolkit != chromium || f.Popup || time.Since(f.met) > pageTime || slices.ContainsFunc(controls, func(c Control) bool { return !c.Page.null() }) {
+			return controls
+		}
+		select {
+		case <-time.After(pageTime / 10):
+		case <-ctx.Done():
+			return controls
+		}
+	}
+}
+
+func (b *Bus) walkOnce(ctx context.Context, f Frame, unseen bool) []Control {
 	w := &walk{Bus: b, ctx: ctx, toolkit: f.Toolkit, unseen: unseen, visits: make(chan struct{}, maxVisits)}
 	root := &node{Ref: f.Ref}
 	w.visit(root, nil, 0)
@@ -81,7 +97,7 @@ func (w *walk) learn(n, parent *node) []Ref {
 	role := w.ask(w.ctx, n.Ref, prefix+"Accessible.GetRole")
 	n.state = stateOf(w.ask(w.ctx, n.Ref, prefix+"Accessible.GetState"))
 	n.kind = kind(answerOrZero[uint32](role))
-	n.shown = n.state.has(visible) && (n.state.has(showing) || w.toolkit == gtk4) || parent == nil
+	n.shown = w.shows(n, parent)
 	if n.kind == scrollBar || n.kind == separator || n.kind == toolTip || !n.shown && !w.worthUnseen(n, parent) {
 		n.kind = 0
 		return nil
@@ -98,6 +114,19 @@ func (w *walk) learn(n, parent *node) []Ref {
 		return answerOrZero[[]Ref](listed)
 	}
 	return nil
+}
+
+func (w *walk) shows(n, parent *node) bool {
+	switch {
+	case parent == nil:
+		return true
+	case n.kind == list && parent.kind == comboBox:
+		// Qt says that a closed drop-down's list is showing.
+		return parent.state.has(expanded)
+	case parent.kind == list && !parent.shown:
+		return false
+	}
+	return n.state.has(visible) && (n.state.has(showing) || w.toolkit == gtk4)
 }
 
 func (w *walk) worthUnseen(n, parent *node) bool {

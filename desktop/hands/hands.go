@@ -3,6 +3,7 @@
 package hands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/desktop/scene"
 	"github.com/oa/oa/desktop/screen"
+	"github.com/oa/oa/internal/aim"
 )
 
 // Hands serve one call. Its caller keeps other calls off the same display meanwhile.
@@ -133,6 +135,12 @@ func (h *Hands) carryOut(ctx context.Context, p plan) (deed Deed, err error) {
 	now, err := h.look(ctx)
 	if err != nil {
 		return Deed{}, err
+	}
+	if t := p.Target; t.Item != nil && !t.Floats && !t.Unplaced && t.Role != aim.Menu && !t.In.Popup && t.Via != scene.Position {
+		// An open menu would take the click for itself, and only close.
+		if closed, err := h.closeMenus(ctx, now, t.In.Program); closed || err != nil {
+			return Deed{}, cmp.Or(err, errStale)
+		}
 	}
 	var was screen.Shot
 	if is := now.Window(p.Window.ID); is != nil && (p.patience > 0 || p.Target.Item != nil && p.Target.Via != scene.Accessibility) {

@@ -65,6 +65,9 @@ func pending(r Row) bool { return r.State == Todo || r.State == Failed }
 
 // Run stops at the first step that does not verify. progress is told of each row as it begins.
 func (j *Job) Run(ctx context.Context, p Player, progress func(row int)) error {
+	if err := p.CloseMenus(ctx, j.steps[0].Program); err != nil {
+		return fmt.Errorf("its start: %w", err)
+	}
 	if j.Rows == nil {
 		steps, err := j.filled(nil)
 		if err != nil {

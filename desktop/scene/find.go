@@ -59,6 +59,12 @@ func (f finding) target(i int) Target {
 	return Target{item, screen.Centre(cmp.Or(match.Box.Intersect(item.Free), item.Free, item.Box))}
 }
 
+// inFull reports whether a phrase has the whole name of the best match.
+func (f finding) inFull(phrase string) bool {
+	name := strings.ToLower(strings.TrimRight(f.target(0).Name, ":.… "))
+	return f.Matches[0].Exact && strings.Contains(strings.ToLower(phrase), name)
+}
+
 // Find asks the tree, then OCR, then a vision model, until one is sure. It never returns a guess.
 func (s *Scene) Find(ctx context.Context, q Query) (Target, error) {
 	if strings.TrimSpace(q.Phrase) == "" {
@@ -72,10 +78,10 @@ func (s *Scene) Find(ctx context.Context, q Query) (Target, error) {
 	if ctx.Err() != nil {
 		return Target{}, context.Cause(ctx)
 	}
-	if found.Verdict == aim.Absent && !s.Brief || found.Verdict != aim.Absent && !found.Matches[0].Exact {
+	if found.Verdict == aim.Absent && !s.Brief || found.Verdict != aim.Absent && !found.inFull(q.Phrase) {
 		// What has that very name in a closed menu is meant, rather than something in view with a name like it.
 		hidden := s.match(ctx, Query{Phrase: q.Phrase, Strict: q.Strict || found.Verdict != aim.Absent}, s.unseen(ctx, windows))
-		if hidden.Verdict == aim.Blocked {
+		if hidden.Verdict == aim.Blocked && (found.Verdict == aim.Absent || hidden.inFull(q.Phrase)) {
 			found = hidden
 		}
 	}

@@ -20,7 +20,7 @@ func (i *Item) State() string {
 		word  string
 	}{
 		{i.Checked, "checked"}, {i.Selected && i.Role != aim.MenuItem, "selected"}, {i.Expanded, "open"},
-		{i.Focused && i.In.Focused, "focused"}, {i.Obstacle == "disabled", "disabled"},
+		{i.Focused && i.In.Focused && i.Role != aim.Tab, "focused"}, {i.Obstacle == "disabled", "disabled"},
 	} {
 		if mark.holds {
 			parts = append(parts, mark.word)

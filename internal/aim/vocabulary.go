@@ -87,7 +87,7 @@ zoom-out shrink
 maximize maximise
 minimize minimise
 trash bin recycle-bin wastebasket rubbish-bin
-cart basket
+cart basket shopping-cart shopping-basket shopping-bag
 buy purchase
 enable turn-on activate
 disable turn-off deactivate

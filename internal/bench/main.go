@@ -53,10 +53,13 @@ func parts() []part {
 		{"listening", "turns, noise, the wake phrase and a quiet room, on OA_CORPUS", (*bench).listening},
 		{"talking", "from the end of a spoken request to the first sound of its answer", (*bench).talking},
 		{"names", "spoken file names and identifiers of a real repository", (*bench).names},
+		{"clicks", "finding and clicking controls in real programs, under Xvfb", (*bench).clicks},
+		{"macro", "a recorded macro entering 200 rows, with the daemon killed once", (*bench).macro},
 		{"tasks", "creations, edits and repairs by the real model", (*bench).tasks},
 		{"tools", "finding tools against declaring them, on the real model", (*bench).tools},
 		{"speaking", "how well oa's speech is understood, and how soon it starts and stops", (*bench).speaking},
 		{"echo", "speaking and listening at once, with the speaker fed back, on OA_CORPUS", (*bench).echo},
+		{"screens", "pointing at targets in real screenshots with no vision model, on OA_CORPUS", (*bench).screens},
 	}
 }
 
@@ -81,11 +84,11 @@ func (b *bench) parse(args []string) (chosen []part, err error) {
 	flags := pflag.NewFlagSet("bench", pflag.ContinueOnError)
 	flags.StringVar(&b.program, "oa", "", "the oa `program` to measure")
 	flags.StringVar(&b.keep, "keep", "", "keep each failed task's project and events under this `folder`")
-	flags.StringSliceVar(&b.only, "only", nil, "run only the tasks and questions whose `names` begin so, such as edit-03,long, or those steps of the listening part")
+	flags.StringSliceVar(&b.only, "only", nil, "run only the tasks and questions whose `names` begin so, such as edit-03,long, or those steps of the listening and clicks parts")
 	flags.DurationVar(&b.taskTime, "task-time", 5*time.Minute, "the `time` limit of a task")
 	flags.DurationVar(&b.toolTime, "tool-time", 20*time.Second, "the `time` limit of a question in the tools part")
 	flags.BoolVar(&b.noPeer, "no-peer", false, "do not install or measure opencode and faster-whisper")
-	flags.IntVar(&b.every, "every", 1, "in the listening and names parts, take only every `n`th clip")
+	flags.IntVar(&b.every, "every", 1, "in the listening, names and macro parts, take only every `n`th clip or row; in screens, every nth pair of pictures")
 	flags.Uint64Var(&b.seed, "seed", 5, "the `number` that chooses where the listening part splices pauses in, and what the names part draws")
 	flags.StringVar(&b.repository, "repository", "", "in the names part, draw from this `folder`")
 	flags.DurationVar(&b.talkTime, "talk-time", 5*time.Minute, "the `time` that oa talks to itself in the echo part")

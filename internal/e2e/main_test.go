@@ -12,12 +12,15 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/oa/oa/internal/proc"
 )
 
 // program is the oa that TestMain has built.
 var program string
 
 func TestMain(m *testing.M) {
+	proc.Main()
 	dir, err := os.MkdirTemp("", "oa-e2e-")
 	if err == nil {
 		program = filepath.Join(dir, "oa")

@@ -1,0 +1,115 @@
+package macro
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/oa/oa/internal/store"
+)
+
+var member = []Step{
+	{Do: Click, Program: "club", Target: "New button", Opens: "Member"},
+	{Do: Type, Program: "club", Target: "Last name field", Text: "Lee {{1}", Replace: true},
+	{Do: Type, Program: "club", Text: "Oslo"},
+	{Do: Click, Program: "club", Target: "Active check box", Checked: yes},
+	{Do: Click, Program: "club", Target: "Save button", Closes: "Member"},
+	{Do: Click, Program: "club", Target: "OK button"},
+}
+
+type club struct {
+	*testing.T
+	shelf Shelf
+	db    *store.DB
+}
+
+func newClub(t *testing.T) club {
+	db, err := store.Open(filepath.Join(t.TempDir(), "state.db"), Tables)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { db.Close() })
+	c := club{t, Shelf(t.TempDir()), db}
+	if _, err := c.shelf.Save("member", member); err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func (c club) open(table string) (*Job, error) {
+	path := filepath.Join(string(c.shelf), "rows.csv")
+	if err := os.WriteFile(path, []byte(table), 0o600); err != nil {
+		c.Fatal(err)
+	}
+	return c.shelf.Open(c.Context(), c.db, "member", path, func(string) string { return "" })
+}
+
+func (c club) mustOpen(table string) *Job {
+	job, err := c.open(table)
+	if err != nil {
+		c.Fatal(err)
+	}
+	return job
+}
+
+func TestASavedMacroLoadsAsItWas(t *testing.T) {
+	if steps, err := newClub(t).shelf.Load("member"); err != nil || !reflect.DeepEqual(steps, member) {
+		t.Errorf("%+v, %v", steps, err)
+	}
+}
+
+func TestAFaultyFileNamesThePlace(t *testing.T) {
+	for text, want := range map[string]string{
+		"[[step]]\ndo = 'click'\ntargt = 'OK'":                 `line 3: there is no key "targt"; did you mean "target"?`,
+		"[[step]]\ndo = 'clack'":                               "step 1: do is click,",
+		"[[step]]\ndo = 'key'\nprogram = 'a'\nkeys = 'ctl+s'":  `step 1: there is no key "ctl"`,
+		"[[step]]\ndo = 'click'\ntarget = 'OK\n":               "line 3",
+		"version = 2\n[[step]]\ndo = 'hover'\nheight = 'high'": "newer oa",
+		"": "no [[step]]",
+	} {
+		if _, err := parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
+func TestColumnsBindByNameOrByTheirFirstCell(t *testing.T) {
+	job := newClub(t).mustOpen("last_name,Town,ACTIVE,Notes\nKim,Oslo,x,\n{Ng},Bergen,0,late\n")
+	steps, err := job.filled(job.Rows[1].cells)
+	if got := fmt.Sprint(steps[1].Text, " ", steps[2].Text, " ", steps[3].Checked, " ", err); got != "{Ng} Bergen no <nil>" {
+		t.Error(got)
+	}
+	if job.Bindings[3] != "Notes is not used" {
+		t.Error(job.Bindings)
+	}
+	if at := commitStep(job.steps); at != 4 {
+		t.Errorf("a row is in doubt from step %d", at+1)
+	}
+}
+
+func TestATableThatFitsNothingIsRefused(t *testing.T) {
+	if _, err := newClub(t).open("Colour,Size\nred,4\n"); err == nil || !strings.Contains(err.Error(), "no column (Colour, Size)") {
+		t.Error(err)
+	}
+}
+
+func TestRowsKeepTheirStateWhenTheFileIsEdited(t *testing.T) {
+	c := newClub(t)
+	job := c.mustOpen("Last name,Notes\nKim,\nNg,\nKim,\nRoy,\n")
+	if err := job.Mark("1-2", Done); err != nil {
+		t.Fatal(err)
+	}
+	var states []State
+	for _, r := range c.mustOpen("Notes,Last name\n,Abe\nsent,Ng\n,Kim\n,Roy\n,Kim\n").Rows {
+		states = append(states, r.State)
+	}
+	if got := fmt.Sprint(states); got != "[todo done done todo todo]" {
+		t.Error(got)
+	}
+	if err := job.Mark("4-5", Done); err == nil {
+		t.Error("a row beyond the table was marked")
+	}
+}
