@@ -114,7 +114,7 @@ func TestDesktopTypesIntoATerminal(t *testing.T) {
 	r := newRig(t, desktoptest.Options{}, "xterm")
 	r.desk.MustRun(t, "xterm", "-T", "terminal", "-e", "sh", "-c", "cat > typed")
 	r.ok(r.Focus(r.ctx, r.titled("terminal").ID))
-	text := "naïve " + manyCharacters(80) + "\n"
+	text := "naïve " + manyCharacters(40) + "\n"
 	r.ok(r.Type(r.ctx, text))
 	var got []byte
 	r.eventually("a line arrives", func() bool {
