@@ -31,7 +31,6 @@ const (
 	extDPMS, extInput, extKeyboard, extRandR  = "DPMS", "XInputExtension", "XKEYBOARD", "RANDR"
 	extRecord, extResource, extSaver          = "RECORD", "X-Resource", "MIT-SCREEN-SAVER"
 	extShape, extShared, extTest, extXinerama = "SHAPE", "MIT-SHM", "XTEST", "XINERAMA"
-	extXwayland                               = "XWAYLAND"
 )
 
 // A Display is a connection to one screen of an X server.
@@ -95,10 +94,10 @@ func (d *Display) introduce(ctx context.Context) (err error) {
 	if err := errors.Join(d.findExtensions(), d.atoms.intern(d.conn)); err != nil {
 		return err
 	}
-	if d.has(extXwayland) {
-		if _, err := xproto.GetImage(d.conn, xproto.ImageFormatZPixmap, xproto.Drawable(d.root), 0, 0, 1, 1, allPlanes).Reply(); err != nil {
-			return fmt.Errorf("DISPLAY=%s is Xwayland, which shows no desktop; run oa from a terminal that has WAYLAND_DISPLAY set", d.address.name)
-		}
+	// Older versions of Xwayland announce themselves in no other way.
+	_, err = xproto.GetImage(d.conn, xproto.ImageFormatZPixmap, xproto.Drawable(d.root), 0, 0, 1, 1, allPlanes).Reply()
+	if _, rootless := errors.AsType[xproto.MatchError](err); rootless {
+		return fmt.Errorf("the X server at %s shows no desktop, as with Xwayland; run oa from a terminal that has WAYLAND_DISPLAY set", d.address.name)
 	}
 	if d.own, err = d.newWindow(); err != nil {
 		return err
@@ -108,7 +107,7 @@ func (d *Display) introduce(ctx context.Context) (err error) {
 
 func (d *Display) findExtensions() error {
 	asked := map[string]xproto.QueryExtensionCookie{}
-	for _, name := range []string{extDPMS, extInput, extKeyboard, extRandR, extRecord, extResource, extSaver, extShape, extShared, extTest, extXinerama, extXwayland} {
+	for _, name := range []string{extDPMS, extInput, extKeyboard, extRandR, extRecord, extResource, extSaver, extShape, extShared, extTest, extXinerama} {
 		asked[name] = xproto.QueryExtension(d.conn, uint16(len(name)), name)
 	}
 	for name, cookie := range asked {
