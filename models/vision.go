@@ -61,8 +61,8 @@ func sees(ctx context.Context, client *http.Client, to *route) bool {
 }
 
 func seerNamed(ctx context.Context, c *feature.Caller, client *http.Client, name string) (Seer, error) {
-	if installed, err := local.Find(c.Home.Cache, name); err == nil && installed.Sees {
-		return Seer{route{installed: &installed, model: installed.Name}}, nil
+	if seer, ok := local.FindSeer(c.Home.Cache, name); ok {
+		return Seer{route{installed: &seer, model: seer.Name}}, nil
 	}
 	absent := fmt.Errorf("the vision model %q is not installed with its projector, and no server in use has it; "+
 		"name its server in the setting vision.url, or unset vision.model and run `oa setup desktop`", name)
@@ -149,7 +149,7 @@ func (r *Router) OpenSeer(c *feature.Caller, s Seer) *Lease {
 
 // InstalledSeer names the best model of oa's own engine that sees, or is "".
 func InstalledSeer(c *feature.Caller) string {
-	installed, _ := local.FindSeer(c.Home.Cache)
+	installed, _ := local.FindSeer(c.Home.Cache, "")
 	return installed.Name
 }
 

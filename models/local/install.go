@@ -2,14 +2,12 @@ package local
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/oa/oa/internal/atomicfile"
 	"github.com/oa/oa/internal/download"
 	"github.com/oa/oa/internal/proc"
 	"github.com/oa/oa/models/catalog"
@@ -20,9 +18,6 @@ import (
 // install takes one model from its name to its record. named says that the owner asked for this very model.
 func (s setup) install(ctx context.Context, r ref, named bool) (Installed, error) {
 	src, err := s.locate(ctx, r)
-	if err == nil && s.vision && src.projector == "" {
-		err = s.addProjector(ctx, r, &src)
-	}
 	if err != nil {
 		return Installed{}, err
 	}
@@ -65,7 +60,7 @@ func (b *build) findEngines(ctx context.Context, src source) (err error) {
 	switch sharded := src.quantize == "" && len(src.inputs) > 1; {
 	case sharded && kind == engine.Ollama:
 		return errors.New("it is split into several GGUF files, which needs llama.cpp; run `oa config set engine auto`")
-	case sharded, src.projector != "":
+	case sharded:
 		kind = engine.LlamaCpp
 	case src.quantize != "":
 		if b.converter, err = b.engine(ctx, engine.Ollama); err != nil {
@@ -88,7 +83,10 @@ func (b build) run(ctx context.Context, src source) (Installed, error) {
 	if err != nil {
 		return Installed{}, err
 	}
-	r := record{Name: b.ref.name, Engine: b.runner, Projector: b.relative(src.projector), Stamp: src.stamp}
+	r := record{Name: b.ref.name, Engine: b.runner, Stamp: src.stamp}
+	if earlier, ok := load(b.dir); ok {
+		r.Eyes = earlier.record.Eyes
+	}
 	if err := b.describe(&r, inputs); err != nil {
 		return Installed{}, err
 	}
@@ -96,15 +94,11 @@ func (b build) run(ctx context.Context, src source) (Installed, error) {
 	if err := b.try(ctx, &r, inputs[0]); err != nil {
 		return Installed{}, err
 	}
-	if r.Shape.Weights, err = totalSize(modelFiles(b.dir, r)); err != nil {
+	if r.Shape.Weights, err = totalSize(weightFiles(b.dir, r)); err != nil {
 		return Installed{}, err
 	}
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err == nil {
-		err = atomicfile.Write(filepath.Join(b.dir, recordFile), data, 0o644)
-	}
-	if err != nil {
-		return Installed{}, download.DiskError(err, b.dir)
+	if err := r.save(b.dir); err != nil {
+		return Installed{}, err
 	}
 	b.tidy(r)
 	m, ok := load(b.dir)
@@ -160,6 +154,7 @@ func (b build) convert(ctx context.Context, src source, target string) error {
 
 // describe takes the model's shape from its files, which the catalog only estimates.
 func (b build) describe(r *record, inputs []engine.Input) error {
+	paths := make([]string, len(inputs))
 	for i, input := range inputs {
 		header, err := gguf.Read(input.Path)
 		if err != nil {
@@ -169,14 +164,15 @@ func (b build) describe(r *record, inputs []engine.Input) error {
 			r.Shape.MaxWindow, r.Shape.CachePerToken = header.MaxWindow(), header.CachePerToken()
 			r.Family = catalog.Builtin().FamilyOf(header.Architecture())
 		}
+		paths[i] = input.Path
 		r.Shape.Parameters += header.Parameters / 1e9
 	}
 	if b.ref.entry != nil {
 		r.Family = b.ref.entry.Family
 	}
 	var err error
-	r.Weights = b.relative(inputs[0].Path)
-	r.Shape.Weights, err = totalSize(modelFiles(b.dir, *r))
+	r.Weights = b.relative(paths[0])
+	r.Shape.Weights, err = totalSize(paths)
 	return err
 }
 
@@ -206,8 +202,8 @@ func (b build) tidy(r record) {
 	if r.Engine.Kind != engine.Ollama {
 		_ = os.RemoveAll(filepath.Join(b.dir, storeDir))
 	}
-	keep := map[string]bool{}
-	for _, path := range modelFiles(b.dir, r) {
+	keep := map[string]bool{filepath.Join(b.dir, r.Eyes.Projector): true}
+	for _, path := range weightFiles(b.dir, r) {
 		keep[path] = true
 	}
 	files := filepath.Join(b.dir, filesDir)

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/oa/oa/internal/atomicfile"
 	"github.com/oa/oa/internal/download"
 	"github.com/oa/oa/internal/install"
 	"github.com/oa/oa/internal/ondisk"
@@ -43,7 +44,7 @@ type Installed struct {
 	Size   int64       `json:"size"`
 	Weak   bool        `json:"weak"`
 	Engine engine.Kind `json:"engine"`
-	// Sees is set when it has a projector.
+	// Sees is set when it runs with a projector.
 	Sees bool `json:"sees,omitempty"`
 
 	dir    string
@@ -57,12 +58,22 @@ type record struct {
 	// Weights is the (first) GGUF file, relative to the model's folder.
 	Weights string        `json:"weights"`
 	Engine  engine.Engine `json:"engine"`
-	// Projector is the file with which it sees, or "". Shape.Weights counts it too.
-	Projector string `json:"projector,omitempty"`
 	// Family is a key of the catalog's families, or "".
 	Family string `json:"family,omitempty"`
 	// Stamp tells when the user's own files have changed since they were imported.
 	Stamp string `json:"stamp,omitempty"`
+	Eyes  eyes   `json:"eyes,omitzero"`
+}
+
+func (r record) save(dir string) error {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err == nil {
+		err = atomicfile.Write(filepath.Join(dir, recordFile), data, 0o644)
+	}
+	if err != nil {
+		return download.DiskError(err, dir)
+	}
+	return nil
 }
 
 const recordFile = "model.json"
@@ -176,8 +187,11 @@ func load(dir string) (Installed, bool) {
 	if err != nil || json.Unmarshal(data, &r) != nil {
 		return Installed{}, false
 	}
-	if size, err := totalSize(modelFiles(dir, r)); err != nil || size != r.Shape.Weights {
+	if size, err := totalSize(weightFiles(dir, r)); err != nil || size != r.Shape.Weights {
 		return Installed{}, false
+	}
+	if size, err := totalSize([]string{filepath.Join(dir, r.Eyes.Projector)}); err != nil || size != r.Eyes.Size {
+		r.Eyes = eyes{}
 	}
 	weak := r.Shape.Parameters < weakBelow
 	if entry, ok := catalog.Builtin().Lookup(r.Name); ok {
@@ -185,7 +199,7 @@ func load(dir string) (Installed, bool) {
 	}
 	return Installed{
 		Name: r.Name, Parameters: int64(r.Shape.Parameters * 1e9), Window: r.Shape.Window(thisMachine()), MaxWindow: r.Shape.MaxWindow,
-		Size: r.Shape.Weights, Weak: weak, Engine: r.Engine.Kind, Sees: r.Projector != "", dir: dir, record: r,
+		Size: r.Shape.Weights + r.Eyes.Size, Weak: weak, Engine: r.Engine.Kind, Sees: r.projector(dir) != "", dir: dir, record: r,
 	}, true
 }
 
@@ -205,7 +219,7 @@ func (m Installed) engine(cache string) (engine.Engine, error) {
 func (m Installed) launch(cache string, getenv func(string) string) engine.Launch {
 	return engine.Launch{
 		Engine: m.record.Engine, Home: engineHome(cache), Model: alias(m.Name), Store: filepath.Join(m.dir, storeDir),
-		Weights: filepath.Join(m.dir, m.record.Weights), Projector: projectorFile(m.dir, m.record), Window: m.Window, Machine: thisMachine(),
+		Weights: filepath.Join(m.dir, m.record.Weights), Projector: m.record.projector(m.dir), Window: m.Window, Machine: thisMachine(),
 		Getenv: getenv, Env: catalog.Builtin().Families[m.record.Family].Env,
 	}
 }

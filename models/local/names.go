@@ -102,20 +102,6 @@ func absolute(path string) string {
 
 func weightFiles(dir string, r record) []string { return gguf.Shards(filepath.Join(dir, r.Weights)) }
 
-func projectorFile(dir string, r record) string {
-	if r.Projector == "" {
-		return ""
-	}
-	return filepath.Join(dir, r.Projector)
-}
-
-func modelFiles(dir string, r record) []string {
-	if r.Projector == "" {
-		return weightFiles(dir, r)
-	}
-	return append(weightFiles(dir, r), projectorFile(dir, r))
-}
-
 func totalSize(paths []string) (total int64, err error) {
 	for _, path := range paths {
 		info, err := os.Stat(path)

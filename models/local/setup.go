@@ -72,8 +72,6 @@ type setup struct {
 	kind    engine.Kind // "" for either
 	hub     *hub.Client
 	machine hardware.Machine
-	// vision asks for a model's projector too.
-	vision bool
 }
 
 func newSetup(options Options) (setup, error) {
@@ -124,13 +122,14 @@ func (s setup) best(ctx context.Context) (Installed, error) {
 		names = append(names, m.Name)
 	}
 	s.say("Choosing a model for this machine (%s).", s.machine)
-	return s.firstOf(ctx, names, "\nrun `oa models pull FILE.gguf` with a model of your own, or name a server with --backend-url")
+	return s.firstOf(ctx, names, func(r ref) (Installed, error) { return s.install(ctx, r, false) },
+		"\nrun `oa models pull FILE.gguf` with a model of your own, or name a server with --backend-url")
 }
 
 // firstOf installs the first of some models that can be had. advice ends the error when none can.
-func (s setup) firstOf(ctx context.Context, names []string, advice string) (Installed, error) {
+func (s setup) firstOf(ctx context.Context, names []string, install func(ref) (Installed, error), advice string) (Installed, error) {
 	for i := 0; ; i++ {
-		m, err := s.install(ctx, parse(names[i]), false)
+		m, err := install(parse(names[i]))
 		if _, final := errors.AsType[finalError](err); err == nil || final {
 			return m, err
 		}

@@ -27,8 +27,8 @@ type source struct {
 	// quantize is "" for GGUF files, which need no converting.
 	quantize string
 	stamp    string
-	// projector is where that file lies once it is fetched, or "".
-	projector string
+	// part comes before the model's name where the files are not all of it.
+	part string
 }
 
 const defaultQuantize = "q4_K_M"
@@ -39,9 +39,7 @@ func (s setup) locate(ctx context.Context, r ref) (source, error) {
 	if m, ok := load(dir); ok && !m.outdated(r) {
 		// It lacks only its engine, or is wanted on the other one.
 		src, err := fromPaths(weightFiles(dir, m.record))
-		if src.stamp = m.record.Stamp; s.kind != engine.Ollama {
-			src.projector = projectorFile(dir, m.record)
-		}
+		src.stamp = m.record.Stamp
 		return src, err
 	}
 	if r.path != "" {
@@ -162,7 +160,7 @@ func (s setup) fetch(ctx context.Context, r ref, src source) error {
 		} else if remaining < src.size {
 			size += " left of " + download.Size(src.size)
 		}
-		what := fmt.Sprintf("%s (%s) from %s", r.name, size, s.hub.Host())
+		what := fmt.Sprintf("%s (%s) from %s", src.part+r.name, size, s.hub.Host())
 		if err := s.Confirm("Download " + what + "?"); err != nil {
 			return finalError{err}
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -80,15 +81,27 @@ func TestAnInstalledModelGainsOnlyItsProjector(t *testing.T) {
 		}
 	}
 
-	w.offerProjector(smallest, "a sound one")
-	before := w.downloads.Load()
-	m, err := SetupSeer(t.Context(), w.Options)
-	if err != nil || !m.Sees || m.Engine != engine.LlamaCpp || w.downloads.Load() != before+1 || len(w.weights()) != 2 {
-		t.Errorf("got %+v, %v, with %q", m, err, w.weights())
+	if _, ok := FindSeer(w.Cache, ""); ok {
+		t.Error("a projector that does not load counts as installed")
 	}
 
-	w.Engine = "ollama"
-	if m := w.setup(smallest); m.Sees || len(w.weights()) != 1 {
-		t.Errorf("back on Ollama: %+v, with %q", m, w.weights())
+	w.offerProjector(smallest, "a sound one")
+	before := w.downloads.Load()
+	seer, err := SetupSeer(t.Context(), w.Options)
+	if err != nil || !seer.Sees || seer.Engine != engine.LlamaCpp || w.downloads.Load() != before+1 || len(w.weights()) != 2 {
+		t.Errorf("got %+v, %v, with %q", seer, err, w.weights())
+	}
+	if m := w.setup(smallest); m.Sees || m.Engine != engine.Ollama {
+		t.Errorf("conversations now have %+v", m)
+	}
+
+	w.Engine = "llamacpp"
+	m := w.setup(smallest)
+	if !m.Sees || len(w.weights()) != 2 {
+		t.Errorf("on llama.cpp: %+v, with %q", m, w.weights())
+	}
+	w.must(os.Remove(m.record.projector(m.dir)))
+	if m, err := Find(w.Cache, smallest); err != nil || m.Sees {
+		t.Errorf("with its projector gone: %+v, %v", m, err)
 	}
 }
