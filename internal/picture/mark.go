@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"slices"
 	"strconv"
 )
 
@@ -16,8 +17,8 @@ func Mark(img image.Image, boxes ...image.Rectangle) *image.RGBA {
 	out := Crop(img, img.Bounds())
 	p := pen{out, max(2, max(out.Rect.Dx(), out.Rect.Dy())/900)}
 	// The first is drawn last, to lie on top.
-	for i := len(boxes) - 1; i >= 0; i-- {
-		p.mark(boxes[i].Sub(img.Bounds().Min), i+1)
+	for i, box := range slices.Backward(boxes) {
+		p.mark(box.Sub(img.Bounds().Min), i+1)
 	}
 	return out
 }

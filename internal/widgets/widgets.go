@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"image"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/oa/oa/internal/aim"
 	"github.com/oa/oa/internal/picture"
@@ -105,6 +106,10 @@ func (p *page) indicators(t text, faces []face) (found []toggle) {
 			continue
 		}
 		role, box := p.indicator(word.Box)
+		if role == "" && i == 0 && len(t) > 1 && utf8.RuneCountInString(word.Text) == 1 {
+			// The box of an indicator that was read as a letter is less true than that of its label.
+			role, box = p.indicator(t[1].Box)
+		}
 		// Within a line, it has to be clear of the word before, and round ones are too like the letter.
 		if role == "" || i > 0 && (box.Min.X < t[i-1].Box.Max.X+p.em/2 || len(found) == 0 && role == aim.Radio) {
 			continue
@@ -112,7 +117,7 @@ func (p *page) indicators(t text, faces []face) (found []toggle) {
 		onButton := slices.ContainsFunc(faces, func(f face) bool {
 			return box.In(f.box) && !p.tall(f) && box.Min.X-f.box.Min.X > 5 && f.box.Dx() < t.box().Dx()+8*p.em && f.bordered(p.gray)
 		})
-		if !onButton {
+		if !onButton && (len(found) == 0 || found[len(found)-1].box != box) {
 			found = append(found, toggle{i, role, box})
 		}
 	}

@@ -141,7 +141,7 @@ func withoutIcons(words []image.Rectangle) (lines []image.Rectangle) {
 func absorb(lines, marks []image.Rectangle) []image.Rectangle {
 	slices.SortStableFunc(lines, func(a, b image.Rectangle) int { return b.Dx()*b.Dy() - a.Dx()*a.Dy() })
 	count := len(lines)
-	all := append(lines, marks...)
+	all := slices.Concat(lines, marks)
 	g := gridOf(all)
 	for i := range count {
 		core := all[i]

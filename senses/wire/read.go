@@ -4,7 +4,7 @@ import (
 	"errors"
 	"image"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"github.com/oa/oa/senses/ocr"
 )
@@ -18,7 +18,7 @@ type ReadRequest struct {
 	Picture Picture `json:"picture"`
 }
 
-// A Picture is RGBA pixels in S2, which packs a screen many times faster than PNG does.
+// A Picture is RGBA pixels in Snappy, which packs a screen many times faster than PNG does.
 type Picture struct {
 	Size   image.Point `json:"size"`
 	Pixels []byte      `json:"pixels"`
@@ -27,12 +27,12 @@ type Picture struct {
 // Pack takes a picture with no gaps between its rows.
 func Pack(img *image.RGBA) Picture {
 	size := img.Rect.Size()
-	return Picture{size, s2.Encode(nil, img.Pix[:4*size.X*size.Y])}
+	return Picture{size, snappy.Encode(nil, img.Pix[:4*size.X*size.Y])}
 }
 
 // Unpack returns a picture that starts at 0,0.
 func (p Picture) Unpack() (*image.RGBA, error) {
-	pixels, err := s2.Decode(nil, p.Pixels)
+	pixels, err := snappy.Decode(nil, p.Pixels)
 	if err == nil && (p.Size.X <= 0 || p.Size.Y <= 0 || len(pixels) != 4*p.Size.X*p.Size.Y) {
 		err = errors.New("the picture's pixels do not fit its size")
 	}

@@ -53,12 +53,12 @@ func TestOnlyABlankPartsADoubleLetter(t *testing.T) {
 		column[class] = .4
 		probabilities = append(probabilities, column...)
 	}
-	var text string
+	var text strings.Builder
 	letters := spell(probabilities, 4, []string{"l", "o"}, 10)
 	for _, l := range letters {
-		text += l.text
+		text.WriteString(l.text)
 	}
-	if text != "ll o" || letters[0].x != 10 || letters[3].x != 55 {
+	if text.String() != "ll o" || letters[0].x != 10 || letters[3].x != 55 {
 		t.Errorf("got %+v", letters)
 	}
 }
