@@ -62,7 +62,7 @@ type openAICall struct {
 
 func encodeOpenAI(m *chat.Message, role chat.Role) []byte {
 	if role == chat.User && len(m.Images) > 0 {
-		return appendImageMessage(nil, m.Text, m.Images)
+		return appendImageMessage(nil, "", m.Images, m.Text)
 	}
 	wire := struct {
 		Role    chat.Role    `json:"role"`
@@ -80,10 +80,11 @@ func encodeOpenAI(m *chat.Message, role chat.Role) []byte {
 		return encoded
 	}
 	// Only a user's message may carry images in this API.
-	return appendImageMessage(append(encoded, '\n'), "Image from "+cmp.Or(m.CallName, string(role))+":", m.Images)
+	return appendImageMessage(append(encoded, '\n'), "Image from "+cmp.Or(m.CallName, string(role))+":", m.Images, "")
 }
 
-func appendImageMessage(dst []byte, text string, images []chat.Image) []byte {
+// appendImageMessage puts a question after its pictures, as models are trained: a small one ignores a question that comes before.
+func appendImageMessage(dst []byte, label string, images []chat.Image, question string) []byte {
 	type location struct {
 		URL string `json:"url"`
 	}
@@ -93,12 +94,15 @@ func appendImageMessage(dst []byte, text string, images []chat.Image) []byte {
 		Image location `json:"image_url,omitzero"`
 	}
 	var parts []part
-	if text != "" {
-		parts = append(parts, part{Type: "text", Text: text})
+	if label != "" {
+		parts = append(parts, part{Type: "text", Text: label})
 	}
 	for _, image := range images {
 		mime := cmp.Or(image.MIME, http.DetectContentType(image.Data))
 		parts = append(parts, part{Type: "image_url", Image: location{"data:" + mime + ";base64," + base64.StdEncoding.EncodeToString(image.Data)}})
+	}
+	if question != "" {
+		parts = append(parts, part{Type: "text", Text: question})
 	}
 	return append(appendJSON(append(dst, `,{"role":"user","content":`...), parts), '}')
 }

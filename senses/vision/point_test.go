@@ -57,6 +57,9 @@ func pointing(t *testing.T, format string, scale float64) modelserver.Script {
 		if r.Temperature == nil || *r.Temperature != 0 || len(r.Last().Images) != 1 || !strings.Contains(r.Last().Text, "red square") {
 			return modelserver.Fail(400, "a bad request")
 		}
+		if raw := string(r.Last().Raw); strings.Index(raw, "red square") < strings.Index(raw, "image_url") {
+			return modelserver.Fail(400, "the question comes before its picture")
+		}
 		size, red := redIn(t, r.Last().Images[0])
 		if strings.Contains(r.Last().Text, "yes or no") {
 			return modelserver.Say(map[bool]string{false: "**Yes**", true: "No"}[red.Empty()])
