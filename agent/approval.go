@@ -117,13 +117,15 @@ func cannotAsk(decision policy.Decision) error {
 }
 
 func (t *turn) permit(call *tool.Call) error {
+	return judge(t.Gate, call, func(decision policy.Decision) error { return t.putQuestion(call, decision) })
+}
+
+func (t *turn) putQuestion(call *tool.Call, decision policy.Decision) error {
 	if !t.CanAsk {
-		return judge(t.Gate, call, func(decision policy.Decision) error {
-			t.noteUnasked(call, decision)
-			return cannotAsk(decision)
-		})
+		t.noteUnasked(call, decision)
+		return cannotAsk(decision)
 	}
-	return judge(t.Gate, call, func(decision policy.Decision) error { return t.askOwner(call, decision) })
+	return t.askOwner(call, decision)
 }
 
 // maxUnasked is how many refusals the end of a turn repeats.

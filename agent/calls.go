@@ -151,7 +151,7 @@ func (t *turn) executeAll(batch []pending, permitted []int, outcomes []Outcome) 
 		if batch[i].prepared.Effect == tool.Command || batch[i].prepared.Group == tool.Senses {
 			ctx = tool.WithViewer(ctx, t.viewer(batch[i].ID))
 		}
-		ctx = permitting(ctx, batch[i].prepared, t.permit)
+		ctx = permitting(ctx, batch[i].prepared, t.Gate, t.putQuestion)
 		outcomes[i] = t.agent.execute(ctx, t.Site, batch[i].prepared, step, history.Title(t.task))
 	}
 	if len(permitted) == 1 {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/agent/undo"
 )
@@ -43,7 +44,7 @@ func (a *Agent) RunTool(ctx context.Context, site Site, name, args string) Outco
 	if err != nil {
 		return failure(site, call, err)
 	}
-	ctx = permitting(ctx, call, func(known *tool.Call) error { return judge(site.Gate, known, nil) })
+	ctx = permitting(ctx, call, site.Gate, func(_ *tool.Call, decision policy.Decision) error { return cannotAsk(decision) })
 	return a.execute(ctx, site, call, newCallID(), "oa tool "+call.Name)
 }
 
@@ -113,13 +114,17 @@ func (a *Agent) execute(ctx context.Context, site Site, call *tool.Call, step, l
 }
 
 // permitting lets a running call come before the gate again, with what it has found that it will touch.
-func permitting(ctx context.Context, call *tool.Call, permit func(*tool.Call) error) context.Context {
+func permitting(ctx context.Context, call *tool.Call, gate Gate, ask func(*tool.Call, policy.Decision) error) context.Context {
 	if !call.Permits {
 		return ctx
 	}
-	return tool.WithPermit(ctx, func(access tool.Access) error {
+	return tool.WithPermit(ctx, func(access tool.Access) (asked bool, err error) {
 		known := *call
 		known.Access = access
-		return permit(&known)
+		err = judge(gate, &known, func(decision policy.Decision) error {
+			asked = true
+			return ask(&known, decision)
+		})
+		return asked, err
 	})
 }

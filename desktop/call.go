@@ -46,6 +46,9 @@ func acting[A any](s *Service, run func(context.Context, call, A) (tool.Result, 
 		if err != nil {
 			return tool.Result{}, err
 		}
+		if s.Asking() {
+			return tool.Result{}, errAsking
+		}
 		release, err := c.seat.take(ctx)
 		if err != nil {
 			return tool.Result{}, err
@@ -57,11 +60,11 @@ func acting[A any](s *Service, run func(context.Context, call, A) (tool.Result, 
 			c.Memory.ForgetFocus()
 		}
 		c.Hold = func() context.Context { return kept.hold(c.Display, stop[0], func() { s.Stop(c.env.Session) }) }
-		c.Permit = func(access tool.Access) error {
-			if err := tool.Permit(ctx, access); err != nil || !s.Asking() {
-				return err
+		c.Permit = func(access tool.Access) (asked bool, err error) {
+			if asked, err = tool.Permit(ctx, access); err == nil && s.Asking() {
+				err = errAsking
 			}
-			return errAsking
+			return asked, err
 		}
 		return run(ctx, c, args)
 	})

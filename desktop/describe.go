@@ -111,7 +111,7 @@ func wait(ctx context.Context, c call, args waitArgs) (tool.Result, error) {
 	if _, late := errors.AsType[*scene.Missing](err); late {
 		return tool.Result{}, fmt.Errorf("after %s, %w", a.Patience, err)
 	}
-	if args.Gone {
+	if args.Gone || c.conversation(c.env.Session).attended() {
 		return report(deed, err)
 	}
 	return c.recorded(macro.Step{Do: macro.Wait, Seconds: int(a.Patience.Seconds())}, deed, err)

@@ -133,7 +133,10 @@ func clipboard(ctx context.Context, c call, args clipboardArgs) (tool.Result, er
 	if writes && args.Text == nil {
 		return tool.Result{}, errors.New("give the text to put on the clipboard")
 	}
-	if err := cmp.Or(c.Ready(ctx), c.Permit(tool.Access{Program: "clipboard"})); err != nil {
+	if _, err := c.Permit(tool.Access{Program: "clipboard"}); err != nil {
+		return tool.Result{}, err
+	}
+	if err := c.Ready(ctx); err != nil {
 		return tool.Result{}, err
 	}
 	if writes {

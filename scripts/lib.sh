@@ -140,15 +140,50 @@ need() (
 	say "installing$packages"
 	# shellcheck disable=SC2086 # The packages are separate words.
 	case $manager in
-	apt-get)
-		# One broken source fails the update, though the others may hold all that is wanted.
-		as_root apt-get update -qq || true
-		as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=120 $packages
-		;;
+	apt-get) apt_install $packages ;;
 	dnf) as_root dnf install -y $packages ;;
 	# pacman is never refreshed: that would leave a partial upgrade.
 	pacman) as_root pacman -S --needed --noconfirm $packages ;;
 	brew) brew install $packages ;;
 	*) say "found none of apt-get, dnf, pacman and brew" && false ;;
 	esac </dev/null >&2 || die "could not install$packages; install by hand what provides:$missing"
+)
+
+# need_desktops installs the window systems and the programs that the desktop's tests and benchmarks run. It knows only Debian's names.
+need_desktops() (
+	packages='xvfb openbox twm picom dbus at-spi2-core xdotool xclip xterm x11-xkb-utils x11-xserver-utils i3lock xsecurelock xscreensaver
+		sway swaylock xwayland wl-clipboard qtwayland5 mousepad galculator zenity chromium tesseract-ocr fonts-dejavu-core adwaita-icon-theme
+		python3-gi gir1.2-gtk-3.0 python3-tk python3-pyqt5'
+	# shellcheck disable=SC2086 # The packages are separate words.
+	have dpkg-query || die "install what Debian calls:" $packages
+	missing=''
+	for name in $packages; do
+		[ "$(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null)" = installed ] || missing="$missing $name"
+	done
+	[ -n "$missing" ] || exit 0
+	say "installing$missing"
+	# shellcheck disable=SC2086 # As above.
+	apt_install $missing </dev/null >&2 || die "could not install$missing"
+)
+
+apt_install() {
+	# One broken source fails the update, though the others may hold all that is wanted.
+	as_root apt-get update -qq || true
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=120 "$@"
+}
+
+# judge_tests LOG STATUS NAME [EXCUSE] fails for a `go test -v` that failed, or in which a test skipped
+# for a reason that the pattern EXCUSE does not match. Outside data sets are no part of a clone, so their lack is excused.
+judge_tests() (
+	if [ "$2" != 0 ]; then
+		grep -v -e '^=== ' -e '--- PASS' "$1" >&2
+		die "the $3 tests failed"
+	fi
+	grep '^ok' "$1"
+	excuse=${4:-no excuse}
+	[ -n "${OA_CORPUS:-}" ] || excuse="$excuse|OA_CORPUS"
+	if [ "$(grep -c -e '--- SKIP' "$1")" -gt "$(grep -c -E "\.go:[0-9]+: .*($excuse)" "$1")" ]; then
+		grep -B 1 -e '--- SKIP' "$1" >&2
+		die "a test that skips here has failed"
+	fi
 )

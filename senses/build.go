@@ -21,6 +21,7 @@ import (
 	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/proc"
 	"github.com/oa/oa/internal/subtree"
+	"github.com/oa/oa/internal/trusted"
 )
 
 const programName = "oa-senses"
@@ -117,7 +118,7 @@ func (built) plan(ctx context.Context, s *setup) (steps []step, err error) {
 	if !known {
 		return nil, errors.New(programName + " cannot be built, since the code of this oa is not on this machine; install oa with `go install`, or " + orBeside)
 	}
-	goTool, err := s.installer().Find(ctx, install.Program{Name: "go", Dirs: trusted(s.Caller, filepath.Join(s.Getenv("GOROOT"), "bin"), "/usr/local/go/bin")})
+	goTool, err := s.installer().Find(ctx, install.Program{Name: "go", Dirs: trusted.Dirs(s.Caller, filepath.Join(s.Getenv("GOROOT"), "bin"), "/usr/local/go/bin")})
 	if err != nil {
 		return nil, errors.New("building " + programName + " needs Go; put it on PATH, outside the project and the build caches (https://go.dev/dl/), or " + orBeside)
 	}
@@ -153,7 +154,7 @@ func (s *setup) build(ctx context.Context, goTool string, from origin) error {
 	}
 	said := new(proc.Tail)
 	// A later entry wins, so the user's own CC does.
-	cmd.Env = slices.Concat([]string{"CC=" + filepath.Base(cc)}, s.Environ, []string{"PATH=" + trustedPath(s.Caller), "CGO_ENABLED=1", "GOOS=", "GOARCH=", "GOWORK=off", "GOBIN=" + fresh})
+	cmd.Env = slices.Concat([]string{"CC=" + filepath.Base(cc)}, s.Environ, []string{"PATH=" + trusted.Path(s.Caller), "CGO_ENABLED=1", "GOOS=", "GOARCH=", "GOWORK=off", "GOBIN=" + fresh})
 	cmd.Stdout, cmd.Stderr = said, said
 	child, err := s.client.children.Start(cmd)
 	if err == nil {

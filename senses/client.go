@@ -13,6 +13,7 @@ import (
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/proc"
 	"github.com/oa/oa/internal/secrets"
+	"github.com/oa/oa/internal/trusted"
 	"github.com/oa/oa/internal/version"
 	"github.com/oa/oa/senses/wire"
 )
@@ -78,7 +79,7 @@ func (l Link) Pid() int { return l.client.pid() }
 // childEnviron leads to the caller's sound server, and holds none of its keys.
 func childEnviron(c *feature.Caller) []string {
 	_, login := secrets.ToolEnviron(c.Environ)
-	return append(login, "PATH="+trustedPath(c))
+	return append(login, "PATH="+trusted.Path(c))
 }
 
 // Call is wire.Call on the link's child. If that dies meanwhile, the error ends with the last that it wrote.

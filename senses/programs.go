@@ -19,6 +19,7 @@ import (
 	"github.com/oa/oa/internal/install"
 	"github.com/oa/oa/internal/ondisk"
 	"github.com/oa/oa/internal/proc"
+	"github.com/oa/oa/internal/trusted"
 )
 
 // oldestRuntime is the first ONNX Runtime with the C API that the binding asks for.
@@ -82,7 +83,7 @@ func runs(input string, args ...string) func(context.Context, string) error {
 		cmd, said := exec.CommandContext(ctx, path, args...), &proc.Tail{Size: 300}
 		cmd.Stdin, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), said, time.Second
 		// A wrapper script or a compiler runs other programs by name.
-		cmd.Env = append(os.Environ(), "PATH="+filepath.Dir(path)+string(filepath.ListSeparator)+systemPath)
+		cmd.Env = append(os.Environ(), "PATH="+filepath.Dir(path)+string(filepath.ListSeparator)+trusted.SystemPath)
 		if err := cmd.Run(); err != nil {
 			return errors.New(strings.TrimSuffix(err.Error()+": "+said.String(), ": "))
 		}

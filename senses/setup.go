@@ -12,6 +12,7 @@ import (
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/install"
 	"github.com/oa/oa/internal/proc"
+	"github.com/oa/oa/internal/trusted"
 	"github.com/oa/oa/senses/wire"
 )
 
@@ -58,7 +59,7 @@ func (s *setup) installer() install.Installer {
 	agreed := func(string) error { return nil }
 	getenv := func(name string) string {
 		if name == "PATH" {
-			return trustedPath(s.Caller)
+			return trusted.Path(s.Caller)
 		}
 		return s.Getenv(name)
 	}

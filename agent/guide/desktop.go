@@ -73,7 +73,7 @@ func (g *guide) save(name string) error {
 	}{
 		{"desktop_wait", desktopArgs{Window: "Save", Timeout: patience}},
 		{"desktop_type", desktopArgs{Window: "Save", Text: g.Absolute(g.order.Place(name)), Replace: true}},
-		{"desktop_key", desktopArgs{Window: "Save", Keys: "enter"}},
+		{"desktop_click", desktopArgs{Window: "Save", Target: "Save button"}},
 		{"desktop_wait", desktopArgs{Window: "Save", Gone: true, Timeout: patience}},
 	} {
 		if err := g.onDesktop(step.tool, step.args); err != nil {

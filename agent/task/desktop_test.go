@@ -28,7 +28,7 @@ func TestMoves(t *testing.T) {
 	}
 }
 
-func TestOnDesktop(t *testing.T) {
+func TestRequestsAboutTheScreen(t *testing.T) {
 	for request, want := range map[string]bool{
 		"what is on my screen?": true, "take a screenshot": true, "close the settings dialog": true, "fill in the form, then click Send": true,
 		"fix the click handler in app.js": false, "make it build on Windows": false, "why does the window function fail?": false,

@@ -5,19 +5,22 @@ import (
 	"errors"
 )
 
+// A Permitter puts what a running call is about to touch before the gate, and returns the refusal.
+// If it has asked the owner, minutes may have passed, and the world has to be looked at again.
+type Permitter func(Access) (asked bool, err error)
+
 type permitKey struct{}
 
 // WithPermit returns the context for a call whose Spec has Permits.
-func WithPermit(ctx context.Context, permit func(Access) error) context.Context {
+func WithPermit(ctx context.Context, permit Permitter) context.Context {
 	return context.WithValue(ctx, permitKey{}, permit)
 }
 
-// Permit puts what a running call is about to touch before the gate, and returns the refusal.
-// It may wait minutes for the owner, after which the world has to be looked at again.
-func Permit(ctx context.Context, access Access) error {
-	permit, ok := ctx.Value(permitKey{}).(func(Access) error)
+// Permit calls the Permitter of the call that ctx runs.
+func Permit(ctx context.Context, access Access) (asked bool, err error) {
+	permit, ok := ctx.Value(permitKey{}).(Permitter)
 	if !ok {
-		return errors.New("this call has no gate to ask")
+		return false, errors.New("this call has no gate to ask")
 	}
 	return permit(access)
 }

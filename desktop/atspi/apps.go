@@ -169,3 +169,13 @@ func boxOf(q question) image.Rectangle {
 	}
 	return image.Rect(int(e.X), int(e.Y), int(e.X)+int(e.W), int(e.Y)+int(e.H))
 }
+
+// Content returns the part of a frame's Box that its children fill, which leaves out the shadow that it draws.
+func (b *Bus) Content(ctx context.Context, f Frame) (content image.Rectangle) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for _, child := range answerOrZero[[]Ref](b.ask(ctx, f.Ref, prefix+"Accessible.GetChildren")) {
+		content = content.Union(boxOf(b.askBox(ctx, child, f.Toolkit)).Intersect(f.Box))
+	}
+	return content
+}

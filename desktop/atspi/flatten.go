@@ -19,6 +19,8 @@ type Control struct {
 	Multiline          bool
 	// Page is the web page that it is part of, if any.
 	Page Ref
+	// Own is Box as the node itself measures.
+	Own image.Rectangle
 }
 
 // A setting is what a node inherits.
@@ -27,6 +29,7 @@ type setting struct {
 	clip   image.Rectangle
 	floats bool
 	page   Ref
+	zoom   float64
 	// closed names the menu that has to be opened first.
 	closed string
 	// owner is the control that it lies in.
@@ -86,6 +89,12 @@ func (n *node) control(s setting) (Control, bool) {
 	if !s.clip.Empty() {
 		c.Box = c.Box.Intersect(s.clip)
 	}
+	if c.Own = c.Box; s.zoom != 0 {
+		unzoom := func(p image.Point) image.Point {
+			return image.Pt(int(float64(p.X)/s.zoom+0.5), int(float64(p.Y)/s.zoom+0.5))
+		}
+		c.Box = image.Rectangle{unzoom(c.Box.Min), unzoom(c.Box.Max)}
+	}
 	const sliver = 3
 	switch unseen := !n.shown || c.Box.Dx() < sliver || c.Box.Dy() < sliver; {
 	case unseen && s.closed != "":
@@ -125,7 +134,10 @@ func (n *node) inside(s setting) setting {
 		s.owner = n
 	}
 	if n.kind == documentWeb && s.page.null() {
-		s.page = n.Ref
+		s.page, s.zoom = n.Ref, n.zoom
+		if s.zoom != 0 {
+			s.clip = image.Rectangle{}
+		}
 	}
 	if n.kind.clips() && !n.box.Empty() {
 		s.clip = cmp.Or(s.clip.Intersect(n.box), n.box)

@@ -34,7 +34,9 @@ type node struct {
 	name, hint, value string
 	box               image.Rectangle
 	shown             bool
-	children          []*node
+	// zoom is how many of a page's units make one of its window's, or 0 if they are the same.
+	zoom     float64
+	children []*node
 }
 
 type walk struct {
@@ -106,7 +108,9 @@ func (w *walk) learn(n, parent *node) []Ref {
 	if !n.state.has(managesDescendants) && !w.isLeaf(n) {
 		listed = w.ask(w.ctx, n.Ref, prefix+"Accessible.GetChildren")
 	}
-	w.describe(n)
+	if w.describe(n); n.kind == documentWeb && w.toolkit == chromium && parent != nil {
+		w.measurePage(n, parent)
+	}
 	switch {
 	case n.state.has(managesDescendants):
 		return w.childrenInView(n)
@@ -114,6 +118,14 @@ func (w *walk) learn(n, parent *node) []Ref {
 		return answerOrZero[[]Ref](listed)
 	}
 	return nil
+}
+
+// measurePage notices that Chromium gives a page in pixels, and the window around it in scaled units.
+// The page fills its parent in at least one direction, even beside the developer tools.
+func (w *walk) measurePage(page, parent *node) {
+	if host := boxOf(w.askBox(w.ctx, parent.Ref, w.toolkit)); !host.Empty() && parent.kind == panel && !page.box.In(host.Inset(-2)) {
+		page.zoom = max(float64(page.box.Dx())/float64(host.Dx()), float64(page.box.Dy())/float64(host.Dy()))
+	}
 }
 
 func (w *walk) shows(n, parent *node) bool {

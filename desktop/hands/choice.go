@@ -186,7 +186,8 @@ func (h *Hands) CloseMenus(ctx context.Context, program string) error {
 	if err != nil || s.Menu() == nil || s.Menu().Program != program || s.Focused() == nil {
 		return err
 	}
-	if err := h.Permit(inputTo(s.Focused(), nil)); err != nil {
+	// The owner cannot have answered a question without closing the menu.
+	if asked, err := h.Permit(inputTo(s.Focused(), nil)); asked || err != nil {
 		return err
 	}
 	_, err = h.closeMenus(ctx, s, program)

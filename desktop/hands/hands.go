@@ -19,9 +19,8 @@ import (
 type Hands struct {
 	*scene.Eyes
 	// Ready wakes the display, and fails if it may not be used.
-	Ready func(ctx context.Context) error
-	// Permit is the gate. It may wait for the owner.
-	Permit func(tool.Access) error
+	Ready  func(ctx context.Context) error
+	Permit tool.Permitter
 	// Hold returns a context that ends when the owner takes over, or has ended if they did.
 	Hold   func() context.Context
 	Memory *Memory
@@ -70,8 +69,9 @@ func (p *plan) reach() string { return fmt.Sprint(p.Window.ID, p.access, p.also)
 
 const (
 	// reaction is what programs take to answer input, but for the slowest.
-	reaction = 700 * time.Millisecond
-	// moment is the time after which a look may be out of date.
+	reaction  = 700 * time.Millisecond
+	aftermath = 1500 * time.Millisecond
+	// moment is a pause that a program at work does not make.
 	moment = 150 * time.Millisecond
 	// attempts bounds the looks at a screen that keeps moving.
 	attempts = 4
@@ -86,6 +86,8 @@ func inputTo(w *scene.Window, into *scene.Item) tool.Access {
 
 func (h *Hands) act(ctx context.Context, patience time.Duration, prepare func(context.Context, *scene.Scene) (plan, error)) (deed Deed, err error) {
 	var permitted *plan
+	// What the last act has set going may yet enable or show this one's target.
+	patience = max(patience, aftermath-h.Memory.sinceAct())
 	for range attempts {
 		if deed, err = h.attempt(ctx, patience, prepare, &permitted); !errors.Is(err, errStale) {
 			break
@@ -103,15 +105,16 @@ func (h *Hands) attempt(ctx context.Context, patience time.Duration, prepare fun
 		return p.Deed, explain(held, err)
 	}
 	if old := *permitted; old == nil || old.reach() != p.reach() {
-		asked := time.Now()
-		if err = h.Permit(p.access); err == nil && p.also != nil {
-			err = h.Permit(*p.also)
+		asked, err := h.Permit(p.access)
+		askedAgain := false
+		if err == nil && p.also != nil {
+			askedAgain, err = h.Permit(*p.also)
 		}
 		if err != nil {
 			return Deed{}, err
 		}
-		if *permitted = &p; time.Since(asked) > moment {
-			return Deed{}, errors.Join(errStale, h.returnTo(ctx, p.Window))
+		if *permitted = &p; asked || askedAgain {
+			return Deed{}, cmp.Or(h.returnTo(ctx, p.Window), errStale)
 		}
 	}
 	deed, err := h.carryOut(held, p)
@@ -158,7 +161,8 @@ func (h *Hands) carryOut(ctx context.Context, p plan) (deed Deed, err error) {
 	if ctx.Err() != nil {
 		return Deed{}, context.Cause(ctx)
 	}
-	if err := p.do(ctx, &deed); err != nil {
+	err = p.do(ctx, &deed)
+	if h.Memory.acted(); err != nil {
 		return deed, err
 	}
 	if p.patience > 0 {

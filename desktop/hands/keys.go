@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/desktop/scene"
@@ -54,6 +55,9 @@ func (h *Hands) Press(ctx context.Context, o Press) (deed Deed, err error) {
 	return deed, nil
 }
 
+// digestion is how long a form may take to check what was typed, during which it ignores Enter.
+const digestion = 400 * time.Millisecond
+
 // staysInWindow reports whether a chord only moves the caret or selects.
 func staysInWindow(c screen.Chord) bool {
 	moves := []screen.Key{screen.Tab, screen.LeftKey, screen.RightKey, screen.Up, screen.Down, screen.Home, screen.End, screen.PageUp, screen.PageDown, screen.Backspace}
@@ -80,6 +84,9 @@ func (h *Hands) press(ctx context.Context, o Press) (Deed, error) {
 		o.apply(&p)
 		p.Did = fmt.Sprintf("Pressed %s in %s.", Spell(o.Chords), w)
 		p.do = func(ctx context.Context, _ *Deed) error {
+			if slices.Contains(o.Chords[0], screen.Enter) {
+				sleep(ctx, digestion-h.Memory.sinceAct())
+			}
 			if err := h.checkFocus(ctx, w); err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/oa/oa/desktop/scene"
 	"github.com/oa/oa/desktop/screen"
@@ -18,6 +19,7 @@ type Memory struct {
 	mapping  screen.Mapping
 	pictured *scene.Scene
 	focus    string
+	lastAct  time.Time
 }
 
 // Outlined keeps the items of an outline, in the order of their numbers.
@@ -105,4 +107,16 @@ func (m *Memory) hasOutline() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.numbered != nil
+}
+
+func (m *Memory) acted() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.lastAct = time.Now()
+}
+
+func (m *Memory) sinceAct() time.Duration {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return time.Since(m.lastAct)
 }

@@ -137,6 +137,9 @@ func (h *Hands) enter(ctx context.Context, d *Deed, field *scene.Item, o Typing)
 		if err != nil && o.Secret && errors.Is(err, errAltered) {
 			err = errAltered
 		}
+		if err == nil && key == "\n" {
+			sleep(ctx, digestion)
+		}
 		if err == nil {
 			err = h.send(ctx, d.Window, key)
 		}

@@ -150,7 +150,7 @@ func (h *Hands) Launch(ctx context.Context, o Launch) (Deed, error) {
 	if err := h.Ready(ctx); err != nil {
 		return Deed{}, err
 	}
-	if err := h.Permit(o.Access); err != nil {
+	if _, err := h.Permit(o.Access); err != nil {
 		return Deed{}, err
 	}
 	held, release := h.holding(ctx)
@@ -198,7 +198,7 @@ func (h *Hands) Await(ctx context.Context, a Aim, gone bool) (Deed, error) {
 		case !gone || err != nil && !isMissing(err):
 			return deed, err
 		case err == nil:
-			return deed, &scene.Missing{Why: "it is still there: " + deed.Did}
+			return deed, &scene.Missing{Why: "it is still there. " + deed.Did}
 		}
 		return Deed{Before: s, Did: "It is gone."}, nil
 	})

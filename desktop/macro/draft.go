@@ -85,7 +85,10 @@ func (d *Draft) add(step Step, s *scene.Scene, w *scene.Window, item *scene.Item
 		return nil
 	}
 	if item != nil {
-		e.name(s)
+		if e.name(s); e.Target == "" {
+			d.note("A step on a control that cannot be told from others was left out.")
+			return nil
+		}
 	}
 	if e.Do == Type && e.Target != "" {
 		d.dropApproach(e)

@@ -32,7 +32,9 @@ func (i *Item) State() string {
 // labelAmong adds the group that tells an item from others of its name.
 func (i *Item) labelAmong(items []*Item) string {
 	group := func(item *Item) string { return cmp.Or(item.Groups...) }
-	if group(i) != "" && slices.ContainsFunc(items, func(other *Item) bool { return other.Name == i.Name && other.Role == i.Role && group(other) != group(i) }) {
+	if group(i) != "" && slices.ContainsFunc(items, func(other *Item) bool {
+		return other.Name == i.Name && other.Role == i.Role && group(other) != group(i)
+	}) {
 		return i.Label() + " in " + group(i)
 	}
 	return i.Label()

@@ -106,13 +106,14 @@ func (s *Scene) ReadPicture(ctx context.Context, w *Window, shot screen.Shot) er
 	if w.read || shot.Image == nil {
 		return nil
 	}
-	lines, err := s.Reader.Read(ctx, s.Caller, shot.Image)
+	clean := widgets.WithoutRings(shot.Image)
+	lines, err := s.Reader.Read(ctx, s.Caller, clean)
 	if err != nil {
 		return err
 	}
 	w.read, w.picture = true, shot
 	known := Items(s.Windows...)
-	for _, e := range widgets.Elements(shot.Image, lines) {
+	for _, e := range widgets.MarkGreyed(clean, widgets.Elements(clean, lines)) {
 		e.Box, e.Window, e.App = shot.Units(e.Box), w.Title, w.Program
 		for i := range e.Words {
 			e.Words[i].Box = shot.Units(e.Words[i].Box)

@@ -68,8 +68,6 @@ type Item struct {
 	Free image.Rectangle
 	// Unplaced is set when its place on the screen cannot be known. Box then only says how it lies among its neighbours.
 	Unplaced bool
-	// own is Box as its program has it.
-	own image.Rectangle
 }
 
 // Look lists the monitors and the windows.

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/oa/oa/desktop/atspi"
@@ -33,6 +34,12 @@ func (s *Scene) frameOf(ctx context.Context, w *Window) *atspi.Frame {
 		f := &frames[i]
 		samePID, sameTitle := f.PID == w.PID && w.PID != 0, f.Title == w.Title && w.Title != ""
 		area, misfit := w.areaOf(f)
+		if misfit > mostMisfit && samePID && sameTitle && !s.Blind {
+			// Wayland does not count a window's shadow, and the program does.
+			bare := *f
+			bare.Box, f = s.Tree.Content(ctx, bare), &bare
+			area, misfit = w.areaOf(f)
+		}
 		fits := misfit <= mostMisfit
 		stranger := !samePID && s.first(func(other *Window) bool { return other.PID == f.PID }) != nil
 		if stranger || f.Popup != w.Popup || !(samePID && (fits || sameTitle && s.Blind) || sameTitle && (fits || s.Blind)) {
@@ -127,7 +134,7 @@ func (s *Scene) place(w *Window, controls []atspi.Control) (items []*Item) {
 	// Only X11 tells a program where its menus are.
 	placesMenus := s.Display.Name() == "X11"
 	for _, c := range controls {
-		item := &Item{Control: c, In: w, Via: Accessibility, own: c.Box, Unplaced: area.Empty() || c.Floats && !placesMenus}
+		item := &Item{Control: c, In: w, Via: Accessibility, Unplaced: area.Empty() || c.Floats && !placesMenus}
 		item.Window, item.App = w.Title, w.Program
 		if !area.Empty() {
 			item.Box = screen.Project(c.Box, w.frame.Box, area)
@@ -140,8 +147,12 @@ func (s *Scene) place(w *Window, controls []atspi.Control) (items []*Item) {
 }
 
 func nameByLabels(items []*Item) {
+	const longestCaption = 6
 	for i, e := range aim.Labelled(Elements(items)) {
-		items[i].Name = e.Name
+		// A sentence above a text area is a notice, and no caption.
+		if len(strings.Fields(e.Name)) <= longestCaption {
+			items[i].Name = e.Name
+		}
 	}
 }
 
@@ -193,9 +204,9 @@ func (s *Scene) Overlaid(ctx context.Context, item *Item) bool {
 	if item.Via != Accessibility || item.Role == aim.Text {
 		return false
 	}
-	at := item.own
+	at := item.Own
 	if !item.Unplaced {
-		at = screen.Project(item.Free, item.Box, item.own)
+		at = screen.Project(item.Free, item.Box, item.Own)
 	}
 	return s.Tree.Overlaid(ctx, item.Control, screen.Centre(at).Floor())
 }

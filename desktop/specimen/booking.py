@@ -34,7 +34,7 @@ def main() -> None:
     ticks = {caption: tk.BooleanVar() for caption in ["Breakfast", "Late checkout", "Parking", "Pets allowed"]}
     for i, (caption, tick) in enumerate(ticks.items()):
         kind = tk.Checkbutton if i < 2 else ttk.Checkbutton
-        kind(root, text=caption, variable=tick, command=lambda caption=caption: hit(caption)).grid(row=6, column=i, sticky="w", **pad)
+        kind(root, name=f"tick{i}", text=caption, variable=tick, command=lambda caption=caption: hit(caption)).grid(row=6, column=i, sticky="w", **pad)
 
     def book() -> None:
         hit("Book")
@@ -45,6 +45,7 @@ def main() -> None:
     for i, caption in enumerate(["Book", "Clear form", "Check rates", "Print receipt", "Previous", "Next", "Help", "Exit"]):
         command = book if caption == "Book" else lambda caption=caption: hit(caption)
         (tk.Button if i < 4 else ttk.Button)(root, text=caption, command=command).grid(row=7 + i // 4, column=i % 4, **pad)
+    tk.Button(root, text="Refund", state="disabled").grid(row=9, column=0, **pad)
     root.wait_visibility()
     root.update()
     print("ready", flush=True)

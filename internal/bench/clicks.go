@@ -213,7 +213,7 @@ func (b *bench) clicksByPixels(ctx context.Context, d *desk, paddle string) erro
 		var t tally
 		for i, want := range tkTargets() {
 			// oa remembers what it has read, so each request meets a window of a new size.
-			_, _ = d.Output("xdotool", "getactivewindow", "windowsize", fmt.Sprint((620+i)*d.scale), fmt.Sprint(340*d.scale), "sleep", "0.2")
+			_, _ = d.Output("xdotool", "getactivewindow", "windowsize", fmt.Sprint((660+i)*d.scale), fmt.Sprint(380*d.scale), "sleep", "0.2")
 			t.try(ctx, d, s, want)
 		}
 		s.Close()

@@ -108,6 +108,7 @@ func TestDesktopWorksFromPixelsWhereThereIsNoTree(t *testing.T) {
 	d.does("desktop_type", `{"target":"Floor","text":"Middle"}`)
 	d.holds(d.click("Parking").Output, "is now checked")
 	d.refuses("desktop_click", `{"target":"Upgrade"}`, "What is there", "Check rates")
+	d.refuses("desktop_click", `{"target":"Refund"}`, "is disabled")
 	d.click("Book")
 	tk.reacts("hit Guest", "hit Room", "hit Floor", "hit Parking", "hit Book", "booked|Maria Lund|Suite|Middle|True")
 }
@@ -168,7 +169,7 @@ func TestDesktopAsksForEachProgramAndAlwaysInATerminal(t *testing.T) {
 	term := d.onTerminal("type it").question()
 	d.refuses("desktop_key", `{"keys":"y"}`, "an approval is waiting")
 	// The owner goes to another window to answer.
-	d.byHand("search", "--name", "Invoices", "windowactivate", "--sync")
+	d.byHand("search", "--onlyvisible", "--name", "Invoices", "windowactivate", "--sync")
 	_, err := term.keys.WriteString("y\n")
 	d.must(err)
 	term.shows(lastWord).exits(0)
@@ -205,7 +206,7 @@ func TestDesktopDoesNotTypeIntoAWindowThatStoleTheFocus(t *testing.T) {
 	d.show(specimen.GTK)
 	d.model.queue(call("desktop_click", "target", "Passphrase"), shell("until [ -e stolen ]; do sleep 0.05; done"), call("desktop_type", "text", "open sesame"))
 	task := d.start("--json", "--allow", "desktop", "go").shows("stolen")
-	d.byHand("search", "--name", "Members", "windowactivate", "--sync")
+	d.byHand("search", "--onlyvisible", "--name", "Members", "windowactivate", "--sync")
 	d.write("stolen", "")
 	d.holds(task.exits(0).stdout.String(), "the focus has moved to")
 	if outline := d.does("desktop_describe", "{}").Output; strings.Contains(outline, "sesame") {

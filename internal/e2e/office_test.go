@@ -30,6 +30,8 @@ func newOfficeWith(t *testing.T, o desktoptest.Options, config modelserver.Confi
 	w := newWorldIn(t, "", config)
 	d := &office{w, desktoptest.New(t, o, append(programs, "xdotool")...), max(o.Scale, 1)}
 	w.join(d.x.Environ())
+	// A program that oa opens outlives it, and writes its settings as the desktop ends.
+	w.setenv("XDG_CONFIG_HOME="+d.x.Home, "XDG_DATA_HOME="+d.x.Home, "XDG_CACHE_HOME="+d.x.Home)
 	return d
 }
 
@@ -45,6 +47,8 @@ type shown struct {
 
 func (d *office) show(kind specimen.Kind) shown {
 	d.Helper()
+	// Chromium has a tree only if oa has asked the session for trees before it starts.
+	d.does("desktop_window", "{}")
 	s, err := specimen.Start(d.Context(), d.x, kind, d.scale)
 	desktoptest.Check(d, err)
 	d.Cleanup(s.Close)

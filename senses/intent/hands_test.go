@@ -6,7 +6,7 @@ import (
 	"github.com/oa/oa/senses/intent"
 )
 
-func TestOrdersForTheDesktop(t *testing.T) {
+func TestOrdersToClickAndPress(t *testing.T) {
 	hand := func(command string) intent.Order { return intent.Order{Kind: intent.Hand, Text: command} }
 	for said, want := range map[string]intent.Order{
 		"Click the Save button.":         hand("/click the Save button"),
