@@ -40,6 +40,9 @@ func (s sighted) Feature() feature.Feature {
 	f := s.Service.Feature()
 	setUp, check := f.Setup, f.Check
 	f.Setup = func(ctx context.Context, c *feature.Caller, console feature.Console) error {
+		if console.Job == vision.Job {
+			return s.vision.SetUp(ctx, c, console)
+		}
 		if err := senses.SetUpSight(ctx, c, console); err != nil || console.Job != "" {
 			return err
 		}
