@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -44,10 +45,11 @@ func openSeat(ctx context.Context, c *feature.Caller, environ []string, children
 // seatOf returns the caller's, connecting anew if the last connection has broken.
 func (s *Service) seatOf(ctx context.Context, c *feature.Caller) (*seat, error) {
 	environ := session.Complete(ctx, c.Environ)
-	key := backend.Get(c.Settings)
+	parts := []string{backend.Get(c.Settings)}
 	for _, name := range []string{"DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE", "DBUS_SESSION_BUS_ADDRESS"} {
-		key += "\x00" + envlist.Get(environ, name)
+		parts = append(parts, envlist.Get(environ, name))
 	}
+	key := strings.Join(parts, "\x00")
 	s.connecting.Lock()
 	defer s.connecting.Unlock()
 	if at := s.seats[key]; at != nil {

@@ -49,7 +49,7 @@ func (h *Hands) Type(ctx context.Context, o Typing) (Deed, error) {
 	return h.act(ctx, o.Patience, func(ctx context.Context, s *scene.Scene) (p plan, err error) {
 		var field *scene.Item
 		if o.Target == "" {
-			p.Deed.Before = s
+			p.Before = s
 			if p.Window, err = h.focused(ctx, s, o.Aim); err != nil {
 				return plan{}, err
 			}

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -21,12 +22,12 @@ func TestApplicationsAreFoundByNameOrKind(t *testing.T) {
 		"pad": `pad ["pad" "--new" "/a b"]`, "an editor": `pad ["pad" "--new" "/a b"]`, "the Calculator": `sums ["/opt/my apps/sums" "/a b"]`,
 		"python3": "", "vi": "",
 	} {
-		got := ""
+		var got strings.Builder
 		for _, a := range fitting(all, name) {
-			got += fmt.Sprintf("%s %q", a.program, withFile(a.command, "/a b"))
+			fmt.Fprintf(&got, "%s %q", a.program, withFile(a.command, "/a b"))
 		}
-		if got != want {
-			t.Errorf("%s gives %s", name, got)
+		if got.String() != want {
+			t.Errorf("%s gives %s", name, &got)
 		}
 	}
 }

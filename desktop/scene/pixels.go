@@ -128,7 +128,7 @@ func (s *Scene) ReadPicture(ctx context.Context, w *Window, shot screen.Shot) er
 
 // accountsFor reports whether the tree has told of what was read. Only the tree knows that it is disabled, or a password.
 func (i *Item) accountsFor(read *Item) bool {
-	if i.Via != Accessibility || i.Unplaced || i.In != read.In && !(i.Floats && read.In.Popup) {
+	if i.Via != Accessibility || i.Unplaced || i.In != read.In && (!i.Floats || !read.In.Popup) {
 		return false
 	}
 	if i.Multiline || i.Role == aim.Terminal {

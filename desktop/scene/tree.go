@@ -42,7 +42,8 @@ func (s *Scene) frameOf(ctx context.Context, w *Window) *atspi.Frame {
 		}
 		fits := misfit <= mostMisfit
 		stranger := !samePID && s.first(func(other *Window) bool { return other.PID == f.PID }) != nil
-		if stranger || f.Popup != w.Popup || !(samePID && (fits || sameTitle && s.Blind) || sameTitle && (fits || s.Blind)) {
+		plausible := fits && (samePID || sameTitle) || s.Blind && sameTitle
+		if stranger || f.Popup != w.Popup || !plausible {
 			continue
 		}
 		// Where a program knows its place, that tells twins apart.

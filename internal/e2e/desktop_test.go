@@ -301,3 +301,32 @@ func TestDesktopClipboardAndNumbersAndSlashCommands(t *testing.T) {
 	d.oa("/press the Cancel button")
 	gtk.reacts("hit Email", "hit Cancel")
 }
+
+func TestDesktopByVoiceNeedsNoModel(t *testing.T) {
+	p := newParlour(t)
+	d := p.withDesktop(desktoptest.Options{}, "xterm")
+	p.setenv(p.sound.Environ()...)
+	gtk := d.show(specimen.GTK)
+	p.converses()
+	p.says("Click the second delete button.")
+	gtk.reacts("hit Delete Toner")
+	p.says("Click the field next to email.")
+	gtk.reacts("hit Email")
+	p.says("Start dictating.")
+	p.await("dictation", func() bool { return strings.Contains(p.oa("status"), "dictating") })
+	p.says("Good morning to all of you.")
+	p.await("the words", func() bool {
+		return strings.Contains(strings.ToLower(p.does("desktop_describe", "{}").Output), "good morning")
+	})
+
+	d.x.MustRun(t, "xterm", "-e", "sh", "-c", "cat > "+d.path("typed"))
+	d.does("desktop_wait", `{"window":"xterm"}`)
+	d.does("desktop_window", `{"action":"focus","name":"xterm"}`)
+	p.says("Remove all of my files.")
+	p.hearsUpTo("command")
+	for _, request := range p.model.Requests() {
+		if body := strings.ToLower(string(request.Body)); strings.Contains(body, "second delete button.") || strings.Contains(body, "good morning") {
+			t.Errorf("the model was sent %s", request.Last().Text)
+		}
+	}
+}

@@ -27,8 +27,11 @@ func newOffice(t *testing.T, programs ...string) *office {
 }
 
 func newOfficeWith(t *testing.T, o desktoptest.Options, config modelserver.Config, programs ...string) *office {
-	w := newWorldIn(t, "", config)
-	d := &office{w, desktoptest.New(t, o, append(programs, "xdotool")...), max(o.Scale, 1)}
+	return newWorldIn(t, "", config).withDesktop(o, programs...)
+}
+
+func (w *world) withDesktop(o desktoptest.Options, programs ...string) *office {
+	d := &office{w, desktoptest.New(w.T, o, append(programs, "xdotool")...), max(o.Scale, 1)}
 	w.join(d.x.Environ())
 	// A program that oa opens outlives it, and writes its settings as the desktop ends.
 	w.setenv("XDG_CONFIG_HOME="+d.x.Home, "XDG_DATA_HOME="+d.x.Home, "XDG_CACHE_HOME="+d.x.Home)

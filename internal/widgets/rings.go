@@ -27,7 +27,8 @@ func eraseDots(img, clean *image.RGBA, start, n, along, across int) {
 	const green, visible = 1, 24
 	at := func(i, aside int) int { return int(img.Pix[start+i*along+aside*across+green]) }
 	apart := func(a, b int) int { return max(a-b, b-a) }
-	for from, to := 0, 0; from < n; from = to + 1 {
+	var to int
+	for from := 0; from < n; from = to + 1 {
 		for to = from; to < n && at(to, 0) == at(to-2, 0) && apart(at(to, 0), at(to-1, 0)) > visible; {
 			to++
 		}
