@@ -34,6 +34,7 @@ func looking[A any](s *Service, run func(context.Context, call, A) (tool.Result,
 		if err != nil {
 			return tool.Result{}, err
 		}
+		defer s.leave(at)
 		h := &hands.Hands{Eyes: s.eyes(ctx, c, at), Ready: at.wake, Memory: &s.conversation(env.Session).memory}
 		return run(ctx, call{h, s, env, at}, args)
 	}
@@ -59,12 +60,13 @@ func acting[A any](s *Service, run func(context.Context, call, A) (tool.Result, 
 		if kept.attended() {
 			c.Memory.ForgetFocus()
 		}
-		c.Hold = func() context.Context { return kept.hold(c.Display, stop[0], func() { s.Stop(c.env.Session) }) }
-		c.Permit = func(access tool.Access) (asked bool, err error) {
-			if asked, err = tool.Permit(ctx, access); err == nil && s.Asking() {
-				err = errAsking
+		c.Hold = func() context.Context { return kept.hold(ctx, c.Display, stop[0], func() { s.Stop(c.env.Session) }) }
+		c.Permit = func(access tool.Access) (bool, error) { return tool.Permit(ctx, access) }
+		c.Ready = func(ctx context.Context) error {
+			if s.Asking() {
+				return errAsking
 			}
-			return asked, err
+			return c.seat.wake(ctx)
 		}
 		return run(ctx, c, args)
 	})

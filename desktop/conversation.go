@@ -78,19 +78,22 @@ func (c *conversation) loosen() {
 }
 
 // hold begins to watch for the owner's hand, unless that has begun. stopped is called for the stop key.
-func (c *conversation) hold(d screen.Display, stop screen.Chord, stopped func()) context.Context {
+func (c *conversation) hold(ctx context.Context, d screen.Display, stop screen.Chord, stopped func()) context.Context {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	if c.lapse != nil {
 		c.lapse.Stop()
 	}
-	if c.grip != nil {
-		return c.grip
+	if grip := c.grip; grip != nil {
+		c.mu.Unlock()
+		return grip
 	}
 	watching, unwatch := context.WithCancel(context.Background())
 	grip, taken := context.WithCancelCause(context.Background())
 	c.grip, c.unwatch = grip, unwatch
 	inTurn := c.inTurn
+	// The watch may wait for a portal's dialog, and a turn's events must not wait for that.
+	c.mu.Unlock()
+	defer context.AfterFunc(ctx, unwatch)()
 	err := d.Watch(watching, stop, func(why error) {
 		if taken(why); inTurn && errors.Is(why, screen.ErrStopKey) {
 			go stopped()
@@ -106,6 +109,9 @@ func (c *conversation) hold(d screen.Display, stop screen.Chord, stopped func())
 func (c *conversation) rest() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.lapse != nil {
+		c.lapse.Stop()
+	}
 	if c.inTurn && (c.grip == nil || c.grip.Err() == nil || hands.TakenOver(context.Cause(c.grip))) {
 		c.lapse = time.AfterFunc(gripTime, func() {
 			c.mu.Lock()

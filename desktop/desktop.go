@@ -6,7 +6,6 @@ package desktop
 
 import (
 	"errors"
-	"log"
 	"strings"
 	"sync"
 
@@ -53,6 +52,9 @@ type Service struct {
 	connecting sync.Mutex
 	seats      map[string]*seat
 
+	// starting is held while a recording begins.
+	starting sync.Mutex
+
 	mu            sync.Mutex
 	conversations map[string]*conversation
 	recording     *recording
@@ -95,12 +97,7 @@ func (s *Service) status() feature.Status {
 }
 
 func (s *Service) close() {
-	if s.busy() {
-		// What was shown so far is worth more than nothing.
-		if _, err := s.endRecording(true); err != nil {
-			log.Print("desktop: ", err)
-		}
-	}
+	s.saveUnasked()
 	s.connecting.Lock()
 	defer s.connecting.Unlock()
 	for _, at := range s.seats {

@@ -3,7 +3,6 @@ package desktop
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -29,6 +28,13 @@ type clickArgs struct {
 }
 
 const longestDelay = time.Minute
+
+func (s *Service) click(ctx context.Context, env *tool.Env, args clickArgs) (tool.Result, error) {
+	if args.DryRun {
+		return looking(s, click)(ctx, env, args)
+	}
+	return acting(s, click)(ctx, env, args)
+}
 
 func click(ctx context.Context, c call, args clickArgs) (tool.Result, error) {
 	if args.DelayMS < 0 || args.DelayMS > int(longestDelay.Milliseconds()) {
@@ -116,38 +122,4 @@ func drag(ctx context.Context, c call, args dragArgs) (tool.Result, error) {
 		return report(deed, err)
 	}
 	return c.recorded(macro.Step{Do: macro.Drag, To: deed.Before.Phrase(end.Item), Button: args.Button}, deed, nil)
-}
-
-type clipboardArgs struct {
-	Action string  `json:"action,omitempty" enum:"read,write"`
-	Text   *string `json:"text,omitempty" alias:"content,value"`
-}
-
-// Clipped is the data of clipboard.
-type Clipped struct {
-	Text string `json:"text"`
-}
-
-func clipboard(ctx context.Context, c call, args clipboardArgs) (tool.Result, error) {
-	writes := args.Action == "write" || args.Action == "" && args.Text != nil
-	if writes && args.Text == nil {
-		return tool.Result{}, errors.New("give the text to put on the clipboard")
-	}
-	if _, err := c.Permit(tool.Access{Program: "clipboard"}); err != nil {
-		return tool.Result{}, err
-	}
-	if err := c.Ready(ctx); err != nil {
-		return tool.Result{}, err
-	}
-	if writes {
-		if err := c.Display.Copy(ctx, *args.Text); err != nil {
-			return tool.Result{}, err
-		}
-		return tool.Result{Output: "It is on the clipboard.", Data: Clipped{*args.Text}}, nil
-	}
-	text, err := c.Display.Pasted(ctx)
-	if err != nil {
-		return tool.Result{}, err
-	}
-	return tool.Result{Output: cmp.Or(text, "The clipboard holds no text."), Data: Clipped{text}}, nil
 }

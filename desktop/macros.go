@@ -43,47 +43,67 @@ type Played struct {
 // A run is a macro that is being played.
 type run struct {
 	name string
-	rows int
-	row  atomic.Int64
-	stop context.CancelCauseFunc
+	// own is set when the owner started it, and no task.
+	own       bool
+	row, rows atomic.Int64
+	stop      context.CancelCauseFunc
 }
 
 func (r *run) String() string {
-	if r.rows == 0 {
+	if r.rows.Load() == 0 {
 		return "running the macro " + r.name
 	}
-	return fmt.Sprintf("running the macro %s, at row %d of %d", r.name, r.row.Load(), r.rows)
+	return fmt.Sprintf("running the macro %s, at row %d of %d", r.name, r.row.Load(), r.rows.Load())
 }
 
 var errStopped = errors.New("it was stopped")
 
-// StopMacro ends the macro that is running, and says so. With none it returns "".
-func (s *Service) StopMacro() string {
+// StopOwnMacro ends a macro that the owner has started, and says so. With none it returns "". A task's own ends with that task.
+func (s *Service) StopOwnMacro() string { return s.stopMacro(func(r *run) bool { return r.own }) }
+
+func (s *Service) stopMacro(meant func(*run) bool) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.running == nil {
+	if s.running == nil || !meant(s.running) {
 		return ""
 	}
 	s.running.stop(errStopped)
 	return "Stopped " + s.running.String() + "."
 }
 
-func (s *Service) setRunning(r *run) {
+// claim allows one run at a time, on any display, since two would enter the same rows.
+func (s *Service) claim(r *run) (release func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.running != nil {
+		return nil, fmt.Errorf("oa is %s; /macro stop ends that", s.running)
+	}
 	s.running = r
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.running = nil
+	}, nil
 }
 
-func runMacro(ctx context.Context, c call, args macroArgs) (tool.Result, error) {
+func (s *Service) runMacro(ctx context.Context, env *tool.Env, args macroArgs) (tool.Result, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	r := &run{name: args.Name, own: s.conversation(env.Session).attended(), stop: stop}
+	release, err := s.claim(r)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	defer release()
+	return acting(s, r.play)(ctx, env, args)
+}
+
+func (r *run) play(ctx context.Context, c call, args macroArgs) (tool.Result, error) {
 	job, err := c.shelf.Open(ctx, c.host.DB, args.Name, args.Each, c.Caller.Getenv)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	r := &run{name: args.Name, rows: len(job.Rows), stop: stop}
-	c.setRunning(r)
-	defer c.setRunning(nil)
+	r.rows.Store(int64(len(job.Rows)))
 	doneBefore := job.Count(macro.Done)
 	err = job.Run(ctx, macro.Player{Hands: c.Hands, Launch: c.launch}, func(row int) { r.row.Store(int64(row)) })
 	if err != nil {
@@ -128,7 +148,7 @@ func (s *Service) macroCommand(ctx context.Context, c *feature.Caller, text stri
 	case is("record", 1):
 		return s.beginRecording(ctx, c, words[1])
 	case is("stop", 0), is("cancel", 0):
-		if stopped := s.StopMacro(); stopped != "" {
+		if stopped := s.stopMacro(func(*run) bool { return true }); stopped != "" {
 			return stopped, nil
 		}
 		return s.endRecording(words[0] == "stop")

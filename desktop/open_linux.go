@@ -3,6 +3,7 @@ package desktop
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/oa/oa/desktop/screen"
 	"github.com/oa/oa/desktop/wayland"
@@ -10,6 +11,7 @@ import (
 	"github.com/oa/oa/internal/envlist"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/proc"
+	"github.com/oa/oa/internal/trusted"
 )
 
 const hasTree = true
@@ -19,7 +21,8 @@ func openDisplay(ctx context.Context, c *feature.Caller, environ []string, child
 	getenv, chosen := envlist.Getter(environ), backend.Get(c.Settings)
 	switch {
 	case chosen == "wayland", chosen == "auto" && (getenv("WAYLAND_DISPLAY") != "" || getenv("XDG_SESSION_TYPE") == "wayland"):
-		return wayland.Open(ctx, environ, c.Home.Dir)
+		// It may run wl-copy, outside the sandbox.
+		return wayland.Open(ctx, append(slices.Clip(environ), "PATH="+trusted.Path(c)), c.Home.Dir)
 	case getenv("DISPLAY") == "":
 		return nil, fmt.Errorf("%w: neither DISPLAY nor WAYLAND_DISPLAY is set; run oa in a terminal of your desktop, or set one, as in DISPLAY=:0", errNoDisplay)
 	}

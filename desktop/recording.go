@@ -3,7 +3,9 @@ package desktop
 import (
 	"context"
 	"fmt"
+	"log"
 	"strings"
+	"time"
 
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/desktop/hands"
@@ -15,9 +17,13 @@ import (
 type recording struct {
 	macro.Draft
 	name string
-	// stop is nil where the owner's own input cannot be seen.
-	stop func()
+	// stop is nil once it has been called.
+	stop  func()
+	limit *time.Timer
 }
+
+// longestRecording ends one that was forgotten, which would go on writing down all that the owner types.
+const longestRecording = 30 * time.Minute
 
 func (s *Service) recordingNow() *recording {
 	s.mu.Lock()
@@ -43,26 +49,41 @@ func (s *Service) beginRecording(ctx context.Context, c *feature.Caller, name st
 	if _, err := s.shelf.Path(name); err != nil {
 		return "", feature.Usagef("%v", err)
 	}
+	s.starting.Lock()
+	defer s.starting.Unlock()
+	if old := s.recordingNow(); old != nil {
+		return "", feature.Usagef("%s is being recorded; /macro stop saves it, and /macro cancel drops it", old.name)
+	}
 	at, err := s.seatOf(ctx, c)
 	if err != nil {
 		return "", err
 	}
-	eyes := s.eyes(ctx, c, at)
+	r, whose := &recording{name: name, stop: func() { s.leave(at) }}, "the steps that oa takes (this desktop does not show it your own)"
+	if recorder, ok := at.display.(screen.Recorder); ok {
+		unwatch, err := r.Watch(context.WithoutCancel(ctx), s.eyes(ctx, c, at), recorder, at.wake)
+		if err != nil {
+			s.leave(at)
+			return "", err
+		}
+		r.stop = func() { unwatch(); s.leave(at) }
+		whose = "your clicks and typing outside terminals, and the steps that oa takes"
+	}
+	r.limit = time.AfterFunc(longestRecording, s.saveUnasked)
 	defer s.host.Changed()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.recording != nil {
-		return "", feature.Usagef("%s is being recorded; /macro stop saves it, and /macro cancel drops it", s.recording.name)
-	}
-	r, whose := &recording{name: name}, "the steps that oa takes (this desktop does not show it your own)"
-	if recorder, ok := at.display.(screen.Recorder); ok {
-		if r.stop, err = r.Watch(context.WithoutCancel(ctx), eyes, recorder); err != nil {
-			return "", err
-		}
-		whose = "your clicks and typing outside terminals, and the steps that oa takes"
-	}
 	s.recording = r
 	return fmt.Sprintf("Recording %s: %s. /macro stop saves it.", name, whose), nil
+}
+
+// saveUnasked ends a recording that the owner has not, since what was shown so far is worth more than nothing.
+func (s *Service) saveUnasked() {
+	if !s.busy() {
+		return
+	}
+	if _, err := s.endRecording(true); err != nil {
+		log.Print("desktop: ", err)
+	}
 }
 
 func (s *Service) endRecording(save bool) (string, error) {
@@ -74,7 +95,7 @@ func (s *Service) endRecording(save bool) (string, error) {
 	if r == nil {
 		return "", feature.Usagef("no macro is being recorded; /macro record NAME begins")
 	}
-	if r.stop != nil {
+	if r.limit.Stop(); r.stop != nil {
 		r.stop()
 	}
 	steps, notes := r.Steps()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +28,11 @@ type seat struct {
 	environ []string
 	// turn is full while a call gives input, so that two never mix theirs.
 	turn chan struct{}
+	// users, idle and copied are guarded by the service's connecting.
+	users int
+	idle  *time.Timer
+	// copied is set once the clipboard may depend on this connection.
+	copied bool
 
 	mu        sync.Mutex
 	tree      *atspi.Bus
@@ -42,7 +48,7 @@ func openSeat(ctx context.Context, c *feature.Caller, environ []string, children
 	return &seat{display: display, environ: environ, turn: make(chan struct{}, 1)}, nil
 }
 
-// seatOf returns the caller's, connecting anew if the last connection has broken.
+// seatOf returns the caller's, connecting anew if the last connection has broken. The caller must leave it.
 func (s *Service) seatOf(ctx context.Context, c *feature.Caller) (*seat, error) {
 	environ := session.Complete(ctx, c.Environ)
 	parts := []string{backend.Get(c.Settings)}
@@ -54,6 +60,7 @@ func (s *Service) seatOf(ctx context.Context, c *feature.Caller) (*seat, error) 
 	defer s.connecting.Unlock()
 	if at := s.seats[key]; at != nil {
 		if _, err := at.display.Monitors(ctx); !errors.Is(err, screen.ErrGone) {
+			at.users++
 			return at, nil
 		}
 		at.close()
@@ -61,9 +68,36 @@ func (s *Service) seatOf(ctx context.Context, c *feature.Caller) (*seat, error) 
 	}
 	at, err := openSeat(ctx, c, environ, s.host.Children)
 	if err == nil {
-		s.seats[key] = at
+		s.seats[key], at.users = at, 1
 	}
 	return at, err
+}
+
+// leave closes a seat once it has been unused for a while, which also ends a portal's sharing of the screen.
+func (s *Service) leave(at *seat) {
+	s.connecting.Lock()
+	defer s.connecting.Unlock()
+	if at.users--; at.idle != nil {
+		at.idle.Stop()
+	}
+	at.idle = time.AfterFunc(2*gripTime, func() {
+		s.connecting.Lock()
+		defer s.connecting.Unlock()
+		maps.DeleteFunc(s.seats, func(_ string, other *seat) bool {
+			unused := other == at && at.users == 0 && !at.copied
+			if unused {
+				at.close()
+			}
+			return unused
+		})
+	})
+}
+
+// keepClipboard keeps a seat open for as long as the daemon runs.
+func (s *Service) keepClipboard(at *seat) {
+	s.connecting.Lock()
+	defer s.connecting.Unlock()
+	at.copied = true
 }
 
 // accessibility returns the bus, or nil and why there is none.

@@ -65,7 +65,14 @@ func listed(s *scene.Scene) Windows {
 	return Windows{all}
 }
 
-func window(ctx context.Context, c call, args windowArgs) (tool.Result, error) {
+func (s *Service) window(ctx context.Context, env *tool.Env, args windowArgs) (tool.Result, error) {
+	if args.Action == "list" || args.Action == "" && args.Name == "" {
+		return looking(s, listWindows)(ctx, env, args)
+	}
+	return acting(s, arrange)(ctx, env, args)
+}
+
+func arrange(ctx context.Context, c call, args windowArgs) (tool.Result, error) {
 	a := hands.Aim{Window: args.Name}
 	switch args.Action {
 	case "launch":
@@ -81,11 +88,11 @@ func window(ctx context.Context, c call, args windowArgs) (tool.Result, error) {
 	case "close":
 		deed, err := c.Dismiss(ctx, a)
 		return c.recorded(macro.Step{Do: macro.Close}, deed, err)
-	case "":
-		if args.Name != "" {
-			return tool.Result{}, fmt.Errorf("say what to do with %q: action is launch, focus, move or close", args.Name)
-		}
 	}
+	return tool.Result{}, fmt.Errorf("say what to do with %q: action is launch, focus, move or close", args.Name)
+}
+
+func listWindows(ctx context.Context, c call, _ windowArgs) (tool.Result, error) {
 	s, err := c.look(ctx)
 	if err != nil {
 		return tool.Result{}, err

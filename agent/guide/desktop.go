@@ -57,11 +57,15 @@ func (g *guide) move(m task.Move) error {
 	return g.onDesktop("desktop_click", desktopArgs{Target: m.Object})
 }
 
-// save goes through the dialog that most programs have, in which the caret starts in the file's name.
+// save goes through the dialog that most programs have.
 func (g *guide) save(name string) error {
 	keys := "ctrl+s"
 	if runtime.GOOS == "darwin" {
 		keys = "cmd+s"
+	}
+	if name != "" {
+		// A plain save would overwrite a document that has a name already.
+		keys = "shift+" + keys
 	}
 	if err := g.onDesktop("desktop_key", desktopArgs{Keys: keys}); err != nil || name == "" {
 		return err
@@ -71,8 +75,8 @@ func (g *guide) save(name string) error {
 		tool string
 		args desktopArgs
 	}{
-		{"desktop_wait", desktopArgs{Window: "Save", Timeout: patience}},
-		{"desktop_type", desktopArgs{Window: "Save", Text: g.Absolute(g.order.Place(name)), Replace: true}},
+		{"desktop_wait", desktopArgs{Window: "Save", Target: "Name field", Timeout: patience}},
+		{"desktop_type", desktopArgs{Window: "Save", Target: "Name field", Text: g.Absolute(g.order.Place(name)), Replace: true}},
 		{"desktop_click", desktopArgs{Window: "Save", Target: "Save button"}},
 		{"desktop_wait", desktopArgs{Window: "Save", Gone: true, Timeout: patience}},
 	} {

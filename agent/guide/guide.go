@@ -62,7 +62,7 @@ func Run(c Conversation, request string, done Done) (string, error) {
 	if moves := task.Moves(request); moves != nil {
 		return g.makeMoves(moves)
 	}
-	if len(g.order.Names) == 0 && !g.order.AboutFiles && task.OnDesktop(request) {
+	if len(g.order.Names) == 0 && !g.order.AboutFiles && !g.order.Changes && task.OnDesktop(request) {
 		return g.chooseOnDesktop()
 	}
 	whole, handled := g.order, false

@@ -73,7 +73,7 @@ func TestRulesAboutPrograms(t *testing.T) {
 		{allow: []string{"desktop_type"}, want: policy.Allow},
 		{allow: []string{"desktop_click", "desktop_click(bank)", "desktop(other)"}, want: policy.Ask},
 		{allow: []string{"desktop"}, ask: []string{"desktop(bank)"}, want: policy.Ask},
-		{allow: []string{"desktop"}, deny: []string{"desktop_click(Bank)"}, want: policy.Deny},
+		{allow: []string{"desktop"}, deny: []string{"desktop_click(org.example.Bank)"}, want: policy.Deny},
 		{allow: []string{"desktop(bank)"}, deny: []string{"desktop"}, want: policy.Deny},
 	} {
 		r := terminal(t)

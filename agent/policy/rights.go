@@ -133,7 +133,7 @@ func (c *check) run() {
 		c.host(strings.ToLower(c.access.Host))
 	}
 	if c.access.Program != "" {
-		c.program(strings.ToLower(c.access.Program))
+		c.program(tool.ProgramName(c.access.Program))
 	}
 	if runs(c.spec, c.access) {
 		c.command()

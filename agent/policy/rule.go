@@ -82,7 +82,7 @@ func parseRule(text string) (rule Rule, err error) {
 	case rule.family == hosts:
 		rule.host, err = parseHost(argument)
 	case rule.family == programs:
-		rule.program = strings.ToLower(argument)
+		rule.program = tool.ProgramName(argument)
 	default:
 		rule.path, err = parsePathPattern(argument)
 	}

@@ -14,19 +14,24 @@ type Move struct {
 	Object, Into string
 }
 
-type desktopCues struct{ about, quoted, next, move, into, code *regexp.Regexp }
+type desktopCues struct{ about, quoted, next, move, into, code, sentence, program, keys *regexp.Regexp }
 
 var desktopPatterns = sync.OnceValue(func() desktopCues {
 	const verbs = `open|launch|(?:double[- ]|right[- ])?click|tick|type|press|save`
+	const programs = `app|application|editor|calculator|browser|terminal|manager|player|viewer`
 	return desktopCues{
-		about: regexp.MustCompile(ClauseStart + `(?:(?:double[- ]|right[- ])?click|press|drag|scroll|launch|type .+ into|fill (?:in|out))\b|` +
-			`\b(?:(?:on|of|at) (?:my|the) (?:screen|desktop)|screenshot|clipboard|windows? (?:is|are) open|macro run|run the macro)\b|` +
-			ClauseStart + `(?:open|close|focus|switch to) .{0,30}\b(?:window|dialog|app|application|editor|calculator|browser|terminal)\b`),
-		quoted: regexp.MustCompile("\"[^\"]*\"|“[^”]*”|`[^`]*`|(?:^|\\s)'[^']*'"),
-		next:   regexp.MustCompile(`(?i)(?:[.,;]\s+(?:(?:and|then),?\s+)*|\s+(?:(?:and|then)\s+)+)((?:` + verbs + `)\b)`),
-		move:   regexp.MustCompile(`(?is)^(?:(?:please|now|first),? )*(` + verbs + `)\s+(.+?)[.!]?$`),
-		into:   regexp.MustCompile(`(?is)^(?:the (?:text|sentence|words?|line):? )?(.+?)(?: in(?:to)? (?:it|(the .+ (?:field|box))|(\S+)))?$`),
-		code:   regexp.MustCompile(`(?i)\x00|\b(?:files?|folders?|director(?:y|ies)|readme|pull request|pr|issue|port|tests?|script|branch|server)\b`),
+		about: regexp.MustCompile(ClauseStart + `(?:(?:(?:double[- ]|right[- ])?click|drag|scroll|launch) (?:on|the|a|an|up|down)\b|press (?:the|ctrl|alt|enter|esc)|` +
+			`type .+ into .+ (?:field|box)|fill (?:in|out) .{0,30}\b(?:form|field)|(?:open|close|focus|switch to) .{0,30}\b(?:` + programs + `|window|dialog)\b)|` +
+			`\b(?:(?:on|of|at) my (?:screen|desktop)|(?:is|are|see|read|what's) .{0,30}the screen|(?:take|grab) a screenshot|(?:my|the) clipboard|` +
+			`windows? (?:is|are) open|run the macro)\b`),
+		sentence: regexp.MustCompile(`(?i)\b(?:is|are|isn't|aren't|was|were|does|doesn't|should|needs?|with|when|if)\b`),
+		program:  regexp.MustCompile(`(?i)^\S+$|\b(?:` + programs + `)\b`),
+		keys:     regexp.MustCompile(`(?i)^\S+$|\+|^(?:ctrl|control|alt|shift|page) | (?:key|button)$`),
+		quoted:   regexp.MustCompile("\"[^\"]*\"|“[^”]*”|`[^`]*`|(?:^|\\s)'[^']*'"),
+		next:     regexp.MustCompile(`(?i)(?:[.,;]\s+(?:(?:and|then),?\s+)*|\s+(?:(?:and|then)\s+)+)((?:` + verbs + `)\b)`),
+		move:     regexp.MustCompile(`(?is)^(?:(?:please|now|first),? )*(` + verbs + `)\s+(.+?)[.!]?$`),
+		into:     regexp.MustCompile(`(?is)^(?:the (?:text|sentence|words?|line):? )?(.+?)(?: in(?:to)? (?:it|(the .+ (?:field|box))|(\S+)))?$`),
+		code:     regexp.MustCompile(`(?i)\x00|\b(?:files?|folders?|director(?:y|ies)|readme|pull request|pr|issue|port|tests?|script|branch|server)\b`),
 	}
 })
 
@@ -63,11 +68,11 @@ func readMove(clause, masked string, first bool) (m Move, ok bool) {
 		return m, false
 	}
 	m.Verb, m.Object, masked = strings.ReplaceAll(strings.ToLower(clause[at[2]:at[3]]), " ", "-"), clause[at[4]:at[5]], masked[at[4]:at[5]]
-	plain := len(strings.Fields(masked)) <= longestName && !strings.Contains(masked, " and ") && !strings.Contains(masked, ",")
+	plain := len(strings.Fields(masked)) <= longestName && !strings.Contains(masked, " and ") && !strings.Contains(masked, ",") && !p.sentence.MatchString(masked)
 	switch m.Verb {
 	case "open", "launch":
 		m.Verb = "open"
-		return m, plain && len(strings.Fields(masked)) <= 4 && !p.code.MatchString(Plain(m.Object))
+		return m, plain && p.program.MatchString(m.Object) && !p.code.MatchString(strings.ReplaceAll(Plain(m.Object), "file manager", ""))
 	case "save":
 		names := Names(m.Object)
 		if m.Object = ""; len(names) == 1 {
@@ -91,7 +96,9 @@ func readMove(clause, masked string, first bool) (m Move, ok bool) {
 			m.Object = string(runes[1 : len(runes)-1])
 		}
 		// "Type check the project" and "type a poem" name no text.
-		return m, quoted || m.Into != "" && len(strings.Fields(text)) == 1
+		return m, len(Names(m.Into)) == 0 && (quoted || m.Into != "" && len(strings.Fields(text)) == 1)
+	case "press":
+		return m, plain && p.keys.MatchString(m.Object)
 	case "tick":
 		m.Verb = "click"
 	}

@@ -15,6 +15,10 @@ func TestMoves(t *testing.T) {
 		"Right click the second row":                                                 "[{right-click the second row }]",
 		"click the File menu":                                                        "[{click the File menu }]",
 		"open config.ini and change the port":                                        "[]",
+		"open the logs":                                                              "[]",
+		"Click handlers are slow":                                                    "[]",
+		"press on with the refactor":                                                 "[]",
+		`type "hello" into notes.txt`:                                                "[]",
 		"open the readme":                                                            "[]",
 		"open a pull request":                                                        "[]",
 		"type check the project":                                                     "[]",
@@ -30,7 +34,9 @@ func TestMoves(t *testing.T) {
 
 func TestRequestsAboutTheScreen(t *testing.T) {
 	for request, want := range map[string]bool{
-		"what is on my screen?": true, "take a screenshot": true, "close the settings dialog": true, "fill in the form, then click Send": true,
+		"what is on my screen?": true, "take a screenshot": true, "close the settings dialog": true, "fill in the order form, then click Send": true,
+		"add clipboard support": false, "fix the screenshot function": false, "fill in the TODOs": false, "drag and drop is broken": false,
+		"center the button on the screen": false,
 		"fix the click handler in app.js": false, "make it build on Windows": false, "why does the window function fail?": false,
 	} {
 		if task.OnDesktop(request) != want {

@@ -21,7 +21,9 @@ type Aim struct {
 	Index int
 	// Window is a title, a program or an ID.
 	Window string
-	// Title narrows Window to those of that title, digits aside, if there are any.
+	// Program stands in for Window, and is never taken for a title.
+	Program string
+	// Title narrows either to those of that title, digits aside, if there are any.
 	Title string
 	// Focused and Strict are those of scene.Query.
 	Focused, Strict bool
@@ -32,6 +34,9 @@ type Aim struct {
 // Windows returns those that an Aim's Window and Title name, best first. They may be hidden.
 func (a Aim) Windows(s *scene.Scene) ([]*scene.Window, error) {
 	named, err := s.Named(a.Window)
+	if a.Program != "" {
+		named, err = s.OfProgram(a.Program)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +48,8 @@ func (a Aim) Windows(s *scene.Scene) ([]*scene.Window, error) {
 	}
 	return named, nil
 }
+
+func (a Aim) scoped() bool { return a.Window != "" || a.Program != "" }
 
 // SameTitle ignores what programs change by themselves: numbers, and the mark of unsaved work.
 func SameTitle(a, b string) bool {
@@ -74,7 +81,7 @@ func (h *Hands) resolve(ctx context.Context, s *scene.Scene, a Aim) (scene.Targe
 		return h.Memory.byPosition(ctx, s, pixel)
 	}
 	q := scene.Query{Phrase: target, Index: a.Index, Focused: a.Focused, Strict: a.Strict}
-	if a.Window != "" {
+	if a.scoped() {
 		named, err := a.Windows(s)
 		if err != nil {
 			return scene.Target{}, err
@@ -130,13 +137,13 @@ func (h *Hands) focused(ctx context.Context, s *scene.Scene, a Aim) (*scene.Wind
 	w := s.Focused()
 	before := h.Memory.SawFocus(s)
 	switch {
-	case w == nil && s.Blind:
-		return s.Windows[len(s.Windows)-1], nil
+	case w == nil && s.Blind && !a.scoped():
+		return s.Windows[len(s.Windows)-1], s.Unguarded()
 	case w == nil:
 		return nil, &scene.Missing{Why: "no window has the focus; give a target, or focus one with desktop_window\n" + s.List()}
 	case w.Private:
 		return nil, private(w)
-	case a.Window != "":
+	case a.scoped():
 		named, err := a.Windows(s)
 		if err != nil {
 			return nil, err

@@ -9,18 +9,16 @@ import (
 
 	"github.com/oa/oa/desktop/scene"
 	"github.com/oa/oa/desktop/screen"
-	"github.com/oa/oa/internal/aim"
 )
 
 // planChoice opens a drop-down and picks an entry.
-func (h *Hands) planChoice(p plan, entry string) plan {
+func (h *Hands) planChoice(p plan, entry string) (plan, error) {
 	t := p.Target
-	if p.Did = fmt.Sprintf("Chose %s in %s.", scene.Quote(entry), p.Place()); shows(t.Item, entry) && t.Via == scene.Accessibility {
-		return p
-	}
-	if entry == "" {
-		p.Did = fmt.Sprintf("Left %s as it was.", p.Place())
-		return p
+	switch p.Did = fmt.Sprintf("Chose %s in %s.", scene.Quote(entry), p.Place()); {
+	case sameEntry(t.Value, entry):
+		return p, nil
+	case strings.TrimSpace(entry) == "":
+		return plan{}, fmt.Errorf("%s shows %s and cannot be left blank; name an entry", t.Label(), scene.Quote(t.Value))
 	}
 	if !t.Unplaced {
 		// One that can be typed in opens only by its arrow.
@@ -38,11 +36,7 @@ func (h *Hands) planChoice(p plan, entry string) plan {
 		}
 		return h.checkChoice(ctx, t, entry)
 	}
-	return p
-}
-
-func shows(dropDown *scene.Item, entry string) bool {
-	return strings.EqualFold(strings.TrimSpace(dropDown.Value), strings.TrimSpace(entry)) || dropDown.Via == scene.OCR && alike(dropDown.Value, entry)
+	return p, nil
 }
 
 // pick clicks the entry in the open list, turning the wheel to its ends if it is not in view.
@@ -113,20 +107,27 @@ func (h *Hands) listOf(ctx context.Context, s *scene.Scene, dropDown scene.Targe
 	return openList{s, entries}, nil
 }
 
-// entryNamed takes a misread name only if no other comes as near.
+// entryNamed takes no near name, since the entries of a list often differ in one letter or sign.
 func entryNamed(entries []*scene.Item, name string) *scene.Item {
 	for _, fits := range []func(*scene.Item) bool{
 		func(i *scene.Item) bool { return i.Name == name },
-		func(i *scene.Item) bool { return essence(i.Name) == essence(name) },
-		func(i *scene.Item) bool {
-			return i.Via == scene.OCR && alike(i.Name, name) && !strings.ContainsAny(name, "0123456789")
-		},
+		func(i *scene.Item) bool { return sameEntry(i.Name, name) },
+		func(i *scene.Item) bool { return i.Via == scene.OCR && shapes(i.Name) == shapes(name) },
 	} {
 		if found := slices.DeleteFunc(slices.Clone(entries), func(i *scene.Item) bool { return !fits(i) }); len(found) == 1 {
 			return found[0]
 		}
 	}
 	return nil
+}
+
+func sameEntry(a, b string) bool {
+	return strings.EqualFold(nfc(strings.TrimSpace(a)), nfc(strings.TrimSpace(b)))
+}
+
+// shapes merges the letters that look the same.
+func shapes(name string) string {
+	return strings.ToLower(strings.NewReplacer(" ", "", "I", "l", "1", "l", "|", "l", "0", "o", "rn", "m").Replace(name))
 }
 
 func (h *Hands) checkChoice(ctx context.Context, dropDown scene.Target, entry string) error {
@@ -146,50 +147,10 @@ func (h *Hands) checkChoice(ctx context.Context, dropDown scene.Target, entry st
 			showing = items[at].Value
 		}
 		// Some tell nothing of what they show.
-		return at < 0 || showing == "" && dropDown.Value == "" || essence(showing) == essence(entry)
+		return at < 0 || showing == "" && dropDown.Value == "" || sameEntry(showing, entry)
 	})
 	if !chosen {
 		return fmt.Errorf("%s was clicked, but %s shows %s", scene.Quote(entry), dropDown.Label(), scene.Quote(showing))
 	}
 	return nil
-}
-
-// closeMenus closes those that a program has open, and reports whether there were any. A popup with no entries is no menu.
-func (h *Hands) closeMenus(ctx context.Context, s *scene.Scene, program string) (closed bool, err error) {
-	const deepest = 4
-	for range deepest {
-		menu, front := s.Menu(), s.Focused()
-		if menu == nil || menu.Program != program || front == nil || front.Program != program {
-			break
-		}
-		s.Walk(ctx, s.Family(front)...)
-		if s.HasTree(front) && !slices.ContainsFunc(scene.Items(s.Family(front)...), func(i *scene.Item) bool {
-			return i.Floats && (i.Role == aim.MenuItem || i.Role == aim.Item || i.Role == aim.Menu)
-		}) {
-			break
-		}
-		if err := h.chords(ctx, screen.Chord{screen.Escape}); err != nil {
-			return closed, err
-		}
-		closed = true
-		if !h.until(ctx, reaction, func(now *scene.Scene) bool { s = now; return now.Window(menu.ID) == nil }) {
-			// It is no menu, and another escape might close the window under it.
-			return false, nil
-		}
-	}
-	return closed, nil
-}
-
-// CloseMenus closes what a program has open, as a run that was cut off may have left it.
-func (h *Hands) CloseMenus(ctx context.Context, program string) error {
-	s, err := h.look(ctx)
-	if err != nil || s.Menu() == nil || s.Menu().Program != program || s.Focused() == nil {
-		return err
-	}
-	// The owner cannot have answered a question without closing the menu.
-	if asked, err := h.Permit(inputTo(s.Focused(), nil)); asked || err != nil {
-		return err
-	}
-	_, err = h.closeMenus(ctx, s, program)
-	return err
 }

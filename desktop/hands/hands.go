@@ -18,7 +18,7 @@ import (
 // Hands serve one call. Its caller keeps other calls off the same display meanwhile.
 type Hands struct {
 	*scene.Eyes
-	// Ready wakes the display, and fails if it may not be used.
+	// Ready wakes the display, and fails if it may not be used. It is asked before all input.
 	Ready  func(ctx context.Context) error
 	Permit tool.Permitter
 	// Hold returns a context that ends when the owner takes over, or has ended if they did.
@@ -165,11 +165,27 @@ func (h *Hands) carryOut(ctx context.Context, p plan) (deed Deed, err error) {
 	if h.Memory.acted(); err != nil {
 		return deed, err
 	}
-	if p.patience > 0 {
-		deed.Change, deed.Compared = h.settle(ctx, p, was), true
+	if p.patience == 0 {
+		return deed, nil
 	}
+	if deed.Change, err = h.settle(ctx, p, was); err != nil {
+		return deed, unseen{deed.Did, err}
+	}
+	deed.Compared = true
 	return deed, nil
 }
+
+// An unseen error is of an act that was done, so it must not be taken for one to try again.
+type unseen struct {
+	did string
+	why error
+}
+
+func (u unseen) Error() string {
+	return fmt.Sprintf("%s Its result was not seen, because %v", u.did, u.why)
+}
+
+func (u unseen) Unwrap() error { return u.why }
 
 // look is a new one at a display that may be used.
 func (h *Hands) look(ctx context.Context) (*scene.Scene, error) {
@@ -229,6 +245,9 @@ func TakenOver(err error) bool {
 
 func explain(ctx context.Context, err error) error {
 	if cause := context.Cause(ctx); err != nil && TakenOver(cause) {
+		if done, ok := errors.AsType[unseen](err); ok {
+			cause = unseen{done.did, cause}
+		}
 		return fmt.Errorf("%w, so oa has let go of the desktop. Do nothing more there until they ask again", cause)
 	}
 	return err

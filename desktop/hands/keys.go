@@ -49,7 +49,8 @@ func (h *Hands) Press(ctx context.Context, o Press) (deed Deed, err error) {
 		if len(rest) > 0 {
 			said = append(said, deed.String())
 		}
-		o.Window = ""
+		// A key may open a dialog, which is the same program's and has another title.
+		o.Window, o.Title = "", ""
 	}
 	deed.Did = strings.Join(append(said, deed.Did), "\n")
 	return deed, nil
@@ -67,9 +68,9 @@ func staysInWindow(c screen.Chord) bool {
 func (h *Hands) press(ctx context.Context, o Press) (Deed, error) {
 	return h.act(ctx, o.Patience, func(ctx context.Context, s *scene.Scene) (plan, error) {
 		w, err := h.focused(ctx, s, o.Aim)
-		if err != nil && s.Focused() == nil && o.Window == "" {
+		if err != nil && s.Focused() == nil && !o.scoped() {
 			// The window manager takes its shortcuts with no window open.
-			w, err = s.Background(), nil
+			w, err = s.Background(), s.Unguarded()
 		}
 		if err != nil {
 			return plan{}, err
@@ -126,7 +127,7 @@ func (h *Hands) chords(ctx context.Context, chords ...screen.Chord) error {
 
 // checkFocus is the last look before keys are sent.
 func (h *Hands) checkFocus(ctx context.Context, w *scene.Window) error {
-	s, err := h.Look(ctx)
+	s, err := h.look(ctx)
 	if err != nil {
 		return err
 	}

@@ -127,7 +127,7 @@ func (h *Hands) scrollTarget(ctx context.Context, s *scene.Scene, a Aim) (scene.
 		return t, err
 	}
 	w := cmp.Or(s.Menu(), s.Focused())
-	if a.Window != "" {
+	if a.scoped() {
 		named, err := a.Windows(s)
 		if err != nil {
 			return scene.Target{}, err
@@ -184,6 +184,9 @@ func (h *Hands) Drag(ctx context.Context, o Drag) (end scene.Target, _ Deed, _ e
 		}
 		p.Did = fmt.Sprintf("Dragged %s to %s.", p.Place(), deedAt(s, end).Place())
 		p.do = func(ctx context.Context, _ *Deed) error {
+			if now, err := h.Look(ctx); err != nil || !s.StillHolds(end, now, screen.Shot{}) {
+				return cmp.Or(err, errStale)
+			}
 			return h.Display.Drag(ctx, []screen.Point{from.At, end.At}, cmp.Or(o.Button, screen.Left))
 		}
 		return p, nil

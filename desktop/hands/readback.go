@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -74,7 +75,7 @@ func (h *Hands) checkByTree(ctx context.Context, field *scene.Item, text string,
 			return "Read back: it holds " + tail(whole) + ".", nil
 		}
 		// A field may complete, indent or format what is typed. That is judged once it has stopped.
-		if changed && time.Since(steady) > moment && essence(text) != "" && strings.Contains(essence(whole), essence(text)) {
+		if changed && time.Since(steady) > moment && reworded(text, before, now, replace) {
 			return "Read back: the program has made it " + tail(whole) + ".", nil
 		}
 		if time.Now().After(deadline) {
@@ -82,6 +83,25 @@ func (h *Hands) checkByTree(ctx context.Context, field *scene.Item, text string,
 		}
 	}
 	return "", context.Cause(ctx)
+}
+
+// reworded reports whether a field has taken a text and only laid it out its own way, or offers a completion behind it.
+func reworded(text string, before, now atspi.Content, replace bool) bool {
+	whole, fresh := now.Before+now.After, replace || before.Length == 0
+	if now.Before == text && now.After != before.Before+before.After {
+		return true
+	}
+	// Its sign and its point are part of a number. A phone number may be spaced out.
+	if number, err := strconv.ParseFloat(text, 64); err == nil && fresh {
+		shown, err := strconv.ParseFloat(strings.NewReplacer(",", "", " ", "").Replace(whole), 64)
+		if err == nil || strings.ContainsAny(text, "-.") {
+			return err == nil && shown == number
+		}
+	}
+	if fresh {
+		return essence(text) != "" && essence(whole) == essence(text)
+	}
+	return essence(text) != "" && strings.HasSuffix(essence(now.Before), essence(text))
 }
 
 func nfc(text string) string { return norm.NFC.String(text) }
@@ -122,7 +142,7 @@ func (h *Hands) checkByPixels(ctx context.Context, w *scene.Window, field *scene
 		return "It could not be read back.", nil
 	}
 	// What is typed over itself, or is blank, leaves the same picture. A terminal shows no password.
-	maySeemSame := strings.TrimSpace(text) == "" || replace && field != nil && alike(field.Value, text) || w.RunsCommands(field)
+	maySeemSame := strings.TrimSpace(text) == "" || replace && field != nil && Alike(field.Value, text) || w.RunsCommands(field)
 	deadline := time.Now().Add(typingTime(text))
 	if maySeemSame {
 		deadline = time.Now().Add(moment)
@@ -154,7 +174,7 @@ func seenIn(items []*scene.Item, field *scene.Item, text string) (string, error)
 	}
 	for _, item := range items {
 		for _, seen := range []string{item.Value, item.Name} {
-			if wanted := essence(text); wanted != "" && (strings.Contains(essence(seen), wanted) || alike(seen, text)) {
+			if wanted := essence(text); wanted != "" && (strings.Contains(essence(seen), wanted) || Alike(seen, text)) {
 				return "Read back by OCR: the window shows " + tail(seen) + ".", nil
 			}
 		}
@@ -162,8 +182,8 @@ func seenIn(items []*scene.Item, field *scene.Item, text string) (string, error)
 	return "The window changed, but OCR did not find the text in it.", nil
 }
 
-// alike allows for the mistakes of OCR.
-func alike(seen, text string) bool {
+// Alike reports whether what OCR has seen may be a text.
+func Alike(seen, text string) bool {
 	a, b := essence(seen), essence(text)
 	return 4*levenshtein.ComputeDistance(a, b) <= utf8.RuneCountInString(b)
 }

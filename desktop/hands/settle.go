@@ -1,6 +1,7 @@
 package hands
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -17,14 +18,14 @@ const (
 )
 
 // settle waits until the screen is still and tells of a change, or the plan's patience is spent.
-func (h *Hands) settle(ctx context.Context, p plan, was screen.Shot) (change scene.Change) {
+func (h *Hands) settle(ctx context.Context, p plan, was screen.Shot) (scene.Change, error) {
 	started := time.Now()
 	last, lastShot, moved := p.Before, was, time.Time{}
-	for ctx.Err() == nil {
+	for {
 		sleep(ctx, glancePause)
 		now, err := h.Look(ctx)
-		if err != nil {
-			break
+		if err = cmp.Or(context.Cause(ctx), err); err != nil {
+			return scene.Change{}, err
 		}
 		var shot screen.Shot
 		if w := now.Window(p.Window.ID); w != nil {
@@ -39,13 +40,13 @@ func (h *Hands) settle(ctx context.Context, p plan, was screen.Shot) (change sce
 		if !over && (!still || moved.IsZero()) {
 			continue
 		}
-		change, moved = now.Follow(ctx, p.Before, p.Window, was, shot), time.Time{}
+		change := now.Follow(ctx, p.Before, p.Window, was, shot)
+		moved = time.Time{}
 		h.Memory.SawFocus(now)
 		if over || p.done == nil && change.Telling() || p.done != nil && p.done(change) {
-			break
+			return change, context.Cause(ctx)
 		}
 	}
-	return change
 }
 
 // until looks until something holds, for as long as a window manager may take.

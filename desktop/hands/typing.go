@@ -22,11 +22,13 @@ type Typing struct {
 	Text string
 	// Replace takes the place of what the field holds.
 	Replace bool
-	// Data keeps the text's tabs and line feeds from leaving a field or sending a form: they become spaces.
-	Data bool
 	// Secret keeps it out of what is reported.
 	Secret bool
+	Expect
 }
+
+// SoftBreak is a line break that never sends a form: outside a text area it is a space.
+const SoftBreak = "\u2028"
 
 // burst is how many characters are sent between two checks of the focus.
 const burst = 64
@@ -38,7 +40,7 @@ func (h *Hands) Type(ctx context.Context, o Typing) (Deed, error) {
 		r, _ := utf8.DecodeRuneInString(o.Text[i:])
 		return Deed{}, fmt.Errorf("the text holds the control character %U, which no key writes; press keys with desktop_key", r)
 	}
-	if o.Text == "" && !o.Replace && !o.Data {
+	if o.Text == "" && !o.Replace {
 		return Deed{}, errors.New("the text is empty; to clear a field, set replace")
 	}
 	if o.Target == "" {
@@ -64,18 +66,15 @@ func (h *Hands) Type(ctx context.Context, o Typing) (Deed, error) {
 		}
 		p.access = inputTo(p.Window, p.Target.Item)
 		if o.Target != "" && field.Role == aim.DropDown {
-			return h.planChoice(p, o.Text), nil
+			return h.planChoice(p, o.Text)
 		}
 		o := o
-		if o.Data {
-			o.Text = strings.ReplaceAll(o.Text, "\t", " ")
-			if field == nil || !field.Multiline {
-				o.Text = strings.ReplaceAll(o.Text, "\n", " ")
-			}
-		}
-		if strings.HasSuffix(o.Text, "\n") && (field == nil || !field.Multiline) {
+		if field != nil && field.Multiline {
+			o.Text = strings.ReplaceAll(o.Text, SoftBreak, "\n")
+		} else if o.Text = strings.ReplaceAll(o.Text, SoftBreak, " "); strings.HasSuffix(o.Text, "\n") {
 			p.patience = reaction
 		}
+		o.apply(&p)
 		p.do = func(ctx context.Context, d *Deed) error { return h.enter(ctx, d, field, o) }
 		return p, nil
 	})

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"time"
 
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/desktop/scene"
-	"github.com/oa/oa/desktop/screen"
 )
 
 // onWindow acts on the one window of a name. Arranging a terminal runs no command.
@@ -30,18 +28,18 @@ func (h *Hands) onWindow(ctx context.Context, a Aim, do func(ctx context.Context
 // OneWindow returns the window of an Aim, or the focused one if it names none.
 func OneWindow(s *scene.Scene, a Aim) (*scene.Window, error) {
 	switch {
-	case a.Window == "" && s.Focused() == nil:
+	case !a.scoped() && s.Focused() == nil:
 		return nil, errors.New("no window has the focus; name one\n" + s.List())
-	case a.Window == "" && s.Focused().Private:
+	case !a.scoped() && s.Focused().Private:
 		return nil, private(s.Focused())
-	case a.Window == "":
+	case !a.scoped():
 		return s.Focused(), nil
 	}
 	named, err := a.Windows(s)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(named) == 1, a.Focused:
+	case len(named) == 1, a.Program != "":
 		return named[0], nil
 	}
 	return s.One(a.Window)
@@ -62,13 +60,13 @@ func (h *Hands) Focus(ctx context.Context, a Aim) (Deed, error) {
 
 // Raise focuses the window of an Aim, unless it has none or that has the focus.
 func (h *Hands) Raise(ctx context.Context, a Aim) error {
-	if a.Window == "" {
+	if !a.scoped() {
 		return nil
 	}
 	inFront, err := await(ctx, h, a.Patience, func(_ context.Context, s *scene.Scene) (bool, error) {
 		named, err := a.Windows(s)
 		front := s.Focused()
-		return front != nil && slices.ContainsFunc(named, func(w *scene.Window) bool { return w == front || w.ID == front.Parent }), err
+		return front != nil && slices.ContainsFunc(named, func(w *scene.Window) bool { return w == front || w.ID == front.Parent || w.Panel }), err
 	})
 	if err != nil || inFront {
 		return err
@@ -132,100 +130,4 @@ func (h *Hands) Dismiss(ctx context.Context, a Aim) (Deed, error) {
 			do: func(ctx context.Context, _ *Deed) error { return h.Display.Dismiss(ctx, w.ID) },
 		}, nil
 	})
-}
-
-// A Launch is an order to open a program.
-type Launch struct {
-	Name   string
-	Access tool.Access
-	// Start returns a channel that tells if the program fails.
-	Start func() (failed <-chan error, err error)
-}
-
-// launchTime is how long a program gets to show its first window.
-const launchTime = 20 * time.Second
-
-// Launch opens a program and waits for its window.
-func (h *Hands) Launch(ctx context.Context, o Launch) (Deed, error) {
-	if err := h.Ready(ctx); err != nil {
-		return Deed{}, err
-	}
-	if _, err := h.Permit(o.Access); err != nil {
-		return Deed{}, err
-	}
-	held, release := h.holding(ctx)
-	defer release()
-	before, err := h.look(held)
-	if err != nil {
-		return Deed{}, explain(held, err)
-	}
-	exited, err := o.Start()
-	if err != nil {
-		return Deed{}, err
-	}
-	deed := Deed{Before: before, Did: fmt.Sprintf("Started %s, but no window of it has appeared.", o.Name)}
-	deadline := time.Now().Add(launchTime)
-	h.until(held, launchTime, func(s *scene.Scene) bool {
-		select {
-		case err = <-exited:
-			// One that was running already hands over to that, which may only raise its window.
-			deadline = time.Now().Add(5 * reaction)
-		default:
-		}
-		change := scene.Compare(before, s)
-		if at := slices.IndexFunc(change.Opened, (*scene.Window).Ordinary); at >= 0 {
-			deed.Window = change.Opened[at]
-		} else if w := s.Focused(); w != nil && w.Program == o.Access.Program && (change.Focus != nil || change.Retitled != nil) {
-			deed.Window = w
-		}
-		return deed.Window != nil || err != nil || time.Now().After(deadline)
-	})
-	if deed.Window == nil {
-		return deed, err
-	}
-	h.awaitFocus(held, deed.Window.ID)
-	deed.Did = fmt.Sprintf("Started %s.", o.Name)
-	deed.Change, deed.Compared = h.settle(held, plan{Deed: deed, patience: reaction}, screen.Shot{}), true
-	return deed, nil
-}
-
-// Await waits until a target or a window is there, or with gone set until it is not.
-func (h *Hands) Await(ctx context.Context, a Aim, gone bool) (Deed, error) {
-	return await(ctx, h, a.Patience, func(ctx context.Context, s *scene.Scene) (Deed, error) {
-		h.Memory.SawFocus(s)
-		deed, err := h.present(ctx, s, a)
-		switch {
-		case !gone || err != nil && !isMissing(err):
-			return deed, err
-		case err == nil:
-			return deed, &scene.Missing{Why: "it is still there. " + deed.Did}
-		}
-		return Deed{Before: s, Did: "It is gone."}, nil
-	})
-}
-
-func (h *Hands) present(ctx context.Context, s *scene.Scene, a Aim) (Deed, error) {
-	window := func(named []*scene.Window) (Deed, error) {
-		return Deed{Before: s, Window: named[0], Did: fmt.Sprintf("Found the window %s.", named[0])}, nil
-	}
-	if a.Target == "" {
-		named, err := a.Windows(s)
-		if err != nil {
-			return Deed{}, err
-		}
-		return window(named)
-	}
-	if named, err := s.Named(a.Target); err == nil && a.Window == "" && named[0].Showing() && !a.Strict {
-		return window(named)
-	}
-	t, err := h.resolve(ctx, s, a)
-	if several, ok := errors.AsType[*scene.Ambiguous](err); ok {
-		t, err = several.Matches[0], nil
-	}
-	if err != nil {
-		return Deed{}, err
-	}
-	deed := deedAt(s, t)
-	deed.Did = "Found " + deed.Place() + "."
-	return deed, nil
 }

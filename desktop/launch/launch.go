@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -51,15 +52,20 @@ func Find(c *feature.Caller, name, file string) (Program, error) {
 	all := applications(c)
 	found := fitting(all, name)
 	if len(found) == 1 {
-		argv := withFile(found[0].command, file)
-		path, err := locate(c, argv[0])
-		argv[0] = path
-		return Program{found[0].title, tool.Access{Program: found[0].program}, argv}, err
+		p, err := command(c, withFile(found[0].command, file))
+		if p.Title = found[0].title; !found[0].mayRun(file) {
+			p.Access = tool.Access{Program: found[0].program}
+		}
+		return p, err
 	}
 	if len(found) > 1 {
 		return Program{}, fmt.Errorf("%q fits %s; name one", name, strings.Join(titles(found), ", "))
 	}
-	p, err := command(c, name, file)
+	argv, err := words(name)
+	if err != nil {
+		return Program{}, err
+	}
+	p, err := command(c, withFile(argv, file))
 	if err != nil {
 		known := titles(all)
 		err = fmt.Errorf("%w%s\nApplications: %s", err, suggest.Hint(name, known), cmp.Or(strings.Join(known[:min(len(known), 40)], ", "), "none"))
@@ -115,24 +121,37 @@ func withFile(command []string, file string) (argv []string) {
 	return argv
 }
 
-func command(c *feature.Caller, line, file string) (Program, error) {
-	argv, err := []string{line}, error(nil)
-	if runtime.GOOS != "windows" {
-		argv, err = shell.Fields(line, func(string) string { return "" })
+// mayRun reports whether an application might run a file, which the agent can write, rather than show it.
+func (a application) mayRun(file string) bool {
+	if file == "" {
+		return false
 	}
+	info, err := os.Stat(file)
+	return !slices.Contains(a.command, fileMark) || scene.IsCommandRunner(a.program) || slices.Contains(a.kinds, "TerminalEmulator") ||
+		err == nil && !info.IsDir() && info.Mode()&0o111 != 0
+}
+
+func words(line string) ([]string, error) {
+	if runtime.GOOS == "windows" {
+		return []string{line}, nil
+	}
+	argv, err := shell.Fields(line, func(string) string { return "" })
 	if err != nil || len(argv) == 0 {
-		return Program{}, fmt.Errorf("%q is neither an application nor one program with its arguments", line)
+		return nil, fmt.Errorf("%q is neither an application nor one program with its arguments", line)
 	}
-	argv = withFile(argv, file)
-	words := make([]string, len(argv))
+	return argv, nil
+}
+
+func command(c *feature.Caller, argv []string) (_ Program, err error) {
+	quoted := make([]string, len(argv))
 	for i, word := range argv {
-		if words[i], err = syntax.Quote(word, syntax.LangBash); err != nil {
+		if quoted[i], err = syntax.Quote(word, syntax.LangBash); err != nil {
 			return Program{}, err
 		}
 	}
-	title := scene.ProgramName(filepath.Base(argv[0]))
+	title := tool.ProgramName(filepath.Base(argv[0]))
 	argv[0], err = locate(c, argv[0])
-	return Program{title, tool.Access{Command: strings.Join(words, " "), Unsandboxed: true}, argv}, err
+	return Program{title, tool.Access{Command: strings.Join(quoted, " "), Unsandboxed: true}, argv}, err
 }
 
 func locate(c *feature.Caller, name string) (string, error) {

@@ -31,3 +31,11 @@ func TestApplicationsAreFoundByNameOrKind(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatMightBeRunIsACommand(t *testing.T) {
+	for keys, want := range map[string]bool{"Exec=pad %F": false, "Exec=pad": true, "Exec=pad %F\nCategories=TerminalEmulator;": true} {
+		if a, _ := parseEntry("pad", "[Desktop Entry]\nType=Application\n"+keys); a.mayRun("/no/such.txt") != want || a.mayRun("") {
+			t.Errorf("%q: want %v", keys, want)
+		}
+	}
+}

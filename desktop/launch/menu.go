@@ -10,7 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
-	"github.com/oa/oa/desktop/scene"
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/trusted"
@@ -22,13 +22,13 @@ func applications(c *feature.Caller) (all []application) {
 	switch runtime.GOOS {
 	case "darwin":
 		each(trusted.Dirs(c, "/Applications", "/System/Applications", filepath.Join(home, "Applications")), ".app", func(path, name string) {
-			all = append(all, application{title: name, program: scene.ProgramName(name), command: []string{"/usr/bin/open", "-a", path}})
+			all = append(all, application{title: name, program: tool.ProgramName(name), command: []string{"/usr/bin/open", "-a", path}})
 		})
 	case "windows":
 		const menu = `Microsoft\Windows\Start Menu\Programs`
 		each(trusted.Dirs(c, filepath.Join(c.Getenv("APPDATA"), menu), filepath.Join(c.Getenv("ProgramData"), menu)), ".lnk", func(path, name string) {
 			shell := filepath.Join(c.Getenv("SystemRoot"), "System32", "rundll32.exe")
-			all = append(all, application{title: name, program: scene.ProgramName(name), command: []string{shell, "shell32.dll,ShellExec_RunDLL", path}})
+			all = append(all, application{title: name, program: tool.ProgramName(name), command: []string{shell, "shell32.dll,ShellExec_RunDLL", path}})
 		})
 	default:
 		dirs := filepath.SplitList(cmp.Or(c.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local/share")) + ":" + cmp.Or(c.Getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share"))
@@ -92,8 +92,8 @@ func parseEntry(id, text string) (a application, ok bool) {
 	if len(a.command) == 0 || a.command[0] == fileMark {
 		return a, false
 	}
-	a.title, a.program = cmp.Or(keys["Name"], id), scene.ProgramName(cmp.Or(keys["StartupWMClass"], id))
-	a.names = []string{id, a.program, scene.ProgramName(id)}
+	a.title, a.program = cmp.Or(keys["Name"], id), tool.ProgramName(cmp.Or(keys["StartupWMClass"], id))
+	a.names = []string{id, a.program, tool.ProgramName(id)}
 	// The name of an interpreter or a launcher does not stand for what it is made to run.
 	if len(withFile(a.command, "")) == 1 || strings.Contains(strings.ToLower(id), filepath.Base(a.command[0])) {
 		a.names = append(a.names, filepath.Base(a.command[0]))

@@ -93,7 +93,7 @@ func (d *Draft) add(step Step, s *scene.Scene, w *scene.Window, item *scene.Item
 	if e.Do == Type && e.Target != "" {
 		d.dropApproach(e)
 	}
-	if d.steps = append(d.steps, e); e.Do == Click && e.Checked == "" || e.Do == Key || e.Do == Drag {
+	if d.steps = append(d.steps, e); e.Do == Click && e.Checked == "" || e.Do == Key || e.Do == Drag || e.Do == Type && strings.HasSuffix(e.Text, "\n") {
 		return e
 	}
 	return nil
@@ -103,7 +103,7 @@ func (e *entry) name(s *scene.Scene) {
 	e.Target = literal(s.Phrase(e.item))
 	switch role := e.item.Role; {
 	case e.Do == Type && role == aim.Password:
-		e.Text, e.Replace = passwordText+e.Text[len(strings.TrimRight(e.Text, "\t\n")):], true
+		e.Text, e.Replace = passwordText+closingKeys(e.Text), true
 	case e.Do == Type && role == aim.DropDown:
 		e.Replace = true
 	case e.Do != Click || e.Double || e.Button != "":
@@ -155,7 +155,7 @@ func (d *Draft) expect(e *entry, c scene.Change) {
 		e.Shows = literal(texts[0].Name)
 	}
 	// Keys and clicks into a field move a caret, which not every program tells of.
-	e.Quiet = !e.expectsChange() && e.Shows == "" && (!c.Telling() || e.item != nil && e.item.Editable())
+	e.Quiet = !e.expectsChange() && e.Shows == "" && (!c.Telling() || e.Do == Click && e.item.Editable())
 }
 
 // echoes reports whether a text repeats something that was typed, and so will differ with other data.
@@ -169,8 +169,8 @@ func (d *Draft) emptied(by *entry, c scene.Change) (names []string) {
 		return nil
 	}
 	items := scene.Items(c.After.Windows...)
-	for _, e := range slices.Backward(d.steps[:max(slices.Index(d.steps, by), 0)]) {
-		if e.Empties != nil {
+	for _, e := range slices.Backward(d.steps[:slices.Index(d.steps, by)+1]) {
+		if e.Empties != nil && e != by {
 			break
 		}
 		if e.Do != Type || e.Text == "" || e.item == nil || e.item.Name == "" || e.item.Role != aim.Field {

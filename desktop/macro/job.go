@@ -43,11 +43,16 @@ func (s Shelf) Open(ctx context.Context, db *store.DB, name, file string, getenv
 	if len(t.Rows) == 0 {
 		return nil, fmt.Errorf("%s has a heading and no rows", file)
 	}
-	if j.steps, j.Bindings, err = bind(ctx, steps, t); err != nil {
+	var guessed []string
+	if j.steps, j.Bindings, guessed, err = bind(ctx, steps, t); err != nil {
 		return nil, err
 	}
 	j.columns = t.Columns
-	j.Rows, err = j.ledger.rows(t, j.steps)
+	used := usedColumns(t.Columns, j.steps)
+	if err := j.ledger.guess(t.Columns, used, guessed); err != nil {
+		return nil, err
+	}
+	j.Rows, err = j.ledger.rows(t, used)
 	return j, err
 }
 

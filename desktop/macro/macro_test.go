@@ -14,6 +14,7 @@ import (
 var member = []Step{
 	{Do: Click, Program: "club", Target: "New button", Opens: "Member"},
 	{Do: Type, Program: "club", Target: "Last name field", Text: "Lee {{1}", Replace: true},
+	{Do: Key, Program: "club", Keys: "tab"},
 	{Do: Type, Program: "club", Text: "Oslo"},
 	{Do: Click, Program: "club", Target: "Active check box", Checked: yes},
 	{Do: Click, Program: "club", Target: "Save button", Closes: "Member"},
@@ -79,13 +80,13 @@ func TestAFaultyFileNamesThePlace(t *testing.T) {
 func TestColumnsBindByNameOrByTheirFirstCell(t *testing.T) {
 	job := newClub(t).mustOpen("last_name,Town,ACTIVE,Notes\nKim,Oslo,x,\n{Ng},Bergen,0,late\n")
 	steps, err := job.filled(job.Rows[1].cells)
-	if got := fmt.Sprint(steps[1].Text, " ", steps[2].Text, " ", steps[3].Checked, " ", err); got != "{Ng} Bergen no <nil>" {
+	if got := fmt.Sprint(steps[1].Text, " ", steps[3].Text, " ", steps[4].Checked, " ", err); got != "{Ng} Bergen no <nil>" {
 		t.Error(got)
 	}
 	if job.Bindings[3] != "Notes is not used" {
 		t.Error(job.Bindings)
 	}
-	if at := commitStep(job.steps); at != 4 {
+	if at := commitStep(job.steps); at != 5 {
 		t.Errorf("a row is in doubt from step %d", at+1)
 	}
 }
@@ -111,5 +112,23 @@ func TestRowsKeepTheirStateWhenTheFileIsEdited(t *testing.T) {
 	}
 	if err := job.Mark("4-5", Done); err == nil {
 		t.Error("a row beyond the table was marked")
+	}
+}
+
+func TestRowsThatDifferOnlyInAnUnusedColumnKeepTheirOwnStates(t *testing.T) {
+	c := newClub(t)
+	if err := c.mustOpen("Last name,Notes\nKim,a\nKim,b\n").Mark("1", Done); err != nil {
+		t.Fatal(err)
+	}
+	if rows := c.mustOpen("Last name,Notes\nKim,b\nKim,a\n").Rows; rows[0].State != Todo || rows[1].State != Done {
+		t.Error(rows)
+	}
+}
+
+func TestSortingCannotUnbindAColumn(t *testing.T) {
+	c := newClub(t)
+	c.mustOpen("Last name,Town\nKim,Oslo\nAbe,Bergen\n")
+	if _, err := c.open("Last name,Town\nAbe,Bergen\nKim,Oslo\n"); err == nil || !strings.Contains(err.Error(), "write {Town}") {
+		t.Error(err)
 	}
 }

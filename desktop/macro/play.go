@@ -35,7 +35,7 @@ func (p Player) playAll(ctx context.Context, written, steps []Step, from, to int
 
 func (s Step) aim() hands.Aim {
 	patience := time.Duration(cmp.Or(s.Seconds, defaultSeconds)) * time.Second
-	return hands.Aim{Target: s.Target, Window: s.Program, Title: s.Window, Focused: true, Strict: true, Patience: patience}
+	return hands.Aim{Target: s.Target, Program: s.Program, Title: s.Window, Focused: true, Strict: true, Patience: patience}
 }
 
 func (p Player) play(ctx context.Context, written, s Step) (err error) {
@@ -50,6 +50,12 @@ func (p Player) play(ctx context.Context, written, s Step) (err error) {
 	if s.Quiet || s.Shows != "" && !s.expectsChange() {
 		expect = hands.Expect{}
 	}
+	if p.Committing != nil && (s.Do == Launch || s.Do == Wait) {
+		// These give no input, before which the hands would call it.
+		if _, err := p.Committing(ctx); err != nil {
+			return err
+		}
+	}
 	switch s.Do {
 	case Click:
 		click := hands.Click{Aim: a, Button: s.Button, Double: s.Double, Expect: expect}
@@ -58,7 +64,13 @@ func (p Player) play(ctx context.Context, written, s Step) (err error) {
 		}
 		deed, err = p.Click(ctx, click)
 	case Type:
-		_, err = p.Type(ctx, hands.Typing{Aim: a, Text: s.Text, Replace: s.Replace, Data: len(written.names()) > 0, Secret: slices.ContainsFunc(written.names(), isVariable)})
+		typing := hands.Typing{Aim: a, Text: s.Text, Replace: s.Replace, Secret: slices.ContainsFunc(written.names(), isVariable)}
+		if s.expectsChange() {
+			typing.Expect = expect
+		}
+		if s.Text != "" || s.Replace {
+			deed, err = p.Type(ctx, typing)
+		}
 	case Key:
 		chords, _ := screen.ParseChords(s.Keys)
 		deed, err = p.Press(ctx, hands.Press{Aim: a, Chords: chords, Expect: expect})
@@ -82,11 +94,16 @@ func (p Player) play(ctx context.Context, written, s Step) (err error) {
 }
 
 func (p Player) verify(ctx context.Context, s Step, deed hands.Deed) error {
-	if unmet := s.unmet(deed.Change); deed.Compared && unmet != "" {
-		return cmp.Or(context.Cause(ctx), fmt.Errorf("it did not verify: %s. %s", unmet, deed.Change))
+	if deed.Compared && s.unmet(deed.Change) != "" {
+		return fmt.Errorf("it did not verify: %s. %s", s.unmet(deed.Change), deed.Change)
 	}
 	if s.Shows == "" {
 		return nil
+	}
+	if deed.Compared && !deed.Change.Any() && !s.Quiet && slices.ContainsFunc(scene.Items(deed.Before.Windows...), func(i *scene.Item) bool {
+		return strings.Contains(strings.ToLower(i.Name), strings.ToLower(s.Shows))
+	}) {
+		return fmt.Errorf("it did not verify: %s was there already, and nothing changed; if that is how this form takes an entry, give the step quiet = true", scene.Quote(s.Shows))
 	}
 	a := s.aim()
 	a.Target, a.Title = `"`+s.Shows+`"`, ""
@@ -112,8 +129,10 @@ func (s Step) unmet(c scene.Change) string {
 		return scene.Quote(s.Opens) + " did not open"
 	case s.Closes != "" && !titled(c.Closed, s.Closes):
 		return scene.Quote(s.Closes) + " did not close"
-	case s.Opens == "" && s.Do != Close && s.Do != Launch && slices.ContainsFunc(c.Opened, func(w *scene.Window) bool { return w.Modal }):
-		return "a dialog opened, which the step does not name under opens"
+	case s.Opens == "" && s.Do != Close && s.Do != Launch && slices.ContainsFunc(c.Opened, func(w *scene.Window) bool {
+		return w.Ordinary() && (w.Modal || w.Parent != "" || w.Program == s.Program)
+	}):
+		return "a window opened, which the step does not name under opens"
 	case s.Checked != "" && !slices.ContainsFunc(c.Altered, func(a scene.Alteration) bool {
 		return a.Is.Checked != a.Was.Checked && a.Is.Checked == (s.Checked == yes)
 	}):
@@ -122,9 +141,10 @@ func (s Step) unmet(c scene.Change) string {
 		return "nothing happened"
 	}
 	for _, name := range s.Empties {
-		if c.After != nil && slices.ContainsFunc(scene.Items(c.After.Windows...), func(i *scene.Item) bool {
-			return i.Editable() && strings.EqualFold(i.Name, name) && i.Value != ""
-		}) || !c.Telling() {
+		fields := slices.DeleteFunc(scene.Items(c.After.Windows...), func(i *scene.Item) bool { return !i.Editable() || !strings.EqualFold(i.Name, name) })
+		// A window that opens or closes may take the field out of sight.
+		unseen := len(fields) == 0 && s.Opens == "" && s.Closes == ""
+		if unseen || !c.Telling() || slices.ContainsFunc(fields, func(i *scene.Item) bool { return i.Value != "" }) {
 			return "the field " + scene.Quote(name) + " was not emptied"
 		}
 	}

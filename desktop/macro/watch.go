@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/oa/oa/desktop/hands"
 	"github.com/oa/oa/desktop/scene"
 	"github.com/oa/oa/desktop/screen"
 	"github.com/oa/oa/internal/aim"
@@ -51,18 +52,19 @@ type watcher struct {
 // An unplaced step has typed text that has not been seen in a field yet.
 type unplaced struct {
 	*entry
-	// doubtful is set once its program has shown a password field.
+	// doubtful is set if it may have gone into a password field.
 	doubtful bool
 }
 
 // Watch records the owner's clicks and keys until stop is called, which returns once all are written down.
 // Reading pixels takes a while, so stop may too.
-func (d *Draft) Watch(ctx context.Context, eyes *scene.Eyes, recorder screen.Recorder) (stop func(), err error) {
+func (d *Draft) Watch(ctx context.Context, eyes *scene.Eyes, recorder screen.Recorder, unlocked func(context.Context) error) (stop func(), err error) {
 	w := &watcher{Draft: d, eyes: eyes}
 	queue := make(chan sighting, 4096)
 	recording, cancel := context.WithCancel(ctx)
 	err = recorder.Record(recording, func(g screen.Gesture) {
-		if seen, ok := w.see(ctx, g); ok {
+		// A lock screen takes the keys without taking the focus.
+		if seen, ok := w.see(ctx, g); ok && unlocked(ctx) == nil {
 			select {
 			case queue <- seen:
 			case <-recording.Done():
@@ -157,36 +159,31 @@ func (w *watcher) learn(s *scene.Scene) {
 	if w.latest = s; w.open != nil && slices.Contains(w.steps, w.open) {
 		w.expect(w.open, scene.Compare(w.cause.scene, s))
 	}
-	holding := func(text string) *scene.Item {
-		fields := slices.DeleteFunc(scene.Items(s.Windows...), func(i *scene.Item) bool {
-			return !i.Editable() || i.Role == aim.Password || !sameWords(i.Value, text)
-		})
-		if len(fields) != 1 {
-			return nil
-		}
-		return fields[0]
-	}
-	for i, u := range w.unplaced {
-		w.unplaced[i].doubtful = u.doubtful || slices.ContainsFunc(scene.Items(s.Windows...), func(i *scene.Item) bool {
-			return i.Role == aim.Password && i.App == u.Program && (u.item == nil || u.item.Same(i))
-		})
-	}
-	w.unplaced = slices.DeleteFunc(w.unplaced, func(u unplaced) bool {
-		e := u.entry
-		field := holding(strings.ReplaceAll(e.Text, "{{", "{"))
-		if at := slices.Index(w.steps, e); field != nil && at >= 0 && e.item == nil {
-			rest := slices.Clone(w.steps[at:])
-			e.item, e.Replace, w.steps = field, true, w.steps[:at]
-			e.name(s)
-			w.dropApproach(e)
-			w.steps = append(w.steps, rest...)
-		}
-		return field != nil
-	})
+	w.unplaced = slices.DeleteFunc(w.unplaced, func(u unplaced) bool { return w.place(u.entry, s) })
 }
 
-func sameWords(a, b string) bool {
-	return b != "" && strings.EqualFold(strings.Join(strings.Fields(a), ""), strings.Join(strings.Fields(b), ""))
+// place reports whether a step's text can be read on the screen, and so is no password. It names the field, if the step does not.
+func (w *watcher) place(e *entry, s *scene.Scene) bool {
+	text := strings.ReplaceAll(e.Text, "{{", "{")
+	items := slices.DeleteFunc(scene.Items(s.Windows...), func(i *scene.Item) bool { return i.App != e.Program || i.Role == aim.Password })
+	fields := slices.DeleteFunc(slices.Clone(items), func(i *scene.Item) bool {
+		return !i.Editable() || i.Value != text && (i.Via != scene.OCR || !hands.Alike(i.Value, text))
+	})
+	if at := slices.Index(w.steps, e); len(fields) == 1 && at >= 0 && e.item == nil {
+		rest := slices.Clone(w.steps[at:])
+		e.item, e.Replace, w.steps = fields[0], true, w.steps[:at]
+		if e.name(s); e.Target != "" {
+			w.dropApproach(e)
+		}
+		w.steps = append(w.steps, rest...)
+	}
+	// A long text shows only its end in a field, and only its start on the first line of a page.
+	const enough = 12
+	runes := []rune(text)
+	start, end := string(runes[:min(len(runes), enough)]), string(runes[max(len(runes)-enough, 0):])
+	return len(fields) > 0 || slices.ContainsFunc(items, func(i *scene.Item) bool {
+		return i.Via == scene.OCR && (strings.Contains(i.Value, end) || len(runes) > enough && strings.Contains(i.Name, start))
+	})
 }
 
 // hideUnplaced keeps out of the file what may have gone into a password field unnoticed.
@@ -194,6 +191,7 @@ func (w *watcher) hideUnplaced() {
 	for _, u := range w.unplaced {
 		if u.doubtful {
 			u.Text = passwordText
+			w.note("Typing that was never seen on the screen was taken for a password. If it was none, write it into the file.")
 		}
 	}
 }

@@ -78,7 +78,7 @@ func (w *watcher) beginTyping(ctx context.Context, seen sighting, window *scene.
 		t.field = items[at]
 		t.field.Value = w.valueBefore(t.field, seen.Text)
 	}
-	t.doubtful = t.field == nil && slices.ContainsFunc(items, func(i *scene.Item) bool { return i.Role == aim.Password })
+	t.doubtful = !s.HasTree(window) || t.field == nil && slices.ContainsFunc(items, func(i *scene.Item) bool { return i.Role == aim.Password })
 	w.typing = t
 }
 
@@ -94,8 +94,8 @@ func (w *watcher) endTyping() {
 		// It goes on where the caret was left.
 		field = nil
 	}
-	w.add(step, t.scene, t.window, field)
-	if t.field == nil || t.field.Via == scene.OCR {
+	before := w.last()
+	if w.add(step, t.scene, t.window, field); w.last() != before && (t.field == nil || t.field.Via == scene.OCR) {
 		w.unplaced = append(w.unplaced, unplaced{w.last(), t.doubtful})
 	}
 }

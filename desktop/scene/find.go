@@ -251,6 +251,9 @@ func (s *Scene) Under(ctx context.Context, at screen.Point, via Source) (Target,
 	if w.Private {
 		return Target{}, fmt.Errorf("%.0f,%.0f is in %s, which oa leaves alone", at.X, at.Y, w)
 	}
+	if err := s.Unguarded(); err != nil {
+		return Target{}, err
+	}
 	s.Walk(ctx, w)
 	item := Item{In: w}
 	item.Role, item.Box = "spot", image.Rectangle{Min: at.Floor(), Max: at.Floor()}.Inset(-8)

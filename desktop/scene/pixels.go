@@ -2,7 +2,6 @@ package scene
 
 import (
 	"context"
-	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
@@ -18,15 +17,8 @@ var veil = image.NewUniform(color.Gray{Y: 0x80})
 
 // Capture takes a picture of an area, with private windows painted over.
 func (s *Scene) Capture(ctx context.Context, area image.Rectangle) (screen.Shot, error) {
-	if s.Blind {
-		name := s.privateProcess()
-		if w := s.first(func(w *Window) bool { return w.Private }); w != nil {
-			name = w.Program
-		}
-		if name != "" {
-			return screen.Shot{}, fmt.Errorf("%s is running and is listed in desktop.private, and this desktop does not tell where its windows are, "+
-				"so no picture is taken; quit it first", name)
-		}
+	if err := s.Unguarded(); err != nil {
+		return screen.Shot{}, err
 	}
 	shot, err := screen.Take(ctx, s.Display, s.Layout, area)
 	if err != nil || len(s.Private) == 0 {

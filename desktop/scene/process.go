@@ -1,12 +1,14 @@
 package scene
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/aim"
 )
 
@@ -32,15 +34,35 @@ func (e *Eyes) privateProcess() string {
 	return ""
 }
 
+// Unguarded fails when a private program may be anywhere on the screen.
+func (s *Scene) Unguarded() error {
+	if !s.Blind {
+		return nil
+	}
+	name := s.privateProcess()
+	if w := s.first(func(w *Window) bool { return w.Private }); w != nil {
+		name = w.Program
+	}
+	if name == "" {
+		return nil
+	}
+	return fmt.Errorf("%s is running and is listed in desktop.private, and this desktop does not tell where its windows are; quit it first", name)
+}
+
 // commandRunners are the terminals and launchers whose names do not say so.
 const commandRunners = "alacritty kitty foot footclient ghostty konsole yakuake guake tilda tilix ptyxis kgx console blackbox sakura rxvt urxvt " +
 	"st st-256color rio contour warp hyper tabby cool-retro-term putty cmd conhost powershell pwsh mintty wsl " +
 	"rofi wofi fuzzel dmenu krunner gmrun ulauncher albert xfce4-appfinder xfrun4 gnome-shell plasmashell spotlight raycast alfred"
 
+// IsCommandRunner reports whether a program is a terminal or a launcher, or is unknown.
+func IsCommandRunner(program string) bool {
+	return program == tool.UnknownProgram || strings.Contains(program, "term") || slices.Contains(strings.Fields(commandRunners), program)
+}
+
 // RunsCommands reports whether input to a window may be taken as a command, as far as its tree has been walked.
-// Where the program is unknown, it may. into is the control that gets the input, or nil for the focused one.
+// into is the control that gets the input, or nil for the focused one.
 func (w *Window) RunsCommands(into *Item) bool {
-	if w.Program == unknownProgram || strings.Contains(w.Program, "term") || slices.Contains(strings.Fields(commandRunners), w.Program) {
+	if IsCommandRunner(w.Program) {
 		return true
 	}
 	return slices.ContainsFunc(w.items, func(i *Item) bool {

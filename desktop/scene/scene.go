@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/desktop/atspi"
 	"github.com/oa/oa/desktop/screen"
 	"github.com/oa/oa/internal/aim"
@@ -109,7 +110,7 @@ func (s *Scene) At(p screen.Point) *Window {
 
 // Background stands for what lies behind all windows.
 func (s *Scene) Background() *Window {
-	return &Window{Window: screen.Window{Frame: s.Layout.Bounds()}, Program: unknownProgram, Monitor: true}
+	return &Window{Window: screen.Window{Frame: s.Layout.Bounds()}, Program: tool.UnknownProgram, Monitor: true}
 }
 
 // Menu returns the topmost open menu or list, or nil.

@@ -7,7 +7,10 @@ import (
 	"image"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/desktop/atspi"
 	"github.com/oa/oa/desktop/screen"
 	"github.com/oa/oa/internal/suggest"
@@ -30,9 +33,6 @@ type Window struct {
 	picture screen.Shot
 }
 
-// unknownProgram is the Program of what cannot be told apart, such as the background.
-const unknownProgram = "desktop"
-
 // Showing reports whether it is on the screen and takes clicks.
 func (w *Window) Showing() bool { return !w.Hidden && !w.Tooltip }
 
@@ -53,18 +53,6 @@ func (w *Window) String() string {
 	return Quote(w.Title) + " (" + w.Program + ")"
 }
 
-// ProgramName makes one name of the forms that a program goes by: "org.xfce.Mousepad", "Mousepad", "mousepad.exe".
-func ProgramName(app string) string {
-	name := strings.ToLower(strings.TrimSpace(app))
-	for _, suffix := range []string{".desktop", ".exe", ".app", ".py"} {
-		name = strings.TrimSuffix(name, suffix)
-	}
-	if strings.Count(name, ".") >= 2 {
-		name = name[strings.LastIndex(name, ".")+1:]
-	}
-	return cmp.Or(strings.NewReplacer("(", "", ")", "").Replace(name), unknownProgram)
-}
-
 // addBlindWindows makes do with the windows that programs tell of, and with the monitors.
 func (s *Scene) addBlindWindows(ctx context.Context) {
 	if len(s.Windows) == 0 {
@@ -83,7 +71,7 @@ func (s *Scene) identify() {
 		if owner := s.ownerOf(w); owner != nil {
 			w.App, w.PID = cmp.Or(owner.App, w.App), cmp.Or(w.PID, owner.PID)
 		}
-		w.Program = ProgramName(w.App)
+		w.Program = tool.ProgramName(w.App)
 		if w.Private = s.isPrivate(w.App, w.PID); w.Private {
 			w.Title = ""
 		}
@@ -110,7 +98,7 @@ func (e *Eyes) isPrivate(app string, pid int) bool {
 	}
 	names := strings.ToLower(app + "\n" + processName(pid))
 	return slices.ContainsFunc(e.Private, func(private string) bool {
-		return strings.TrimSpace(private) != "" && strings.Contains(names, ProgramName(private))
+		return strings.TrimSpace(private) != "" && strings.Contains(names, tool.ProgramName(private))
 	})
 }
 
@@ -120,9 +108,9 @@ func (s *Scene) Named(name string) ([]*Window, error) {
 	bare := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(lower, "the "), " window"), " dialog")
 	for _, fits := range []func(w *Window, title string) bool{
 		func(w *Window, title string) bool { return w.ID == name || title == lower },
-		func(w *Window, title string) bool { return title == bare || w.Program == ProgramName(bare) },
+		func(w *Window, title string) bool { return title == bare || w.Program == tool.ProgramName(bare) },
 		func(w *Window, title string) bool {
-			return strings.Contains(title, bare) || strings.Contains(w.Program, bare)
+			return hasAtWord(title, bare) || strings.Contains(w.Program, bare)
 		},
 	} {
 		found := slices.DeleteFunc(slices.Clone(s.Windows), func(w *Window) bool { return !w.Ordinary() || !fits(w, strings.ToLower(w.Title)) })
@@ -137,13 +125,32 @@ func (s *Scene) Named(name string) ([]*Window, error) {
 	return nil, &Missing{fmt.Sprintf("no window is called %s%s\n%s", Quote(name), suggest.Hint(lower, programs), s.List())}
 }
 
+// hasAtWord reports whether part begins one of a title's words, as "save" does in "Save As" and not in "Unsaved".
+func hasAtWord(title, part string) bool {
+	for at := range title {
+		if before, _ := utf8.DecodeLastRuneInString(title[:at]); strings.HasPrefix(title[at:], part) && !unicode.In(before, unicode.Latin, unicode.Cyrillic, unicode.Greek) {
+			return true
+		}
+	}
+	return false
+}
+
+// OfProgram returns a program's windows and panels.
+func (s *Scene) OfProgram(program string) ([]*Window, error) {
+	found := slices.DeleteFunc(slices.Clone(s.Windows), func(w *Window) bool { return w.Popup || w.Monitor || w.Program != tool.ProgramName(program) })
+	if len(found) == 0 {
+		return nil, &Missing{fmt.Sprintf("%s has no window open; start it first\n%s", program, s.List())}
+	}
+	return found, nil
+}
+
 // One is Named for an act on one window. Of several of one program, the focused one is meant.
 func (s *Scene) One(name string) (*Window, error) {
 	found, err := s.Named(name)
 	if err != nil {
 		return nil, err
 	}
-	if focused := s.Focused(); slices.Contains(found, focused) && focused.Program == ProgramName(name) {
+	if focused := s.Focused(); slices.Contains(found, focused) && focused.Program == tool.ProgramName(name) {
 		return focused, nil
 	}
 	if len(found) > 1 {

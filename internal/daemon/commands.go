@@ -100,14 +100,11 @@ func (d *daemon) pause(_ context.Context, o order, _ string) (response, error) {
 }
 
 func (d *daemon) stop(ctx context.Context, o order, _ string) (response, error) {
-	if stopped := d.desktop.StopMacro(); stopped != "" {
-		return response{text: stopped}, nil
-	}
 	// Speech has silenced the voice by itself.
 	hushed := !o.Spoken && d.voice.Talk.Hush()
 	session, err := d.meantSession(o, isRunning)
-	if hushed && !isRunning(session) {
-		return response{}, nil
+	if macro := d.desktop.StopOwnMacro(); (hushed || macro != "") && !isRunning(session) {
+		return response{text: macro}, nil
 	}
 	if err != nil {
 		return response{}, err

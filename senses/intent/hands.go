@@ -14,13 +14,15 @@ func handOrder(text string, words []word) (Order, bool) {
 		said    phrases
 		command string
 	}{
-		{"double click, double clicked", "/click --double "}, {"right click, write click", "/click --right "}, {"middle click", "/click --middle "},
-		{"click, left click, clicked, clique", "/click "}, {"press, pressed", "/press "},
+		{"double click", "/click --double "}, {"right click", "/click --right "}, {"middle click", "/click --middle "},
+		{"click, left click, clique", "/click "}, {"press", "/press "},
 	} {
 		n := verb.said.prefix(words)
 		target := phrases("on").skip(words[n:])
 		// "Click handlers are slow" and "click Save and then close it" are for the model.
-		sentence := slices.ContainsFunc(target, func(w word) bool { return phrases("then, is, are, was, were, does, doesnt, should, if, until").has(w) })
+		sentence := slices.ContainsFunc(target, func(w word) bool {
+			return phrases("then, and, with, is, isnt, are, arent, was, were, does, doesnt, should, need, needs, if, when, until").has(w)
+		})
 		if n > 0 && len(target) > 0 && len(target) <= longestTarget && !sentence {
 			return Order{Kind: Hand, Text: verb.command + bare(strings.TrimLeft(text[words[len(words)-len(target)-1].end:], "-."))}, true
 		}
@@ -42,8 +44,14 @@ func Dictated(text string) Order {
 	case phrases("new paragraph, next paragraph").has(words...):
 		return Order{Kind: Words, Text: "\n\n"}
 	case order.Kind == EndDictation, order.Kind == Scratch, order.Kind == Sleep, order.Kind == Stop,
-		order.Kind == Slash && order.Text == "/listen stop", order.Kind == Hand && len(words) <= shortOrder:
+		order.Kind == Slash && order.Text == "/listen stop", order.Kind == Hand && len(words) <= shortOrder && !prose(words):
 		return order
 	}
 	return Order{Kind: Words, Text: resolveSpelling(text)}
+}
+
+// prose reports whether words that begin with "press" name no key or button, as "Press release".
+func prose(words []word) bool {
+	const keys phrases = "enter, return, tab, escape, backspace, delete, space, up, down, left, right, home, end, control, ctrl, alt, shift, command, key, button"
+	return phrases("press").has(words[0]) && !slices.ContainsFunc(words, func(w word) bool { return keys.has(w) })
 }
