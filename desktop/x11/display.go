@@ -36,6 +36,7 @@ const (
 // A Display is a connection to one screen of an X server.
 type Display struct {
 	address  address
+	environ  []string
 	children *proc.Manager
 	conn     *xgb.Conn
 	setup    *xproto.SetupInfo
@@ -73,7 +74,7 @@ func Open(ctx context.Context, environ []string, children *proc.Manager) (*Displ
 	if err != nil {
 		return nil, err
 	}
-	d := &Display{address: a, children: children, conn: conn, opcodes: map[string]byte{}}
+	d := &Display{address: a, environ: environ, children: children, conn: conn, opcodes: map[string]byte{}}
 	d.hands.turn, d.camera.turn = make(turn, 1), make(turn, 1)
 	d.life, d.end = context.WithCancelCause(context.Background())
 	context.AfterFunc(d.life, hangUp)

@@ -9,6 +9,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/oa/oa/desktop/screen"
+	"github.com/oa/oa/desktop/session"
 )
 
 const (
@@ -26,6 +27,7 @@ type step struct {
 }
 
 // Record implements screen.Recorder. A click in an open menu cannot be held back, since its program has the pointer.
+// Nothing is reported while the screen is locked: those keys are the owner's password.
 func (d *Display) Record(ctx context.Context, on func(screen.Gesture)) error {
 	if err := d.need("recording", extRecord, extKeyboard); err != nil {
 		return err
@@ -59,24 +61,41 @@ func (d *Display) readSteps(ctx context.Context, t *tap, steps chan<- step) {
 	defer close(steps)
 	var keys keyReader
 	t.each(func(e input) {
+		var s step
 		switch {
 		case e.kind == xproto.ButtonPress:
-			s := step{gesture: buttonGesture(e)}
+			s.gesture = buttonGesture(e)
 			if e.detail <= rightButton {
 				s.press = e.time
 				state, _ := call(ctx, d, func(context.Context) (keyboardState, error) { return d.keyboardState() })
 				keys.click(e.time, state)
 			}
-			steps <- s
 		case e.own:
 		case e.kind == xproto.KeyPress:
 			if m, err := call(ctx, d, func(context.Context) (*keymap, error) { return d.keymap() }); err == nil {
-				steps <- step{gesture: keys.press(m, e)}
+				s.gesture = keys.press(m, e)
 			}
 		case e.kind == xproto.KeyRelease:
-			steps <- step{gesture: keys.release(e)}
+			s.gesture = keys.release(e)
+		}
+		if (s.gesture != nil || keys.accents != nil) && d.mayBeLocked(ctx) {
+			s.gesture, keys.accents = nil, nil
+		}
+		if s != (step{}) {
+			steps <- s
 		}
 	})
+}
+
+// mayBeLocked asks the session only during a grab, since every locker holds one.
+func (d *Display) mayBeLocked(ctx context.Context) bool {
+	locked, err := call(ctx, d, func(ctx context.Context) (bool, error) {
+		if grabbed, err := d.keyboardGrabbed(); !grabbed {
+			return false, err
+		}
+		return d.refuseLocked() != nil || session.Locked(ctx, d.environ), nil
+	})
+	return locked || err != nil
 }
 
 func buttonGesture(e input) *screen.Gesture {

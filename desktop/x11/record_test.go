@@ -132,3 +132,24 @@ func TestDesktopRecordsWhatTheProgramReads(t *testing.T) {
 	r.physical(slices.Concat(with(ctrlCode, s), with(shiftCode, 23), taps(36, 104, keypad1, 133))...)
 	expect("<ctrl+s>", "<shift+tab>", "<enter>", "<enter>", "<end>", "<super>")
 }
+
+func TestDesktopRecordsNothingWhileLocked(t *testing.T) {
+	for _, locker := range lockers {
+		t.Run(locker[0], func(t *testing.T) {
+			r := newRig(t, desktoptest.Options{}, locker[0])
+			r.probe("gtk", "editor")
+			expect := r.record(r.ctx, func(screen.Gesture) {})
+			const a, b, c = 38, 56, 54
+			r.physical(taps(a)...)
+			expect("a")
+			lock := r.lock(locker)
+			r.physical(taps(b, b)...)
+			// Nothing shows that a key has been dropped.
+			time.Sleep(time.Second)
+			lock.Kill()
+			r.eventually("it is unlocked", func() bool { return !r.locked() })
+			r.physical(taps(c)...)
+			expect("c")
+		})
+	}
+}

@@ -73,11 +73,15 @@ func (d *Display) dismissXScreenSaver() bool {
 	return false
 }
 
-// refuseLocked fails while the keyboard is grabbed and unmanaged windows cover every monitor, above all programs and menus.
-func (d *Display) refuseLocked() error {
+func (d *Display) keyboardGrabbed() (bool, error) {
 	// The grab of a window that is not shown always fails, so the attempt moves no focus. Its reason tells.
 	grab, err := xproto.GrabKeyboard(d.conn, false, d.own, xproto.TimeCurrentTime, xproto.GrabModeAsync, xproto.GrabModeAsync).Reply()
-	if err != nil || grab.Status != xproto.GrabStatusAlreadyGrabbed {
+	return err == nil && grab.Status == xproto.GrabStatusAlreadyGrabbed, err
+}
+
+// refuseLocked fails while the keyboard is grabbed and unmanaged windows cover every monitor, above all programs and menus.
+func (d *Display) refuseLocked() error {
+	if grabbed, err := d.keyboardGrabbed(); !grabbed {
 		return err
 	}
 	uncovered, err := d.monitors()

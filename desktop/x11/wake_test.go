@@ -20,6 +20,22 @@ import (
 
 func (r *rig) locked() bool { return errors.Is(r.Wake(r.ctx), screen.ErrLocked) }
 
+var lockers = [][]string{{"i3lock", "--nofork"}, {"xsecurelock"}}
+
+func (r *rig) lock(locker []string) *desktoptest.Program {
+	r.t.Helper()
+	lock := r.desk.MustRun(r.t, locker[0], locker[1:]...)
+	r.eventually("it is locked", func() bool {
+		select {
+		case <-lock.Done():
+			r.t.Skipf("%s cannot lock for this user: %s", locker[0], lock.Errors())
+		default:
+		}
+		return r.locked()
+	})
+	return lock
+}
+
 func TestDesktopWakesABlankedScreen(t *testing.T) {
 	r := newRig(t, desktoptest.Options{NoWindowManager: true}, "xset")
 	white := color.RGBA{255, 255, 255, 255}
@@ -35,19 +51,11 @@ func TestDesktopWakesABlankedScreen(t *testing.T) {
 }
 
 func TestDesktopLockedGetsNothing(t *testing.T) {
-	for _, locker := range [][]string{{"i3lock", "--nofork"}, {"xsecurelock"}} {
+	for _, locker := range lockers {
 		t.Run(locker[0], func(t *testing.T) {
 			r := newRig(t, desktoptest.Options{}, locker[0])
 			p := r.probe("gtk", "editor")
-			lock := r.desk.MustRun(t, locker[0], locker[1:]...)
-			r.eventually("it is locked", func() bool {
-				select {
-				case <-lock.Done():
-					t.Skipf("%s cannot lock for this user: %s", locker[0], lock.Errors())
-				default:
-				}
-				return r.locked()
-			})
+			lock := r.lock(locker)
 			_, captureErr := r.Capture(r.ctx, screen.Monitor{}, probeFrame)
 			for i, err := range []error{captureErr, r.Type(r.ctx, "guess\n"), r.Click(r.ctx, pt(5, 5), screen.Left, 1), r.Focus(r.ctx, p.ID)} {
 				if !errors.Is(err, screen.ErrLocked) {
