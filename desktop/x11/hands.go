@@ -32,6 +32,8 @@ type hands struct {
 	// unlocked is the lock modifiers, such as Caps Lock, that are switched off until the action ends.
 	unlocked byte
 	loan     loan
+	// ahead counts the characters since a program last caught up. A long text comes in many calls.
+	ahead int
 	// lifted is set once a key that the owner held has been released for them. Watch reads it at any time.
 	lifted atomic.Bool
 

@@ -42,18 +42,18 @@ func (d *Display) Type(ctx context.Context, text string) error {
 		return err
 	}
 	return d.atKeyboard(ctx, false, func(ctx context.Context, t *typist) error {
-		for ahead := 0; len(syms) > 0; {
-			if ahead >= lead {
+		for len(syms) > 0 {
+			if d.hands.ahead >= lead {
 				if err := t.catchUp(ctx); err != nil {
 					return err
 				}
-				ahead = 0
+				d.hands.ahead = 0
 			}
 			typed, err := t.typeSome(ctx, syms)
 			if err != nil {
 				return err
 			}
-			syms, ahead = syms[typed:], ahead+typed
+			syms, d.hands.ahead = syms[typed:], d.hands.ahead+typed
 		}
 		return nil
 	})

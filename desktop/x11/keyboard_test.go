@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -214,5 +215,19 @@ func BenchmarkDesktopTypeField(b *testing.B) {
 	r := newRig(b, desktoptest.Options{})
 	for b.Loop() {
 		r.ok(r.Type(r.ctx, "Ada.Lovelace@example.org"))
+	}
+}
+
+func TestDesktopStalledProgramHoldsUpShortCallsToo(t *testing.T) {
+	r := newRig(t, desktoptest.Options{})
+	p := r.probe("gtk", "editor")
+	r.ok(syscall.Kill(p.PID, syscall.SIGSTOP))
+	defer func() { _ = syscall.Kill(p.PID, syscall.SIGCONT) }()
+	ctx, cancel := context.WithTimeout(r.ctx, 2*time.Second)
+	defer cancel()
+	for typed := 0; r.Type(ctx, strings.Repeat("ab", 32)) == nil; {
+		if typed += 64; typed > lead {
+			t.Fatalf("%d characters wait for a program that reads none", typed)
+		}
 	}
 }
