@@ -110,7 +110,15 @@ func (d *Display) Drag(ctx context.Context, path []screen.Point, b screen.Button
 		if err = d.send(ctx, start); err != nil {
 			return err
 		}
-		return errors.Join(d.travel(ctx, path), d.hands.wire.run(release))
+		if err = d.travel(ctx, path); err != nil {
+			// What is dropped half-way may land in any folder. Where it came from, nothing happens.
+			back := d.motion(path[0]).events
+			_ = d.hands.wire.run(back)
+			time.Sleep(dragRest)
+			// The owner's hand may have moved the pointer again.
+			release = slices.Concat(back, release)
+		}
+		return errors.Join(err, d.hands.wire.run(release))
 	})
 }
 

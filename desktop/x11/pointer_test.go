@@ -120,3 +120,17 @@ func TestDesktopKilledOaLeavesNothingDown(t *testing.T) {
 	})
 	r.eventually("the keyboard is as before", func() bool { return r.keyboard() == state && r.sh("xmodmap -pke") == layout })
 }
+
+func TestDesktopStoppedDragDropsWhereItBegan(t *testing.T) {
+	r := newRig(t, desktoptest.Options{})
+	p := r.probe("gtk", "editor")
+	r.place(p, probeFrame)
+	ctx, cancel := context.WithCancel(r.ctx)
+	defer cancel()
+	done := make(chan error)
+	go func() { done <- r.Drag(ctx, append([]screen.Point{pt(150, 450)}, longDrag()...), screen.Left) }()
+	r.eventually("it is under way", func() bool { at, _, _ := r.pointerAt(); return r.buttonsDown() && at.X > 200 && at.Y < 400 })
+	cancel()
+	<-done
+	p.expect("pointer", "button-press 1 150 450 0", "button-release 1 150 450 0")
+}
