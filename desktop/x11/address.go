@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/oa/oa/internal/envlist"
 )
 
 const cookieScheme = "MIT-MAGIC-COOKIE-1"
@@ -23,21 +25,12 @@ type address struct {
 	authority      string
 }
 
-func variable(environ []string, name string) (value string) {
-	for _, entry := range environ {
-		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
-}
-
 func parseAddress(environ []string) (address, error) {
-	a := address{name: variable(environ, "DISPLAY"), authority: variable(environ, "XAUTHORITY")}
+	a := address{name: envlist.Get(environ, "DISPLAY"), authority: envlist.Get(environ, "XAUTHORITY")}
 	if a.name == "" {
 		return a, errors.New("DISPLAY is not set; run oa from a terminal on the desktop")
 	}
-	if home := variable(environ, "HOME"); a.authority == "" && home != "" {
+	if home := envlist.Get(environ, "HOME"); a.authority == "" && home != "" {
 		a.authority = filepath.Join(home, ".Xauthority")
 	}
 	colon := strings.LastIndex(a.name, ":")
