@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -22,10 +23,9 @@ var savers = []string{"org.freedesktop.ScreenSaver", gnomeSaver, "org.cinnamon.S
 
 // Locked reports whether logind or a screen saver says that the session of environ is locked. It starts no service.
 // A saver that covers the screen counts as a lock unless something says that it is none: keys must never reach a password prompt.
+// So does one that runs and does not answer. Each source has its own time, lest one that hangs silence the others.
 // Lockers that tell nobody, such as i3lock and swaylock, are left to the back ends.
 func Locked(ctx context.Context, environ []string) bool {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	hint, hinted := lockedHint(ctx, environ)
 	if hint {
 		return true
@@ -35,8 +35,8 @@ func Locked(ctx context.Context, environ []string) bool {
 		return false
 	}
 	defer bus.Close()
-	var running []string
-	if bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.ListNames", 0).Store(&running) != nil {
+	running, err := ask[[]string](ctx, bus.BusObject(), "org.freedesktop.DBus.ListNames")
+	if err != nil {
 		return false
 	}
 	// GNOME Shell's saver is active on a blanked screen too, but the shell keeps the hint true.
@@ -45,10 +45,18 @@ func Locked(ctx context.Context, environ []string) bool {
 		if !slices.Contains(running, name) || name == gnomeSaver && onlyBlank {
 			return false
 		}
-		var active bool
 		saver := bus.Object(name, dbus.ObjectPath("/"+strings.ReplaceAll(name, ".", "/")))
-		return saver.CallWithContext(ctx, name+".GetActive", dbus.FlagNoAutoStart).Store(&active) == nil && active
+		// Any other error is an answer: some hold the name only to let programs inhibit idling.
+		active, err := ask[bool](ctx, saver, name+".GetActive")
+		return active || errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil
 	})
+}
+
+func ask[T any](ctx context.Context, object dbus.BusObject, method string) (answer T, err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err = object.CallWithContext(ctx, method, dbus.FlagNoAutoStart).Store(&answer)
+	return answer, err
 }
 
 func graphical(sessionType string) bool { return sessionType == "x11" || sessionType == "wayland" }
@@ -60,6 +68,8 @@ func lockedHint(ctx context.Context, environ []string) (locked, known bool) {
 	if id == "" && !onDesktop {
 		return false, false
 	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	bus, err := Dial(ctx, cmp.Or(getenv("DBUS_SYSTEM_BUS_ADDRESS"), systemBus))
 	if err != nil {
 		return false, false

@@ -130,6 +130,40 @@ func TestLocked(t *testing.T) {
 	}
 }
 
+func TestLockedWhenASourceHangs(t *testing.T) {
+	for _, c := range []struct {
+		name, hangs  string
+		active, want bool
+	}{
+		{"logind, locked", logind, true, true},
+		{"logind, in use", logind, false, false},
+		{"the saver", gnomeSaver, false, true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			bus := bustest.Start(t)
+			answer := func(name string) (bool, *dbus.Error) {
+				if name == c.hangs {
+					<-t.Context().Done()
+				}
+				return c.active, nil
+			}
+			session := map[string]any{"GetSession": func(string) (bool, *dbus.Error) { return answer(logind) }}
+			saver := map[string]any{"GetActive": func() (bool, *dbus.Error) { return answer(gnomeSaver) }}
+			if err := errors.Join(
+				bus.Own(logind).ExportMethodTable(session, "/org/freedesktop/login1", logind+".Manager"),
+				bus.Own(gnomeSaver, savers[0]).ExportMethodTable(saver, "/org/gnome/ScreenSaver", gnomeSaver),
+			); err != nil {
+				t.Fatal(err)
+			}
+			environ := []string{"XDG_SESSION_ID=2", "DBUS_SESSION_BUS_ADDRESS=" + bus.Address, "DBUS_SYSTEM_BUS_ADDRESS=" + bus.Address}
+			if got := Locked(t.Context(), environ); got != c.want {
+				t.Errorf("locked = %v", got)
+			}
+		})
+	}
+}
+
 func TestNoServiceIsStarted(t *testing.T) {
 	bus := bustest.Start(t)
 	mark := filepath.Join(bus.Dir, "started")
