@@ -18,11 +18,13 @@ import (
 const (
 	// MaxPixels admits a 64-megapixel photograph.
 	MaxPixels = 1 << 26
+	// MaxSide bounds the work of scaling, which goes by the length of a side too.
+	MaxSide = 1<<16 - 1
 	// MaxBytes is the largest file that is read.
 	MaxBytes = 128 << 20
 )
 
-// ErrTooLarge is wrapped for a picture beyond MaxPixels or MaxBytes.
+// ErrTooLarge is wrapped for a picture beyond MaxPixels, MaxSide or MaxBytes.
 var ErrTooLarge = errors.New("too large")
 
 // Info describes a picture that was read.
@@ -125,6 +127,9 @@ func Decode(data []byte) (*image.RGBA, Info, error) {
 	case size.Width > MaxPixels/size.Height:
 		return nil, Info{}, fmt.Errorf("the picture is %w: %d×%d pixels, over %d million, may be a decompression bomb; scale it down",
 			ErrTooLarge, size.Width, size.Height, MaxPixels/1_000_000)
+	case max(size.Width, size.Height) > MaxSide:
+		return nil, Info{}, fmt.Errorf("the picture is %w: %d×%d pixels, with a side over %d; scale it down or cut it up",
+			ErrTooLarge, size.Width, size.Height, MaxSide)
 	}
 	decoded, err := f.decode(data)
 	if err != nil {

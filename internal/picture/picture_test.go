@@ -127,6 +127,8 @@ func TestABombIsRefusedBeforeItIsUnpacked(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	for _, file := range [][]byte{
 		slices.Concat(small[:8], chunk("IHDR", []byte("\x00\x00\x4e\x20\x00\x00\x4e\x20\x08\x00\x00\x00\x00")), small[pngHeader:]),
+		slices.Concat(small[:8], chunk("IHDR", []byte("\x00\x01\x00\x00\x00\x00\x00\x01\x08\x00\x00\x00\x00")), small[pngHeader:]),
+		slices.Concat(small[:8], chunk("IHDR", []byte("\x00\x00\x00\x01\x00\x01\x00\x00\x08\x00\x00\x00\x00")), small[pngHeader:]),
 		[]byte("GIF89a\xff\xff\xff\xff\x00\x00\x00"),
 		[]byte("RIFF\x16\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x00\x00\x00\x00\xff\x3f\x00\xff\x3f\x00"),
 	} {

@@ -135,9 +135,7 @@ func (r *Reader) detect(img *image.RGBA) (regions []region, err error) {
 		// A small picture is cheap, and may hold smaller text than most of it is.
 		scale = min(max(clearText/float64(height), min(math.Sqrt(3e5/area), 1), 0.35), 1.5)
 	}
-	scale = min(scale, math.Sqrt(mostPixels/area))
-	side := func(n int) int { return max(round(float64(n)*scale/cell), 1) * cell }
-	width, height := side(img.Rect.Dx()), side(img.Rect.Dy())
+	width, height := detectorSize(img.Rect.Size(), scale)
 	err = r.detector.run(picture.Resize(img, width, height), width, func(likelihood []float32, shape []int) error {
 		if len(likelihood) != width*height {
 			return fmt.Errorf("it is no model for text detection: its output has the shape %v", shape)
@@ -146,6 +144,18 @@ func (r *Reader) detect(img *image.RGBA) (regions []region, err error) {
 		return nil
 	})
 	return cutAtPosts(gray, regions), err
+}
+
+// detectorSize scales a size to whole cells, within mostPixels.
+func detectorSize(size image.Point, scale float64) (width, height int) {
+	scale = min(scale, math.Sqrt(mostPixels/float64(size.X*size.Y)))
+	side := func(n int) int { return max(round(float64(n)*scale/cell), 1) * cell }
+	// Rounding can make a thin picture many times as thick. The longer side gives way.
+	within := func(long, short int) int { return min(long, mostPixels/short/cell*cell) }
+	if width, height = side(size.X), side(size.Y); width >= height {
+		return within(width, height), height
+	}
+	return width, within(height, width)
 }
 
 func (r *Reader) readRegion(img *image.RGBA, region region) (lines []ocr.Line, err error) {
