@@ -42,7 +42,14 @@ type Engine struct {
 // Read returns the lines of a picture that starts at 0,0, in reading order.
 func (e Engine) Read(ctx context.Context, img *image.RGBA) ([]ocr.Line, error) {
 	gray := picture.Gray(img)
-	boxes := ocr.Find(gray)
+	lines, err := e.readBoxes(ctx, gray, ocr.Find(gray))
+	if err != nil || slices.ContainsFunc(lines, isOrdinary) {
+		return lines, err
+	}
+	return e.readHuge(ctx, img, lines)
+}
+
+func (e Engine) readBoxes(ctx context.Context, gray *image.Gray, boxes []image.Rectangle) ([]ocr.Line, error) {
 	// Dealt out by length, the shares take equally long.
 	slices.SortStableFunc(boxes, func(a, b image.Rectangle) int { return 8*b.Dx()/b.Dy() - 8*a.Dx()/a.Dy() })
 	boxes = boxes[:min(len(boxes), mostLines)]
