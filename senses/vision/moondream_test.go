@@ -4,6 +4,7 @@ import (
 	"errors"
 	"image"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -43,6 +44,22 @@ func TestAStationIsFoundAndAsked(t *testing.T) {
 	}
 	if slices.ContainsFunc(calls, func(c moondreamCall) bool { return c.key != "" }) || len(other.seen())+len(w.cloud.seen()) > 0 {
 		t.Error("the key or a picture went astray")
+	}
+}
+
+// stationsEverywhere answers for any host, with no network.
+type stationsEverywhere struct{}
+
+func (stationsEverywhere) RoundTrip(r *http.Request) (*http.Response, error) {
+	reply := httptest.NewRecorder()
+	answering(http.StatusOK, stationHealth)(reply, r)
+	return reply.Result(), nil
+}
+
+func TestOnlyAStationOnThisMachineIsFound(t *testing.T) {
+	client := &http.Client{Transport: stationsEverywhere{}}
+	if root := findStation(t.Context(), client, []string{"192.0.2.1:2020", "http://box.invalid:2020", "localhost:2020"}); root != "http://localhost:2020" {
+		t.Errorf("it found %q", root)
 	}
 }
 

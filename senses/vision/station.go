@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/oa/oa/internal/netenv"
 )
 
 // rootOf returns a server's address without its /v1 and without what could hold a secret, or "" if the text is no address.
@@ -42,12 +44,14 @@ func isStation(ctx context.Context, client *http.Client, root string, wait time.
 	return resp.StatusCode == http.StatusOK && strings.Contains(string(health), `"moondream-station"`), err
 }
 
-// findStation returns the root of the first Station among addresses, or "".
+// findStation returns the root of the first Station among the addresses of this machine, or "". Another gets pictures only when it is named.
 func findStation(ctx context.Context, client *http.Client, addresses []string) string {
 	var probes sync.WaitGroup
 	found := make([]bool, len(addresses))
 	for i, address := range addresses {
-		probes.Go(func() { found[i], _ = isStation(ctx, client, rootOf(address), time.Second) })
+		if root, err := url.Parse(rootOf(address)); err == nil && netenv.Loopback(root.Hostname()) {
+			probes.Go(func() { found[i], _ = isStation(ctx, client, root.String(), time.Second) })
+		}
 	}
 	probes.Wait()
 	for i, address := range addresses {
