@@ -5,11 +5,16 @@ package wayland
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/oa/oa/desktop/wayland/wire"
 )
 
-const idleNotifier = "ext_idle_notifier_v1"
+const (
+	idleNotifier = "ext_idle_notifier_v1"
+	// stillPace spaces the questions to Mutter while there is no input.
+	stillPace = 125 * time.Millisecond
+)
 
 // An activity is the compositor's view of all input.
 type activity struct {
@@ -92,7 +97,9 @@ func (d *display) mutterActivity(ctx context.Context) (*activity, bool) {
 		return still
 	}}
 	go func() {
-		for pause(ctx, lull/2) == nil {
+		// A lull is short and must not be missed. A hand goes on, so a slow look finds its start.
+		pace := map[bool]time.Duration{true: lull / 2, false: stillPace}
+		for pause(ctx, pace[last]) == nil {
 			if current, _ := stirred(ctx); current != last {
 				last = current
 				a.change(current)
