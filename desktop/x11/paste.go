@@ -22,7 +22,13 @@ var errNoAnswer = errors.New("the program that holds the clipboard does not answ
 
 // Pasted implements screen.Clipboard.
 func (d *Display) Pasted(ctx context.Context) (string, error) {
-	return call(ctx, d, func(ctx context.Context) (string, error) {
+	return call(ctx, d, func(ctx context.Context) (_ string, err error) {
+		defer func() {
+			if errors.Is(err, errNoAnswer) {
+				// The silence may be the server's, which this waits out.
+				d.conn.Sync()
+			}
+		}()
 		a := &d.atoms
 		// With a window of its own, a paste gets no late answer to an earlier one.
 		w, err := d.newWindow()
