@@ -18,12 +18,19 @@ import (
 )
 
 const (
-	passwordHint = "x-kde-passwordManagerHint"
+	passwordHint = portal.PasswordHint
 	mostPasted   = 16 << 20
 )
 
 // textTypes are in order of preference.
 var textTypes = []string{"text/plain;charset=utf-8", "UTF8_STRING", "text/plain", "TEXT"}
+
+// A clipboard is one route to it.
+type clipboard interface {
+	Pasted(ctx context.Context) (string, error)
+	// offer copies text under those MIME types.
+	offer(ctx context.Context, text string, types []string) error
+}
 
 // textType picks among the clipboard's types, and returns "" if none is text.
 func textType(offered []string) (string, error) {
@@ -55,8 +62,8 @@ func readPasted(ctx context.Context, pipe *os.File) (string, error) {
 	return strings.ToValidUTF8(string(text), "\uFFFD"), nil
 }
 
-func (d *display) clipboard(ctx context.Context) (screen.Clipboard, error) {
-	return d.clipRoute.get(ctx, func() (screen.Clipboard, error) {
+func (d *display) clipboard(ctx context.Context) (clipboard, error) {
+	return d.clipRoute.get(ctx, func() (clipboard, error) {
 		for _, iface := range dataControls {
 			if manager := d.manager(iface, 1); manager != 0 && d.seat != 0 {
 				return dataControl{d, manager}, nil
@@ -77,12 +84,14 @@ func (d *display) Pasted(ctx context.Context) (string, error) {
 	return route.Pasted(ctx)
 }
 
-func (d *display) Copy(ctx context.Context, text string) error {
+func (d *display) Copy(ctx context.Context, text string) error { return d.offer(ctx, text, textTypes) }
+
+func (d *display) offer(ctx context.Context, text string, types []string) error {
 	route, err := d.clipboard(ctx)
 	if err != nil {
 		return err
 	}
-	return route.Copy(ctx, text)
+	return route.offer(ctx, text, types)
 }
 
 // portalClipboard is a part of remote control.
@@ -117,10 +126,10 @@ func (p portalClipboard) Pasted(ctx context.Context) (string, error) {
 	return readPasted(ctx, pipe)
 }
 
-func (p portalClipboard) Copy(ctx context.Context, text string) error {
+func (p portalClipboard) offer(ctx context.Context, text string, types []string) error {
 	control, err := p.control(ctx)
 	if err != nil {
 		return err
 	}
-	return control.SetSelection(ctx, text, textTypes)
+	return control.SetSelection(ctx, text, types)
 }

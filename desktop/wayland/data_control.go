@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oa/oa/desktop/wayland/portal"
 	"github.com/oa/oa/desktop/wayland/wire"
 )
 
@@ -89,23 +90,23 @@ func (c dataControl) Pasted(ctx context.Context) (text string, err error) {
 	return text, err
 }
 
-func (c dataControl) Copy(ctx context.Context, text string) error {
+func (c dataControl) offer(ctx context.Context, text string, types []string) error {
 	conn := c.d.conn
 	return c.with(ctx, func(device, _ wire.ID, _ []string) error {
 		source := conn.Create(c.manager.Do(createDataSource, wire.New{}), func(e *wire.Event) {
 			switch e.Opcode {
 			case onSend:
-				pipe := e.File()
+				content, pipe := portal.Content(e.Text(), text), e.File()
 				go func() {
 					defer pipe.Close()
 					_ = pipe.SetWriteDeadline(time.Now().Add(wire.Patience))
-					_, _ = pipe.WriteString(text)
+					_, _ = pipe.WriteString(content)
 				}()
 			case onCancelled:
 				conn.Send(e.Object.Do(destroyData))
 			}
 		})
-		for _, mime := range textTypes {
+		for _, mime := range types {
 			conn.Send(source.Do(offerType, wire.Text(mime)))
 		}
 		conn.Send(device.Do(setSelection, source))

@@ -42,14 +42,16 @@ type display struct {
 	outputs      outputs
 
 	windowRoute lazy[screen.Windows]
-	clipRoute   lazy[screen.Clipboard]
+	clipRoute   lazy[clipboard]
 	services    lazy[*services]
 	stopKey     lazy[*portal.Shortcut]
 
-	// hands is held for the length of an action, and guards the two devices.
+	// hands is held for the length of an action, and guards the two devices and unheard.
 	hands    chan struct{}
 	pointer  pointer
 	keyboard keyboard
+	// unheard counts the characters since typing last paused for the owner's hand. A long text comes in many calls.
+	unheard int
 
 	watchers watchers
 	binding  swayBindings

@@ -5,7 +5,7 @@
 //	pictures   wlr-screencopy, ext-image-copy-capture, the Screenshot portal
 //	input      the virtual pointer and keyboard, the RemoteDesktop portal
 //	clipboard  data-control, the Clipboard portal, wl-clipboard
-//	windows    sway's or Hyprland's socket, KWin's scripting, wlr-foreign-toplevel
+//	windows    sway's or Hyprland's socket, wlr-foreign-toplevel, KWin's scripting
 //
 // DISPLAY is never a route: Xwayland sees none of the native windows.
 package wayland

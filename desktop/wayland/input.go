@@ -21,6 +21,8 @@ const (
 	dragTick                             = 10 * time.Millisecond
 	// dragRest lets a program notice that a drag has begun, and accept its drop.
 	dragRest = 80 * time.Millisecond
+	// tidyTime is short enough for a stopped drag to go back and let go while Close waits.
+	tidyTime = 300 * time.Millisecond
 	// notchGap keeps notches from being merged.
 	notchGap = 5 * time.Millisecond
 	// passage is how many characters are typed between looks at the lock and at the owner's hand.
@@ -149,7 +151,7 @@ func (d *display) Click(ctx context.Context, at screen.Point, b screen.Button, c
 		return err
 	}
 	return d.point(ctx, []screen.Point{at}, func(ctx context.Context, h hand) (err error) {
-		for i := 0; i < count && err == nil; i++ {
+		for i := 0; i < max(count, 1) && err == nil; i++ {
 			if err = ctx.Err(); err == nil {
 				err = h.click(ctx, code)
 			}
@@ -168,15 +170,32 @@ func (d *display) Drag(ctx context.Context, path []screen.Point, b screen.Button
 	}
 	return d.point(ctx, path, func(ctx context.Context, h hand) error {
 		return h.hold(ctx, code, func() error {
-			_ = pause(ctx, dragRest)
-			for i, to := range path[1:] {
-				if err := h.glide(ctx, path[i], to); err != nil {
-					return err
-				}
+			err := h.carry(ctx, path)
+			if err != nil {
+				// What is dropped half-way may land in any folder. Where it came from, nothing happens.
+				_ = tidy(ctx, func(ctx context.Context) error { return h.pass(ctx, path[0]) })
+				time.Sleep(dragRest)
 			}
-			return pause(ctx, dragRest)
+			return err
 		})
 	})
+}
+
+func (h hand) carry(ctx context.Context, path []screen.Point) error {
+	_ = pause(ctx, dragRest)
+	for i, to := range path[1:] {
+		if err := h.glide(ctx, path[i], to); err != nil {
+			return err
+		}
+	}
+	return pause(ctx, dragRest)
+}
+
+// tidy runs a step that has to follow even an action that was cancelled.
+func tidy(ctx context.Context, step func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTime)
+	defer cancel()
+	return step(ctx)
 }
 
 func (d *display) Scroll(ctx context.Context, at screen.Point, dx, dy int) error {
@@ -208,10 +227,15 @@ func (d *display) Type(ctx context.Context, text string) error {
 		return fmt.Errorf("the text holds the control character %U, which no key writes; press keys with desktop_key", runes[i])
 	}
 	for part := range slices.Chunk(runes, passage) {
-		if err := d.act(ctx, d.keyboard.prepare, func(ctx context.Context) error { return d.keyboard.write(ctx, part) }); err != nil {
+		var due bool
+		if err := d.act(ctx, d.keyboard.prepare, func(ctx context.Context) error {
+			d.unheard += len(part)
+			due, d.unheard = d.unheard >= passage, d.unheard%passage
+			return d.keyboard.write(ctx, part)
+		}); err != nil {
 			return err
 		}
-		if len(part) == passage {
+		if due {
 			d.watchers.listen(ctx)
 		}
 	}

@@ -3,6 +3,7 @@
 package wayland
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -25,7 +26,7 @@ const (
 )
 
 // A portalKeyboard can only press keys of the owner's layout, and the portal reports success for any other.
-// So a line with a character that the layout may lack is pasted, and the clipboard's earlier text is put back.
+// So a line with a character that the layout may lack is pasted, and the clipboard's earlier text, or none, is put back.
 type portalKeyboard struct {
 	d       *display
 	control *portal.Control
@@ -103,13 +104,14 @@ func holdAll(ctx context.Context, sets []func(context.Context, bool) error) erro
 	return held(ctx, sets[0], func() error { return holdAll(ctx, sets[1:]) })
 }
 
-func (k *portalKeyboard) write(ctx context.Context, text []rune) error {
+func (k *portalKeyboard) write(ctx context.Context, text []rune) (err error) {
 	lacks := func(r rune) bool { return !k.has(screen.KeyOf(r)) }
-	if slices.ContainsFunc(text, lacks) {
-		if before, _ := k.d.Pasted(ctx); before != "" {
-			defer func() { _ = k.d.Copy(context.WithoutCancel(ctx), before) }()
+	var giveBack func() error
+	defer func() {
+		if giveBack != nil {
+			err = cmp.Or(err, giveBack())
 		}
-	}
+	}()
 	for len(text) > 0 {
 		// Enter and Tab are always pressed, since they may submit a form or move on in it.
 		end := slices.IndexFunc(text, func(r rune) bool { return r == '\n' || r == '\t' })
@@ -119,6 +121,11 @@ func (k *portalKeyboard) write(ctx context.Context, text []rune) error {
 		line := text[:max(end, 1)]
 		text = text[len(line):]
 		if slices.ContainsFunc(line, lacks) {
+			if giveBack == nil {
+				if giveBack, err = k.borrowClipboard(ctx); err != nil {
+					return err
+				}
+			}
 			if err := k.paste(ctx, string(line)); err != nil {
 				return err
 			}
@@ -134,15 +141,29 @@ func (k *portalKeyboard) write(ctx context.Context, text []rune) error {
 	return ctx.Err()
 }
 
+// borrowClipboard returns what takes the pasted text, which may be a password, off the clipboard again.
+func (k *portalKeyboard) borrowClipboard(ctx context.Context) (giveBack func() error, err error) {
+	before, _ := k.d.Pasted(ctx)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return func() error {
+		// Even an empty text is copied, since a clipboard manager may bring back a selection that is only withdrawn.
+		if err := k.d.Copy(context.WithoutCancel(ctx), before); err != nil {
+			return fmt.Errorf("the text was pasted and is still on the clipboard, so copy something else: %w", err)
+		}
+		return nil
+	}, nil
+}
+
 func (k *portalKeyboard) paste(ctx context.Context, text string) error {
-	if err := k.d.Copy(ctx, text); err != nil {
+	if err := k.d.offer(ctx, text, append(slices.Clip(textTypes), passwordHint)); err != nil {
 		return fmt.Errorf("text that the keyboard layout may lack has to be pasted, but %w", err)
 	}
-	_ = pause(ctx, pasteRest)
-	if err := k.press(ctx, screen.Chord{screen.Ctrl, 'v'}); err != nil {
+	if err := pause(ctx, pasteRest); err != nil {
 		return err
 	}
 	// Cutting this short could paste the earlier text.
-	time.Sleep(pasteRest)
-	return nil
+	defer time.Sleep(pasteRest)
+	return k.press(ctx, screen.Chord{screen.Ctrl, 'v'})
 }

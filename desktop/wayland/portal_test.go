@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -73,7 +74,7 @@ func TestF18PortalPictureIsCutToTheMonitor(t *testing.T) {
 func TestPortalInput(t *testing.T) {
 	p, d := startPortals(t)
 	ctx := t.Context()
-	check(t, d.Click(ctx, onSecond, screen.Right, 1))
+	check(t, d.Click(ctx, onSecond, screen.Right, 0))
 	p.wantLog("move 41 10.5 5, move 41 9.5 5, button 273 1, button 273 0")
 	check(t, d.Scroll(ctx, onFirst, 1, -2))
 	p.wantLog("move 40 11 20, move 40 10 20, wheel 0 -1, wheel 0 -1, wheel 1 1")
@@ -81,7 +82,10 @@ func TestPortalInput(t *testing.T) {
 	p.wantLog("sym 65507 1, sym 115 1, sym 115 0, sym 65507 0, code 183 1, code 183 0")
 	mustFail(t, d.Press(ctx, screen.Chord{screen.Ctrl, 'é'}), "would drop it")
 	check(t, d.Type(ctx, "A\né"))
-	p.wantLog("sym 65 1, sym 65 0, sym 65293 1, sym 65293 0, copy, sym 65507 1, sym 118 1, sym 118 0, sym 65507 0")
+	p.wantLog("sym 65 1, sym 65 0, sym 65293 1, sym 65293 0, copy secret, sym 65507 1, sym 118 1, sym 118 0, sym 65507 0, copy")
+	if left, err := d.Pasted(ctx); left != "" || err != nil {
+		t.Errorf("the clipboard that was empty holds %q, %v", left, err)
+	}
 
 	dragging, cancel := context.WithCancel(ctx)
 	done := make(chan error)
@@ -217,5 +221,46 @@ func TestPortalStopKey(t *testing.T) {
 	p.signal("GlobalShortcuts.Activated", &p.shortcuts, "stop", uint64(0), vardict{})
 	if why := <-taken; !errors.Is(why, screen.ErrStopKey) {
 		t.Error(why)
+	}
+}
+
+func TestPortalStopKeyIsBoundAgainUnlessRefused(t *testing.T) {
+	p, d := startPortals(t)
+	watch := func(chord screen.Chord) bool { return d.watchKey(t.Context(), chord, func() {}) }
+	try := func(last screen.Key, answer uint32, want bool, log string) {
+		t.Helper()
+		p.with(func() { p.answer = answer })
+		if watch(screen.Chord{screen.Ctrl, last}) != want {
+			t.Errorf("with the answer %d, %s is not watched=%v", answer, last, want)
+		}
+		p.wantLog(log)
+	}
+	const allowed, refused, failed = 0, 1, 2
+	try('a', failed, false, "bind CTRL+a")
+	try('a', allowed, true, "bind CTRL+a")
+	try('a', allowed, true, "")
+	try('b', failed, false, "bind CTRL+b")
+	try('b', failed, false, "bind CTRL+b")
+	try('b', allowed, false, "")
+	try('c', refused, false, "bind CTRL+c")
+	try('c', allowed, false, "")
+	try('d', allowed, true, "bind CTRL+d")
+	p.with(func() { check(t, p.conn.Emit(p.shortcuts, portalPrefix+"Session.Closed", vardict{})) })
+	swaytest.Until(t, "a new binding", func() bool { return watch(screen.Chord{screen.Ctrl, 'd'}) && p.takeLog() == "bind CTRL+d" })
+}
+
+func TestMutterIsAskedSlowlyUntilAHandMoves(t *testing.T) {
+	const name = "org.gnome.Mutter.IdleMonitor"
+	c := &compositor{monitors: []image.Rectangle{image.Rect(0, 0, 80, 60)}}
+	d := open(t, c.start(t))
+	var asked atomic.Int64
+	const stillFor = 6
+	idle := func() (uint64, *dbus.Error) { return 1000 * uint64(max(stillFor-asked.Add(1), 0)), nil }
+	check(t, c.bus.Own(name).ExportMethodTable(map[string]any{"GetIdletime": idle}, "/org/gnome/Mutter/IdleMonitor/Core", name))
+	start := time.Now()
+	a, _ := d.mutterActivity(t.Context())
+	// A loaded machine only makes it later.
+	if stirred := <-a.changes; !stirred || time.Since(start) < stillFor*2*lull {
+		t.Errorf("stirred=%v after %v", stirred, time.Since(start))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -181,7 +182,12 @@ func servePortal(t *testing.T, bus *bustest.Bus, monitors []image.Rectangle) *sc
 		},
 		"Clipboard": {
 			"RequestClipboard": func(path, vardict) *dbus.Error { return nil },
-			"SetSelection":     func(s path, _ vardict) *dbus.Error { return p.note(s, "copy") },
+			"SetSelection": func(s path, o vardict) *dbus.Error {
+				if types, _ := o["mime_types"].Value().([]string); slices.Contains(types, passwordHint) {
+					return p.note(s, "copy secret")
+				}
+				return p.note(s, "copy")
+			},
 			"SelectionRead": func(path, string) (dbus.UnixFD, *dbus.Error) {
 				out, in, _ := os.Pipe()
 				_, _ = in.WriteString("theirs")

@@ -49,9 +49,9 @@ func (d *display) watchKey(ctx context.Context, chord screen.Chord, pressed func
 		if err != nil {
 			return nil, err
 		}
-		return s.portal.Shortcut(trigger(chord, "LOGO"), "Make oa let go of the mouse and keyboard"), nil
+		return s.portal.Shortcut("Make oa let go of the mouse and keyboard"), nil
 	})
-	return err == nil && shortcut.Watch(ctx, pressed) == nil
+	return err == nil && shortcut.Watch(ctx, trigger(chord, "LOGO"), pressed) == nil
 }
 
 // swayBindings counts the watches of each chord, since one watch may begin before the last has quite ended.
@@ -72,7 +72,7 @@ func (b *swayBindings) watch(ctx context.Context, s sway, keys string, pressed f
 		return err
 	}
 	unbind := "unbindsym " + bindingFlags + keys
-	revoke, err := leaveWill(events, swayMessage(swayCommand, unbind))
+	will, err := leaveWill(events, swayMessage(swayCommand, unbind))
 	if err != nil {
 		return errors.Join(err, events.Close())
 	}
@@ -88,7 +88,7 @@ func (b *swayBindings) watch(ctx context.Context, s sway, keys string, pressed f
 		if b.watches[keys]--; b.watches[keys] == 0 {
 			_ = s.run(context.WithoutCancel(ctx), unbind)
 		}
-		revoke()
+		will.revoke()
 		_ = events.Close()
 	})
 	_ = events.SetDeadline(time.Now().Add(wire.Patience))

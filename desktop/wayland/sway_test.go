@@ -189,11 +189,20 @@ func TestDesktopClipboard(t *testing.T) {
 	if _, err := tools.Pasted(t.Context()); !errors.Is(err, screen.ErrSecret) {
 		t.Errorf("through wl-paste: %v", err)
 	}
-	check(t, tools.Copy(t.Context(), "über\n"))
+	check(t, tools.offer(t.Context(), "über\n", textTypes))
 	swaytest.Until(t, "wl-copy", func() bool {
 		text, _ := tools.Pasted(t.Context())
 		return text == "über\n"
 	})
+	check(t, tools.offer(t.Context(), "", textTypes))
+	swaytest.Until(t, "an empty clipboard", func() bool {
+		text, err := d.Pasted(t.Context())
+		return text == "" && err == nil
+	})
+	check(t, d.offer(t.Context(), "hidden", []string{textTypes[0], passwordHint}))
+	if hint, text := s.Run("wl-paste", "-n", "-t", passwordHint).Wait(), s.Run("wl-paste", "-n").Wait(); hint != "secret" || text != "hidden" {
+		t.Errorf("the hint is %q and the text %q", hint, text)
+	}
 }
 
 func TestDesktopHoldsNothingAfterCancelOrClose(t *testing.T) {
@@ -205,14 +214,27 @@ func TestDesktopHoldsNothingAfterCancelOrClose(t *testing.T) {
 		stop func()
 	}{{ctx, cancel}, {t.Context(), func() { _ = d.Close() }}} {
 		done := make(chan error)
-		go func() { done <- d.Drag(c.ctx, endlessDrag(), screen.Left) }()
+		go func() { done <- d.Drag(c.ctx, append([]screen.Point{p.at(100, 200)}, endlessDrag()...), screen.Left) }()
 		p.Await("dragged")
 		c.stop()
 		if err := <-done; !errors.Is(err, context.Canceled) {
 			t.Error(err)
 		}
-		p.Await("release 1")
+		p.next("release", "1 100 200")
 	}
+}
+
+func TestDesktopBusyCompositorGetsTheReleaseAfterClose(t *testing.T) {
+	s, d, p := startSway(t, swaytest.Options{})
+	done := make(chan error)
+	go func() { done <- d.Drag(t.Context(), endlessDrag(), screen.Left) }()
+	p.Await("dragged")
+	check(t, syscall.Kill(s.Compositor.PID, syscall.SIGSTOP))
+	time.Sleep(5 * dragTick)
+	_ = d.Close()
+	<-done
+	check(t, syscall.Kill(s.Compositor.PID, syscall.SIGCONT))
+	p.Await("release 1")
 }
 
 func TestDesktopHoldsNothingAfterKill(t *testing.T) {
@@ -260,7 +282,12 @@ func TestDesktopWatch(t *testing.T) {
 	// The owner's mouse is noticed while oa types.
 	typing, stop := context.WithCancel(ctx)
 	done := make(chan error)
-	go func() { done <- d.Type(typing, strings.Repeat("x", 1e6)) }()
+	go func() {
+		// Its caller cuts a long text into pieces.
+		for d.Type(typing, strings.Repeat("x", 64)) == nil {
+		}
+		close(done)
+	}()
 	swaytest.Until(t, "the mouse", func() bool {
 		check(t, owner.Drag(ctx, []screen.Point{p.at(100, 200), p.at(1200, 700)}, screen.Right))
 		return moved.Load()

@@ -78,15 +78,20 @@ func (p *virtualPointer) click(ctx context.Context, button uint32) error {
 
 // hold leaves a will, because wlroots keeps the buttons of a pointer that is gone pressed.
 func (p *virtualPointer) hold(ctx context.Context, button uint32, during func() error) error {
-	revoke, err := leaveWill(p.d.conn.Socket, wire.Encode(p.button(button, released)...))
+	will, err := leaveWill(p.d.conn.Socket, wire.Encode(p.button(button, released)...))
 	if err != nil {
 		return err
 	}
-	defer revoke()
 	if err = p.send(ctx, p.button(button, pressed)...); err == nil {
 		err = during()
 	}
-	return cmp.Or(err, p.send(ctx, p.button(button, released)...))
+	unconfirmed := p.send(ctx, p.button(button, released)...)
+	if unconfirmed == nil || tidy(ctx, p.d.conn.Sync) == nil {
+		will.revoke()
+	} else {
+		will.execute()
+	}
+	return cmp.Or(err, unconfirmed)
 }
 
 func (p *virtualPointer) notch(ctx context.Context, axis uint32, direction int) error {

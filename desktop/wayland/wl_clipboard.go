@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/oa/oa/desktop/wayland/wire"
@@ -22,11 +23,24 @@ const refocus = 200 * time.Millisecond
 // wlClipboard is the last resort. Its programs get at the clipboard by taking the focus for a moment with a tiny window.
 type wlClipboard struct{ environ []string }
 
+// displayVariables leaves out the client's keys, and whatever would load code into a program that runs outside the sandbox.
+func (w wlClipboard) displayVariables() (environ []string) {
+	for _, name := range []string{"PATH", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"} {
+		if value := envlist.Get(w.environ, name); value != "" {
+			environ = append(environ, name+"="+value)
+		}
+	}
+	return environ
+}
+
 func (w wlClipboard) command(ctx context.Context, name string, args ...string) (*exec.Cmd, error) {
 	for _, dir := range filepath.SplitList(envlist.Get(w.environ, "PATH")) {
 		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(path) {
 			cmd := exec.CommandContext(ctx, path, args...)
-			cmd.Env, cmd.Dir = w.environ, "/"
+			cmd.Env, cmd.Dir, cmd.WaitDelay = w.displayVariables(), "/", time.Second
+			// They hand the copying to a cat, which would stay for as long as the other end hangs.
+			cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+			cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 			return cmd, nil
 		}
 	}
@@ -68,12 +82,12 @@ func (w wlClipboard) Pasted(ctx context.Context) (string, error) {
 	return w.paste(ctx, "--no-newline", "--type", mime)
 }
 
-// Copy leaves wl-copy in the background, where it ends when something else is copied.
-func (w wlClipboard) Copy(ctx context.Context, text string) error {
+// offer leaves wl-copy in the background, where it ends when something else is copied. It takes only one type.
+func (w wlClipboard) offer(ctx context.Context, text string, types []string) error {
 	ctx, cancel := context.WithTimeout(ctx, wire.Patience)
 	defer cancel()
 	defer func() { _ = pause(ctx, refocus) }()
-	cmd, err := w.command(ctx, "wl-copy", "--type", textTypes[0])
+	cmd, err := w.command(ctx, "wl-copy", "--type", types[0])
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,17 @@ import (
 	"github.com/oa/oa/desktop/wayland/wire"
 )
 
+// PasswordHint is the MIME type that keeps a text out of clipboard managers.
+const PasswordHint = "x-kde-passwordManagerHint"
+
+// Content is what a program gets that asks for a copied text in a MIME type.
+func Content(mime, text string) string {
+	if mime == PasswordHint {
+		return "secret"
+	}
+	return text
+}
+
 // selection is what a Control knows of the clipboard.
 type selection struct {
 	shared bool
@@ -48,7 +59,7 @@ func (c *Control) onSelection(s *dbus.Signal) {
 			c.types = wrapped.Types
 		}
 	case s.Name == prefix+"Clipboard.SelectionTransfer" && dbus.Store(s.Body, &path, &mime, &serial) == nil:
-		go c.remote.client.transfer(path, serial, c.copied)
+		go c.remote.client.transfer(path, serial, Content(mime, c.copied))
 	}
 }
 
