@@ -54,7 +54,7 @@ func (s *Service) pressCommand(ctx context.Context, c *feature.Caller, text stri
 	}
 	keys := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(text), "the "), " key")
 	_, err := screen.ParseChords(keys)
-	if err != nil && !strings.Contains(text, "+") {
+	if err != nil && (!strings.Contains(text, "+") || strings.HasSuffix(keys, " button")) {
 		return s.clickCommand(ctx, c, text)
 	}
 	return own(ctx, s, c, "desktop_key", keyArgs{Keys: keys})

@@ -39,7 +39,7 @@ func check(ctx context.Context, c *feature.Caller) (findings []doctor.Finding) {
 	defer children.Close()
 	at, err := openSeat(ctx, c, session.Complete(ctx, c.Environ), children)
 	if errors.Is(err, errNoDisplay) {
-		return []doctor.Finding{fine("%v", err)}
+		return []doctor.Finding{finding(doctor.Warn, err)}
 	}
 	if err != nil {
 		return []doctor.Finding{finding(doctor.Fail, err)}

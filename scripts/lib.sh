@@ -153,7 +153,7 @@ need() (
 need_desktops() (
 	packages='xvfb openbox twm picom dbus at-spi2-core xdotool xclip xterm x11-xkb-utils x11-xserver-utils i3lock xsecurelock xscreensaver
 		sway swaylock xwayland wl-clipboard qtwayland5 mousepad galculator zenity chromium tesseract-ocr fonts-dejavu-core adwaita-icon-theme
-		python3-gi gir1.2-gtk-3.0 python3-tk python3-pyqt5'
+		python3-gi gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-tk python3-pyqt5'
 	# shellcheck disable=SC2086 # The packages are separate words.
 	have dpkg-query || die "install what Debian calls:" $packages
 	missing=''

@@ -17,6 +17,13 @@ const (
 	glance   = 60 * time.Millisecond
 )
 
+// The toolkits whose ways differ, as they name themselves.
+const (
+	GTK3     = "gtk"
+	GTK4     = "GTK"
+	Chromium = "Chromium"
+)
+
 // An app is a program on the bus.
 type app struct {
 	pid int
@@ -137,7 +144,7 @@ func (b *Bus) framesOf(ctx context.Context, a *app, root Ref) (frames []Frame) {
 		role, title, box := b.ask(ctx, ref, prefix+"Accessible.GetRole"), b.askProperty(ctx, ref, "Accessible", "Name"), b.askBox(ctx, ref, toolkit)
 		state := stateOf(b.ask(ctx, ref, prefix+"Accessible.GetState"))
 		kind := kind(answerOrZero[uint32](role))
-		if !state.has(showing) && (toolkit != gtk4 || !state.has(visible)) || kind == toolTip {
+		if !state.has(showing) && (toolkit != GTK4 || !state.has(visible)) || kind == toolTip {
 			continue
 		}
 		frames = append(frames, Frame{
@@ -148,12 +155,9 @@ func (b *Bus) framesOf(ctx context.Context, a *app, root Ref) (frames []Frame) {
 	return frames
 }
 
-// gtk4 is what that version calls its toolkit. Version 3 says "gtk".
-const gtk4 = "GTK"
-
 func (b *Bus) askBox(ctx context.Context, r Ref, toolkit string) question {
 	const onScreen, inWindow = uint32(0), uint32(1)
-	if toolkit == gtk4 {
+	if toolkit == GTK4 {
 		// It has no screen positions, and gives every node the origin.
 		return b.ask(ctx, r, prefix+"Component.GetExtents", inWindow)
 	}

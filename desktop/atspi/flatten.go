@@ -19,17 +19,19 @@ type Control struct {
 	Multiline          bool
 	// Page is the web page that it is part of, if any.
 	Page Ref
+	// List is the drop-down that it is an entry of, if any.
+	List Ref
 	// Own is Box as the node itself measures.
 	Own image.Rectangle
 }
 
 // A setting is what a node inherits.
 type setting struct {
-	groups []string
-	clip   image.Rectangle
-	floats bool
-	page   Ref
-	zoom   float64
+	groups     []string
+	clip       image.Rectangle
+	floats     bool
+	page, list Ref
+	zoom       float64
 	// closed names the menu that has to be opened first.
 	closed string
 	// owner is the control that it lies in.
@@ -60,6 +62,9 @@ func (n *node) role(s setting) aim.Role {
 	case role == "" && n.state.has(editable) && n.state.has(focusable):
 		// A web page can make any node an editor.
 		return aim.Field
+	case n.kind == dateEditor && len(n.children) > 0:
+		// Its day, month and year are fields of their own.
+		return ""
 	case n.kind == label && len(n.children) > 1:
 		// A page's label may wrap its control, and its words are then a child with a box of their own.
 		return ""
@@ -76,15 +81,20 @@ func (n *node) control(s setting) (Control, bool) {
 		name = n.innerText()
 	}
 	switch {
+	case role == aim.Button && s.owner != nil && s.owner.kind == comboBox && !s.floats:
+		return Control{}, false
 	case role == "", name == "" && (role == aim.Text || role == aim.Image || role == aim.Item || role == aim.Menu):
 		return Control{}, false
 	case s.owner != nil && (role == aim.Text || role == aim.Image || role == aim.Item) && !s.floats && s.owner.repeats(name):
 		return Control{}, false
 	}
-	c := Control{Ref: n.Ref, Floats: s.floats, Page: s.page, Selected: n.state.has(selected), Expanded: n.state.has(expanded), Multiline: n.state.has(multiLine)}
+	c := Control{Ref: n.Ref, Floats: s.floats, Page: s.page, List: s.list, Selected: n.state.has(selected), Expanded: n.state.has(expanded), Multiline: n.state.has(multiLine)}
 	c.Element = aim.Element{
 		Role: role, Name: name, Hint: tidy(n.hint), Value: n.value, Box: n.box, Groups: s.groups,
 		Focused: n.state.has(focused), Checked: n.state.has(checked) || n.state.has(pressed) && n.kind == toggleButton,
+	}
+	if role == aim.DropDown && c.Value == "" {
+		c.Value = n.face()
 	}
 	if !s.clip.Empty() {
 		c.Box = c.Box.Intersect(s.clip)
@@ -107,8 +117,21 @@ func (n *node) control(s setting) (Control, bool) {
 	return c, true
 }
 
+// face returns the words that a closed drop-down shows, where only a child tells of them.
+func (n *node) face() string {
+	for _, child := range n.children {
+		switch {
+		case child.kind == label && !child.box.Empty():
+			return tidy(child.name)
+		case child.kind != popupMenu && child.kind != menu && child.kind != list && child.face() != "":
+			return child.face()
+		}
+	}
+	return ""
+}
+
 func (n *node) repeats(name string) bool {
-	return strings.Contains(cmp.Or(tidy(n.name), n.innerText()), name)
+	return n.kind == comboBox || strings.Contains(cmp.Or(tidy(n.name), n.innerText()), name)
 }
 
 func (n *node) inside(s setting) setting {
@@ -121,6 +144,9 @@ func (n *node) inside(s setting) setting {
 		group(name)
 		if name = cmp.Or(name, n.value); name != "" {
 			s.closed = strings.TrimSuffix(`the "`+name+`" `+string(role)+" of "+s.closed, " of ")
+		}
+		if role == aim.DropDown {
+			s.list = n.Ref
 		}
 		if s.owner = n; role == aim.Menu {
 			s.floats, s.clip = true, image.Rectangle{}

@@ -6,6 +6,8 @@ import (
 	"image"
 	"time"
 
+	"github.com/godbus/dbus/v5"
+
 	"github.com/oa/oa/internal/aim"
 )
 
@@ -135,4 +137,24 @@ func (b *Bus) within(ctx context.Context, inner, outer Ref) bool {
 		inner = answerOrZero[Ref](b.askProperty(ctx, inner, "Accessible", "Parent"))
 	}
 	return false
+}
+
+// SetValue moves a slider, and returns the value that it has taken.
+func (b *Bus) SetValue(ctx context.Context, c Control, value float64) (float64, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	set := b.ask(ctx, c.Ref, properties+"Set", prefix+"Value", "CurrentValue", dbus.MakeVariant(value))
+	select {
+	case <-set.call.Done:
+	case <-ctx.Done():
+	}
+	// A page takes it a moment later.
+	const tries, pause = 10, 30 * time.Millisecond
+	for try := 0; ; try++ {
+		now, err := answer[float64](b.askProperty(ctx, c.Ref, "Value", "CurrentValue"))
+		if err != nil || now == value || try == tries {
+			return now, err
+		}
+		time.Sleep(pause)
+	}
 }

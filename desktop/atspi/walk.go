@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -58,7 +59,7 @@ func (b *Bus) Controls(ctx context.Context, f Frame, unseen bool) []Control {
 	for {
 		controls := b.walkOnce(ctx, f, unseen)
 		// Chromium began to build its page's tree only when oa first asked.
-		if f.Toolkit != chromium || f.Popup || time.Since(f.met) > pageTime || slices.ContainsFunc(controls, func(c Control) bool { return !c.Page.null() }) {
+		if f.Toolkit != Chromium || f.Popup || time.Since(f.met) > pageTime || slices.ContainsFunc(controls, func(c Control) bool { return !c.Page.null() }) {
 			return controls
 		}
 		select {
@@ -74,7 +75,11 @@ func (b *Bus) walkOnce(ctx context.Context, f Frame, unseen bool) []Control {
 	root := &node{Ref: f.Ref}
 	w.visit(root, nil, 0)
 	w.done.Wait()
-	return flatten(root, f)
+	controls := flatten(root, f)
+	if f.Toolkit == GTK4 {
+		b.markUnpicked(ctx, f, controls)
+	}
+	return controls
 }
 
 func (w *walk) visit(n, parent *node, depth int) {
@@ -108,7 +113,7 @@ func (w *walk) learn(n, parent *node) []Ref {
 	if !n.state.has(managesDescendants) && !w.isLeaf(n) {
 		listed = w.ask(w.ctx, n.Ref, prefix+"Accessible.GetChildren")
 	}
-	if w.describe(n); n.kind == documentWeb && w.toolkit == chromium && parent != nil {
+	if w.describe(n); n.kind == documentWeb && w.toolkit == Chromium && parent != nil {
 		w.measurePage(n, parent)
 	}
 	switch {
@@ -138,7 +143,7 @@ func (w *walk) shows(n, parent *node) bool {
 	case parent.kind == list && !parent.shown:
 		return false
 	}
-	return n.state.has(visible) && (n.state.has(showing) || w.toolkit == gtk4)
+	return n.state.has(visible) && (n.state.has(showing) || w.toolkit == GTK4)
 }
 
 func (w *walk) worthUnseen(n, parent *node) bool {
@@ -151,14 +156,14 @@ func (w *walk) isLeaf(n *node) bool {
 		return true
 	case pushButton, toggleButton, label:
 		// Version 4 names a button by its child.
-		return w.toolkit != gtk4 && n.kind != label
+		return w.toolkit != GTK4 && n.kind != label
 	}
 	return false
 }
 
 func (w *walk) describe(n *node) {
 	role := n.kind.role(n.state)
-	if role == "" && (n.kind == filler || n.kind == section || n.kind == paragraph) && !n.state.has(editable) {
+	if role == "" && (n.kind == filler && w.toolkit != GTK4 || n.kind == section || n.kind == paragraph) && !n.state.has(editable) {
 		return
 	}
 	name := w.askProperty(w.ctx, n.Ref, "Accessible", "Name")
@@ -170,7 +175,9 @@ func (w *walk) describe(n *node) {
 		hint := w.askProperty(w.ctx, n.Ref, "Accessible", "Description")
 		defer func() { n.hint = strings.TrimSpace(answerOrZero[string](hint) + " " + n.hint) }()
 	}
-	n.name = answerOrZero[string](name)
+	if n.name = answerOrZero[string](name); w.toolkit == GTK4 {
+		role = n.dropClassName()
+	}
 	switch role {
 	case aim.Field, aim.Spinner, aim.Password, aim.DropDown, aim.Slider, aim.Switch:
 		w.describeInput(n, role)
@@ -197,6 +204,11 @@ func (w *walk) describeInput(n *node, role aim.Role) {
 	if role == aim.Field || role == aim.Spinner {
 		n.value = w.text(w.ctx, n.Ref, valueLength)
 	}
+	if role == aim.Slider {
+		if value, err := answer[float64](w.askProperty(w.ctx, n.Ref, "Value", "CurrentValue")); err == nil {
+			n.value = strconv.FormatFloat(value, 'g', 6, 64)
+		}
+	}
 	if role == aim.DropDown {
 		n.value = w.chosen(n)
 		if n.value == n.name {
@@ -211,7 +223,7 @@ func (w *walk) describeInput(n *node, role aim.Role) {
 
 // chosen returns what a drop-down shows. GTK and Qt give that as its name.
 func (w *walk) chosen(n *node) string {
-	if w.toolkit != chromium {
+	if w.toolkit != Chromium {
 		return n.name
 	}
 	for _, options := range answerOrZero[[]Ref](w.ask(w.ctx, n.Ref, prefix+"Accessible.GetChildren")) {
@@ -221,8 +233,6 @@ func (w *walk) chosen(n *node) string {
 	}
 	return ""
 }
-
-const chromium = "Chromium"
 
 // childrenInView is for a list that makes a node for each row that is asked for, and may have millions.
 func (w *walk) childrenInView(n *node) (children []Ref) {

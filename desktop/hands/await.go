@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/oa/oa/desktop/scene"
 )
@@ -13,13 +14,17 @@ func (h *Hands) Await(ctx context.Context, a Aim, gone bool) (Deed, error) {
 	return await(ctx, h, a.Patience, func(ctx context.Context, s *scene.Scene) (Deed, error) {
 		h.Memory.SawFocus(s)
 		deed, err := h.present(ctx, s, a)
+		missing, _ := errors.AsType[*scene.Missing](err)
 		switch {
-		case !gone || err != nil && !isMissing(err):
+		case !gone || err != nil && missing == nil:
 			return deed, err
+		case err != nil && missing.There:
+			return deed, &scene.Missing{Why: "it is still there: " + missing.Why}
 		case err == nil:
 			return deed, &scene.Missing{Why: "it is still there. " + deed.Did}
 		}
-		return Deed{Before: s, Did: "It is gone."}, nil
+		why, _, _ := strings.Cut(missing.Why, "\n")
+		return Deed{Before: s, Did: "It is not there: " + why}, nil
 	})
 }
 

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/oa/oa/desktop/atspi"
 	"github.com/oa/oa/desktop/scene"
 	"github.com/oa/oa/desktop/screen"
+	"github.com/oa/oa/internal/suggest"
 )
 
 // planChoice opens a drop-down and picks an entry.
@@ -28,7 +31,11 @@ func (h *Hands) planChoice(p plan, entry string) (plan, error) {
 		if err := h.click(ctx, t, screen.Left, false); err != nil {
 			return err
 		}
-		if err := h.pick(ctx, t, entry); err != nil {
+		pick := h.pick
+		if t.In.Toolkit() == atspi.GTK3 && t.Via == scene.Accessibility {
+			pick = h.activate
+		}
+		if err := pick(ctx, t, entry); err != nil {
 			if h.until(ctx, 0, func(s *scene.Scene) bool { return s.Menu() != nil }) {
 				err = errors.Join(err, h.chords(ctx, screen.Chord{screen.Escape}))
 			}
@@ -37,6 +44,33 @@ func (h *Hands) planChoice(p plan, entry string) (plan, error) {
 		return h.checkChoice(ctx, t, entry)
 	}
 	return p, nil
+}
+
+// activate is pick for GTK 3, whose long lists scroll under arrows that the tree does not tell of.
+func (h *Hands) activate(ctx context.Context, dropDown scene.Target, entry string) error {
+	list, err := await(ctx, h, 3*reaction, func(ctx context.Context, s *scene.Scene) (openList, error) { return h.listOf(ctx, s, dropDown) })
+	if err != nil {
+		return err
+	}
+	entries := list.Entries(ctx, dropDown.Item)
+	if found := entryNamed(entries, entry); found != nil {
+		return h.Tree.Activate(ctx, found.Control)
+	}
+	var names []string
+	for _, item := range entries {
+		names = append(names, item.Name)
+	}
+	return noEntry(dropDown, entry, names)
+}
+
+func noEntry(dropDown scene.Target, entry string, names []string) error {
+	const most = 30
+	listed := strings.Join(names[:min(len(names), most)], ", ")
+	if len(names) > most {
+		nearest, _ := suggest.Nearest(entry, names)
+		listed += fmt.Sprintf(" and %d more, of which %s is the nearest", len(names)-most, nearest)
+	}
+	return fmt.Errorf("%s has no entry %s; it has %s", dropDown.Label(), scene.Quote(entry), listed)
 }
 
 // pick clicks the entry in the open list, turning the wheel to its ends if it is not in view.
@@ -74,7 +108,7 @@ func (h *Hands) pick(ctx context.Context, dropDown scene.Target, entry string) e
 			return err
 		}
 	}
-	return fmt.Errorf("%s has no entry %s; it has %s", dropDown.Label(), scene.Quote(entry), strings.Join(seen[:min(len(seen), 30)], ", "))
+	return noEntry(dropDown, entry, seen)
 }
 
 type openList struct {
@@ -84,7 +118,7 @@ type openList struct {
 
 // listOf returns the entries in view, once the list has stopped moving.
 func (h *Hands) listOf(ctx context.Context, s *scene.Scene, dropDown scene.Target) (openList, error) {
-	unopened := &scene.Missing{Why: dropDown.Label() + " was clicked and showed no list"}
+	unopened := &scene.Missing{Why: dropDown.Label() + " was clicked and showed no list; open it with desktop_click, and look at it with desktop_describe"}
 	w := s.Window(dropDown.In.ID)
 	if w == nil || s.Menu() == nil && !dropDown.Unplaced && s.Display.Name() == "X11" {
 		return openList{}, unopened
@@ -122,7 +156,8 @@ func entryNamed(entries []*scene.Item, name string) *scene.Item {
 }
 
 func sameEntry(a, b string) bool {
-	return strings.EqualFold(nfc(strings.TrimSpace(a)), nfc(strings.TrimSpace(b)))
+	plain := func(name string) string { return strings.ReplaceAll(nfc(strings.TrimSpace(name)), "’", "'") }
+	return strings.EqualFold(plain(a), plain(b))
 }
 
 // shapes merges the letters that look the same.
@@ -153,4 +188,21 @@ func (h *Hands) checkChoice(ctx context.Context, dropDown scene.Target, entry st
 		return fmt.Errorf("%s was clicked, but %s shows %s", scene.Quote(entry), dropDown.Label(), scene.Quote(showing))
 	}
 	return nil
+}
+
+// planValue sets a slider to a number.
+func (h *Hands) planValue(p plan, text string) (plan, error) {
+	value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil {
+		return plan{}, fmt.Errorf("%s takes a number, and is at %s", p.Target.Label(), p.Target.Value)
+	}
+	p.Did = fmt.Sprintf("Set %s to %g.", p.Place(), value)
+	p.do = func(ctx context.Context, _ *Deed) error {
+		taken, err := h.Tree.SetValue(ctx, p.Target.Control, value)
+		if err == nil && taken != value {
+			err = fmt.Errorf("%s did not take %g, and is at %g", p.Target.Label(), value, taken)
+		}
+		return err
+	}
+	return p, nil
 }

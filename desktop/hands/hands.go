@@ -248,7 +248,7 @@ func explain(ctx context.Context, err error) error {
 		if done, ok := errors.AsType[unseen](err); ok {
 			cause = unseen{done.did, cause}
 		}
-		return fmt.Errorf("%w, so oa has let go of the desktop. Do nothing more there until they ask again", cause)
+		return fmt.Errorf("%w, so oa has let go of the desktop until it is asked again", cause)
 	}
 	return err
 }

@@ -41,3 +41,17 @@ func TestAFieldMayLayATextOutButNotChangeIt(t *testing.T) {
 		}
 	}
 }
+
+func TestOCRContradictsOnlyWhatItCanJudge(t *testing.T) {
+	for _, c := range []struct {
+		seen, typed string
+		differs     bool
+	}{
+		{"125", "12.5", true}, {"1200", "12,000", true}, {"Anna", "Annabel", true},
+		{"12,5|", "12.5", false}, {"4O", "40", false}, {"Marla Lund", "Maria Lund", false}, {"at overflows", "a long text that overflows", false}, {"Rin", "東京", false},
+	} {
+		if contradicts(c.seen, c.typed) != c.differs {
+			t.Errorf("%+v", c)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/oa/oa/desktop/atspi"
 	"github.com/oa/oa/desktop/scene"
 	"github.com/oa/oa/desktop/screen"
 	"github.com/oa/oa/internal/aim"
@@ -18,7 +19,8 @@ func (h *Hands) closeMenus(ctx context.Context, s *scene.Scene, program string) 
 			break
 		}
 		s.Walk(ctx, s.Family(front)...)
-		if s.HasTree(front) && !slices.ContainsFunc(scene.Items(s.Family(front)...), func(i *scene.Item) bool {
+		// Chromium has popups that are no menus, such as the address of a link.
+		if (front.Toolkit() == atspi.Chromium || s.HasTree(menu)) && !slices.ContainsFunc(scene.Items(s.Family(front)...), func(i *scene.Item) bool {
 			return i.Floats && (i.Role == aim.MenuItem || i.Role == aim.Item || i.Role == aim.Menu)
 		}) {
 			break

@@ -20,7 +20,8 @@ import (
 	"github.com/oa/oa/internal/aim"
 )
 
-var errAltered = errors.New("the text did not arrive as it was typed")
+// ErrAltered is wrapped when a field does not hold what was typed into it.
+var ErrAltered = errors.New("the text did not arrive as it was typed")
 
 // typeChecked types text that stays in one field, and returns a sentence on how that was checked.
 func (h *Hands) typeChecked(ctx context.Context, w *scene.Window, field *scene.Item, text string, replace bool) (string, error) {
@@ -46,9 +47,27 @@ func (h *Hands) typeChecked(ctx context.Context, w *scene.Window, field *scene.I
 	case field != nil && field.Role == aim.Password:
 		return "It is a password field, so it was not read back.", enter()
 	case field != nil && field.Editable() && field.Ref != atspi.Ref{}:
-		return h.checkByTree(ctx, field, text, replace, enter)
+		check, err := h.checkByTree(ctx, field, text, replace, enter)
+		if field.MayBeMasked() && !h.showsText(ctx, field) {
+			if errors.Is(err, ErrAltered) {
+				err = ErrAltered
+			}
+			check = "It arrived. The field may hide its text, so that is not repeated."
+		}
+		return check, err
 	}
 	return h.checkByPixels(ctx, w, field, text, replace, enter)
+}
+
+// showsText looks at a field again, once its program has had the time to draw.
+func (h *Hands) showsText(ctx context.Context, field *scene.Item) bool {
+	sleep(ctx, moment)
+	s, err := h.Look(ctx)
+	if err != nil || s.Window(field.In.ID) == nil {
+		return false
+	}
+	s.Walk(ctx, s.Window(field.In.ID))
+	return slices.ContainsFunc(scene.Items(s.Windows...), func(i *scene.Item) bool { return i.Same(field) && i.Value != "" })
 }
 
 func (h *Hands) checkByTree(ctx context.Context, field *scene.Item, text string, replace bool, enter func() error) (string, error) {
@@ -79,7 +98,7 @@ func (h *Hands) checkByTree(ctx context.Context, field *scene.Item, text string,
 			return "Read back: the program has made it " + tail(whole) + ".", nil
 		}
 		if time.Now().After(deadline) {
-			return "", fmt.Errorf("%w: the field holds %s", errAltered, tail(whole))
+			return "", fmt.Errorf("%w: the field holds %s", ErrAltered, tail(whole))
 		}
 	}
 	return "", context.Cause(ctx)
@@ -124,7 +143,7 @@ func tail(text string) string {
 	return fmt.Sprintf("%q", text)
 }
 
-// checkByPixels fails only where nothing was drawn, since OCR misreads and a long text scrolls out of its field.
+// checkByPixels fails where nothing was drawn, or the field plainly shows something else.
 func (h *Hands) checkByPixels(ctx context.Context, w *scene.Window, field *scene.Item, text string, replace bool, enter func() error) (string, error) {
 	picture := func() (*scene.Scene, screen.Shot) {
 		s, err := h.Look(ctx)
@@ -161,14 +180,17 @@ func (h *Hands) checkByPixels(ctx context.Context, w *scene.Window, field *scene
 	case s == nil || s.ReadPicture(ctx, s.Window(w.ID), shot) != nil:
 		return "It could not be read back.", nil
 	}
-	return seenIn(scene.Items(s.Window(w.ID)), field, text)
+	return seenIn(scene.Items(s.Window(w.ID)), field, text, replace)
 }
 
-func seenIn(items []*scene.Item, field *scene.Item, text string) (string, error) {
+func seenIn(items []*scene.Item, field *scene.Item, text string, replace bool) (string, error) {
 	if field != nil && field.Via == scene.OCR {
 		if i := slices.IndexFunc(items, field.Same); i >= 0 && items[i].Role == aim.Password {
 			return "It is a password field, so it was not read back.", nil
 		} else if i >= 0 && items[i].Value != "" {
+			if (replace || field.Value == "") && contradicts(items[i].Value, text) {
+				return "", fmt.Errorf("%w: OCR reads the field as %s", ErrAltered, tail(items[i].Value))
+			}
 			return "Read back by OCR: it shows " + tail(items[i].Value) + ".", nil
 		}
 	}
@@ -180,6 +202,20 @@ func seenIn(items []*scene.Item, field *scene.Item, text string) (string, error)
 		}
 	}
 	return "The window changed, but OCR did not find the text in it.", nil
+}
+
+// contradicts reports whether what OCR has seen in a field cannot be a text. A figure has to be exact, but for the caret behind it.
+// A long text shows only its end, and OCR may not know a script.
+func contradicts(seen, text string) bool {
+	const short = 16
+	if len(text) > short || strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return false
+	}
+	if strings.ContainsFunc(text, unicode.IsLetter) {
+		return !Alike(seen, text) && !Alike(shapes(seen), shapes(text)) && !strings.Contains(essence(seen), essence(text))
+	}
+	seen, text = strings.ReplaceAll(shapes(seen), ",", "."), strings.ReplaceAll(shapes(text), ",", ".")
+	return seen != text && seen != text+"l"
 }
 
 // Alike reports whether what OCR has seen may be a text.

@@ -68,6 +68,9 @@ func (h *Hands) Type(ctx context.Context, o Typing) (Deed, error) {
 		if o.Target != "" && field.Role == aim.DropDown {
 			return h.planChoice(p, o.Text)
 		}
+		if o.Target != "" && field.Role == aim.Slider && field.Via == scene.Accessibility {
+			return h.planValue(p, o.Text)
+		}
 		o := o
 		if field != nil && field.Multiline {
 			o.Text = strings.ReplaceAll(o.Text, SoftBreak, "\n")
@@ -97,7 +100,7 @@ func caretIn(w *scene.Window) *scene.Item {
 // fieldFor finds what can be typed into. "Search" may be both a button and a field, and here it is the field.
 func (h *Hands) fieldFor(ctx context.Context, s *scene.Scene, a Aim) (scene.Target, error) {
 	takesText := func(t scene.Target) bool {
-		return t.Editable() || t.Role == aim.DropDown || t.Role == aim.Terminal || t.Via == scene.Vision || t.Via == scene.Position
+		return t.Editable() || t.Role == aim.DropDown || t.Role == aim.Slider || t.Role == aim.Terminal || t.Via == scene.Vision || t.Via == scene.Position
 	}
 	t, err := h.resolve(ctx, s, a)
 	if several, ok := errors.AsType[*scene.Ambiguous](err); ok && a.Index == 0 {
@@ -112,7 +115,7 @@ func (h *Hands) fieldFor(ctx context.Context, s *scene.Scene, a Aim) (scene.Targ
 	if field, err := h.resolve(ctx, s, a); err == nil && takesText(field) {
 		return field, nil
 	}
-	return t, fmt.Errorf("%s in %s takes no text; name a field, or click first and give no target", t.Label(), t.In)
+	return t, fmt.Errorf("%s in %s takes no text; name a field or one part of a date, or click first and give no target", t.Label(), t.In)
 }
 
 // enter puts the caret in the field, and types. field is nil where nothing tells of one.
@@ -133,8 +136,8 @@ func (h *Hands) enter(ctx context.Context, d *Deed, field *scene.Item, o Typing)
 		}
 		rest = rest[len(text)+len(key):]
 		check, err := h.typeChecked(ctx, d.Window, field, text, o.Replace && first)
-		if err != nil && o.Secret && errors.Is(err, errAltered) {
-			err = errAltered
+		if err != nil && o.Secret && errors.Is(err, ErrAltered) {
+			err = ErrAltered
 		}
 		if err == nil && key == "\n" {
 			sleep(ctx, digestion)

@@ -14,7 +14,7 @@ import (
 // input returns the template that a column may take the place of, or nil.
 func (s *Step) input() *string {
 	switch {
-	case len(s.names()) > 0 && !strings.HasPrefix(s.Text, passwordText):
+	case s.Fixed, len(s.names()) > 0 && !strings.HasPrefix(s.Text, passwordText):
 	case s.Do == Type:
 		return &s.Text
 	case s.Do == Click && s.Checked != "" && !strings.HasSuffix(s.Target, string(aim.Radio)):
@@ -51,22 +51,45 @@ func bind(ctx context.Context, steps []Step, t table.Table) (bound []Step, repor
 			}
 		}
 	}
+	for column, name := range t.Columns {
+		if at := radioOf(bound, t, column); at >= 0 && user(column) < 0 && !strings.ContainsAny(name, "{}") {
+			bound[at].Target = `"{` + name + `}" ` + string(aim.Radio)
+		}
+	}
 	for i := 1; i < len(bound); i++ {
 		// A field that Tab has led to may hold what a failed row left there.
 		bound[i].Replace = bound[i].Replace || bound[i].Do == Type && bound[i].usesRow() && bound[i-1].Keys == "tab"
 	}
+	var unused []string
 	for column, name := range t.Columns {
 		if at := user(column); at >= 0 {
 			report = append(report, fmt.Sprintf("%s → step %d (%s)", name, at+1, bound[at]))
 		} else if name != "" {
-			report = append(report, name+" is not used")
+			report, unused = append(report, name+" is not used"), append(unused, name)
 		}
 	}
 	if !slices.ContainsFunc(bound, Step.usesRow) {
 		return nil, nil, nil, fmt.Errorf("no column (%s) is named like a field that the macro fills; rename the columns, or write {Column} as a step's text",
 			strings.Join(t.Columns, ", "))
 	}
+	if at := slices.IndexFunc(bound, Step.constant); at >= 0 && unused != nil {
+		return nil, nil, nil, fmt.Errorf("no step takes the column %s, and step %d (%s) would enter the same in every row; "+
+			"write {%[4]s} in that step, or give it fixed = true if that is meant", strings.Join(unused, ", "), at+1, bound[at], unused[0])
+	}
 	return bound, report, guessed, nil
+}
+
+// constant reports whether a step enters a value that no column gives.
+func (s Step) constant() bool {
+	return !s.Fixed && len(s.names()) == 0 && (s.Do == Type && strings.TrimSpace(s.Text) != "" || s.Checked != "" || s.Keys == "down" || s.Keys == "up")
+}
+
+// radioOf returns the step that chooses the radio button which some cell of a column names.
+func radioOf(steps []Step, t table.Table, column int) int {
+	return slices.IndexFunc(steps, func(s Step) bool {
+		name, isRadio := strings.CutSuffix(s.Target, " "+string(aim.Radio))
+		return isRadio && s.constant() && slices.ContainsFunc(t.Rows, func(cells []string) bool { return strings.EqualFold(cells[column], caption(name)) })
+	})
 }
 
 // closingKeys returns the tabs and line feeds that end a text.

@@ -107,7 +107,12 @@ func (e *entry) name(s *scene.Scene) {
 	case e.Do == Type && role == aim.DropDown:
 		e.Replace = true
 	case e.Do != Click || e.Double || e.Button != "":
-	case role == aim.Radio, (role == aim.CheckBox || role == aim.Switch) && !e.item.Checked:
+	case role == aim.Radio:
+		// The role in its target is what lets a column choose among its kind.
+		if e.Checked = yes; e.Target == literal(e.item.Name) {
+			e.Target += " " + string(aim.Radio)
+		}
+	case (role == aim.CheckBox || role == aim.Switch) && !e.item.Checked:
 		e.Checked = yes
 	case role == aim.CheckBox, role == aim.Switch:
 		e.Checked = no
@@ -150,12 +155,12 @@ func (d *Draft) expect(e *entry, c scene.Change) {
 			texts = append(texts, a.Is)
 		}
 	}
-	if len(texts) == 1 && !e.expectsChange() && texts[0].Via == scene.Accessibility && !strings.ContainsFunc(texts[0].Name, unicode.IsDigit) &&
+	if len(texts) == 1 && e.Opens == "" && texts[0].Via == scene.Accessibility && !strings.ContainsFunc(texts[0].Name, unicode.IsDigit) &&
 		!d.echoes(texts[0].Name) && len(texts[0].Name) < 60 && !strings.Contains(texts[0].Name, `"`) {
 		e.Shows = literal(texts[0].Name)
 	}
 	// Keys and clicks into a field move a caret, which not every program tells of.
-	e.Quiet = !e.expectsChange() && e.Shows == "" && (!c.Telling() || e.Do == Click && e.item.Editable())
+	e.Quiet = e.Do != Type && !e.expectsChange() && e.Shows == "" && (!c.Telling() || e.Do == Click && e.item.Editable())
 }
 
 // echoes reports whether a text repeats something that was typed, and so will differ with other data.
@@ -176,7 +181,11 @@ func (d *Draft) emptied(by *entry, c scene.Change) (names []string) {
 		if e.Do != Type || e.Text == "" || e.item == nil || e.item.Name == "" || e.item.Role != aim.Field {
 			continue
 		}
-		if at := slices.IndexFunc(items, e.item.Same); at >= 0 && items[at].Value == "" && !slices.Contains(names, e.item.Name) {
+		// A page that has loaded again has new fields of the old names.
+		namesake := func(i *scene.Item) bool {
+			return i.Role == aim.Field && i.Name == e.item.Name && i.In.ID == e.item.In.ID
+		}
+		if at := slices.IndexFunc(items, namesake); at >= 0 && items[at].Value == "" && !slices.Contains(names, e.item.Name) {
 			names = slices.Insert(names, 0, e.item.Name)
 		}
 	}

@@ -83,7 +83,7 @@ func (j *Job) Run(ctx context.Context, p Player, progress func(row int)) error {
 	// A bad cell is found before anything is entered.
 	for _, r := range j.Rows {
 		if _, err := j.filled(r.cells); err != nil && pending(r) {
-			return fmt.Errorf("nothing was entered, because of row %d, %w", r.Number, err)
+			return fmt.Errorf("its start, with nothing entered, because of row %d, %w", r.Number, err)
 		}
 	}
 	for i := range j.Rows {
@@ -180,6 +180,9 @@ func (j *Job) Report() string {
 	if j.Count(Unknown) > 0 {
 		lines = append(lines, fmt.Sprintf("An unknown row is never entered again by itself. Look whether it arrived, then say so: /macro mark %s ROW done|todo --each %q",
 			j.ledger.macro, j.ledger.file))
+	}
+	if j.Count(Failed) > 0 {
+		lines = append(lines, fmt.Sprintf("Mend a failed row, or pass over it: /macro mark %s ROW done --each %q", j.ledger.macro, j.ledger.file))
 	}
 	if slices.ContainsFunc(j.Rows, pending) && j.Count(Todo) < len(j.Rows) {
 		lines = append(lines, "The same /macro run goes on from there.")

@@ -117,6 +117,10 @@ func (l ledger) rows(t table.Table, used []int) ([]Row, error) {
 }
 
 func hash(kind string, cells []string) string {
+	cells = slices.Clone(cells)
+	for i := range cells {
+		cells[i] = strings.TrimSpace(cells[i])
+	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", cells))
 	return fmt.Sprintf("%s%x", kind, sum[:12])
 }

@@ -65,6 +65,8 @@ type Step struct {
 	Closes  string   `toml:"closes,omitempty"`
 	Empties []string `toml:"empties,omitempty"`
 	Shows   string   `toml:"shows,omitempty"`
+	// Fixed says that its value is meant for every row.
+	Fixed bool `toml:"fixed,omitempty"`
 	// Quiet excuses it from changing anything.
 	Quiet   bool  `toml:"quiet,omitempty"`
 	Seconds int   `toml:"seconds,omitempty"`

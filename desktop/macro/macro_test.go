@@ -98,13 +98,13 @@ func TestATableThatFitsNothingIsRefused(t *testing.T) {
 }
 
 func TestRowsKeepTheirStateWhenTheFileIsEdited(t *testing.T) {
-	c := newClub(t)
+	c := newClub(t).withOnly(member[1])
 	job := c.mustOpen("Last name,Notes\nKim,\nNg,\nKim,\nRoy,\n")
 	if err := job.Mark("1-2", Done); err != nil {
 		t.Fatal(err)
 	}
 	var states []State
-	for _, r := range c.mustOpen("Notes,Last name\n,Abe\nsent,Ng\n,Kim\n,Roy\n,Kim\n").Rows {
+	for _, r := range c.mustOpen("Notes,Last name\n,Abe\nsent,Ng \n,Kim\n,Roy\n,Kim\n").Rows {
 		states = append(states, r.State)
 	}
 	if got := fmt.Sprint(states); got != "[todo done done todo todo]" {
@@ -116,7 +116,7 @@ func TestRowsKeepTheirStateWhenTheFileIsEdited(t *testing.T) {
 }
 
 func TestRowsThatDifferOnlyInAnUnusedColumnKeepTheirOwnStates(t *testing.T) {
-	c := newClub(t)
+	c := newClub(t).withOnly(member[1])
 	if err := c.mustOpen("Last name,Notes\nKim,a\nKim,b\n").Mark("1", Done); err != nil {
 		t.Fatal(err)
 	}
@@ -126,9 +126,30 @@ func TestRowsThatDifferOnlyInAnUnusedColumnKeepTheirOwnStates(t *testing.T) {
 }
 
 func TestSortingCannotUnbindAColumn(t *testing.T) {
-	c := newClub(t)
+	c := newClub(t).withOnly(member[1], member[3])
 	c.mustOpen("Last name,Town\nKim,Oslo\nAbe,Bergen\n")
-	if _, err := c.open("Last name,Town\nAbe,Bergen\nKim,Oslo\n"); err == nil || !strings.Contains(err.Error(), "write {Town}") {
+	if _, err := c.open("Last name,Town\nAbe,Bergen\nKim,Oslo\n"); err == nil || !strings.Contains(err.Error(), "{Town}") {
 		t.Error(err)
+	}
+}
+
+func (c club) withOnly(steps ...Step) club {
+	if _, err := c.shelf.Save("member", steps); err != nil {
+		c.Fatal(err)
+	}
+	return c
+}
+
+func TestAnUnusedColumnBesideARecordedValueStopsTheRun(t *testing.T) {
+	town, post := Step{Do: Type, Target: "Town field", Text: "Oslo"}, Step{Do: Click, Target: "Post radio button", Checked: yes}
+	const rows = "Last name,Place,Contact\nKim,Bergen,Phone\nNg,Bodø,Post\n"
+	c := newClub(t).withOnly(member[1], town, post)
+	if _, err := c.open(rows); err == nil || !strings.Contains(err.Error(), "no step takes the column Place, and step 2") {
+		t.Error(err)
+	}
+	town.Fixed = true
+	job := c.withOnly(member[1], town, post).mustOpen(rows)
+	if steps, _ := job.filled(job.Rows[0].cells); steps[1].Text != "Oslo" || steps[2].Target != `"Phone" radio button` {
+		t.Error(steps)
 	}
 }

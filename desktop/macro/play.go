@@ -47,7 +47,7 @@ func (p Player) play(ctx context.Context, written, s Step) (err error) {
 	}
 	var deed hands.Deed
 	expect := hands.Expect{Result: func(c scene.Change) bool { return s.unmet(c) == "" }, Within: a.Patience}
-	if s.Quiet || s.Shows != "" && !s.expectsChange() {
+	if s.Quiet {
 		expect = hands.Expect{}
 	}
 	if p.Committing != nil && (s.Do == Launch || s.Do == Wait) {
@@ -65,11 +65,14 @@ func (p Player) play(ctx context.Context, written, s Step) (err error) {
 		deed, err = p.Click(ctx, click)
 	case Type:
 		typing := hands.Typing{Aim: a, Text: s.Text, Replace: s.Replace, Secret: slices.ContainsFunc(written.names(), isVariable)}
-		if s.expectsChange() {
+		if s.expectsChange() || s.Shows != "" {
 			typing.Expect = expect
 		}
 		if s.Text != "" || s.Replace {
 			deed, err = p.Type(ctx, typing)
+		}
+		if errors.Is(err, hands.ErrAltered) && s.Quiet && !strings.ContainsAny(s.Text, "\t\n") {
+			err = nil
 		}
 	case Key:
 		chords, _ := screen.ParseChords(s.Keys)
@@ -99,11 +102,6 @@ func (p Player) verify(ctx context.Context, s Step, deed hands.Deed) error {
 	}
 	if s.Shows == "" {
 		return nil
-	}
-	if deed.Compared && !deed.Change.Any() && !s.Quiet && slices.ContainsFunc(scene.Items(deed.Before.Windows...), func(i *scene.Item) bool {
-		return strings.Contains(strings.ToLower(i.Name), strings.ToLower(s.Shows))
-	}) {
-		return fmt.Errorf("it did not verify: %s was there already, and nothing changed; if that is how this form takes an entry, give the step quiet = true", scene.Quote(s.Shows))
 	}
 	a := s.aim()
 	a.Target, a.Title = `"`+s.Shows+`"`, ""
@@ -137,6 +135,8 @@ func (s Step) unmet(c scene.Change) string {
 		return a.Is.Checked != a.Was.Checked && a.Is.Checked == (s.Checked == yes)
 	}):
 		return "it did not change its state"
+	case s.Shows != "" && !s.Quiet && !s.expectsChange() && !showsAnew(c, s.Shows):
+		return scene.Quote(s.Shows) + " did not appear anew (if it stays from one entry to the next, give the step quiet = true)"
 	case !s.expectsChange() && !s.Quiet && s.Shows == "" && !c.Any() && c.Caret == nil:
 		return "nothing happened"
 	}
@@ -149,6 +149,17 @@ func (s Step) unmet(c scene.Change) string {
 		}
 	}
 	return ""
+}
+
+// showsAnew reports whether a text has appeared. One that the last row has left there proves nothing.
+func showsAnew(c scene.Change, text string) bool {
+	showing := func(s *scene.Scene) []*scene.Item {
+		return slices.DeleteFunc(scene.Items(s.Windows...), func(i *scene.Item) bool { return !strings.Contains(strings.ToLower(i.Name), strings.ToLower(text)) })
+	}
+	old := showing(c.Before)
+	return slices.ContainsFunc(showing(c.After), func(i *scene.Item) bool {
+		return !slices.ContainsFunc(old, func(o *scene.Item) bool { return i.Same(o) && i.Name == o.Name })
+	})
 }
 
 // These stand in opens and closes for a window with no title of its own.

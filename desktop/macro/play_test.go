@@ -89,11 +89,7 @@ func (s *stage) player() Player {
 // enter runs steps for one row on a clock of its own, and returns what became of it.
 func enter(t *testing.T, p Player, cell string, steps ...Step) (r Row) {
 	synctest.Test(t, func(t *testing.T) {
-		c := newClub(t)
-		if _, err := c.shelf.Save("member", steps); err != nil {
-			t.Fatal(err)
-		}
-		job := c.mustOpen("Name\n" + cell)
+		job := newClub(t).withOnly(steps...).mustOpen("Name\n" + cell)
 		_ = job.Run(t.Context(), p, func(int) {})
 		r = job.Rows[0]
 	})

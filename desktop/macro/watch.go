@@ -44,6 +44,9 @@ type watcher struct {
 	// typing is the text that is being written.
 	typing   *typing
 	unplaced []unplaced
+	// choice is the drop-down that was last opened, and picking is set while its list takes the gestures.
+	choice  *entry
+	picking bool
 	// open is the step whose result may still come, and cause its gesture.
 	open  *entry
 	cause sighting
@@ -151,7 +154,7 @@ func (w *watcher) refresh(ctx context.Context) (again bool) {
 	if w.leaps.Load() == leaps {
 		w.locked(func() { w.learn(s) })
 	}
-	return s.Menu() != nil || w.open != nil && time.Since(w.cause.time) < resultTime
+	return s.Menu() != nil || w.picking && time.Since(w.cause.time) < resultTime || w.open != nil && time.Since(w.cause.time) < resultTime
 }
 
 // learn takes from a look the result of the last step, and the fields that text has turned up in.
@@ -159,6 +162,7 @@ func (w *watcher) learn(s *scene.Scene) {
 	if w.latest = s; w.open != nil && slices.Contains(w.steps, w.open) {
 		w.expect(w.open, scene.Compare(w.cause.scene, s))
 	}
+	w.learnChoice(s)
 	w.unplaced = slices.DeleteFunc(w.unplaced, func(u unplaced) bool { return w.place(u.entry, s) })
 }
 
@@ -169,6 +173,12 @@ func (w *watcher) place(e *entry, s *scene.Scene) bool {
 	fields := slices.DeleteFunc(slices.Clone(items), func(i *scene.Item) bool {
 		return !i.Editable() || i.Value != text && (i.Via != scene.OCR || !hands.Alike(i.Value, text))
 	})
+	if len(fields) == 0 && e.item == nil && len(text) <= 2 {
+		// OCR often misses a lone sign, but not that a field is no longer blank.
+		fields = slices.DeleteFunc(slices.Clone(items), func(i *scene.Item) bool {
+			return i.Via != scene.OCR || !i.Editable() || i.Value == "" || len(i.Value) > 3 || w.filled(i)
+		})
+	}
 	if at := slices.Index(w.steps, e); len(fields) == 1 && at >= 0 && e.item == nil {
 		rest := slices.Clone(w.steps[at:])
 		e.item, e.Replace, w.steps = fields[0], true, w.steps[:at]
@@ -198,6 +208,8 @@ func (w *watcher) hideUnplaced() {
 
 func (w *watcher) take(ctx context.Context, seen sighting) {
 	switch {
+	case w.picking:
+		w.pick(seen)
 	case seen.Button != "":
 		w.click(ctx, seen)
 	case seen.Wheel != 0:
@@ -253,7 +265,9 @@ func (w *watcher) click(ctx context.Context, seen sighting) {
 		step.Button = seen.Button
 	}
 	w.cause.scene = s
-	w.open = w.add(step, s, item.In, item)
+	if w.open = w.add(step, s, item.In, item); w.open != nil && item.Role == aim.DropDown && step.Button == "" {
+		w.choice, w.picking, w.open = w.open, true, nil
+	}
 }
 
 func (w *watcher) scroll(seen sighting) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oa/oa/desktop/atspi"
 	"github.com/oa/oa/desktop/scene"
 	"github.com/oa/oa/desktop/screen"
 	"github.com/oa/oa/internal/aim"
@@ -78,7 +79,8 @@ func (w *watcher) beginTyping(ctx context.Context, seen sighting, window *scene.
 		t.field = items[at]
 		t.field.Value = w.valueBefore(t.field, seen.Text)
 	}
-	t.doubtful = !s.HasTree(window) || t.field == nil && slices.ContainsFunc(items, func(i *scene.Item) bool { return i.Role == aim.Password })
+	t.doubtful = !s.HasTree(window) || window.Toolkit() == atspi.GTK4 && (t.field == nil || t.field.MayBeMasked()) ||
+		t.field == nil && slices.ContainsFunc(items, func(i *scene.Item) bool { return i.Role == aim.Password })
 	w.typing = t
 }
 
@@ -95,7 +97,7 @@ func (w *watcher) endTyping() {
 		field = nil
 	}
 	before := w.last()
-	if w.add(step, t.scene, t.window, field); w.last() != before && (t.field == nil || t.field.Via == scene.OCR) {
+	if w.add(step, t.scene, t.window, field); w.last() != before && (t.field == nil || t.doubtful) {
 		w.unplaced = append(w.unplaced, unplaced{w.last(), t.doubtful})
 	}
 }

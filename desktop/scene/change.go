@@ -19,7 +19,8 @@ type Change struct {
 	Altered            []Alteration
 	// Redrawn is set when pixels have changed for a reason that the rest does not give.
 	Redrawn bool
-	After   *Scene
+
+	Before, After *Scene
 }
 
 // An Alteration is one control before and after.
@@ -27,7 +28,7 @@ type Alteration struct{ Was, Is *Item }
 
 // Compare goes by what both scenes have been asked so far.
 func Compare(before, after *Scene) (c Change) {
-	c.After = after
+	c.Before, c.After = before, after
 	for _, was := range before.Windows {
 		if is := after.Window(was.ID); was.Showing() && (is == nil || is.Hidden) {
 			c.Closed = append(c.Closed, was)

@@ -35,7 +35,11 @@ type Target struct {
 }
 
 // A Missing error means that the thing is not there, or cannot be used, as yet.
-type Missing struct{ Why string }
+type Missing struct {
+	Why string
+	// There is set when it is only covered or disabled.
+	There bool
+}
 
 func (m *Missing) Error() string { return m.Why }
 
@@ -93,7 +97,7 @@ func (s *Scene) Find(ctx context.Context, q Query) (Target, error) {
 	case aim.Absent:
 	}
 	if s.Brief {
-		return Target{}, &Missing{"nothing matches " + Quote(q.Phrase)}
+		return Target{}, &Missing{Why: "nothing matches " + Quote(q.Phrase)}
 	}
 	target, err := s.point(ctx, q, windows)
 	if _, obstructed := errors.AsType[*Missing](err); target.Item != nil || obstructed {
@@ -210,7 +214,7 @@ func blocked(item *Item) error {
 	case strings.HasPrefix(item.Obstacle, "covered by") && item.Free.Empty():
 		repair = "; focus its window first"
 	}
-	return &Missing{fmt.Sprintf("%s in %s is %s%s", item.Label(), item.In, item.Obstacle, repair)}
+	return &Missing{Why: fmt.Sprintf("%s in %s is %s%s", item.Label(), item.In, item.Obstacle, repair), There: !strings.HasPrefix(item.Obstacle, "hidden")}
 }
 
 // point asks a vision model, whose word counts only where the tree knows of no obstacle.
@@ -315,5 +319,5 @@ func (s *Scene) absent(q Query, found finding, modelFault error) error {
 	if len(nearest) > 0 {
 		lines = append(lines, "Nearest: "+strings.Join(nearest, ", ")+".")
 	}
-	return &Missing{strings.Join(append(lines, "What is there:", s.summary()), "\n")}
+	return &Missing{Why: strings.Join(append(lines, "What is there:", s.summary()), "\n")}
 }

@@ -182,9 +182,9 @@ func (i *Item) Same(other *Item) bool {
 	case i.Via != other.Via || i.In.ID != other.In.ID:
 		return false
 	case i.Via == Accessibility:
-		return i.Ref == other.Ref && i.Role == other.Role
+		return i.Ref == other.Ref && (i.Role == other.Role || i.Editable() && other.Editable())
 	}
-	return screen.Centre(i.Box.Sub(i.In.Frame.Min)).In(other.Box.Sub(other.In.Frame.Min)) && (i.Name == other.Name || i.Editable() && other.Editable())
+	return screen.Centre(i.Box.Sub(i.In.Frame.Min)).In(other.Box.Sub(other.In.Frame.Min)) && (i.Name == other.Name || i.Editable() && other.Editable() || i.Role == aim.DropDown && other.Role == i.Role)
 }
 
 // Quote shortens what is too long to show.

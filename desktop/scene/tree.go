@@ -67,12 +67,21 @@ func weigh(holds bool) float64 {
 // mostMisfit allows for a program that rounds its size to whole units of several pixels.
 const mostMisfit = 6
 
+const widestBorder = 8
+
 // areaOf returns the rectangle that a frame's box stands for, and by how many units their shapes differ.
 // Toolkits measure in pixels or in scaled units, and with or without decorations and shadows; only the shape tells which.
 func (w *Window) areaOf(f *atspi.Frame) (area image.Rectangle, misfit float64) {
 	misfit = math.Inf(1)
 	shadow := w.Shadow
 	inner := image.Rect(w.Bounds.Min.X+shadow.Left, w.Bounds.Min.Y+shadow.Top, w.Bounds.Max.X-shadow.Right, w.Bounds.Max.Y-shadow.Bottom)
+	if scale := inner.Dx() / max(f.Box.Dx(), 1); f.Toolkit == atspi.GTK4 && scale > 0 && !f.Box.Empty() {
+		// Its scale is whole, and it leaves out an even border that it draws itself.
+		border := inner.Size().Sub(f.Box.Size().Mul(scale)).Div(2)
+		if border.X <= widestBorder*scale && border.Y >= 0 {
+			return image.Rectangle{inner.Min.Add(border), inner.Max.Sub(border)}, math.Abs(float64(border.X-border.Y)) / float64(scale)
+		}
+	}
 	for _, r := range []image.Rectangle{w.Bounds, inner, w.Frame} {
 		if r.Empty() || f.Box.Empty() {
 			continue
@@ -90,6 +99,7 @@ func (w *Window) areaOf(f *atspi.Frame) (area image.Rectangle, misfit float64) {
 // Walk asks the accessibility tree about some windows.
 func (s *Scene) Walk(ctx context.Context, windows ...*Window) {
 	var all sync.WaitGroup
+	var fresh []*Window
 	for _, w := range windows {
 		if w.walked || w.Private || w.Monitor || w.Hidden {
 			continue
@@ -98,11 +108,15 @@ func (s *Scene) Walk(ctx context.Context, windows ...*Window) {
 			w.frame = s.frameOf(ctx, w)
 		}
 		if w.frame != nil {
+			fresh = append(fresh, w)
 			all.Go(func() { w.items = append(s.place(w, s.Tree.Controls(ctx, *w.frame, false)), w.items...) })
 		}
 	}
 	all.Wait()
 	s.dropTwins()
+	for _, w := range fresh {
+		s.guardMasked(ctx, w)
+	}
 }
 
 // dropTwins removes an open menu's entries from the window that owns it, where the menu is in the tree a second time.
@@ -135,6 +149,10 @@ func (s *Scene) place(w *Window, controls []atspi.Control) (items []*Item) {
 	// Only X11 tells a program where its menus are.
 	placesMenus := s.Display.Name() == "X11"
 	for _, c := range controls {
+		if c.Floats && placesMenus && w.frame.Toolkit == atspi.GTK4 && !c.Box.Empty() {
+			// It tells where it wanted its menu and not where that is, so the menu is left to OCR.
+			continue
+		}
 		item := &Item{Control: c, In: w, Via: Accessibility, Unplaced: area.Empty() || c.Floats && !placesMenus}
 		item.Window, item.App = w.Title, w.Program
 		if !area.Empty() {
@@ -188,6 +206,24 @@ func (s *Scene) obstruct(item *Item) {
 	default:
 		item.Obstacle = "hidden"
 	}
+}
+
+// Toolkit returns that of a walked window, or "" if it has no tree.
+func (w *Window) Toolkit() string {
+	if w.frame == nil {
+		return ""
+	}
+	return w.frame.Toolkit
+}
+
+// Entries returns all that an open drop-down has, in view or not.
+func (s *Scene) Entries(ctx context.Context, dropDown *Item) (entries []*Item) {
+	for _, c := range s.Tree.Controls(ctx, *dropDown.In.frame, true) {
+		if c.Floats && c.List == dropDown.Ref && c.Name != "" && c.Obstacle != "disabled" {
+			entries = append(entries, &Item{Control: c, In: dropDown.In, Via: Accessibility})
+		}
+	}
+	return entries
 }
 
 // HasTree reports whether a walked window's controls are known without reading its pixels.

@@ -122,7 +122,7 @@ func (s *Scene) Named(name string) ([]*Window, error) {
 	for _, w := range s.Windows {
 		programs = append(programs, w.Program)
 	}
-	return nil, &Missing{fmt.Sprintf("no window is called %s%s\n%s", Quote(name), suggest.Hint(lower, programs), s.List())}
+	return nil, &Missing{Why: fmt.Sprintf("no window is called %s%s\n%s", Quote(name), suggest.Hint(lower, programs), s.List())}
 }
 
 // hasAtWord reports whether part begins one of a title's words, as "save" does in "Save As" and not in "Unsaved".
@@ -139,7 +139,7 @@ func hasAtWord(title, part string) bool {
 func (s *Scene) OfProgram(program string) ([]*Window, error) {
 	found := slices.DeleteFunc(slices.Clone(s.Windows), func(w *Window) bool { return w.Popup || w.Monitor || w.Program != tool.ProgramName(program) })
 	if len(found) == 0 {
-		return nil, &Missing{fmt.Sprintf("%s has no window open; start it first\n%s", program, s.List())}
+		return nil, &Missing{Why: fmt.Sprintf("%s has no window open; start it first\n%s", program, s.List())}
 	}
 	return found, nil
 }

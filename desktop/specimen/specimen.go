@@ -1,4 +1,4 @@
-// Package specimen starts windows of four toolkits on a test desktop. Each tells of its own reactions, a line for each:
+// Package specimen starts windows of several toolkits on a test desktop. Each tells of its own reactions, a line for each:
 // "hit NAME" for a control that was used, and "chose ENTRY" for a drop-down.
 package specimen
 
@@ -28,6 +28,7 @@ type Kind string
 // The kinds.
 const (
 	GTK      Kind = "invoices"
+	GTK4     Kind = "router"
 	Qt       Kind = "jukebox"
 	Chromium Kind = "chromium"
 	Tk       Kind = "booking"
@@ -83,7 +84,7 @@ func Start(ctx context.Context, d *desktoptest.Desktop, kind Kind, scale int) (s
 }
 
 func startScript(d *desktoptest.Desktop, kind Kind, scale int) (*Specimen, error) {
-	module := map[Kind]string{GTK: "gi", Form: "gi", Qt: "PyQt5", Tk: "tkinter"}[kind]
+	module := map[Kind]string{GTK: "gi", GTK4: "gi", Form: "gi", Qt: "PyQt5", Tk: "tkinter"}[kind]
 	path, err := Script(kind, d.Home)
 	if err = errors.Join(err, desktoptest.MissingModules(module)); err != nil {
 		return nil, err

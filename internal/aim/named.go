@@ -47,6 +47,9 @@ func (s *search) named(r *reading, asAnchor bool) (pool []candidate) {
 // suffices holds back the fits that need more than the name: a role, or a place in another's description.
 func (f fit) suffices(r *reading, e *Element, roleCost float64, asAnchor bool) bool {
 	switch {
+	case (asAnchor || e.Role == Item) && f.approximate(r, e):
+		// Names of people and files are data, of which the next may differ in one letter.
+		return false
 	case r.acts && e.Role == Text && strings.HasSuffix(e.Name, ":"):
 		return false
 	case f.source == fromValue:
@@ -67,6 +70,12 @@ func (f fit) suffices(r *reading, e *Element, roleCost float64, asAnchor bool) b
 	}
 	// "The account button" is not "Delete account", but "the newsletter box" is "Subscribe to our newsletter".
 	return roleCost == 0 && e.Role != Button && e.Role != MenuItem && e.Role != Menu
+}
+
+// approximate reports whether a name fits only by a slip or by its meaning, or a file's only as a plural.
+func (f fit) approximate(r *reading, e *Element) bool {
+	slip := f.score > reworded && f.score <= slipped && (!e.Seen || shape(nameOf(r.name).key) != shape(f.coreKey) && f.part.Empty())
+	return slip || f.score == meant || f.score == inflected && strings.Contains(strings.Trim(f.text, "."), ".")
 }
 
 // withoutDoubles makes one of a control and another of the same name inside it, such as a cell and its link.

@@ -105,6 +105,10 @@ func (s *search) inside(pool []candidate, p place, all bool) (kept []candidate, 
 			return s.related(pool, clause{below, p.name}, all || pool[0].reading.name == nil)
 		}
 	}
+	if wordList("row line").holds(p.name) {
+		// Another reading has the rest of "in the row of Bob".
+		return nil, ""
+	}
 	return nil, fmt.Sprintf("no window or group is called %q", s.wording(p.name))
 }
 

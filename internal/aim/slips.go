@@ -60,7 +60,7 @@ func misread(written, read string) bool {
 		return false
 	}
 	first, _ := utf8.DecodeRuneInString(written)
-	_, lost, found := difference([]rune(written), []rune(read))
+	start, lost, found := difference([]rune(written), []rune(read))
 	if len(lost) > 1 || len(found) > 1 || ideographic(first) || len(lost) == 0 && hasDigit(string(found)) {
 		return false
 	}
@@ -68,7 +68,8 @@ func misread(written, read string) bool {
 		pair := func(letters string) bool {
 			return strings.ContainsRune(letters, lost[0]) && strings.ContainsRune(letters, found[0])
 		}
-		return slices.ContainsFunc([]string{"aceos", "fijlrt", "hnb", "mn", "uvy", "gqy9"}, pair)
+		// Maria and Mario differ in their last letter on purpose.
+		return start < utf8.RuneCountInString(written)-1 && slices.ContainsFunc([]string{"aceos", "fijlrt", "hnb", "mn", "uvy", "gqy9"}, pair)
 	}
 	return len(written) >= 6
 }

@@ -35,6 +35,8 @@ func TestDesktopClicksWhatIsNamedAndNothingElse(t *testing.T) {
 	d.refuses("desktop_click", `{"target":"Send reminder"}`, "is disabled")
 	d.refuses("desktop_click", `{"target":"Taxes"}`, `hidden in the "Reports" menu`)
 	d.refuses("desktop_click", `{"target":"Purge"}`)
+	d.refuses("desktop_click", `{"target":"Delete in the row of Stapels"}`, `nothing is called "Stapels"`)
+	d.refuses("desktop_wait", `{"target":"Send reminder","gone":true,"timeout":0.1}`, "still there")
 	dry := d.does("desktop_click", `{"target":"Cancel","dry_run":true}`).Data
 	if _, info, err := picture.Load(dry.Picture); err != nil || info.Width != 2560 {
 		t.Errorf("the marked picture: %+v, %v", info, err)
@@ -328,5 +330,30 @@ func TestDesktopByVoiceNeedsNoModel(t *testing.T) {
 		if body := strings.ToLower(string(request.Body)); strings.Contains(body, "second delete button.") || strings.Contains(body, "good morning") {
 			t.Errorf("the model was sent %s", request.Last().Text)
 		}
+	}
+}
+
+func TestDesktopSeesThroughWhatGTK4SaysBadly(t *testing.T) {
+	for _, scale := range []int{1, 2} {
+		t.Run(fmt.Sprint("scale ", scale), func(t *testing.T) {
+			d := newOfficeWith(t, desktoptest.Options{Scale: scale}, modelserver.Config{}, "tesseract")
+			gtk := d.show(specimen.GTK4)
+			d.does("desktop_wait", `{"target":"Apply"}`)
+			if reply := d.click("the Guests switch"); reply.Data.Via != "accessibility" {
+				t.Errorf("%+v", reply)
+			}
+			d.click("Danger")
+			d.refuses("desktop_click", `{"target":"Apply"}`, "hidden")
+			d.does("desktop_type", `{"target":"Band","text":"Wide"}`)
+			d.does("desktop_type", `{"target":"Power","text":"75"}`)
+			gtk.reacts("hit Guests", "chose Wide", "power 75")
+			said := d.does("desktop_type", `{"target":"Network","text":"Attic"}`).Output + d.does("desktop_type", `{"target":"Key","text":"swordfish"}`).Output
+			said += d.does("desktop_describe", "{}").Output
+			d.does("desktop_key", `{"keys":"ctrl+a"}`)
+			said += d.does("desktop_describe", "{}").Output
+			if d.holds(said, `it holds "Attic"`, `field "Network" = "Attic"`); strings.Contains(said, "swordfish") || strings.Contains(said, "Gtk") {
+				t.Error(said)
+			}
+		})
 	}
 }

@@ -103,7 +103,7 @@ func parse(data []byte) (t Table, err error) {
 			}
 		case len(cells) > len(t.Columns) && !blank(cells[len(t.Columns):]):
 			line, _ := reader.FieldPos(0)
-			return t, fmt.Errorf("line %d has %d cells for %d columns; put a cell that holds %q in quotes", line, len(cells), len(t.Columns), sep)
+			return t, fmt.Errorf("line %d has %d cells for %d columns; put a cell that holds %q in quotes, and remove any title above the heading", line, len(cells), len(t.Columns), sep)
 		default:
 			t.Rows = append(t.Rows, append(cells, make([]string, len(t.Columns))...)[:len(t.Columns)])
 		}

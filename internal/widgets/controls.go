@@ -94,11 +94,11 @@ func (p *page) field(c control) []aim.Element {
 		if e.Hint = content.String(); label == nil {
 			e.Name, e.Words = e.Hint, content
 		}
-		if secret(e.Name) {
+		if Secret(e.Name) {
 			e.Role = aim.Password
 		}
 		return []aim.Element{e}
-	case secret(e.Name):
+	case Secret(e.Name):
 		e.Role = aim.Password
 		return []aim.Element{e}
 	case !bordered && (label == nil || len(c.texts) > 0 && !strings.HasSuffix(label.String(), ":") && p.leftOf(c.box) == nil):

@@ -5,16 +5,42 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/oa/oa/internal/picture"
 )
 
-// secret says whether a label asks for something that is not to be read, even while it is shown.
-func secret(label string) bool {
+// Secret says whether a label asks for something that is not to be read, even while it is shown.
+func Secret(label string) bool {
 	words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) })
 	// "Password hint" and "Pin to top" ask for something else.
 	if len(words) > 1 && slices.Contains([]string{"again", "confirmation", "code"}, words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
 	return len(words) > 0 && slices.Contains([]string{"password", "passphrase", "passcode", "pin"}, words[len(words)-1])
+}
+
+// Masked says whether the inside of a field, whose box is known, shows one small sign over and over.
+func Masked(img *image.RGBA, box image.Rectangle) bool {
+	gray := picture.Gray(picture.Crop(img, box))
+	var shades [256]int
+	for _, shade := range gray.Pix {
+		shades[shade]++
+	}
+	// The paper is the commonest shade, or the next where the text is selected.
+	p := page{gray: gray, em: box.Dy() / 2}
+	for range 2 {
+		paper := slices.Index(shades[:], slices.Max(shades[:]))
+		var around image.Rectangle
+		for i, shade := range gray.Pix {
+			if x, y := i%gray.Stride, i/gray.Stride; int(shade) == paper {
+				around = around.Union(image.Rect(x, y, x+1, y+1))
+			}
+		}
+		if shades[paper] = 0; around.Dy() > p.em/2 && p.masked(face{box: around, shade: paper}) {
+			return true
+		}
+	}
+	return false
 }
 
 // masked says whether a face shows one small sign over and over. OCR reads those as anything.
