@@ -284,7 +284,8 @@ func TestDesktopWatch(t *testing.T) {
 	done := make(chan error)
 	go func() {
 		// Its caller cuts a long text into pieces.
-		for d.Type(typing, strings.Repeat("x", 64)) == nil {
+		for err := error(nil); err == nil; {
+			err = d.Type(typing, strings.Repeat("x", 64))
 		}
 		close(done)
 	}()

@@ -74,5 +74,8 @@ window.connect("key-press-event", on_key)
 window.connect("focus-in-event", lambda *_: say("focused"))
 window.connect("destroy", Gtk.main_quit)
 window.show_all()
+# On a busy machine GTK would merge the motions that a test waits for.
+for surface in window.get_window(), pad.get_window():
+    surface.set_event_compression(False)
 Gtk.main()
 say("closed")
