@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"strconv"
 	"time"
 
 	"github.com/godbus/dbus/v5"
@@ -18,6 +19,14 @@ func (b *Bus) text(ctx context.Context, r Ref, most int32) string {
 		return ""
 	}
 	return answerOrZero[string](b.ask(ctx, r, prefix+"Text.GetText", int32(0), min(count, most)))
+}
+
+func (b *Bus) number(ctx context.Context, r Ref) string {
+	value, err := answer[float64](b.askProperty(ctx, r, "Value", "CurrentValue"))
+	if err != nil {
+		return ""
+	}
+	return strconv.FormatFloat(value, 'g', 6, 64)
 }
 
 func (b *Bus) at(ctx context.Context, r Ref, p image.Point) Ref {
@@ -43,6 +52,10 @@ func (b *Bus) Read(ctx context.Context, c Control, reach int) (Content, error) {
 	count, err := answer[int32](b.askProperty(ctx, c.Ref, "Text", "CharacterCount"))
 	if err != nil {
 		return Content{}, err
+	}
+	if count == 0 && c.Role == aim.Spinner {
+		// The parts of a page's date have a number and no text.
+		return Content{Before: b.number(ctx, c.Ref)}, ctx.Err()
 	}
 	caret := answerOrZero[int32](caretAt)
 	if caret < 0 || caret > count {
@@ -109,7 +122,8 @@ func (b *Bus) Overlaid(ctx context.Context, c Control, p image.Point) bool {
 		if try > 0 {
 			time.Sleep(pause)
 		}
-		if hit := b.deepestAt(ctx, c.Page, p); hit.null() || b.within(ctx, hit, c.Ref) {
+		// The parts of a date are hit as a whole.
+		if hit := b.deepestAt(ctx, c.Page, p); hit.null() || b.within(ctx, hit, c.Ref) || c.Role == aim.Spinner && b.within(ctx, c.Ref, hit) {
 			agreed++
 		} else {
 			agreed = 0

@@ -4,7 +4,6 @@ import (
 	"context"
 	"image"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -205,9 +204,7 @@ func (w *walk) describeInput(n *node, role aim.Role) {
 		n.value = w.text(w.ctx, n.Ref, valueLength)
 	}
 	if role == aim.Slider {
-		if value, err := answer[float64](w.askProperty(w.ctx, n.Ref, "Value", "CurrentValue")); err == nil {
-			n.value = strconv.FormatFloat(value, 'g', 6, 64)
-		}
+		n.value = w.number(w.ctx, n.Ref)
 	}
 	if role == aim.DropDown {
 		n.value = w.chosen(n)

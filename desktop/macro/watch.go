@@ -39,6 +39,8 @@ type watcher struct {
 	eyes  *scene.Eyes
 	leaps atomic.Int64
 
+	// taken is the leaps of the last sighting.
+	taken int64
 	// latest is the last look that knows the controls.
 	latest *scene.Scene
 	// typing is the text that is being written.
@@ -139,7 +141,6 @@ func (w *watcher) locked(change func()) {
 
 // refresh looks at the focused program, and reports whether it is worth looking again.
 func (w *watcher) refresh(ctx context.Context) (again bool) {
-	leaps := w.leaps.Load()
 	s, err := w.eyes.Look(ctx)
 	if err != nil {
 		return false
@@ -151,7 +152,8 @@ func (w *watcher) refresh(ctx context.Context) (again bool) {
 	if focused != nil && !focused.RunsCommands(nil) {
 		s.Survey(ctx, programOf(s, focused)...)
 	}
-	if w.leaps.Load() == leaps {
+	// A look counts only if it can show nothing of a gesture that is still on its way here.
+	if w.leaps.Load() == w.taken {
 		w.locked(func() { w.learn(s) })
 	}
 	return s.Menu() != nil || w.picking && time.Since(w.cause.time) < resultTime || w.open != nil && time.Since(w.cause.time) < resultTime
@@ -173,11 +175,9 @@ func (w *watcher) place(e *entry, s *scene.Scene) bool {
 	fields := slices.DeleteFunc(slices.Clone(items), func(i *scene.Item) bool {
 		return !i.Editable() || i.Value != text && (i.Via != scene.OCR || !hands.Alike(i.Value, text))
 	})
-	if len(fields) == 0 && e.item == nil && len(text) <= 2 {
-		// OCR often misses a lone sign, but not that a field is no longer blank.
-		fields = slices.DeleteFunc(slices.Clone(items), func(i *scene.Item) bool {
-			return i.Via != scene.OCR || !i.Editable() || i.Value == "" || len(i.Value) > 3 || w.filled(i)
-		})
+	// OCR often misses one or two signs, and those are no password.
+	if len(fields) == 0 && len(text) <= 2 && !slices.ContainsFunc(scene.Items(s.Windows...), func(i *scene.Item) bool { return i.Role == aim.Password }) {
+		return true
 	}
 	if at := slices.Index(w.steps, e); len(fields) == 1 && at >= 0 && e.item == nil {
 		rest := slices.Clone(w.steps[at:])
@@ -207,7 +207,7 @@ func (w *watcher) hideUnplaced() {
 }
 
 func (w *watcher) take(ctx context.Context, seen sighting) {
-	switch {
+	switch w.taken = seen.leaps; {
 	case w.picking:
 		w.pick(seen)
 	case seen.Button != "":
