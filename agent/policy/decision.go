@@ -55,7 +55,7 @@ func (d Decision) MayApprove(by Origin, always, voiceApproves bool) bool {
 	if by == Voice {
 		return voiceApproves || !always && !d.LeavesSandbox
 	}
-	return by.attended() || by == TelegramAdminDM
+	return by.InPerson()
 }
 
 // A judgement gathers the objections to one call. The first refusal is final.

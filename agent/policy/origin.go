@@ -143,3 +143,6 @@ func (r *Rights) Right(effect tool.Effect) Right {
 
 // attended reports whether the owner is at this machine's own controls.
 func (o Origin) attended() bool { return slices.Contains(table[0].origins, o) }
+
+// InPerson reports whether the owner is the one who asks, and nobody else sees the answer.
+func (o Origin) InPerson() bool { return o.attended() || o == TelegramAdminDM }

@@ -129,7 +129,7 @@ func (c *check) run() {
 	for _, path := range c.access.Writes {
 		c.file(path, writes)
 	}
-	if c.access.Host != "" {
+	if c.access.Host != "" && c.spec.Group != tool.WebGroup {
 		c.host(strings.ToLower(c.access.Host))
 	}
 	if c.access.Program != "" {

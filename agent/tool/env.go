@@ -37,8 +37,19 @@ type Env struct {
 	Limit int
 	// Sees is set when the model can be shown pictures.
 	Sees bool
+	// PublicOnly is set for an origin that may reach no local or private address, by any route.
+	PublicOnly bool
+	// Stranger, when set, reports whether only untrusted text has named a host. Such a host may not be a local or private one.
+	Stranger func(host string) bool
+	// InPerson is set when the request is the owner's, at the desk or in their private chat. Only then may their sign-ins be used.
+	InPerson bool
 	// DryRun is set by Call.Preview: the tool says what it would do, and changes nothing.
 	DryRun bool
+}
+
+// MayBePrivate reports whether a host that a call names, with its port, may turn out to be at a local or private address.
+func (e *Env) MayBePrivate(host string) bool {
+	return !e.PublicOnly && (e.Stranger == nil || !e.Stranger(host))
 }
 
 // Getenv returns a variable of Environ.

@@ -45,6 +45,8 @@ const (
 	MemoryGroup Group = "memory"
 	Senses      Group = "senses"
 	Desktop     Group = "desktop"
+	WebGroup    Group = "web"
+	Documents   Group = "documents"
 )
 
 // A Spec describes a tool to the model and to the gate.
@@ -58,7 +60,7 @@ type Spec struct {
 	Effect   Effect
 	// Previews is set for a tool that heeds Env.DryRun.
 	Previews bool
-	// Permits is set for a tool that learns only as it runs which program it will reach, and calls Permit before it does.
+	// Permits is set for a tool that learns only as it runs which program or host it will reach, and calls Permit before it does.
 	Permits bool
 }
 
@@ -70,8 +72,14 @@ type Access struct {
 	Command string
 	// Unsandboxed is set when the command would run outside the sandbox.
 	Unsandboxed bool
-	// Host is that of the URL that the call would fetch, with the port if the URL has one.
+	// Host would be sent something of the model's choosing: a URL, typed text or a file. It has the port if its URL has one.
 	Host string
+	// URL is set beside Host when that address is all that would be sent.
+	URL string
+	// Network is set when the call would run the model's code, which can reach any host.
+	Network bool
+	// Acts is set when a call whose effect is Web may change something there, as a click can.
+	Acts bool
 	// Program is the one on the desktop that would get input or be opened.
 	Program string
 	// Terminal is set when that input could run a command there.
@@ -98,6 +106,11 @@ type Result struct {
 	Changed []string
 	// Images are shown to the model with Output. A tool gives them only where Env.Sees is set.
 	Images []chat.Image
+	// Untrusted names the source of an Output that strangers may have written: a host or a file's name. It counts beside an error too.
+	// The loop marks the text for the model, and from then on the gate is warier of the conversation.
+	Untrusted string
+	// Links are the absolute URLs that the source itself offers in Output. The model may follow them unasked.
+	Links []string
 }
 
 // A Tool is a Spec with its code. Make one with New.

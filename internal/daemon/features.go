@@ -9,6 +9,8 @@ import (
 	"github.com/oa/oa/agent/memory"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/toolbox"
+	"github.com/oa/oa/agent/toolbox/documents"
+	"github.com/oa/oa/browser"
 	"github.com/oa/oa/desktop"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
@@ -28,7 +30,10 @@ type features struct {
 	voice   *senses.Service
 	vision  *vision.Service
 	desktop *desktop.Service
-	all     []feature.Feature
+	// documents and browser also serve web_fetch.
+	documents *documents.Service
+	browser   *browser.Service
+	all       []feature.Feature
 	// companions are those of all that follow turns.
 	companions []companion
 }
@@ -42,6 +47,10 @@ func newFeatures() features {
 	f.add(voice{f.voice})
 	f.addVision()
 	f.addDesktop()
+	f.addDocuments()
+	f.addTables()
+	f.addBrowser()
+	f.addWeb()
 	f.addMemory()
 	f.addCharacter()
 	return f

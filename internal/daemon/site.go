@@ -64,7 +64,8 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 	rights := gate.rights.Load()
 	env := &tool.Env{
 		Session: g.session, Project: rights.Project, Dir: rights.Dir, Shared: rights.Shared, Hidden: rights.Hidden,
-		Readable: func(path string) bool { return gate.rights.Load().Readable(path) },
+		Readable:   func(path string) bool { return gate.rights.Load().Readable(path) },
+		PublicOnly: rights.Right(tool.Web) == policy.PublicAddresses, InPerson: rights.Origin.InPerson(),
 	}
 	// What a command asks of oa is never the owner's own act, even when the owner started the command.
 	forCommands := &agent.Site{Env: env, Gate: commandGate{gate}}
@@ -88,6 +89,7 @@ func (d *daemon) forget(session string) {
 	d.toolbox.Forget(session)
 	d.kept.forget(session)
 	d.desktop.Forget(session)
+	d.browser.Forget(session)
 }
 
 // recentSessions bounds the state that tools keep for conversations in a daemon that never exits.

@@ -1,0 +1,5 @@
+package daemon
+
+import "github.com/oa/oa/agent/toolbox/documents"
+
+func (f *features) addDocuments() { f.documents = new(documents.Service) }

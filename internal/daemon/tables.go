@@ -1,0 +1,3 @@
+package daemon
+
+func (f *features) addTables() {}
