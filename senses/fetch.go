@@ -6,16 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/download"
 	"github.com/oa/oa/internal/netenv"
 )
@@ -25,8 +22,6 @@ const (
 	maxDownload  = 2_000_000_000
 	downloadTime = 15 * time.Minute
 	stallTime    = time.Minute
-
-	maxRedirects = 10
 )
 
 func parseURL(text string) (*url.URL, error) {
@@ -35,6 +30,15 @@ func parseURL(text string) (*url.URL, error) {
 		return nil, errors.New("url must begin with http:// or https://; for a file on this machine, use transcribe_file")
 	}
 	return address, nil
+}
+
+// guarded returns a client that reaches no private address but the named host's, and that only if the conversation may.
+func guarded(getenv func(string) string, network netenv.Network, env *tool.Env, address *url.URL) *http.Client {
+	var reach netenv.Reach
+	if !env.PublicOnly {
+		reach = netenv.Named(address, env.MayBePrivate(address.Host))
+	}
+	return netenv.NewGuard(getenv, network, reach).Client()
 }
 
 // fetch saves a recording in dir, since some formats cannot be read in one pass and ffmpeg is kept off the network.
@@ -50,9 +54,7 @@ func fetch(ctx context.Context, web *http.Client, address *url.URL, dir string, 
 	if err != nil {
 		return "", err
 	}
-	guarded := *web
-	guarded.CheckRedirect, guarded.Transport = checkRedirect, &dialGuard{next: web.Transport, host: address.Host}
-	response, err := guarded.Do(request)
+	response, err := web.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		// The wrapper repeats the URL with its query.
 		err = failed.Err
@@ -89,57 +91,6 @@ func fetch(ctx context.Context, web *http.Client, address *url.URL, dir string, 
 		return "", errors.Join(err, os.Remove(file.Name()))
 	}
 	return file.Name(), nil
-}
-
-// checkRedirect keeps the host that the gate saw from passing the request on to the owner's own network.
-// It goes by name, which is all that can be done behind a proxy; a dialGuard has the last word otherwise.
-func checkRedirect(next *http.Request, via []*http.Request) error {
-	if len(via) >= maxRedirects {
-		return fmt.Errorf("the server redirected %d times", maxRedirects)
-	}
-	if strings.EqualFold(next.URL.Host, via[0].URL.Host) {
-		return nil
-	}
-	// Behind a proxy, only the proxy may be able to look a public name up.
-	addresses, _ := net.DefaultResolver.LookupNetIP(next.Context(), "ip", next.URL.Hostname())
-	if next.URL.Host != "" && next.URL.Hostname() == "" || netenv.Loopback(next.URL.Hostname()) || slices.ContainsFunc(addresses, isPrivate) {
-		return privateRedirect(next.URL.Host)
-	}
-	return nil
-}
-
-func privateRedirect(host string) error {
-	return fmt.Errorf("it redirects to %s, a private address; if that is meant, give its URL directly", host)
-}
-
-// A dialGuard judges the addresses that one download connects to, since a name may stand for another at each look-up.
-type dialGuard struct {
-	next http.RoundTripper
-	// host is the one that the gate saw. private is set if the first request found it at a private address.
-	host    string
-	private atomic.Bool
-}
-
-func (g *dialGuard) RoundTrip(r *http.Request) (*http.Response, error) {
-	return g.next.RoundTrip(r.WithContext(netenv.WithDialCheck(r.Context(), func(to netip.Addr) error { return g.check(r, to) })))
-}
-
-func (g *dialGuard) check(r *http.Request, to netip.Addr) error {
-	switch redirected := r.Response != nil; {
-	case !isPrivate(to):
-	case !redirected:
-		g.private.Store(true)
-	case !g.private.Load() || !strings.EqualFold(r.URL.Host, g.host):
-		return privateRedirect(r.URL.Host)
-	}
-	return nil
-}
-
-func isPrivate(address netip.Addr) bool {
-	address = address.Unmap()
-	// Carriers and VPNs such as Tailscale use this range.
-	shared := netip.MustParsePrefix("100.64.0.0/10")
-	return !address.IsGlobalUnicast() || address.IsPrivate() || shared.Contains(address)
 }
 
 // lively puts a timer off with each read.

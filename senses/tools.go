@@ -113,7 +113,7 @@ func (b toolbox) transcribeURL(ctx context.Context, env *tool.Env, args urlArgs)
 	}
 	// A password or a signed query must not reach the project's folder.
 	shown := address.Scheme + "://" + address.Host + address.Path
-	web := netenv.Client(c.Getenv)
+	web := guarded(c.Getenv, netenv.Network{}, env, address)
 	defer web.CloseIdleConnections()
 	file, err := fetch(ctx, web, address, inCache(c, "downloads"), maxDownload)
 	if err != nil {

@@ -1,6 +1,7 @@
 // Package netenv builds HTTP clients from a given environment, not the
 // process's own: the daemon's is clean, and each client sends the proxies and
 // certificate paths that its network needs. Loopback is never proxied.
+// A Guard keeps addresses that strangers choose away from the owner's own network.
 package netenv
 
 import (
@@ -17,7 +18,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
@@ -44,21 +44,31 @@ func Relevant(name string) bool {
 // The client has no overall timeout, since streams and downloads run for long:
 // bound each request with its context.
 func Client(getenv func(string) string) *http.Client {
-	t := &transport{proxy: proxyFunc(getenv)}
+	return &http.Client{Transport: newTransport(proxyFunc(getenv), systemDial, rootSources(getenv))}
+}
+
+type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
+
+func systemDial(ctx context.Context, network, address string) (net.Conn, error) {
+	return (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext(ctx, network, address)
+}
+
+func newTransport(proxy func(*http.Request) (*url.URL, error), dial dialFunc, sources []rootSource) *transport {
+	t := &transport{proxy: proxy, dial: dial}
 	t.plain = t.pool(nil)
-	sources := rootSources(getenv)
 	t.loadSecure = sync.OnceFunc(func() {
 		roots, problems := loadRoots(sources)
 		t.rootProblems = problems
 		t.secure.Store(t.pool(&tls.Config{RootCAs: roots}))
 	})
-	return &http.Client{Transport: t}
+	return t
 }
 
 // A transport keeps TLS in a pool of its own, because parsing the system's
 // certificates costs tens of milliseconds and megabytes that a local model never needs.
 type transport struct {
 	proxy        func(*http.Request) (*url.URL, error)
+	dial         dialFunc
 	plain        *http.Transport
 	loadSecure   func()
 	secure       atomic.Pointer[http.Transport]
@@ -68,7 +78,7 @@ type transport struct {
 func (t *transport) pool(config *tls.Config) *http.Transport {
 	return &http.Transport{
 		Proxy:               t.proxy,
-		DialContext:         (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second, ControlContext: checkDial}).DialContext,
+		DialContext:         t.dial,
 		TLSClientConfig:     config,
 		TLSHandshakeTimeout: handshakeTimeout,
 		ForceAttemptHTTP2:   true,
@@ -77,32 +87,8 @@ func (t *transport) pool(config *tls.Config) *http.Transport {
 	}
 }
 
-type dialCheckKey struct{}
-
-// WithDialCheck has a Client ask check before it connects to an address for a request with this context.
-// A name's addresses can change between two look-ups, so this is the only place to judge them.
-// It is not asked about a proxy, nor about a connection that is already open.
-func WithDialCheck(ctx context.Context, check func(netip.Addr) error) context.Context {
-	return context.WithValue(ctx, dialCheckKey{}, check)
-}
-
-func checkDial(ctx context.Context, _, address string, _ syscall.RawConn) error {
-	check, _ := ctx.Value(dialCheckKey{}).(func(netip.Addr) error)
-	if check == nil {
-		return nil
-	}
-	to, err := netip.ParseAddrPort(address)
-	if err != nil {
-		return err
-	}
-	return check(to.Addr())
-}
-
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	proxy, _ := t.proxy(req)
-	if proxy != nil {
-		req = req.WithContext(WithDialCheck(req.Context(), nil))
-	}
 	if req.URL.Scheme != "https" && (proxy == nil || proxy.Scheme != "https") {
 		return t.plain.RoundTrip(req)
 	}
