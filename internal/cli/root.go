@@ -73,6 +73,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.transcribeCommand(),
 		a.sayCommand(),
 		a.listenCommand(),
+		a.browserCommand(),
 		a.setupCommand(), a.doctorCommand(), a.serveCommand(), a.statusCommand(), a.shutdownCommand())
 	addBuiltins(root)
 	return root

@@ -41,6 +41,10 @@ func (d *daemon) routes() http.Handler {
 		api.RouteShutdown:   serve(d, ownerOnly, answering(d.shutdown)),
 		api.RouteSessions:   serve(d, ownerOnly, answering(d.sessions)),
 		api.RouteTranscript: serve(d, ownerOnly, answering(d.transcript)),
+
+		api.RouteWindowOpen:  serve(d, ownerOnly, answering(d.openWindow)),
+		api.RouteWindow:      serve(d, ownerOnly, answering(d.window)),
+		api.RouteWindowClose: serve(d, ownerOnly, answering(d.closeWindow)),
 	} {
 		mux.Handle("POST "+route, handler)
 	}
@@ -72,7 +76,7 @@ func serve[Request any](d *daemon, who audience, handle func(context.Context, ht
 		// A monitor that asks for the status every minute must not keep an idle daemon for ever.
 		release, alive := func() {}, !d.life.isOver()
 		switch r.URL.Path {
-		case api.RouteStatus:
+		case api.RouteStatus, api.RouteWindow:
 		case api.RouteWatch:
 			release, alive = d.life.attach()
 		default:

@@ -1,0 +1,54 @@
+package daemon
+
+import (
+	"context"
+
+	"github.com/oa/oa/agent"
+	"github.com/oa/oa/browser/share"
+	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/feature"
+)
+
+func (f *features) addShare() {
+	f.add(sharing{new(share.Service)})
+}
+
+// sharing is a companion only so that the routes can find it.
+type sharing struct{ *share.Service }
+
+func (sharing) Join(agent.Occasion) agent.Companion { return agent.Companion{} }
+
+func (sharing) Gauge(*feature.Caller, *agent.Vitals) {}
+
+func (f *features) windows() *share.Service {
+	for _, c := range f.companions {
+		if s, ok := c.(sharing); ok {
+			return s.Service
+		}
+	}
+	return nil
+}
+
+func (d *daemon) openWindow(ctx context.Context, request api.OpenWindow) (share.Opened, error) {
+	c, err := d.caller(request.Place)
+	if err != nil {
+		return share.Opened{}, err
+	}
+	return d.windows().Open(ctx, c, request.Request)
+}
+
+func (d *daemon) window(ctx context.Context, place api.Place) (*share.Window, error) {
+	c, err := d.caller(place)
+	if err != nil {
+		return nil, err
+	}
+	return d.windows().Window(ctx, c.Project.Root), nil
+}
+
+func (d *daemon) closeWindow(_ context.Context, place api.Place) (closed api.ClosedWindow, err error) {
+	c, err := d.caller(place)
+	if err == nil {
+		closed.Closed, err = d.windows().Close(c.Project.Root)
+	}
+	return closed, err
+}
