@@ -95,8 +95,13 @@ type declined struct{ refusal }
 func (d declined) Unwrap() error { return d.refusal }
 
 // judge asks the gate, and passes a question on to ask. With no ask, a question is a refusal that names the flag.
-func judge(gate Gate, call *tool.Call, ask func(policy.Decision) error) error {
-	decision := gate.Check(call.Spec, call.Access)
+func judge(site Site, call *tool.Call, ask func(policy.Decision) error) (err error) {
+	defer func() {
+		if err == nil {
+			site.Exposure.Reach(call.Access)
+		}
+	}()
+	decision := site.Gate.Check(call.Spec, call.Access)
 	switch {
 	case decision.Verdict == policy.Allow:
 		return nil
@@ -117,7 +122,7 @@ func cannotAsk(decision policy.Decision) error {
 }
 
 func (t *turn) permit(call *tool.Call) error {
-	return judge(t.Gate, call, func(decision policy.Decision) error { return t.putQuestion(call, decision) })
+	return judge(t.Site, call, func(decision policy.Decision) error { return t.putQuestion(call, decision) })
 }
 
 func (t *turn) putQuestion(call *tool.Call, decision policy.Decision) error {

@@ -34,7 +34,10 @@ type pending struct {
 	err      error
 }
 
-func (p pending) changes() bool { return p.prepared != nil && p.prepared.Effect.Changes() }
+func (p pending) changes() bool { return p.prepared != nil && p.prepared.Changes() }
+
+// alone is also true of a call that may put a question as it runs, since a person answers one at a time.
+func (p pending) alone() bool { return p.changes() || p.prepared != nil && p.prepared.Permits }
 
 // runCalls records a reply and runs its calls: neighbours that only read side by
 // side, and each changing call alone, in the order written.
@@ -82,7 +85,7 @@ func (t *turn) nextBatch(calls []pending, stale bool) []pending {
 		if stale {
 			calls[i] = t.prepare(calls[i].Call)
 		}
-		if calls[i].changes() {
+		if calls[i].alone() {
 			return calls[:max(i, 1)]
 		}
 	}
@@ -135,6 +138,7 @@ func (t *turn) runBatch(batch []pending) ([]Outcome, error) {
 			t.deeds.writeFailed = t.deeds.writeFailed || err != nil || meant.Effect == tool.Write
 		}
 	}
+	results[0].Exposure = t.Exposure.TakeUnsaved()
 	if err := t.conv.Append(results...); err != nil {
 		return nil, err
 	}
@@ -151,7 +155,7 @@ func (t *turn) executeAll(batch []pending, permitted []int, outcomes []Outcome) 
 		if batch[i].prepared.Effect == tool.Command || batch[i].prepared.Group == tool.Senses {
 			ctx = tool.WithViewer(ctx, t.viewer(batch[i].ID))
 		}
-		ctx = permitting(ctx, batch[i].prepared, t.Gate, t.putQuestion)
+		ctx = permitting(ctx, batch[i].prepared, t.Site, t.putQuestion)
 		outcomes[i] = t.agent.execute(ctx, t.Site, batch[i].prepared, step, history.Title(t.task))
 	}
 	if len(permitted) == 1 {

@@ -3,6 +3,7 @@ package agent
 import (
 	"strings"
 
+	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/feature"
 )
@@ -14,6 +15,8 @@ type Occasion struct {
 	// Server is the model's URL, or "" for oa's own engine.
 	Server, Model string
 	Redact        func(string) string
+	// Exposure is to be told of a note that repeats untrusted text.
+	Exposure *exposure.State
 }
 
 // A Companion is how a feature follows one turn, and adds to what the model reads. Any field may be empty.
@@ -44,7 +47,7 @@ func (t *turn) companionPrompt() string {
 }
 
 func (t *turn) brief() error {
-	if err := t.tellIfAny(t.desktopNote()); err != nil {
+	if err := t.tellIfAny(t.packNotes()); err != nil {
 		return err
 	}
 	briefing := Briefing{Task: t.task, Limit: t.Env.Limit, Guided: t.style == guidedStyle, Holds: t.conv.Holds}
@@ -84,5 +87,5 @@ func (t *turn) tellIfAny(note string) error {
 	if note == "" {
 		return nil
 	}
-	return t.conv.Tell(t.Redact(note))
+	return t.conv.TellWith(t.Redact(note), t.Exposure.TakeUnsaved())
 }

@@ -47,7 +47,7 @@ func (d *deeds) note(o Outcome) {
 		return
 	}
 	if o.call.Effect != tool.Write {
-		d.commanded = d.commanded || o.call.Effect.Changes() && !o.Failed
+		d.commanded = d.commanded || o.call.Changes() && !o.Failed
 		return
 	}
 	d.writeFailed = d.writeFailed || o.Failed

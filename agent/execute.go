@@ -29,7 +29,7 @@ type Outcome struct {
 }
 
 // acted reports whether a changing call succeeded.
-func (o Outcome) acted() bool { return !o.Failed && o.call.Effect.Changes() }
+func (o Outcome) acted() bool { return !o.Failed && o.call.Changes() }
 
 func anyFailed(outcomes []Outcome) bool {
 	return slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.Failed })
@@ -39,12 +39,12 @@ func anyFailed(outcomes []Outcome) bool {
 func (a *Agent) RunTool(ctx context.Context, site Site, name, args string) Outcome {
 	call, _, err := a.prepare(site.Env, name, args)
 	if err == nil {
-		err = judge(site.Gate, call, nil)
+		err = judge(site, call, nil)
 	}
 	if err != nil {
 		return failure(site, call, err)
 	}
-	ctx = permitting(ctx, call, site.Gate, func(_ *tool.Call, decision policy.Decision) error { return cannotAsk(decision) })
+	ctx = permitting(ctx, call, site, func(_ *tool.Call, decision policy.Decision) error { return cannotAsk(decision) })
 	return a.execute(ctx, site, call, newCallID(), "oa tool "+call.Name)
 }
 
@@ -88,7 +88,7 @@ func (a *Agent) execute(ctx context.Context, site Site, call *tool.Call, step, l
 		defer survive(&err)
 		result, err = call.Run(context.WithValue(ctx, gateKey{}, site.Gate))
 	}
-	if call.Effect.Changes() {
+	if call.Changes() {
 		changed, trackErr := a.journal.Track(ctx, site.Env, step, label, call.Access, run)
 		result.Changed = append(result.Changed, changed...)
 		if errors.Is(trackErr, undo.ErrNotRun) {
@@ -107,6 +107,7 @@ func (a *Agent) execute(ctx context.Context, site Site, call *tool.Call, step, l
 	if result.Output, unstored = a.history.Clip(site.Env.Session, result.Output, site.Env.Limit); unstored != nil {
 		result.Output += "\n(The part that was cut could not be stored: " + unstored.Error() + ")"
 	}
+	expose(site, call, &result)
 	o := Outcome{Tool: call.Name, Result: result, Err: err, call: call, took: time.Since(started)}
 	_, o.refused = errors.AsType[refusal](err)
 	_, o.declined = errors.AsType[declined](err)
@@ -114,14 +115,14 @@ func (a *Agent) execute(ctx context.Context, site Site, call *tool.Call, step, l
 }
 
 // permitting lets a running call come before the gate again, with what it has found that it will touch.
-func permitting(ctx context.Context, call *tool.Call, gate Gate, ask func(*tool.Call, policy.Decision) error) context.Context {
+func permitting(ctx context.Context, call *tool.Call, site Site, ask func(*tool.Call, policy.Decision) error) context.Context {
 	if !call.Permits {
 		return ctx
 	}
 	return tool.WithPermit(ctx, func(access tool.Access) (asked bool, err error) {
 		known := *call
 		known.Access = access
-		err = judge(gate, &known, func(decision policy.Decision) error {
+		err = judge(site, &known, func(decision policy.Decision) error {
 			asked = true
 			return ask(&known, decision)
 		})

@@ -73,6 +73,7 @@ func (t *turn) attachMentions(messages []history.Entry) error {
 	if len(attached) > 0 {
 		t.emitText(EventNotice, "Attached "+strings.Join(attached, ", ")+".")
 	}
+	notes[0].Exposure = t.Exposure.TakeUnsaved()
 	return t.conv.Append(notes...)
 }
 

@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/oa/oa/agent/history"
-	"github.com/oa/oa/agent/task"
-	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/assets"
-	"github.com/oa/oa/models/chat"
 )
 
 // The ways in which a model calls tools.
@@ -104,47 +100,6 @@ func (t *turn) chooseStyle() string {
 	}
 	return promptStyle
 }
-
-// declared returns the tools that the prefix shows: the core, and where the tier has room the packs that the task calls for.
-func (t *turn) declared(size tier) []*tool.Tool {
-	if setting := declareTools.Get(t.Settings); setting != auto {
-		size.declare = setting
-	}
-	var core, pack []*tool.Tool
-	onDesktop := task.OnDesktop(cmp.Or(t.task, t.first))
-	for _, candidate := range t.agent.tools.All() {
-		switch {
-		case !t.Gate.Offers(candidate.Spec):
-		case candidate.Group == tool.Core:
-			core = append(core, candidate)
-		case size.declare != declareAll:
-		case candidate.Group == tool.Code, candidate.Group == tool.Desktop && onDesktop:
-			pack = append(pack, candidate)
-		}
-	}
-	return append(core, pack...)
-}
-
-// desktopNote lists the desktop's tools for a task that needs them, where the prefix does not.
-func (t *turn) desktopNote() string {
-	if t.style == guidedStyle || !task.OnDesktop(t.task) {
-		return ""
-	}
-	prefix := t.conv.Prefix()
-	var listed []string
-	for _, candidate := range t.agent.tools.All() {
-		declared := strings.Contains(prefix.System, describe(candidate)) || slices.ContainsFunc(prefix.Tools, func(d chat.Tool) bool { return d.Name == candidate.Name })
-		if candidate.Group == tool.Desktop && !declared && t.Gate.Offers(candidate.Spec) {
-			listed = append(listed, describe(candidate))
-		}
-	}
-	if note := assets.Prompt("desktop-tools", "tools", strings.Join(listed, "\n")); listed != nil && !t.conv.Holds(note) {
-		return note
-	}
-	return ""
-}
-
-func describe(t *tool.Tool) string { return t.Signature() + ": " + t.Doc }
 
 func systemName() string {
 	switch runtime.GOOS {

@@ -47,6 +47,7 @@ func (t *turn) receive() (bool, error) {
 	for _, message := range messages {
 		t.task = strings.TrimSpace(t.task + "\n" + message.Text)
 	}
+	t.hear(messages)
 	// The user may have removed what blocked the model.
 	t.watch.Forgive()
 	t.received++

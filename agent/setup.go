@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 
+	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/config"
@@ -47,6 +48,8 @@ type Workspace interface {
 type Site struct {
 	Env  *tool.Env
 	Gate Gate
+	// Exposure is shared with Gate, which judges by it.
+	Exposure *exposure.State
 	// Redact takes the owner's secrets out of a text.
 	Redact func(string) string
 	// Secrets are the values that Redact knows. Streamed text that may be the start of one is held back.

@@ -75,6 +75,7 @@ func newTurn(a *Agent, conv *history.Conversation, setup *Setup, m Message) *tur
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	t.mail, t.doubtful, t.firstEntry = true, conv.Doubtful(), len(conv.Entries())
 	t.moved, t.origin, t.client, t.first = conv.Moved(), m.Origin, m.Client, m.Text
+	t.recallExposure()
 	if m.Plan == PlanBegin || m.Plan == PlanKeep && conv.Planning() {
 		t.opening = assets.Prompt("plan")
 	} else if m.Plan == PlanApprove {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/models/chat"
 )
 
@@ -52,6 +53,9 @@ type Entry struct {
 	Changed []string `json:"changed,omitempty"`
 	// Unknown marks the Result of a changing call that may or may not have taken effect.
 	Unknown bool `json:"unknown,omitempty"`
+
+	// Exposure is what the gate has learned with this entry.
+	Exposure exposure.Record `json:"exposure,omitzero"`
 }
 
 // storable returns the entry as a reload would. JSON cannot hold bytes that are

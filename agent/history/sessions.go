@@ -171,3 +171,10 @@ func (s Session) Advice() string {
 	}
 	return ""
 }
+
+// ExposedTo names the first untrusted text in any branch of a conversation, or returns "".
+func (s *Store) ExposedTo(id string) (source string, err error) {
+	err = s.db.Each(func(rows *sql.Rows) error { return rows.Scan(&source) },
+		`SELECT body ->> '$.exposure.source' AS source FROM entries WHERE session = ? AND source IS NOT NULL ORDER BY id LIMIT 1`, id)
+	return source, err
+}

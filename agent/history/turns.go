@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/internal/store"
 )
 
@@ -101,8 +102,11 @@ func (c *Conversation) Receive() ([]Entry, error) {
 }
 
 // Tell adds a note from oa to the model.
-func (c *Conversation) Tell(note string) error {
-	return c.Append(c.afterSent([]Entry{{Kind: Note, Text: note}})...)
+func (c *Conversation) Tell(note string) error { return c.TellWith(note, exposure.Record{}) }
+
+// TellWith is Tell for a note that may repeat untrusted text.
+func (c *Conversation) TellWith(note string, exposed exposure.Record) error {
+	return c.Append(c.afterSent([]Entry{{Kind: Note, Text: note, Exposure: exposed}})...)
 }
 
 // afterSent puts a stand-in reply before entries that would follow an unanswered request.

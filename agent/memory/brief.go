@@ -27,11 +27,13 @@ func (b *Bank) Join(o agent.Occasion) agent.Companion {
 	// The summaries are of the owner's own tasks, and background work must not use up a restore.
 	byOwner := rights.Right(tool.Settings) == policy.Yes
 	folders, recorder := foldersFor(o.Caller, right, session), &recorder{Bank: b, Occasion: o, started: time.Now()}
+	tracer := &tracer{Bank: b, Occasion: o, folders: folders}
+	b.exposeToInstructions(o)
 	return agent.Companion{
 		Brief: func(briefing agent.Briefing) string {
 			var notes []string
 			if byOwner {
-				notes = append(notes, b.takeRestored(o.Caller.Project.Root, briefing.Limit/2))
+				notes = append(notes, b.takeRestored(o, briefing.Limit/2))
 			}
 			if len(folders) > 0 {
 				notes = append(notes, b.brief(o, folders, briefing, recorder.started)...)
@@ -39,6 +41,7 @@ func (b *Bank) Join(o agent.Occasion) agent.Companion {
 			return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "\n\n")
 		},
 		Observe: func(e agent.Event) {
+			tracer.observe(e)
 			if byOwner {
 				recorder.observe(e)
 			}
@@ -92,6 +95,7 @@ func (b *Bank) brief(o agent.Occasion, folders []*folder, briefing agent.Briefin
 		r.keywords = words.Distinct(words.Keywords(text))
 		budget := min(briefing.Limit/4, maxBrief)
 		note, given := r.factsNote(budget)
+		o.Exposure.Expose(b.taintOf(given))
 		b.countUse(slices.DeleteFunc(given, func(f fact) bool { return f.bearing(r.keywords) < relevantFrom })...)
 		notes = append(notes, note, r.topicsNote(budget/4))
 	}

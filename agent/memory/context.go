@@ -107,6 +107,9 @@ func (b *Bank) save(c *feature.Caller, note string) (string, error) {
 		}
 		s.Task, s.Outcome, s.Status = state.Task, state.Outcome, session.Status
 		s.addFiles(c.Project.Root, state.Files)
+		if s.Exposed, err = b.history.ExposedTo(c.Session); err != nil {
+			return "", err
+		}
 	} else if note == "" {
 		return "", feature.Usagef("there is no conversation to summarise; give a note: /context save the parser is half done")
 	}

@@ -32,6 +32,8 @@ type summary struct {
 	Outcome string         `json:"outcome,omitempty"`
 	Files   []string       `json:"files,omitempty"`
 	Note    string         `json:"note,omitempty"`
+	// Exposed names the untrusted text that the task had read, which the outcome may repeat.
+	Exposed string `json:"exposed,omitempty"`
 }
 
 const (
@@ -63,6 +65,7 @@ func (r *recorder) observe(e agent.Event) {
 func (r *recorder) record(done agent.Event) error {
 	root := r.Caller.Project.Root
 	s := summary{session: done.Session, Time: done.Time, Task: r.task, Status: done.Status, Outcome: oneLine(cmp.Or(done.Error, done.Said()), fieldBytes)}
+	s.Exposed = r.Exposure.Source()
 	changed, err := r.history.ChangedSince(s.session, r.started)
 	if err != nil {
 		return err
@@ -156,7 +159,8 @@ func (b *Bank) querySummaries(clauses, root string) (all []summary, err error) {
 }
 
 // takeRestored returns the note with the summaries that wait for the project's next message, in about budget bytes.
-func (b *Bank) takeRestored(root string, budget int) string {
+func (b *Bank) takeRestored(o agent.Occasion, budget int) string {
+	root := o.Caller.Project.Root
 	restored, err := b.querySummaries(`WHERE project = ? AND restored ORDER BY id`, root)
 	if logError(err); len(restored) == 0 {
 		return ""
@@ -164,6 +168,7 @@ func (b *Bank) takeRestored(root string, budget int) string {
 	logError(b.host.DB.Exec(store.Committed, `UPDATE task_summaries SET restored = 0 WHERE project = ?`, root))
 	lines := []string{assets.Prompt("context-restored")}
 	for i, s := range restored {
+		o.Exposure.Expose(s.Exposed)
 		fields := s.fields(maxNoteBytes)
 		// What a short summary leaves goes to the later ones.
 		const leastField = 60

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -37,7 +38,7 @@ type searchArgs struct {
 
 func (b *Bank) tools() []tool.Tool {
 	spec := func(name, doc, keywords string, effect tool.Effect) tool.Spec {
-		return tool.Spec{Name: name, Doc: doc, Keywords: keywords, Group: tool.MemoryGroup, Effect: effect}
+		return tool.Spec{Name: name, Doc: doc, Keywords: keywords, Group: tool.MemoryGroup, Effect: effect, Permits: effect == tool.None}
 	}
 	// The Memory effect would sync each reading to disk and refuse it in a plan, so visit holds the right for those.
 	return []tool.Tool{
@@ -125,14 +126,21 @@ func (b *Bank) readTool(ctx context.Context, env *tool.Env, args topicArgs) (too
 	if len(found) == 0 {
 		return tool.Result{}, l.missing(args.Topic)
 	}
+	if slices.ContainsFunc(found, isOwners) {
+		if _, err := tool.Permit(ctx, tool.Access{OwnerFacts: true}); err != nil {
+			return tool.Result{}, err
+		}
+	}
 	b.fetched(env.Session, all, found)
 	var data Facts
 	var texts []string
 	for _, f := range found {
 		data.Facts, texts = append(data.Facts, f.public()), append(texts, f.show(f.body))
 	}
-	return tool.Result{Output: strings.Join(texts, "\n\n"), Data: data}, nil
+	return tool.Result{Output: strings.Join(texts, "\n\n"), Data: data, Untrusted: b.taintOf(found)}, nil
 }
+
+func isOwners(f fact) bool { return f.folder.scope == Owner }
 
 // show gives a fact to the model in the form that a briefing looks for.
 func (f fact) show(body string) string {
@@ -167,6 +175,12 @@ func (b *Bank) searchTool(ctx context.Context, env *tool.Env, args searchArgs) (
 	whole, _ := l.search(query)
 	// A model's query is a guess at the wording, so any of its words will do.
 	partial := slices.DeleteFunc(l.rank(query, time.Now()), func(f fact) bool { return slices.Contains(whole, f) })
+	var withheld error
+	if slices.ContainsFunc(slices.Concat(whole, partial), isOwners) {
+		if _, withheld = tool.Permit(ctx, tool.Access{OwnerFacts: true}); withheld != nil {
+			whole, partial = slices.DeleteFunc(whole, isOwners), slices.DeleteFunc(partial, isOwners)
+		}
+	}
 	whole = whole[:min(len(whole), searched)]
 	partial = partial[:min(len(partial), searched-len(whole))]
 	var texts []string
@@ -186,7 +200,14 @@ func (b *Bank) searchTool(ctx context.Context, env *tool.Env, args searchArgs) (
 	if results.Notices = l.notices(); len(texts) == 0 {
 		texts = append(texts, "Nothing matches; try fewer or other words.")
 	}
-	return tool.Result{Output: strings.Join(append(texts, results.Notices...), "\n\n"), Data: results}, nil
+	if withheld != nil {
+		texts = append(texts, "The owner's own facts are left out. "+withheld.Error())
+	}
+	source, err := b.sourceOf(past)
+	return tool.Result{
+		Output: strings.Join(append(texts, results.Notices...), "\n\n"), Data: results,
+		Untrusted: cmp.Or(b.taintOf(slices.Concat(whole, partial)), source),
+	}, err
 }
 
 func (b *Bank) searchPast(ctx context.Context, session string, v visit, query string) ([]recall.Hit, error) {

@@ -1,11 +1,18 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/oa/oa/agent/exposure"
+	"github.com/oa/oa/agent/tool"
 )
+
+// webRule stands for every tool that reaches a host.
+const webRule = "web"
 
 func parseHost(text string) (string, error) {
 	if strings.ContainsAny(text, "/*@ ") {
@@ -14,25 +21,37 @@ func parseHost(text string) (string, error) {
 	return strings.ToLower(text), nil
 }
 
-// host asks before a URL is fetched, in every mode: a URL can carry what the model has read, or reach the owner's own network.
+// host judges what a call would send to a host. A URL can carry what the model has read, or reach the owner's own network.
 func (c *check) host(host string) {
-	covers := func(rule Rule) bool { return rule.tool == c.spec.Name && (rule.bare() || rule.host == host) }
-	restricts := func(rule Rule) bool {
-		return rule.tool == c.spec.Name && rule.host != "" && hostName(rule.host) == hostName(host)
-	}
+	// A host that is denied to one tool is denied to all, or a model would simply take the next.
+	restricts := func(rule Rule) bool { return rule.host != "" && hostName(rule.host) == hostName(host) }
 	if i := slices.IndexFunc(c.Rules.Deny, restricts); i >= 0 {
 		c.deny(c.Rules.Deny[i].denies(host))
 		return
 	}
-	grant := c.spec.Name + "(" + host + ")"
-	if i := slices.IndexFunc(c.Rules.Ask, restricts); i >= 0 && !c.Rules.settle(c.Rules.Ask[i], covers) {
+	grant, covers := webRule+"("+host+")", coversHost(c.spec.Name, host)
+	switch i := slices.IndexFunc(c.Rules.Ask, restricts); {
+	case i >= 0 && !c.Rules.settle(c.Rules.Ask[i], covers):
 		c.question(c.Rules.Ask[i].asks(), host, grant)
-	} else if !c.Rules.allow(covers) {
-		c.question("no rule allows a request to "+host, host, grant)
+	// Such an origin knows none of the owner's secrets, and has nobody to ask.
+	case c.Right(tool.Web) == PublicAddresses, c.Exposure.Expects(c.access), c.Rules.allow(covers):
+	default:
+		c.askOnce("send a request of the model's own making to "+cmp.Or(c.access.URL, host), host, grant)
 	}
+}
+
+func coversHost(name, host string) func(Rule) bool {
+	return func(rule Rule) bool {
+		return (rule.tool == webRule || rule.tool == name) && (rule.bare() || exposure.Host(rule.host) == exposure.Host(host))
+	}
+}
+
+// Stranger is tool.Env.Stranger.
+func (r *Rights) Stranger(host string) bool {
+	return r.Exposure.Stranger(host) && !r.Rules.allow(func(rule Rule) bool { return rule.host != "" && coversHost(rule.tool, host)(rule) })
 }
 
 // hostName drops the port and a last dot, so that neither gets round a deny or ask rule.
 func hostName(host string) string {
-	return strings.TrimSuffix((&url.URL{Host: host}).Hostname(), ".")
+	return strings.TrimSuffix((&url.URL{Host: exposure.Host(host)}).Hostname(), ".")
 }

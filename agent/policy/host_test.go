@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/oa/oa/agent/policy"
@@ -9,29 +10,44 @@ import (
 )
 
 func fetch(r *policy.Rights, host string) policy.Decision {
-	return r.Check(tool.Spec{Name: "transcribe_url", Effect: tool.Web}, tool.Access{Reads: []string{r.Project}, Host: host})
+	return r.Check(tool.Spec{Name: "web_fetch", Effect: tool.Web}, tool.Access{Host: host, URL: "http://" + host + "/?data"})
 }
 
-func TestAURLAsksForEachHost(t *testing.T) {
+func TestHostRulesHoldForEveryWebTool(t *testing.T) {
 	r := terminal(t)
-	expect(t, r, fetch, ask, "a.test", "[::1]:8080", "*")
-	if got := texts(fetch(r, "A.test").Grants); !slices.Equal(got, []string{"transcribe_url(a.test)"}) {
-		t.Errorf("always would save %q", got)
-	}
-	r.Mode, r.Plan = policy.ModeReadonly, true
-	r.Rules.Allow = rules(t, "transcribe_url(a.test)")
-	expect(t, r, fetch, allow, "a.test", "A.TEST")
-	expect(t, r, fetch, ask, "b.test", "a.test:8080", "sub.a.test")
-
-	r.Rules = policy.Rules{Allow: rules(t, "transcribe_url"), Ask: rules(t, "transcribe_url(b.test)"), Deny: rules(t, "transcribe_url(c.test)")}
-	expect(t, r, fetch, allow, "a.test")
+	r.Rules = policy.Rules{Ask: rules(t, "web(b.test)"), Deny: rules(t, "transcribe_url(c.test)")}
+	expect(t, r, fetch, allow, "a.test", "[::1]:8080")
 	expect(t, r, fetch, ask, "b.test")
-	expect(t, r, fetch, deny, "c.test", "c.test.:443")
+	expect(t, r, fetch, deny, "c.test", "c.test.:8443", "www.c.test")
 
-	r.Rules.Allow, r.Owner = nil, true
-	expect(t, r, fetch, allow, "a.test", "b.test")
+	r.Owner = true
+	expect(t, r, fetch, allow, "b.test")
 	expect(t, r, fetch, deny, "c.test")
-	if _, err := policy.ParseRule("transcribe_url(https://a.test/)"); err == nil {
+	r.Rules.Deny = rules(t, "web")
+	expect(t, r, fetch, deny, "a.test")
+	if _, err := policy.ParseRule("web(https://a.test/)"); err == nil {
 		t.Error("a URL is taken for a host")
 	}
+}
+
+func TestAfterUntrustedTextANewHostAsksOnce(t *testing.T) {
+	r := exposed(t)
+	r.Exposure.Hear("see a.test")
+	expect(t, r, fetch, allow, "a.test", "A.TEST")
+	expect(t, r, fetch, ask, "b.test", "a.test:8080", "sub.a.test", "*")
+
+	d := fetch(r, "B.test")
+	if !slices.Equal(texts(d.Grants), []string{"web(b.test)"}) || !strings.Contains(d.Reason, "invoice.pdf") || !strings.Contains(d.Reason, "http://B.test/?data") {
+		t.Errorf("the question is %+v", d)
+	}
+	after := r.WithGrants(d.ForConversation...)
+	expect(t, after, fetch, allow, "b.test")
+	expect(t, after, fetch, ask, "c.test")
+	if after.Stranger("b.test") || !after.Stranger("c.test") {
+		t.Error("a yes does not tell a host from a stranger's")
+	}
+	expect(t, r.Child(policy.Delegate), fetch, ask, "b.test")
+
+	r.Origin = policy.TelegramPublic
+	expect(t, r, fetch, allow, "b.test")
 }

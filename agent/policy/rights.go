@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/agent/tool"
 )
 
@@ -32,6 +33,9 @@ type Rights struct {
 	WebEnabled bool
 	// Sandbox is set when commands really run in one.
 	Sandbox bool
+
+	// Exposure is what the conversation has read from strangers. Work that it starts shares it.
+	Exposure *exposure.State
 
 	Rules Rules
 	Tools ToolPolicies
@@ -129,7 +133,7 @@ func (c *check) run() {
 	for _, path := range c.access.Writes {
 		c.file(path, writes)
 	}
-	if c.access.Host != "" && c.spec.Group != tool.WebGroup {
+	if c.access.Host != "" {
 		c.host(strings.ToLower(c.access.Host))
 	}
 	if c.access.Program != "" {
@@ -138,6 +142,7 @@ func (c *check) run() {
 	if runs(c.spec, c.access) {
 		c.command()
 	}
+	c.afterUntrusted()
 }
 
 func (r *Rights) asksNothing() bool { return r.Owner && r.Origin.attended() }
@@ -171,7 +176,7 @@ func (c *check) standingRefusal() string {
 		if reason := c.effectRefusal(effect); reason != "" {
 			return reason
 		}
-		if c.Plan && effect.Changes() {
+		if c.Plan && (effect.Changes() || c.access.Acts) {
 			return "the plan is not approved yet, so only reading is allowed; finish the plan and present it"
 		}
 	}
@@ -216,7 +221,7 @@ func (c *check) wholeTool() {
 	if i := slices.IndexFunc(c.Rules.Ask, names); i >= 0 && vague && !slices.ContainsFunc(c.Rules.Granted, byName) {
 		c.question(c.Rules.Ask[i].asks(), c.spec.Name, c.spec.Name)
 	}
-	if c.spec.Effect == tool.Command || c.spec.Permits || c.spec.Effect == tool.Write && len(c.access.Writes) > 0 {
+	if c.spec.Effect == tool.Command || c.spec.Permits && c.spec.Effect != tool.Web || c.spec.Effect == tool.Write && len(c.access.Writes) > 0 {
 		return
 	}
 	if c.Right(c.spec.Effect) == Confined {

@@ -33,7 +33,7 @@ func familyOf(name string) family {
 		return commands
 	case "unsandboxed":
 		return unsandboxed
-	case "transcribe_url":
+	case webRule, "web_fetch", "web_crawl", "browser_action", "transcribe_url":
 		return hosts
 	case desktopRule, "desktop_click", "desktop_type", "desktop_key", "desktop_scroll", "desktop_drag", "desktop_window":
 		return programs
@@ -75,6 +75,8 @@ func parseRule(text string) (rule Rule, err error) {
 	case rule.family == unsandboxed && argument == "", rule.family == commands && argument == "unsandboxed":
 		err = errors.New("name the command that may leave the sandbox, as in unsandboxed(git push)")
 	case !hasArgument:
+	case name == networkRule || name == memoryRule:
+		err = errors.New("write it without brackets")
 	case argument == "":
 		err = errors.New("the brackets are empty; leave them out to name every call")
 	case rule.family == commands || rule.family == unsandboxed:
@@ -124,6 +126,12 @@ func (r Rule) restricts(spec tool.Spec, access tool.Access) bool {
 		return runs(spec, access) || access.Terminal
 	case desktopRule:
 		return spec.Effect == tool.Input
+	case webRule:
+		return spec.Effect == tool.Web
+	case networkRule:
+		return access.Network && !runs(spec, access)
+	case memoryRule:
+		return spec.Group == tool.MemoryGroup && strings.HasPrefix(spec.Name, "memory_")
 	}
 	return false
 }

@@ -68,10 +68,10 @@ func parseRuleFile(path string, data []byte, tools []string) (ruleFile, error) {
 // nothing. A bare name that is near to none may be a tool of an extension that is off.
 func parseRuleFor(text string, tools []string) (Rule, error) {
 	rule, err := ParseRule(text)
-	if err != nil || len(tools) == 0 || rule.family != single || slices.Contains(tools, rule.tool) {
+	if err != nil || len(tools) == 0 || rule.family != single || rule.tool == networkRule || rule.tool == memoryRule || slices.Contains(tools, rule.tool) {
 		return rule, err
 	}
-	names := append(slices.Clone(tools), "unsandboxed", desktopRule)
+	names := append(slices.Clone(tools), "unsandboxed", desktopRule, networkRule, memoryRule)
 	if _, distance := suggest.Nearest(rule.tool, names); distance <= 2 || !rule.bare() {
 		return Rule{}, fmt.Errorf("bad rule %q: `oa tool` lists no tool %q%s", text, rule.tool, suggest.Hint(rule.tool, names))
 	}

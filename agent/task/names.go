@@ -10,10 +10,10 @@ import (
 const maxNames = 8
 
 // extensions tell a file name from a domain, a version or a member access.
-const extensions = ` bash bat bib c cc cfg cjs clj cmake conf cpp cs css csv dart dockerfile env erl ex exs go gradle graphql h
-hpp hs htm html ini ipynb java jl js json jsonc jsonl jsx kt less list lock log lua m markdown md mjs mk ml mod nix org php pl
+const extensions = ` bash bat bib c cc cfg cjs clj cmake conf cpp cs css csv dart dockerfile docx env erl ex exs go gradle graphql h
+hpp hs htm html ini ipynb java jl js json jsonc jsonl jsx kt less list lock log lua m markdown md mjs mk ml mod nix org pdf php pl
 properties proto ps1 py pyi r rb rs rst sass scala scss service sh sql svelte svg swift tex text tf toml ts tsv tsx txt vue xml
-yaml yml zig zsh `
+xlsx yaml yml zig zsh `
 
 const bareNames = ` Makefile Dockerfile Containerfile Gemfile Rakefile Procfile Justfile Jenkinsfile LICENSE README CHANGELOG
 CODEOWNERS NOTICE VERSION `

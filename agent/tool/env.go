@@ -41,6 +41,8 @@ type Env struct {
 	PublicOnly bool
 	// Stranger, when set, reports whether only untrusted text has named a host. Such a host may not be a local or private one.
 	Stranger func(host string) bool
+	// Offline, when set, reports whether sandboxed commands are cut off from the network at this moment.
+	Offline func() bool
 	// InPerson is set when the request is the owner's, at the desk or in their private chat. Only then may their sign-ins be used.
 	InPerson bool
 	// DryRun is set by Call.Preview: the tool says what it would do, and changes nothing.

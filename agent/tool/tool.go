@@ -80,6 +80,8 @@ type Access struct {
 	Network bool
 	// Acts is set when a call whose effect is Web may change something there, as a click can.
 	Acts bool
+	// OwnerFacts is set when the call would show what the owner has oa remember in every project.
+	OwnerFacts bool
 	// Program is the one on the desktop that would get input or be opened.
 	Program string
 	// Terminal is set when that input could run a command there.
@@ -152,6 +154,9 @@ type Call struct {
 	env *Env
 	run func(context.Context, *Env) (Result, error)
 }
+
+// Changes reports whether this very call may change something.
+func (c *Call) Changes() bool { return c.Effect.Changes() || c.Access.Acts || len(c.Access.Writes) > 0 }
 
 // Run carries the call out. The caller has asked the gate.
 func (c *Call) Run(ctx context.Context) (Result, error) {

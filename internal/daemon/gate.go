@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/config"
@@ -102,7 +103,7 @@ func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
 		Origin: g.origin, Mode: policy.Approval.Get(c.Settings), Plan: g.planning, Owner: g.owner,
 		Project: root, Dir: c.Project.Dir, UserHome: userHome, Shared: project.SharedOf(c.Settings, root, userHome),
 		Hidden:  append(sandbox.Credentials(c.Getenv), d.home.Dir),
-		Sandbox: d.toolbox.Sandboxed(), Tools: policy.ToolPoliciesOf(c.Settings),
+		Sandbox: d.toolbox.Sandboxed(), Tools: policy.ToolPoliciesOf(c.Settings), Exposure: exposure.New(),
 	})
 	gate.reload()
 	return gate, nil
@@ -148,7 +149,7 @@ func strictness(mode policy.Mode) int {
 }
 
 func (g *gate) current(spec tool.Spec) *policy.Rights {
-	if spec.Effect.Changes() {
+	if spec.Effect.Changes() || spec.Effect == tool.Web {
 		g.reload()
 	}
 	return g.rights.Load()
@@ -180,6 +181,7 @@ func (g *gate) Grant(rules []policy.Rule) error {
 func (g *gate) Keep(decision policy.Decision) {
 	g.forTask.add(decision.ForTask)
 	g.forConversation.add(decision.ForConversation)
+	g.reload()
 }
 
 // A commandGate is a gate for the processes that its calls start.

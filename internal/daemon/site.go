@@ -66,9 +66,11 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 		Session: g.session, Project: rights.Project, Dir: rights.Dir, Shared: rights.Shared, Hidden: rights.Hidden,
 		Readable:   func(path string) bool { return gate.rights.Load().Readable(path) },
 		PublicOnly: rights.Right(tool.Web) == policy.PublicAddresses, InPerson: rights.Origin.InPerson(),
+		Stranger: func(host string) bool { return gate.rights.Load().Stranger(host) },
+		Offline:  func() bool { return gate.rights.Load().Offline() },
 	}
 	// What a command asks of oa is never the owner's own act, even when the owner started the command.
-	forCommands := &agent.Site{Env: env, Gate: commandGate{gate}}
+	forCommands := &agent.Site{Env: env, Gate: commandGate{gate}, Exposure: rights.Exposure}
 	token, revoke := d.tokens.issue(forCommands)
 	reach := []string{api.SocketVariable + "=" + api.SocketPath(d.home), api.TokenVariable + "=" + token}
 	sandboxed, login := secrets.ToolEnviron(c.Environ, known...)
@@ -82,7 +84,7 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 		notices = append(notices, "No tool will run until this is mended: "+broken.Error())
 	}
 	remove := d.gates.add(gate, g.session)
-	return &site{agent.Site{Env: env, Gate: gate, Redact: forCommands.Redact, Secrets: known}, notices, func() { revoke(); remove() }}, nil
+	return &site{agent.Site{Env: env, Gate: gate, Exposure: rights.Exposure, Redact: forCommands.Redact, Secrets: known}, notices, func() { revoke(); remove() }}, nil
 }
 
 func (d *daemon) forget(session string) {

@@ -155,7 +155,7 @@ func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool) 
 	inherited := d.toolbox.RunningTasks(g.session)
 	setup.Parting = func() string { return at.Redact(d.partWithTasks(g.session, o.attached, inherited)) }
 	c.Session = g.session
-	occasion := agent.Occasion{Caller: c, Origin: g.origin, Redact: at.Redact}
+	occasion := agent.Occasion{Caller: c, Origin: g.origin, Redact: at.Redact, Exposure: at.Exposure}
 	occasion.Server, occasion.Model = lease.Where()
 	for _, companion := range d.companions {
 		setup.Companions = append(setup.Companions, companion.Join(occasion))

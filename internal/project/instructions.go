@@ -18,7 +18,8 @@ type Instruction struct {
 	Cut bool
 }
 
-func instructionNames() []string { return []string{"AGENTS.md", "OA.md", ".open-agents.md"} }
+// InstructionNames lists the files that hold a project's instructions.
+func InstructionNames() []string { return []string{"AGENTS.md", "OA.md", ".open-agents.md"} }
 
 // Instructions reads the instruction files of a trusted project, parent folders
 // first, down to the working folder. Together they hold at most limit bytes, and
@@ -55,7 +56,7 @@ func (p Project) Instructions(limit int) (found []Instruction, notices []string)
 // stops at a folder in which any user could have left one.
 func (p Project) instructionPaths() (paths []string) {
 	for folder := p.Dir; subtree.Within(p.Root, folder) || !p.Workspace && !isPublic(folder); folder = filepath.Dir(folder) {
-		for _, name := range slices.Backward(instructionNames()) {
+		for _, name := range slices.Backward(InstructionNames()) {
 			if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
 				paths = append(paths, filepath.Join(folder, name))
 			}

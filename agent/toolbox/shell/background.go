@@ -28,8 +28,11 @@ type backgroundArgs struct {
 	Unsandboxed bool   `json:"unsandboxed,omitempty" desc:"Only after a denial"`
 }
 
+// Access always names the network, since nothing could reach a server that has none.
 func (a backgroundArgs) Access(env *tool.Env) (tool.Access, error) {
-	return shellArgs{Command: a.Command, Unsandboxed: a.Unsandboxed}.Access(env)
+	access, err := shellArgs{Command: a.Command, Unsandboxed: a.Unsandboxed}.Access(env)
+	access.Network = true
+	return access, err
 }
 
 type taskArgs struct {

@@ -36,7 +36,7 @@ func (a shellArgs) Access(*tool.Env) (tool.Access, error) {
 		return tool.Access{}, errors.New(`command holds a NUL byte; write it as printf '\0'`)
 	}
 	_, err := timeLimit(a.Timeout)
-	return tool.Access{Command: a.Command, Unsandboxed: a.Unsandboxed}, err
+	return tool.Access{Command: a.Command, Unsandboxed: a.Unsandboxed, Network: needsNetwork(a.Command)}, err
 }
 
 func shellDoc() string {
@@ -63,7 +63,12 @@ func (b *Toolbox) shell(ctx context.Context, env *tool.Env, args shellArgs) (too
 	if run.TimedOut {
 		notes = append(notes, fmt.Sprintf("Raise timeout (at most %g), or use background_run for a command that keeps running.", maxTimeout.Seconds()))
 	}
-	return run.result(notes...), nil
+	if j.policy != nil && j.policy.Offline && missedNetwork(&run) {
+		notes = []string{askForNetwork(ctx, env, args.Command)}
+	}
+	result := run.result(notes...)
+	result.Untrusted = strangerIn(args.Command)
+	return result, nil
 }
 
 // projectJob returns a job, still without its argv, that may change the project.
@@ -78,7 +83,7 @@ func (b *Toolbox) projectJob(env *tool.Env) (job, error) {
 func (b *Toolbox) projectPolicy(env *tool.Env) sandbox.Policy {
 	return sandbox.Policy{
 		Write: workspace(env), Hidden: hiddenPaths(env), Temp: b.scratch.sessionDir(env.Session), Caches: true,
-		Offline: b.Offline != nil && b.Offline(env),
+		Offline: env.Offline != nil && env.Offline(),
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 const (
 	denialNote = "The sandbox may have denied this: commands write only to the project and $TMPDIR, and cannot reach " +
 		"credentials, git's config and hooks, or system services. If it is needed, use shell(unsandboxed=true), which asks the owner."
-	offlineNote   = "The sandbox has no network in this conversation. If it is needed, use shell(unsandboxed=true), which asks the owner."
 	stragglerNote = "Processes that the command left running were ended. Use background_run, without &, to keep one running."
 
 	// denialWindow is how much of the output's end is searched for a denial.
@@ -39,8 +38,6 @@ func explain(env *tool.Env, command string, run *Run, policy *sandbox.Policy) []
 		}
 		return append(notes, "The sandbox put back "+strings.Join(paths, ", ")+
 			" and kept the changed version as *.oa-rejected. To change git's config or hooks, use shell(unsandboxed=true).")
-	case policy.Offline && run.failed() && mentions(end, "network is unreachable", "resolve host", "name resolution", "connection refused", "eai_again"):
-		return append(notes, offlineNote)
 	case namesHidden(env, command) || looksDenied(end, run) || run.failed() && missesUnseenPath(env, end):
 		return append(notes, denialNote)
 	}

@@ -14,9 +14,6 @@ import (
 
 // A Toolbox runs the commands of all conversations.
 type Toolbox struct {
-	// Offline, if set before first use, says whether a conversation's sandboxed
-	// commands are cut off from the network.
-	Offline func(*tool.Env) bool
 	// TaskEnded, if set before first use, is called when a background task has ended.
 	TaskEnded func()
 
@@ -47,7 +44,7 @@ func (b *Toolbox) Tools() []tool.Tool {
 	}
 	return []tool.Tool{
 		tool.New(tool.Spec{Name: "shell", Doc: shellDoc(), Keywords: "bash terminal execute command test build install",
-			Group: tool.Core, Effect: tool.Command}, b.shell),
+			Group: tool.Core, Effect: tool.Command, Permits: true}, b.shell),
 		tool.New(code("background_run", tool.Command, "Start a command that keeps running, such as a server.",
 			"daemon watch long async process job"), b.backgroundRun),
 		tool.New(code("task_status", tool.None, "Show background tasks.", "list running jobs processes"), b.taskStatus),

@@ -1,0 +1,66 @@
+package agent
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/agent/exposure"
+	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/task"
+	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/assets"
+)
+
+// recallExposure reads from the history what the conversation's branch has been exposed to. A compaction leaves the entries be.
+func (t *turn) recallExposure() {
+	for _, e := range t.conv.Entries() {
+		t.Exposure.Restore(e.Exposure)
+	}
+	t.hear(t.conv.Entries())
+}
+
+// hear takes the hosts that the user has typed as theirs, and what was piped in as a stranger's.
+func (t *turn) hear(entries []history.Entry) {
+	for _, e := range entries {
+		if e.Kind != history.Said {
+			continue
+		}
+		typed := task.Typed(e.Text)
+		if t.Exposure.Hear(typed); typed != e.Text {
+			t.Exposure.Expose("piped input")
+		}
+	}
+}
+
+// expose notes what a call has brought into the conversation, and marks a stranger's text for the model.
+func expose(site Site, call *tool.Call, result *tool.Result) {
+	if result.Untrusted == "" {
+		site.Exposure.Expose(site.Redact(impliedSource(site.Env, call)))
+		return
+	}
+	source := exposure.Name(site.Redact(result.Untrusted))
+	site.Exposure.Expose(source)
+	site.Exposure.Offer(source, string(call.Args), result.Links)
+	if call.Effect != tool.Command {
+		result.Output = assets.Prompt("untrusted", "source", source) + "\n" + result.Output
+	}
+}
+
+// impliedSource covers the tools that show strangers' words without being about them.
+func impliedSource(env *tool.Env, call *tool.Call) string {
+	received := func(path string) bool {
+		return !tool.Within(env.Project, path) || slices.Contains([]string{".eml", ".mbox", ".msg", ".ics"}, strings.ToLower(filepath.Ext(path)))
+	}
+	switch at := slices.IndexFunc(call.Access.Reads, received); {
+	case call.Group == tool.Desktop:
+		return "the screen"
+	case call.Access.Host != "":
+		return call.Access.Host
+	case at >= 0:
+		return filepath.Base(call.Access.Reads[at])
+	case call.Group == tool.Senses:
+		return "what " + call.Name + " read"
+	}
+	return ""
+}
