@@ -43,7 +43,7 @@ func (a *Agent) builtins() []tool.Tool {
 	}
 	return []tool.Tool{
 		tool.New(core(taskComplete, "Finish, with your answer to the user."), complete),
-		tool.New(core(exploreTools, "Find more tools: search, git, background jobs and others."), a.explore),
+		tool.New(core(exploreTools, "Find more tools: search, git, web, documents and others."), a.explore),
 		tool.New(core(useTool, "Call memex_retrieve, or a tool that explore_tools found."), useNested),
 		tool.New(tool.Spec{
 			Name: "memex_retrieve", Doc: "Read output or steps that were cut or left out, by the id in their note.",

@@ -97,11 +97,13 @@ func TestF11WindowIsLearnedFromUsage(t *testing.T) {
 
 // silently drops what does not fit, as its counts alone show. With whole set, it drops whole messages.
 func silently(window int, whole bool) ms.Config {
+	// What a dropped message leaves unused wanders. It is not drawn from the request, whose size changes with each prompt's wording.
+	unused, drops := []int{70, 45, 10, 85, 30}, new(atomic.Int64)
 	return ms.Config{API: ms.OpenAI, Window: 131072, Usage: func(r *ms.Request) (int, int) {
 		if tokens := tokensOf(r); tokens <= window || !whole {
 			return min(tokens, window), 10
 		}
-		return window - tokensOf(r)%97, 10
+		return window - unused[int(drops.Add(1)-1)%len(unused)], 10
 	}}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/rewrite"
+	"github.com/oa/oa/agent/task"
 	"github.com/oa/oa/assets"
 )
 
@@ -37,6 +38,9 @@ func (g *guide) create(name string) error {
 func (g *guide) write(file string) error {
 	if err := g.Refusal(file); err != nil {
 		return giveUp{err}
+	}
+	if task.IsDocument(file) {
+		return g.writeWorkbook(file)
 	}
 	sources := g.sources(file)
 	query := rewrite.NewQuery(g.text)

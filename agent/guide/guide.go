@@ -59,6 +59,9 @@ func Run(c Conversation, request string, done Done) (string, error) {
 		return g.report[0], nil
 	}
 	g.takeUp(task.Read(request))
+	if answer, handled, err := g.useWeb(request); handled {
+		return answer, err
+	}
 	if moves := task.Moves(request); moves != nil {
 		return g.makeMoves(moves)
 	}
@@ -229,7 +232,12 @@ func (g *guide) explain(names []string) (string, error) {
 func (g *guide) read(names []string) error {
 	for _, name := range names {
 		file := append(g.find(name), name)[0]
-		if _, err := g.Call("file_read", encode(g.readArgs(file)), "What is in "+file+"?"); err != nil {
+		reader, args := "file_read", g.readArgs(file)
+		if task.IsTable(file) {
+			// Its summary has the counts and sums, which the model could not work out.
+			reader, args = "read_structured_file", readArgs{Path: file}
+		}
+		if _, err := g.Call(reader, encode(args), "What is in "+file+"?"); err != nil {
 			return err
 		}
 	}
