@@ -31,8 +31,10 @@ func open(t *testing.T, c *chrome.Context, address string) *chrome.Session {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if _, err := cdp.Call(t.Context(), tab, page.Enable, page.EnableParams{}); err != nil {
+		t.Fatal(err)
+	}
 	loaded := cdp.Events(t.Context(), tab, page.LoadEventFired)
-	chrome.Send(tab, page.Enable, page.EnableParams{})
 	if r, err := cdp.Call(t.Context(), tab, page.Navigate, page.NavigateParams{URL: address}); err != nil || r.ErrorText != "" {
 		t.Fatal(r.ErrorText, err)
 	}
