@@ -69,7 +69,7 @@ func readCookies(ctx context.Context, from *chrome.Context) ([]cookie, error) {
 }
 
 // restoreStorage fills local storage, which only a page of its origin can do. Each such page
-// is an empty one that is answered here, so no site is asked for anything and none has to be up.
+// is an empty one that is answered here, so no site gets a request and none has to be up.
 func restoreStorage(ctx context.Context, tab *chrome.Session, origins []origin) error {
 	origins = slices.DeleteFunc(slices.Clone(origins), func(o origin) bool { return len(o.LocalStorage) == 0 })
 	if len(origins) == 0 {
@@ -81,7 +81,6 @@ func restoreStorage(ctx context.Context, tab *chrome.Session, origins []origin) 
 			ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}, {Name: "Cache-Control", Value: "no-store"}},
 		})
 	})()
-	chrome.Send(tab, page.Enable, page.EnableParams{})
 	chrome.Send(tab, fetch.Enable, fetch.EnableParams{})
 	defer chrome.Send(tab, fetch.Disable, cdp.Empty{})
 	for _, o := range origins {

@@ -125,7 +125,7 @@ func (o Opened) String() string {
 	if o.Reused {
 		text = "The window is now open " + o.Window.manner()
 	}
-	if len(o.Window.Tabs) > 0 {
+	if len(o.Window.Tabs) > 0 && o.Window.Tabs[0].URL != "" {
 		text += ": " + o.Window.Tabs[0].URL
 	}
 	if o.Prepared {

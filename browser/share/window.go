@@ -67,10 +67,27 @@ func openWindow(ctx context.Context, b *chrome.Browser, s signIn, near *window) 
 	if _, err := cdp.Call(ctx, b, target.CreateTarget, create); err != nil {
 		return nil, nil, fmt.Errorf("open a window: %w", err)
 	}
-	if s.path != "" {
-		warnings, err = w.restore(ctx)
+	tab, err := w.firstTab()
+	if err == nil {
+		err = settle(ctx, tab)
+	}
+	if err == nil && s.path != "" {
+		warnings, err = w.restore(ctx, tab)
 	}
 	return w, warnings, err
+}
+
+// settle waits until the page has taken all that was sent to it. A navigation that overtook those commands would lose them.
+func settle(ctx context.Context, tab *chrome.Session) error {
+	_, err := cdp.Call(ctx, tab, page.Enable, page.EnableParams{})
+	return err
+}
+
+// settleSoon is for a site's page, which may hang or show a dialog.
+func settleSoon(ctx context.Context, tab *chrome.Session) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	_ = settle(ctx, tab)
 }
 
 func (w *window) adopt(tab *chrome.Session) {
@@ -83,7 +100,7 @@ func (w *window) adopt(tab *chrome.Session) {
 	}()
 }
 
-func (w *window) restore(ctx context.Context) (warnings []string, err error) {
+func (w *window) restore(ctx context.Context, tab *chrome.Session) (warnings []string, err error) {
 	prepared := w.signIn.preparedAt()
 	saved, _, err := w.signIn.read()
 	if err != nil {
@@ -96,10 +113,6 @@ func (w *window) restore(ctx context.Context) (warnings []string, err error) {
 	if len(refused) > 0 {
 		warnings = []string{"Chrome refused these cookies of the sign-in: " + strings.Join(refused, ", ") + ". Check their domain, secure and sameSite."}
 	}
-	tab, err := w.firstTab()
-	if err != nil {
-		return nil, err
-	}
 	if err := restoreStorage(ctx, tab, saved.Origins); err != nil {
 		return nil, fmt.Errorf("%w; use --refresh, or delete %s", err, w.signIn.path)
 	}
@@ -109,7 +122,7 @@ func (w *window) restore(ctx context.Context) (warnings []string, err error) {
 	}
 	w.keeper = k
 	w.keeping.Go(func() { k.run(w.over) })
-	return warnings, nil
+	return warnings, settle(ctx, tab)
 }
 
 func (w *window) isOpen() bool { return w != nil && len(w.context.Tabs()) > 0 }
@@ -150,17 +163,21 @@ func (w *window) show(ctx context.Context, s screen, address string) (warnings [
 	}
 	if old != s {
 		w.refit(frame.WindowID, s)
+		settleSoon(ctx, tab)
 	}
 	if address == "" && old.UserAgent != s.UserAgent {
 		// The site may answer another device with another page.
 		chrome.Send(tab, page.Reload, page.ReloadParams{})
 	}
-	chrome.Send(root, target.ActivateTarget, target.ActivateTargetParams{TargetID: tab.Target.TargetID})
+	// This also takes the keyboard from the address bar, where a blank tab leaves it.
+	defer chrome.Send(tab, page.BringToFront, cdp.Empty{})
 	if address == "" {
 		return nil, nil
 	}
 	switch err := visit(ctx, tab, address); {
 	case err == nil:
+		// Until then Chrome names no address for the tab.
+		settleSoon(ctx, tab)
 	case ctx.Err() != nil:
 		warnings = []string{plainAddress(address) + " is still loading."}
 	default:
