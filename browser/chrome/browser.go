@@ -1,11 +1,13 @@
 package chrome
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"time"
 
@@ -64,7 +66,7 @@ func Launch(ctx context.Context, o Options) (*Browser, error) {
 	b := &Browser{stderr: new(proc.Tail), stopped: make(chan struct{}), contexts: map[cdp.BrowserContextID]*Context{}}
 	b.profile = &Context{Browser: b}
 	cmd := exec.Command(o.Path, flags(o, folder)...) //nolint:noctx // It outlives ctx.
-	cmd.Env, cmd.Stderr = environ(o), b.stderr
+	cmd.Env, cmd.Stderr = environ(o, folder), b.stderr
 	pipe, err := b.start(o.Children, cmd)
 	if err != nil {
 		release()
@@ -154,8 +156,17 @@ func (b *Browser) awaitExit(limit time.Duration) {
 }
 
 func startError(o Options, err error, stderr string) error {
-	if errors.Is(err, context.DeadlineExceeded) {
+	says := func(text string) bool { return strings.Contains(stderr, text) }
+	switch {
+	case says("non-default data directory"):
+		return fmt.Errorf("%s will not be driven in its usual profile folder; copy that folder and name the copy", o.Path)
+	case says("No usable sandbox"), says("SUID sandbox"):
+		return fmt.Errorf("%s cannot set up its sandbox, and is not run without; install your system's own package of Chromium or Chrome", o.Path)
+	case says("Missing X server"), says("platform failed to initialize"):
+		return fmt.Errorf("%s cannot open a window on this display; run it headless, or from the desktop", o.Path)
+	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("%s did not answer within %v; run `oa doctor`", o.Path, startLimit)
 	}
-	return fmt.Errorf("%s did not start: %s", o.Path, stderr)
+	lines := strings.Split(cmp.Or(stderr, "it gave no reason"), "\n")
+	return fmt.Errorf("%s did not start: %s; run `oa doctor`", o.Path, strings.Join(lines[max(len(lines)-2, 0):], " "))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ var steady = []string{
 	"--no-first-run", "--no-default-browser-check", "--no-startup-window", "--disable-search-engine-choice-screen", "--hide-crash-restore-bubble",
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	"--disable-back-forward-cache", "--disable-hang-monitor", "--disable-ipc-flooding-protection", "--disable-popup-blocking",
-	"--disable-prompt-on-repost", "--allow-pre-commit-input", "--force-color-profile=srgb", "--password-store=basic", "--use-mock-keychain",
+	"--disable-prompt-on-repost", "--allow-pre-commit-input", "--force-color-profile=srgb",
 }
 
 var disabledFeatures = []string{
@@ -40,6 +41,10 @@ func flags(o Options, profile string) []string {
 		all = append(all, "--headless", "--mute-audio", "--hide-scrollbars",
 			"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
 	}
+	// A real profile's cookies are locked with the keyring's key, and Chrome drops those that it cannot read.
+	if o.Profile == "" {
+		all = append(all, "--password-store=basic", "--use-mock-keychain")
+	}
 	// Chrome refuses to run its sandbox as root.
 	if os.Geteuid() == 0 {
 		all = append(all, "--no-sandbox")
@@ -55,14 +60,14 @@ var (
 	displayVariables = []string{"DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "PULSE_SERVER", "GTK_THEME", "GTK_IM_MODULE", "XMODIFIERS"}
 )
 
-// environ is never nil, which would mean this process's.
-func environ(o Options) []string {
-	kept := []string{}
+func environ(o Options, profile string) []string {
+	// Crash dumps hold pages, and would go to the folder of the owner's own browser.
+	kept := []string{"BREAKPAD_DUMP_LOCATION=" + filepath.Join(profile, "Crash Reports")}
 	for _, entry := range o.Environ {
 		name, _, _ := strings.Cut(entry, "=")
 		upper := strings.ToUpper(name)
 		if slices.Contains(basicVariables, upper) || strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_") ||
-			netenv.Relevant(name) || o.Visible && slices.Contains(displayVariables, name) {
+			netenv.Relevant(name) || (o.Visible || o.Profile != "") && slices.Contains(displayVariables, name) {
 			kept = append(kept, entry)
 		}
 	}

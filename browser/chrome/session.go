@@ -153,3 +153,14 @@ func (s *Session) below(top *Session) bool {
 	}
 	return false
 }
+
+// Close closes a tab without asking its page, and returns when it has gone.
+func (s *Session) Close(ctx context.Context) error {
+	Send(s.conn.root, target.CloseTarget, target.CloseTargetParams{TargetID: s.Target.TargetID})
+	select {
+	case <-s.done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,131 @@
+// Package jar follows what a browser context's sites keep there, cookies and local storage, and puts it back
+// into a new one. A context is in memory only, and even a profile on disk drops its session cookies.
+package jar
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/domstorage"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/storage"
+
+	"github.com/oa/oa/browser/chrome"
+)
+
+// These bound the time that a Restore takes and the size of a saved State. The sites that were used last are kept.
+const (
+	maxOrigins     = 16
+	maxOriginBytes = 1 << 20
+)
+
+// A State is what a context holds.
+type State struct {
+	Cookies []*network.CookieParam `json:"cookies,omitempty"`
+	// Origins has the one that was written to last at its end.
+	Origins []Origin `json:"origins,omitempty"`
+}
+
+// An Origin is one site's local storage.
+type Origin struct {
+	Name  string            `json:"origin"`
+	Items map[string]string `json:"items"`
+}
+
+// A Jar follows one context. Chrome shows an origin's storage only while a tab is on it, so that is copied as it changes.
+type Jar struct {
+	context *chrome.Context
+	changed func()
+
+	mu      sync.Mutex
+	origins []Origin
+}
+
+// Follow begins with the state that was restored. It calls changed, which must not block, when there may be something new to Read.
+func Follow(c *chrome.Context, restored State, changed func()) *Jar {
+	j := &Jar{context: c, changed: changed, origins: cloneOrigins(restored.Origins)}
+	c.Prepare(j.follow)
+	return j
+}
+
+func (j *Jar) follow(tab *chrome.Session) {
+	chrome.On(tab, domstorage.DomStorageItemAdded, func(e domstorage.EventDomStorageItemAdded) {
+		j.edit(e.StorageID, func(items map[string]string) { items[e.Key] = e.NewValue })
+	})
+	chrome.On(tab, domstorage.DomStorageItemUpdated, func(e domstorage.EventDomStorageItemUpdated) {
+		j.edit(e.StorageID, func(items map[string]string) { items[e.Key] = e.NewValue })
+	})
+	chrome.On(tab, domstorage.DomStorageItemRemoved, func(e domstorage.EventDomStorageItemRemoved) {
+		j.edit(e.StorageID, func(items map[string]string) { delete(items, e.Key) })
+	})
+	chrome.On(tab, domstorage.DomStorageItemsCleared, func(e domstorage.EventDomStorageItemsCleared) {
+		j.edit(e.StorageID, func(items map[string]string) { clear(items) })
+	})
+	// Cookies have no event, but seldom change without a request.
+	chrome.On(tab, cdp.Event[cdp.Empty]{Method: network.LoadingFinished.Method}, func(cdp.Empty) { j.changed() })
+	chrome.Send(tab, domstorage.Enable, cdp.Empty{})
+	chrome.Send(tab, network.Enable, network.EnableParams{})
+}
+
+func (j *Jar) edit(id *domstorage.StorageID, change func(items map[string]string)) {
+	// A caret marks what a frame of another site stores, which has no page to be put back through.
+	if id == nil || !id.IsLocalStorage || strings.Contains(string(id.StorageKey), "^") || !strings.HasPrefix(id.SecurityOrigin, "http") {
+		return
+	}
+	defer j.changed()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	origin := Origin{id.SecurityOrigin, map[string]string{}}
+	if i := slices.IndexFunc(j.origins, func(o Origin) bool { return o.Name == origin.Name }); i >= 0 {
+		origin = j.origins[i]
+		j.origins = slices.Delete(j.origins, i, i+1)
+	}
+	if change(origin.Items); len(origin.Items) > 0 {
+		j.origins = append(j.origins[max(len(j.origins)+1-maxOrigins, 0):], origin)
+	}
+}
+
+// Read returns equal states for equal contents. It asks no tab, so a page that hangs does not hold it up.
+func (j *Jar) Read(ctx context.Context) (State, error) {
+	found, err := cdp.Call(ctx, j.context.Browser, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: j.context.ID})
+	if err != nil {
+		return State{}, err
+	}
+	var s State
+	for _, c := range found.Cookies {
+		if !c.PartitionKeyOpaque {
+			s.Cookies = append(s.Cookies, &network.CookieParam{
+				Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly,
+				SameSite: c.SameSite, Expires: cdp.TimeSinceEpoch(max(c.Expires, 0)), PartitionKey: c.PartitionKey,
+			})
+		}
+	}
+	slices.SortStableFunc(s.Cookies, func(a, b *network.CookieParam) int {
+		return cmp.Or(cmp.Compare(a.Domain, b.Domain), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Name, b.Name))
+	})
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	s.Origins = cloneOrigins(j.origins)
+	return s, nil
+}
+
+// cloneOrigins keeps the shortest items of an origin that has too much: a token is short, and a cache is long.
+func cloneOrigins(origins []Origin) (clones []Origin) {
+	for _, o := range origins {
+		clone, room := Origin{o.Name, map[string]string{}}, maxOriginBytes
+		for _, key := range slices.SortedFunc(maps.Keys(o.Items), func(a, b string) int {
+			return cmp.Or(len(o.Items[a])-len(o.Items[b]), cmp.Compare(a, b))
+		}) {
+			if room -= len(key) + len(o.Items[key]); room >= 0 {
+				clone.Items[key] = o.Items[key]
+			}
+		}
+		clones = append(clones, clone)
+	}
+	return clones
+}
