@@ -76,7 +76,7 @@ func forms() []Case {
 		on("verify",
 			do(Type, "mobile number", "5550142398").at(`textbox "Mobile number"`).touching("phone").wants("masked", "(555) 014-2398"),
 			click("text me a code", "send").at(`button "Text me a code"`),
-			do(Type, "Digit 1", "493817").at(`textbox "Digit 1"`).touching("digit").wants("code", "493817")),
+			Step{Action: Type, Target: "Digit 1", Text: "493817", KeyByKey: true}.at(`textbox "Digit 1"`).touching("digit").wants("code", "493817")),
 		on("home",
 			fill("search box", "dry bag", "search").at("searchbox"),
 			press("Enter").touching("search-go").wants("query", "?q=dry+bag"),

@@ -49,6 +49,8 @@ type Step struct {
 	Landmarks []string
 	// Refused marks a target that is absent, ambiguous or out of a user's reach. Nothing may be touched.
 	Refused bool
+	// KeyByKey tells such a driver that the field moves the focus on, so that the text cannot be put in at once.
+	KeyByKey bool
 
 	// facts is the state that the page must report. Only their keys and those of allowed may be touched.
 	facts   map[string]string

@@ -186,4 +186,9 @@
 // is hit if the first point lies in its box, sure or not. The matcher was tuned on the pictures at
 // even places, from 0, in the order of their names; the others are held out. The time is that of
 // the whole command for each picture's first target, after a call on a blank picture.
+//
+// # browser
+//
+// The pages and steps of browser/specimen, done by oa from plain words and by @playwright/mcp
+// from references, in the same Chromium. docs/web-performance.md says what is counted.
 package main

@@ -31,6 +31,9 @@ type bench struct {
 	generating bool
 	louder     float64
 
+	passes     int
+	peerSettle time.Duration
+
 	// work is a scratch folder, and cache is oa's own.
 	work, cache string
 	report      report
@@ -60,6 +63,7 @@ func parts() []part {
 		{"speaking", "how well oa's speech is understood, and how soon it starts and stops", (*bench).speaking},
 		{"echo", "speaking and listening at once, with the speaker fed back, on OA_CORPUS", (*bench).echo},
 		{"screens", "pointing at targets in real screenshots with no vision model, on OA_CORPUS", (*bench).screens},
+		{"browser", "bytes and time of browser actions, beside @playwright/mcp", (*bench).browser},
 	}
 }
 
@@ -84,16 +88,18 @@ func (b *bench) parse(args []string) (chosen []part, err error) {
 	flags := pflag.NewFlagSet("bench", pflag.ContinueOnError)
 	flags.StringVar(&b.program, "oa", "", "the oa `program` to measure")
 	flags.StringVar(&b.keep, "keep", "", "keep each failed task's project and events under this `folder`")
-	flags.StringSliceVar(&b.only, "only", nil, "run only the tasks and questions whose `names` begin so, such as edit-03,long, or those steps of the listening and clicks parts")
+	flags.StringSliceVar(&b.only, "only", nil, "run only the tasks and questions whose `names` begin so, such as edit-03,long, or those steps of the listening and clicks parts, or those pages of the browser part")
 	flags.DurationVar(&b.taskTime, "task-time", 5*time.Minute, "the `time` limit of a task")
 	flags.DurationVar(&b.toolTime, "tool-time", 20*time.Second, "the `time` limit of a question in the tools part")
-	flags.BoolVar(&b.noPeer, "no-peer", false, "do not install or measure opencode and faster-whisper")
+	flags.BoolVar(&b.noPeer, "no-peer", false, "do not install or measure opencode, faster-whisper and @playwright/mcp")
 	flags.IntVar(&b.every, "every", 1, "in the listening, names and macro parts, take only every `n`th clip or row; in screens, every nth pair of pictures")
 	flags.Uint64Var(&b.seed, "seed", 5, "the `number` that chooses where the listening part splices pauses in, and what the names part draws")
 	flags.StringVar(&b.repository, "repository", "", "in the names part, draw from this `folder`")
 	flags.DurationVar(&b.talkTime, "talk-time", 5*time.Minute, "the `time` that oa talks to itself in the echo part")
 	flags.BoolVar(&b.generating, "generating", false, "run the echo part while the real model is generating")
 	flags.Float64Var(&b.louder, "louder", 0, "how many `decibels` a voice is above the echo in the echo part")
+	flags.IntVar(&b.passes, "passes", 3, "go through the pages of the browser part `n` times")
+	flags.DurationVar(&b.peerSettle, "peer-settle", 500*time.Millisecond, "the `time` that @playwright/mcp waits after an action; the default is its own")
 	flags.Usage = func() {
 		fmt.Print("Usage: scripts/bench [flags] [PART…]\n\nParts:\n")
 		for _, p := range parts() {

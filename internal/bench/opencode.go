@@ -33,17 +33,12 @@ func (b *bench) installOpencode(ctx context.Context) (string, error) {
 	if _, err := exec.LookPath("rg"); err != nil {
 		return "", errors.New("opencode would download ripgrep; install it, or pass --no-peer")
 	}
-	prefix := filepath.Join(b.cache, "bench", "opencode-"+opencodeVersion)
+	prefix, err := b.npmInstall(ctx, "opencode-"+opencodeVersion, "opencode-ai@"+opencodeVersion)
+	if err != nil {
+		return "", err
+	}
 	platform := runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
 	program := filepath.Join(prefix, "node_modules", "opencode-"+platform, "bin", "opencode")
-	// npm writes the lock file last.
-	if _, err := os.Stat(filepath.Join(prefix, "package-lock.json")); err != nil {
-		progress("installing %s into %s", opencodeName, prefix)
-		npm := exec.CommandContext(ctx, "npm", "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", "opencode-ai@"+opencodeVersion)
-		if out, err := npm.CombinedOutput(); err != nil {
-			return "", fmt.Errorf("install opencode: %w: %s; pass --no-peer to go without it", err, out)
-		}
-	}
 	return exec.LookPath(program)
 }
 

@@ -56,7 +56,9 @@ const witness = (() => {
   /** @param {Event} event */
   function changed(event) {
     const control = controlOf(event);
-    if (!control || (event.type === 'change' && lastValues.get(control) === valueOf(control))) return;
+    if (!control) return;
+    // A text field's change comes when the focus leaves it, in a later step.
+    if (event.type === 'change' && (!control.matches(pickers) || lastValues.get(control) === valueOf(control))) return;
     lastValues.set(control, valueOf(control));
     const counts = event.isTrusted || control.matches(pickers);
     send({key: keyOf(control), touched: true, value: counts ? valueOf(control) : undefined, scripted: !event.isTrusted});
