@@ -20,7 +20,7 @@ import (
 
 type macroArgs struct {
 	Name string `json:"name" alias:"macro"`
-	Each string `json:"each,omitempty" desc:"A CSV file" alias:"file,path,table,csv"`
+	Each string `json:"each,omitempty" desc:"A CSV or XLSX file" alias:"file,path,table,csv"`
 }
 
 func (a *macroArgs) Access(env *tool.Env) (tool.Access, error) {
@@ -129,7 +129,7 @@ func (s *Service) macroCommand(ctx context.Context, c *feature.Caller, text stri
 	var file string
 	if found := eachOption().FindStringSubmatch(text); found != nil {
 		if file = strings.TrimSpace(cmp.Or(found[1], found[2], found[3])); file == "" {
-			return "", feature.Usagef("--each needs a CSV file")
+			return "", feature.Usagef("--each needs a CSV or XLSX file")
 		}
 		if rest, home := strings.CutPrefix(file, "~/"); home {
 			file = filepath.Join(config.UserHome(c.Getenv), rest)

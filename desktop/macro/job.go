@@ -17,7 +17,7 @@ import (
 type Job struct {
 	// Rows is nil without a table.
 	Rows []Row
-	// Bindings says what each column goes to.
+	// Bindings says what each column goes to, and what of the file was left out.
 	Bindings []string
 
 	steps   []Step
@@ -36,7 +36,7 @@ func (s Shelf) Open(ctx context.Context, db *store.DB, name, file string, getenv
 	if file == "" {
 		return j, nil
 	}
-	t, err := table.Read(file)
+	t, err := table.ReadAll(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -44,15 +44,21 @@ func (s Shelf) Open(ctx context.Context, db *store.DB, name, file string, getenv
 		return nil, fmt.Errorf("%s has a heading and no rows", file)
 	}
 	var guessed []string
-	if j.steps, j.Bindings, guessed, err = bind(ctx, steps, t); err != nil {
+	if j.steps, j.Bindings, guessed, err = bind(ctx, steps, *t); err != nil {
 		return nil, err
+	}
+	if len(t.Sheets) > 1 {
+		j.Bindings = append(j.Bindings, fmt.Sprintf("The rows are those of the sheet %q.", t.Sheet))
+	}
+	for _, note := range t.Notes {
+		j.Bindings = append(j.Bindings, note.Text+".")
 	}
 	j.columns = t.Columns
 	used := usedColumns(t.Columns, j.steps)
 	if err := j.ledger.guess(t.Columns, used, guessed); err != nil {
 		return nil, err
 	}
-	j.Rows, err = j.ledger.rows(t, used)
+	j.Rows, err = j.ledger.rows(*t, used)
 	return j, err
 }
 

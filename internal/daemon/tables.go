@@ -1,3 +1,5 @@
 package daemon
 
-func (f *features) addTables() {}
+import "github.com/oa/oa/agent/toolbox/tables"
+
+func (f *features) addTables() { f.all = append(f.all, tables.Feature()) }

@@ -35,7 +35,7 @@ func (f *File) Apply(edits ...Edit) ([]byte, error) {
 			at.seek(part.Start)
 			out = append(out, f.raw[copied:at.inRaw]...)
 			var err error
-			if out, err = f.Encoding.append(out, at.withLineEnds(part)); err != nil {
+			if out, err = f.Encoding.Append(out, at.withLineEnds(part)); err != nil {
 				return nil, err
 			}
 			at.seek(part.End)
@@ -89,7 +89,7 @@ func (c *cursor) seek(offset int) {
 		c.inText, c.inRaw = offset, c.mark+offset
 	}
 	for c.inText < offset {
-		r, size := c.Encoding.decode(c.raw[c.inRaw:])
+		r, size := c.Encoding.DecodeRune(c.raw[c.inRaw:])
 		c.inRaw += size
 		if c.Text[c.inText] == '\n' {
 			c.lineEnd = "\n"
@@ -97,7 +97,7 @@ func (c *cursor) seek(offset int) {
 				c.lineEnd = "\r"
 			}
 			for r == '\r' && !c.crOnly {
-				r, size = c.Encoding.decode(c.raw[c.inRaw:])
+				r, size = c.Encoding.DecodeRune(c.raw[c.inRaw:])
 				c.inRaw, c.lineEnd = c.inRaw+size, "\r"+c.lineEnd
 			}
 		}

@@ -1,145 +1,34 @@
 package textfile
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
-	"unicode/utf16"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
+	"github.com/oa/oa/internal/charset"
 )
 
 // An Encoding is the way a file stores its characters.
-type Encoding string
+type Encoding = charset.Encoding
 
-// The encodings that are recognised. Windows1252 stands for Latin-1 and for any
-// other legacy encoding, whose text then looks wrong but whose bytes are kept.
+// The encodings that are recognised.
 const (
-	UTF8        Encoding = "UTF-8"
-	UTF16LE     Encoding = "UTF-16LE"
-	UTF16BE     Encoding = "UTF-16BE"
-	Windows1252 Encoding = "Windows-1252"
+	UTF8        = charset.UTF8
+	UTF16LE     = charset.UTF16LE
+	UTF16BE     = charset.UTF16BE
+	Windows1252 = charset.Windows1252
 )
 
-// HeadSize is how much of a file decides whether it is binary: the same as in git.
-const HeadSize = 8000
+// HeadSize is how much of a file decides whether it is binary.
+const HeadSize = charset.HeadSize
+
+// ErrBinary says that a file is not text.
+var ErrBinary = charset.ErrBinary
 
 // IsBinary reports whether a file that starts with head is something other than text.
 func IsBinary(head []byte) bool {
-	_, _, err := detect(head[:min(len(head), HeadSize)])
+	_, _, err := charset.Detect(head[:min(len(head), HeadSize)])
 	return err != nil
-}
-
-// detect returns the encoding of raw and the length of its byte-order mark.
-func detect(raw []byte) (Encoding, int, error) {
-	head := raw[:min(len(raw), HeadSize)]
-	starts := func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }
-	switch {
-	case starts("\xff\xfe\x00\x00"), starts("%PDF-"):
-		return "", 0, ErrBinary
-	case starts("\xff\xfe"):
-		return UTF16LE, 2, nil
-	case starts("\xfe\xff"):
-		return UTF16BE, 2, nil
-	case bytes.IndexByte(head, 0) >= 0:
-		for _, e := range []Encoding{UTF16LE, UTF16BE} {
-			if e.looksLikeText(head) {
-				return e, 0, nil
-			}
-		}
-		return "", 0, ErrBinary
-	case starts("\xef\xbb\xbf"):
-		return UTF8, 3, nil
-	case utf8.Valid(raw) || mostlyUTF8(raw):
-		return UTF8, 0, nil
-	}
-	return Windows1252, 0, nil
-}
-
-// looksLikeText recognises UTF-16 with no mark: mostly ASCII, and no control characters.
-func (e Encoding) looksLikeText(head []byte) bool {
-	ascii := 0
-	for i := 0; i+1 < len(head); i += 2 {
-		switch unit := e.unit(head[i:]); {
-		case unit < ' ' && unit != '\t' && unit != '\n' && unit != '\r':
-			return false
-		case unit < utf8.RuneSelf:
-			ascii++
-		}
-	}
-	return len(head) >= 4 && len(head)%2 == 0 && ascii > len(head)/4
-}
-
-// mostlyUTF8 tells damaged UTF-8 from a legacy encoding, which seldom forms valid sequences.
-func mostlyUTF8(raw []byte) bool {
-	balance := 0
-	for len(raw) > 0 {
-		r, size := utf8.DecodeRune(raw)
-		if size > 1 {
-			balance++
-		} else if r == utf8.RuneError {
-			balance--
-		}
-		raw = raw[size:]
-	}
-	return balance >= 0
-}
-
-func (e Encoding) unit(raw []byte) rune {
-	if e == UTF16BE {
-		return rune(binary.BigEndian.Uint16(raw))
-	}
-	return rune(binary.LittleEndian.Uint16(raw))
-}
-
-// decode returns the first character of raw and its size, which is 0 only at the end.
-func (e Encoding) decode(raw []byte) (rune, int) {
-	switch {
-	case e == UTF8 || len(raw) == 0:
-		return utf8.DecodeRune(raw)
-	case e == Windows1252:
-		return charmap.Windows1252.DecodeByte(raw[0]), 1
-	case len(raw) == 1:
-		return utf8.RuneError, 1
-	}
-	first := e.unit(raw)
-	if !utf16.IsSurrogate(first) {
-		return first, 2
-	}
-	if len(raw) >= 4 {
-		if r := utf16.DecodeRune(first, e.unit(raw[2:])); r != utf8.RuneError {
-			return r, 4
-		}
-	}
-	return utf8.RuneError, 2
-}
-
-func (e Encoding) append(raw []byte, text string) ([]byte, error) {
-	if e == UTF8 {
-		return append(raw, text...), nil
-	}
-	if e == Windows1252 {
-		for _, r := range text {
-			b, ok := charmap.Windows1252.EncodeRune(r)
-			if !ok {
-				return nil, fmt.Errorf("the file is in %s, which has no %q; write that another way, or first convert the file to UTF-8 with iconv", e, r)
-			}
-			raw = append(raw, b)
-		}
-		return raw, nil
-	}
-	var order binary.AppendByteOrder = binary.LittleEndian
-	if e == UTF16BE {
-		order = binary.BigEndian
-	}
-	for _, unit := range utf16.Encode([]rune(text)) {
-		raw = order.AppendUint16(raw, unit)
-	}
-	return raw, nil
 }
 
 // Stream decodes a file too large for Parse, guessing the encoding from its
@@ -150,21 +39,12 @@ func Stream(file io.ReaderAt) (io.Reader, Encoding, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, "", err
 	}
-	e, mark, err := detect(head[:n])
+	e, mark, err := charset.Detect(head[:n])
 	if err != nil {
 		return nil, "", err
 	}
 	if e == Windows1252 && utf8.Valid(head[:max(0, n-utf8.UTFMax)]) {
 		e = UTF8 // The head ends in the middle of a character.
 	}
-	codec := unicode.UTF8
-	switch e {
-	case UTF16LE:
-		codec = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case UTF16BE:
-		codec = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case Windows1252:
-		codec = charmap.Windows1252
-	}
-	return codec.NewDecoder().Reader(io.NewSectionReader(file, int64(mark), 1<<62)), e, nil
+	return e.Codec().NewDecoder().Reader(io.NewSectionReader(file, int64(mark), 1<<62)), e, nil
 }

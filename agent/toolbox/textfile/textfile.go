@@ -5,16 +5,14 @@ package textfile
 
 import (
 	"bytes"
-	"errors"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/oa/oa/internal/charset"
 )
 
 // MaxSize is the largest file that is held in memory. Larger ones are streamed.
 const MaxSize = 16 << 20
-
-// ErrBinary says that a file is not text.
-var ErrBinary = errors.New("not a text file")
 
 // A File is a text file's content. It never changes.
 type File struct {
@@ -33,7 +31,7 @@ type File struct {
 
 // Parse decodes raw, which it keeps. Its only error is ErrBinary.
 func Parse(raw []byte) (*File, error) {
-	encoding, mark, err := detect(raw)
+	encoding, mark, err := charset.Detect(raw)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +86,7 @@ func (f *File) Verbatim() string {
 func (f *File) decodeAll(raw []byte) string {
 	text := make([]byte, 0, len(raw))
 	for len(raw) > 0 {
-		r, size := f.Encoding.decode(raw)
+		r, size := f.Encoding.DecodeRune(raw)
 		text, raw = utf8.AppendRune(text, r), raw[size:]
 	}
 	return string(text)

@@ -65,13 +65,13 @@ func TestF06NoByteOutsideTheSpanChanges(t *testing.T) {
 		}).Draw(t, "form")
 		part := func(name string) (raw []byte) {
 			for _, piece := range rapid.SliceOf(rapid.SampledFrom([]string{"a", "é", " ", "\n", "\r\n", "\r\r\n", "\ra", ""})).Draw(t, name) {
-				if raw, _ = form.encoding.append(raw, piece); piece == "" {
+				if raw, _ = form.encoding.Append(raw, piece); piece == "" {
 					raw = append(raw, form.broken...)
 				}
 			}
 			return raw
 		}
-		newline, _ := form.encoding.append([]byte(form.mark), "\n")
+		newline, _ := form.encoding.Append([]byte(form.mark), "\n")
 		head, span, tail := slices.Concat(newline, part("head")), part("span"), part("tail")
 		parse := func(parts ...[]byte) *File {
 			f, err := Parse(bytes.Join(parts, nil))

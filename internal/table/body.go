@@ -1,0 +1,139 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A body takes the rows of data: it keeps those that were asked for, and tallies all.
+type body struct {
+	profile    profile
+	rows       [][]string
+	keptWeight int
+	tallies    []*tally
+	tallied    int
+	// last is tallied only when it is known not to hold the totals.
+	last                                  record
+	long, short, headings, labelledTotals occurrences
+	// nextTable is the first line that looks like the heading of another table.
+	nextTable int
+}
+
+func (b *builder) accept(r record) {
+	if b.table.Count > 0 {
+		b.body.tally(b.body.last, len(b.names))
+	}
+	b.table.Count++
+	b.body.last = r
+	b.noticeOddities(r)
+	if b.table.Count <= b.opts.Offset || len(b.body.rows) == b.opts.Limit || b.body.keptWeight > maxKeptBytes {
+		return
+	}
+	// A copy lets go of the buffer that a cell is part of.
+	cells := make([]string, len(r.cells))
+	for i, c := range r.cells {
+		cells[i] = strings.Clone(c.text)
+	}
+	b.body.rows, b.body.keptWeight = append(b.body.rows, cells), b.body.keptWeight+r.weight()+2*cellOverhead
+}
+
+func (d *body) tally(r record, width int) {
+	d.tallied++
+	for len(d.tallies) < len(r.cells) {
+		d.tallies = append(d.tallies, new(tally))
+	}
+	room := roomForValues(max(width, len(d.tallies)))
+	for column, c := range r.cells {
+		d.tallies[column].add(c, d.tallied, room)
+	}
+	if isTotalsLabel(r.firstText()) {
+		d.labelledTotals.add("Row %d", d.tallied)
+	}
+}
+
+func (b *builder) noticeOddities(r record) {
+	d, width := &b.body, len(b.heading.cells)
+	switch _, reach := r.span(); {
+	case r.source == "" || width == 0:
+	case reach > width:
+		d.long.add("Line %d", r.line)
+	case len(r.cells) < len(b.names) && b.names[len(r.cells)] != "":
+		d.short.add("Line %d", r.line)
+	}
+	if b.repeatsHeading(r) {
+		d.headings.add("Row %d", b.table.Count)
+	} else if r.afterGap && d.nextTable == 0 && b.table.Count > 1 && r.filled() > 1 {
+		if alike, unlike := d.profile.compare(kindsOf(r)); alike == 0 && unlike > 0 {
+			d.nextTable = r.line
+		}
+	}
+	if b.table.Count == 1 && d.holdsUnits(r) {
+		b.note(Note{Text: "Row 1 may hold units and not data"})
+	}
+}
+
+// holdsUnits reports whether a row has nothing but short words, all in columns of numbers or dates.
+func (d *body) holdsUnits(r record) bool {
+	_, unlike := d.profile.compare(kindsOf(r))
+	return unlike > 0 && unlike == r.filled() && !slices.ContainsFunc(r.cells, func(c cell) bool { return len(c.text) > 12 })
+}
+
+func (b *builder) finishBody() {
+	d := &b.body
+	adds := d.lastAddsUp()
+	b.table.EndsInTotals = adds && isTotalsLabel(d.last.firstText())
+	if b.table.EndsInTotals {
+		b.note(Note{Text: fmt.Sprintf("Row %d, the last, holds the totals and is not counted as data", b.table.Count)})
+	} else if b.table.Count > 0 {
+		d.tally(d.last, len(b.names))
+	}
+	if adds && !b.table.EndsInTotals && d.labelledTotals.count == 0 && d.tallied > 4 {
+		d.labelledTotals.add("Row %d", d.tallied)
+	}
+	if d.long.count > 0 {
+		b.note(Note{Risky: true, Text: fmt.Sprintf("%s has more cells than the heading's %d, so cells may have shifted: one that holds %q needs quotes",
+			&d.long, len(b.heading.cells), b.table.Separator)})
+	}
+	if d.short.count > 0 {
+		b.note(Note{Text: d.short.String() + " has fewer cells than the heading; the last columns were left empty"})
+	}
+	if d.headings.count > 0 {
+		b.note(Note{Risky: true, Text: d.headings.String() + " repeats the heading and is counted as data"})
+	}
+	if d.labelledTotals.count > 0 {
+		b.note(Note{Text: d.labelledTotals.String() + " may hold totals and is counted as data"})
+	}
+	if d.nextTable > 0 {
+		b.note(Note{
+			Text:     fmt.Sprintf("Another table seems to begin at %s, and its rows are counted with this one's", b.place(d.nextTable)),
+			Override: fmt.Sprintf("heading=%d reads it alone", d.nextTable), Risky: true,
+		})
+	}
+}
+
+// lastAddsUp reports whether a cell of the last row is the sum of those above it.
+func (d *body) lastAddsUp() bool {
+	for column, t := range d.tallies {
+		if t.addsUpTo(d.last.at(column)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isTotalsLabel(text string) bool {
+	if len(text) < 3 || len(text) > 20 {
+		return false
+	}
+	text = strings.Trim(text, ":* ")
+	for _, label := range [...]string{
+		"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "gesamtsumme", "totale", "totaal", "total général", "summa", "suma", "razem",
+		"итого", "всего", "合计", "总计", "合計", "합계",
+	} {
+		if len(label) == len(text) && strings.EqualFold(text, label) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,188 @@
+package table
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// The heading is sought in the first headingRows of a sample of sampleRows.
+	headingRows = 60
+	sampleRows  = 200
+	sampleBytes = 4 << 20
+)
+
+// A sample is the start of a table without its empty rows, from which the heading is found.
+type sample struct {
+	records []record
+	kinds   [][]kind
+	fills   []int
+	// full is how many cells a complete row has filled.
+	full int
+}
+
+func newSample(records []record) *sample {
+	s := &sample{records: records}
+	for _, r := range records {
+		s.kinds, s.fills = append(s.kinds, kindsOf(r)), append(s.fills, r.filled())
+	}
+	// The fullest row alone may have a separator too many.
+	sorted := slices.Sorted(slices.Values(s.fills))
+	if s.full = sorted[max(0, len(sorted)-2)]; s.full == 1 && len(sorted) > 1 && records[len(records)-1].afterGap {
+		s.full = sorted[len(sorted)-1]
+	}
+	return s
+}
+
+// A profile has, for each column, the kind of most of its values.
+type profile []kind
+
+func (s *sample) profileBelow(row int) (p profile) {
+	var counts [][kindCount]int
+	for _, kinds := range s.kinds[row+1:] {
+		if more := len(kinds) - len(counts); more > 0 {
+			counts = append(counts, make([][kindCount]int, more)...)
+		}
+		for column, k := range kinds {
+			counts[column][k]++
+		}
+	}
+	for _, count := range counts {
+		// Among other numbers, one that could be a year is not.
+		if count[numberKind] > count[yearKind]/4 {
+			count[numberKind], count[yearKind] = count[numberKind]+count[yearKind], 0
+		}
+		commonest := emptyKind
+		count[emptyKind], count[missingKind] = 0, 0
+		for k := range kindCount {
+			if count[k] > 0 && count[k] >= count[commonest] {
+				commonest = k
+			}
+		}
+		p = append(p, commonest)
+	}
+	return p
+}
+
+// compare counts a row's cells that are of their column's type, and those that are names above such a column.
+func (p profile) compare(kinds []kind) (alike, unlike int) {
+	for column, k := range kinds[:min(len(kinds), len(p))] {
+		switch usual := p[column]; {
+		case !usual.typed() || k == emptyKind:
+		case k == usual || k == missingKind || k == numberKind && usual == yearKind:
+			alike++
+		default:
+			unlike++
+		}
+	}
+	return alike, unlike
+}
+
+func (s *sample) looksLikeData(row int) bool {
+	alike, unlike := s.profileBelow(row).compare(s.kinds[row])
+	return alike > unlike
+}
+
+// namesTypedColumns reports whether a row has names, and nothing else, above the columns of numbers and dates.
+func (s *sample) namesTypedColumns(row int) bool {
+	alike, unlike := s.profileBelow(row).compare(s.kinds[row])
+	return alike == 0 && unlike > 0
+}
+
+// fill counts the empty corner above a column of row names as filled.
+func (s *sample) fill(row int) int {
+	if from, to := s.records[row].span(); from > 0 && to-from == s.fills[row] && row+1 < len(s.records) {
+		if below, end := s.records[row+1].span(); below == from-1 && end <= to {
+			return s.fills[row] + 1
+		}
+	}
+	return s.fills[row]
+}
+
+// findHeading returns the first wide row, unless a later one shows that row to be a note.
+func (s *sample) findHeading() int {
+	limit := min(len(s.records), headingRows)
+	best := 0
+	for best < limit && s.fill(best)*2 <= s.full {
+		best++
+	}
+	if best == limit {
+		return 0
+	}
+	if above := best - 1; above >= 0 && !s.records[best].afterGap && s.looksLikeData(best) && (s.fills[above] > 1 || len(s.records[above].cells) > 1) {
+		return above
+	}
+	dataRows := 0
+	for row := best + 1; row < limit && dataRows < 3; row++ {
+		if s.displaces(row, best) {
+			best, dataRows = row, 0
+		} else if s.fills[row] > 2 && s.looksLikeData(row) {
+			dataRows++
+		}
+	}
+	return best
+}
+
+// displaces reports whether row is a likelier heading than the earlier one, best.
+func (s *sample) displaces(row, best int) bool {
+	below := s.fills[row+1:]
+	switch fill, afterGap := s.fill(row), s.records[row].afterGap; {
+	case fill < s.fill(best) || fill < slices.Max(s.fills[:row]):
+		return false
+	case fill == s.fill(best):
+		// Details such as "Account,123" above a table of two columns.
+		labelled := s.records[best].remark || strings.HasSuffix(s.records[best].firstText(), ":")
+		return (labelled || afterGap && fill == 2 && (row <= len(below) || !s.namesAboveGap(best, row))) && s.namesTypedColumns(row)
+	case s.namesTypedColumns(row):
+		return true
+	case s.looksLikeData(row) || len(below) == 0:
+		return false
+	default:
+		asFull := 0
+		for _, other := range below {
+			if other >= fill {
+				asFull++
+			}
+		}
+		_, reach := s.records[best].span()
+		_, further := s.records[row].span()
+		return afterGap || s.records[best].remark || row > 1 && further > reach && asFull*5 >= len(below)*4
+	}
+}
+
+// namesAboveGap reports whether the rows from first up to end are a table of their own.
+func (s *sample) namesAboveGap(first, end int) bool {
+	return (&sample{kinds: s.kinds[:end]}).namesTypedColumns(first)
+}
+
+// splitHeading returns the upper row of a heading in two, such as "Name" and "Sales" above "Q1" and "Q2", if row is either of them.
+func (s *sample) splitHeading(row int) (upper int, ok bool) {
+	for _, upper := range []int{row, row - 1} {
+		lower := upper + 1
+		if upper < 0 || lower >= len(s.records) || s.records[lower].afterGap || s.fills[upper] < 2 || s.fills[lower] < 2 || !s.namesTypedColumns(lower) {
+			continue
+		}
+		onlyUpper, onlyLower := false, false
+		for column := range max(len(s.kinds[upper]), len(s.kinds[lower])) {
+			above, below := !s.records[upper].at(column).blank(), !s.records[lower].at(column).blank()
+			onlyUpper, onlyLower = onlyUpper || above && !below, onlyLower || below && !above
+		}
+		if onlyUpper && onlyLower {
+			return upper, true
+		}
+	}
+	return 0, false
+}
+
+// headingNames joins each name to that of the group above it, which reaches to the next group.
+func headingNames(groups, heading record) []string {
+	names, group := make([]string, max(len(groups.cells), len(heading.cells))), ""
+	for column := range names {
+		name := strings.TrimSpace(heading.at(column).text)
+		if c := groups.at(column); !c.blank() || name == "" {
+			group = strings.TrimSpace(c.text)
+		}
+		names[column] = strings.Clone(strings.TrimSpace(group + " " + name))
+	}
+	return names
+}
