@@ -92,6 +92,12 @@ func (f *fleet) release(in *instance) {
 	f.changed()
 }
 
+func (f *fleet) close() {
+	for _, b := range f.running() {
+		b.Close()
+	}
+}
+
 func (f *fleet) running() (browsers []*chrome.Browser) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -42,7 +42,7 @@ func (s *Service) start(host feature.Host) (feature.Parts, error) {
 	s.fleet = fleet{changed: host.Changed, all: map[string]*instance{}}
 	chrome.Sweep(scratchIn(host.Home))
 	pruneSignIns(host.Home, keepSignIns.Get(host.Settings))
-	return feature.Parts{Status: s.status, Busy: func() bool { return len(s.fleet.running()) > 0 }}, nil
+	return feature.Parts{Status: s.status, Busy: func() bool { return len(s.fleet.running()) > 0 }, Close: s.fleet.close}, nil
 }
 
 func (s *Service) acquire(ctx context.Context, c *feature.Caller, visible bool, ownProfile string) (*chrome.Browser, func(), error) {

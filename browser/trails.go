@@ -27,7 +27,7 @@ type trails struct {
 	tabs map[target.ID]*trail
 	// named holds the hosts that calls have named, and whether each may be private.
 	named map[string]bool
-	// steering is set while a call sends a tab somewhere, and heading is the host if the call names it.
+	// steering is set from when a call sends a tab somewhere until it sets off, and heading is the host if the call names it.
 	steering bool
 	heading  string
 }
@@ -124,7 +124,7 @@ func (t *trails) step(own *trail, to string, redirected bool) {
 	}
 	next := own.now()
 	if rooted, named := t.named[host]; named && t.steering && !redirected && (t.heading == "" || t.heading == host) {
-		next = way{rooted: rooted}
+		next, t.steering, t.heading = way{rooted: rooted}, false, ""
 	}
 	// Of a way that leads nowhere private only the end matters, so it need not grow.
 	if !next.rooted {
