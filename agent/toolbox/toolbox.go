@@ -23,6 +23,9 @@ import (
 
 // A Box holds the coding tools' state for every conversation. Its methods work once its feature has started.
 type Box struct {
+	// Documents is set before that, for file_read.
+	Documents files.Documents
+
 	files   *files.Files
 	shell   *shell.Toolbox
 	sandbox *sandbox.Sandbox
@@ -49,12 +52,16 @@ func (b *Box) start(host feature.Host) (_ feature.Parts, err error) {
 	}
 	b.shell.TaskEnded = host.Changed
 	b.files, b.journal = files.New(), undo.New(host.DB, filepath.Join(host.Home.Dir, "undo"))
+	b.files.Documents = b.Documents
 	return feature.Parts{
 		Tools:  slices.Concat(b.files.Tools(), b.shell.Tools(), search.Tools()),
 		Status: b.statusWithTasks, Busy: b.shell.Busy, Rest: b.journal.Release,
 		Close: func() { b.shell.Close(); b.journal.Release() },
 	}, nil
 }
+
+// Sandbox returns what confines commands.
+func (b *Box) Sandbox() *sandbox.Sandbox { return b.sandbox }
 
 // statusWithTasks also says why the daemon may outstay its linger time.
 func (b *Box) statusWithTasks() feature.Status {

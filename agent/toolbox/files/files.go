@@ -17,6 +17,9 @@ import (
 
 // Files serves every conversation, and remembers what each has read.
 type Files struct {
+	// Documents, unless nil, lets file_read read PDF and DOCX files.
+	Documents Documents
+
 	// changing is held from reading a file to replacing it, so that two
 	// conversations cannot drop each other's edits.
 	changing sync.Mutex
@@ -33,8 +36,8 @@ func New() *Files { return &Files{seen: map[string]map[string][sha256.Size]byte{
 func (f *Files) Tools() []tool.Tool {
 	return []tool.Tool{
 		tool.New(tool.Spec{
-			Name: "file_read", Doc: "Read a text file.", Group: tool.Core, Effect: tool.Read,
-			Keywords: "open view show cat head lines content source",
+			Name: "file_read", Doc: "Read a text, PDF or DOCX file.", Group: tool.Core, Effect: tool.Read,
+			Keywords: "open view show cat head lines content source word document",
 		}, f.read),
 		tool.New(tool.Spec{
 			Name: "file_write", Doc: "Create a file or replace all of it.", Group: tool.Core, Effect: tool.Write, Previews: true,

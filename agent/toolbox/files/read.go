@@ -16,6 +16,7 @@ import (
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/agent/toolbox/place"
 	"github.com/oa/oa/agent/toolbox/textfile"
+	"github.com/oa/oa/internal/document"
 )
 
 type readArgs struct {
@@ -59,6 +60,10 @@ func (f *Files) read(ctx context.Context, env *tool.Env, args readArgs) (tool.Re
 	defer file.Close()
 
 	data := ReadData{Path: env.Display(path), Bytes: info.Size()}
+	whole := io.NewSectionReader(file, 0, info.Size())
+	if kind := document.KindOf(whole); kind != document.Other {
+		return f.readDocument(ctx, env, args, data, kind, whole)
+	}
 	var text io.Reader
 	raw, err := readWhole(file, info)
 	if errors.Is(err, errTooLarge) {

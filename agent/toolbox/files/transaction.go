@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,6 +50,9 @@ func load(env *tool.Env, path string) (*change, error) {
 func (c *change) text(ctx context.Context, env *tool.Env) (*textfile.File, error) {
 	if !c.exists {
 		return nil, place.Explain(ctx, env, c.path, fs.ErrNotExist)
+	}
+	if err := documentError(c.shown, c.after); err != nil {
+		return nil, err
 	}
 	doc, err := textfile.Parse(c.after)
 	if err != nil {
@@ -111,7 +115,7 @@ func (f *Files) transact(ctx context.Context, env *tool.Env, plan func(*transact
 		return tool.Result{}, context.Cause(ctx)
 	}
 	changed := slices.DeleteFunc(slices.Clone(t.changes), func(c *change) bool { return !c.differs() })
-	if err := checkPlaceholders(env, changed); err != nil {
+	if err := cmp.Or(checkDocuments(changed), checkPlaceholders(env, changed)); err != nil {
 		return tool.Result{}, err
 	}
 	if !env.DryRun {

@@ -34,6 +34,9 @@ func (f *Files) write(ctx context.Context, env *tool.Env, args writeArgs) (tool.
 		if err != nil {
 			return err
 		}
+		if err := documentError(c.shown, c.before); err != nil {
+			return err
+		}
 		c.after, c.exists, t.idempotent = []byte(args.Content), true, true
 		doc, _ := textfile.Parse(c.before)
 		if doc != nil && len(c.before) > 0 {

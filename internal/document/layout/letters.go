@@ -1,0 +1,128 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+func firstRune(s string) rune { r, _ := utf8.DecodeRuneInString(s); return r }
+func lastRune(s string) rune  { r, _ := utf8.DecodeLastRuneInString(s); return r }
+
+func isCapital(s string) bool { return utf8.RuneCountInString(s) == 1 && unicode.IsUpper(firstRune(s)) }
+
+// startsLower is also true of scripts without capitals.
+func startsLower(s string) bool {
+	r := firstRune(s)
+	return unicode.IsLetter(r) && !unicode.IsUpper(r)
+}
+
+// isNumeric is true of an amount, a date or a code.
+func isNumeric(s string) bool {
+	digits, letters := 0, 0
+	for _, r := range s {
+		if unicode.IsDigit(r) {
+			digits++
+		} else if unicode.IsLetter(r) {
+			letters++
+		}
+	}
+	return digits > letters
+}
+
+// isMarker is true of what begins a list's item.
+func isMarker(s string) bool {
+	if n := utf8.RuneCountInString(s); n == 1 {
+		return strings.Contains("•◦▪▫■●○‣∙·-–*➢►", s)
+	}
+	label, ended := strings.CutSuffix(strings.TrimPrefix(s, "("), ")")
+	if !ended {
+		label, ended = strings.CutSuffix(s, ".")
+	}
+	return ended && label != "" && (len(label) == 1 || len(label) <= 2 && strings.Trim(label, "0123456789") == "" || strings.Trim(label, "ivx") == "")
+}
+
+func endsSentence(s string) bool {
+	return strings.ContainsRune(".!?:。！？：", lastRune(strings.TrimRight(s, `"'”’)`)))
+}
+
+// isUnspaced is true of the scripts that put no space between words.
+func isUnspaced(r rune) bool {
+	return r >= 0x2E80 && (unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) || r >= 0x3000 && r <= 0x303F || r >= 0xFF00 && r <= 0xFF60)
+}
+
+// direction is 1 for a word that is written from the left, -1 from the right, and 0 for one without letters.
+func direction(s string) int {
+	for _, r := range s {
+		if r >= 0x590 && unicode.IsLetter(r) && unicode.In(r, unicode.Hebrew, unicode.Arabic, unicode.Syriac, unicode.Thaana) {
+			return -1
+		} else if unicode.IsLetter(r) {
+			return 1
+		}
+	}
+	return 0
+}
+
+// Logical turns a word whose letters are given from left to right into the order in which it is read.
+func Logical(visual string) string {
+	if direction(visual) >= 0 {
+		return visual
+	}
+	letters := []rune(visual)
+	slices.Reverse(letters)
+	reverseRuns(letters, unicode.IsDigit)
+	return string(letters)
+}
+
+func reverseRuns[T any](all []T, within func(T) bool) {
+	for start := 0; start < len(all); start++ {
+		end := start
+		for end < len(all) && within(all[end]) {
+			end++
+		}
+		slices.Reverse(all[start:end])
+		start = end
+	}
+}
+
+func bare(word string) string {
+	return strings.ToLower(strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }))
+}
+
+const softHyphen = '\u00ad'
+
+// isBroken is true of text that ends in the first part of a word.
+func isBroken(text string) bool {
+	last := lastRune(text)
+	return (last == '-' || last == '\u2010' || last == softHyphen) && unicode.IsLetter(lastRune(strings.TrimSuffix(text, string(last))))
+}
+
+// join puts together two lines of one sentence.
+func (p *page) join(text, next string) string {
+	last := lastRune(text)
+	switch {
+	case isBroken(text):
+		stem := strings.TrimSuffix(text, string(last))
+		tail, _, _ := strings.Cut(next, " ")
+		if last == softHyphen || startsLower(tail) && !p.isCompound(bare(stem[strings.LastIndexAny(stem, " \n")+1:]), bare(tail)) {
+			return stem + next
+		}
+		return text + next
+	case isUnspaced(last) && isUnspaced(firstRune(next)), (last == '-' || last == '—') && len(text) > 3 && !strings.HasSuffix(text, " "+string(last)):
+		return text + next
+	}
+	return text + " " + next
+}
+
+// isCompound judges whether a hyphen at a line's end belongs to the word. The page's own spelling counts first.
+func (p *page) isCompound(head, tail string) bool {
+	switch {
+	case p.spelt[head+tail]:
+		return false
+	case p.spelt[head+"-"+tail], strings.Contains(head+tail, "-"), len(head) == 1:
+		return true
+	}
+	const usualHeads = " well self non long short high low full half third cross real so "
+	return len(tail) > 4 && strings.Contains(usualHeads, " "+head+" ")
+}

@@ -1,0 +1,138 @@
+package layout
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// touching is the widest gap within a word, as a share of its height.
+const touching = 0.1
+
+// A phrase is words with no more than a space between them. It is as high as the longest.
+type phrase struct {
+	Box
+	words   []Word
+	longest float64
+}
+
+func phraseOf(words ...Word) *phrase {
+	ph := new(phrase)
+	for _, w := range words {
+		ph.add(w)
+	}
+	return ph
+}
+
+func (ph *phrase) add(w Word) {
+	if len(ph.words) == 0 {
+		ph.Box = w.Box
+	}
+	if w.width() > ph.longest {
+		ph.Top, ph.Bottom, ph.longest = w.Top, w.Bottom, w.width()
+	}
+	ph.Right, ph.words = max(ph.Right, w.Right), append(ph.words, w)
+}
+
+func (ph *phrase) order() int {
+	for _, w := range ph.words {
+		if w.Order > 0 {
+			return w.Order
+		}
+	}
+	return 0
+}
+
+func (p *page) phrases(words []Word) (all []*phrase) {
+	slices.SortStableFunc(words, func(a, b Word) int { return cmp.Compare(a.Left, b.Left) })
+	var open []*phrase
+	for _, w := range words {
+		open = slices.DeleteFunc(open, func(ph *phrase) bool { return w.Left-ph.Right > 2*ph.height() })
+		var best *phrase
+		for _, ph := range open {
+			if p.follows(ph, w) && (best == nil || math.Abs(ph.middle()-w.middle()) < math.Abs(best.middle()-w.middle())) {
+				best = ph
+			}
+		}
+		if best == nil {
+			best = new(phrase)
+			all, open = append(all, best), append(open, best)
+		}
+		best.add(w)
+	}
+	return all
+}
+
+func (p *page) follows(ph *phrase, w Word) bool {
+	low, high := min(ph.height(), w.height()), max(ph.height(), w.height())
+	gap, last := w.Left-ph.Right, ph.words[len(ph.words)-1]
+	if ph.shareY(w.Box) < 0.45*low || high > 3.2*low || gap < -0.5*low {
+		return false
+	}
+	// In a fixed-width font a space is as wide as a letter.
+	if pitch := letterWidth(w); math.Abs(pitch-letterWidth(last)) < 0.02*pitch && math.Abs(gap-pitch) < 0.05*pitch {
+		return true
+	}
+	return gap <= max(0.45, 1.6*p.space)*min(high, 1.5*low)
+}
+
+func letterWidth(w Word) float64 { return w.width() / float64(utf8.RuneCountInString(w.Text)) }
+
+// A line is phrases side by side, from the left. It is as high as the widest.
+type line struct {
+	Box
+	phrases []*phrase
+}
+
+func linesOf(phrases []*phrase) (lines []line) {
+	rest := slices.SortedStableFunc(slices.Values(phrases), func(a, b *phrase) int { return cmp.Compare(a.middle(), b.middle()) })
+	for len(rest) > 0 {
+		widest, n := rest[0], 1
+		for ; n < len(rest) && rest[n].middle()-widest.middle() < 0.5*min(widest.height(), rest[n].height()); n++ {
+			if rest[n].width() > widest.width() {
+				widest = rest[n]
+			}
+		}
+		l := line{widest.Box, rest[:n:n]}
+		slices.SortStableFunc(l.phrases, func(a, b *phrase) int { return cmp.Compare(a.Left, b.Left) })
+		l.Left, l.Right = l.phrases[0].Left, max(l.Right, l.phrases[n-1].Right)
+		lines, rest = append(lines, l), rest[n:]
+	}
+	return lines
+}
+
+func (l line) firstWord() Word { return l.phrases[0].words[0] }
+
+func (l line) words() (words []Word) {
+	for _, ph := range l.phrases {
+		words = append(words, ph.words...)
+	}
+	return words
+}
+
+// spell writes words that stand in a row. A ^ keeps a footnote's number or a power from passing for a further digit.
+func (p *page) spell(words []Word) string {
+	body := phraseOf(words...).Box
+	var spelt []string
+	wasRaised := false
+	for i, w := range words {
+		text := w.Text
+		raised := w.height() < 0.85*body.height() && w.Bottom < body.Bottom-0.25*body.height() && isNumeric(text)
+		if raised && !wasRaised {
+			text = "^" + text
+		}
+		switch {
+		case i == 0 || w.Left-words[i-1].Right > touching*min(w.height(), words[i-1].height()) || wasRaised && isNumeric(text) && !raised:
+			spelt = append(spelt, text)
+		case (direction(text) < 0) != p.mirrored && direction(text) != 0:
+			spelt[len(spelt)-1] = text + spelt[len(spelt)-1]
+		default:
+			spelt[len(spelt)-1] += text
+		}
+		wasRaised = raised
+	}
+	reverseRuns(spelt, func(word string) bool { return direction(word) != 0 && (direction(word) < 0) != p.mirrored })
+	return strings.Join(spelt, " ")
+}

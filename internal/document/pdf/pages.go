@@ -1,0 +1,197 @@
+package pdf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"unicode"
+
+	"github.com/oa/oa/internal/document"
+	"github.com/oa/oa/internal/document/layout"
+	"github.com/oa/oa/internal/document/scan"
+)
+
+const (
+	firstBatch, largestBatch = 4, 64
+	// A page with fewer letters than these may be a scan with a stamp on it, or text drawn as shapes with a page number.
+	stampLetters, numberLetters = 400, 40
+	// Below blankInk a page is empty. Above busyInk it has more on it than a title.
+	blankInk, busyInk = 0.00005, 0.01
+)
+
+// A Page is one as it was read.
+type Page struct {
+	Number int
+	Text   string
+	OCR    bool
+	// Doubtful is set when OCR was unsure of much, and Damaged when text may have been lost.
+	Doubtful, Damaged bool
+	// Err is why it was not read. Text may still hold the little that needed no OCR.
+	Err error
+}
+
+// Options say how to read.
+type Options struct {
+	// OCR returns the engine, and is called only when a page needs one.
+	OCR func() (scan.Engine, error)
+	// Force reads every page by OCR.
+	Force bool
+	// Cache, unless nil, keeps the pages that took OCR.
+	Cache Cache
+}
+
+// A Cache holds pages of one file.
+type Cache interface {
+	Get(number int) (Page, bool)
+	Put(Page)
+}
+
+// Read yields the pages of a selection in its order. A page that fails does not end it, but ctx does.
+func (f *File) Read(ctx context.Context, selection Selection, o Options) iter.Seq[Page] {
+	return func(yield func(Page) bool) {
+		size := firstBatch
+		for _, span := range selection {
+			for first := span.First; first <= span.Last; size = min(2*size, largestBatch) {
+				last := min(first+size-1, span.Last)
+				if !f.readBatch(ctx, first, last, o, yield) {
+					return
+				}
+				first = last + 1
+			}
+		}
+	}
+}
+
+func (f *File) readBatch(ctx context.Context, first, last int, o Options, yield func(Page) bool) bool {
+	layers, err := f.layers(ctx, first, last)
+	switch {
+	case ctx.Err() != nil:
+		return false
+	case first < last && (err != nil || layers[0].damaged):
+		// One by one, so that a bad page costs only itself.
+		for number := first; number <= last; number++ {
+			if !f.readBatch(ctx, number, number, o, yield) {
+				return false
+			}
+		}
+		return true
+	case err != nil:
+		return yield(Page{Number: first, Err: err})
+	}
+	var pictured map[int]float64
+	for i, l := range layers {
+		number, letters := first+i, l.letters()
+		if pictured == nil && letters > 0 && letters < stampLetters && !o.Force {
+			// Without the list, only the ink decides.
+			pictured, _ = f.pictured(ctx, first, last)
+		}
+		page := Page{Number: number, Text: layout.Text(l.words), Damaged: l.damaged}
+		scanned := letters == 0 || letters < stampLetters && pictured[number] > 0.25*l.width*l.height
+		if needed := o.Force || scanned || l.looksGarbled(); needed || letters < numberLetters {
+			page = f.recognised(ctx, page, l, needed, o)
+		}
+		if ctx.Err() != nil || !yield(page) {
+			return false
+		}
+	}
+	return true
+}
+
+// recognised returns the page as OCR reads it, if that is better. Unless needed is set, OCR runs only if there is much ink.
+func (f *File) recognised(ctx context.Context, page Page, l layer, needed bool, o Options) Page {
+	if o.Cache != nil {
+		if known, ok := o.Cache.Get(page.Number); ok {
+			return known
+		}
+	}
+	picture, damaged, err := f.render(ctx, page.Number, l.width, l.height)
+	if err != nil {
+		page.Err = err
+		return page
+	}
+	page.Damaged = page.Damaged || damaged
+	if ink := scan.Ink(picture); ink < blankInk || !needed && ink < busyInk {
+		if page.Damaged && page.Text == "" {
+			page.Err = document.Damaged("nothing of the page can be drawn")
+		}
+		return page
+	}
+	engine, err := o.OCR()
+	var reading scan.Reading
+	if err == nil {
+		reading, err = scan.Read(ctx, engine, picture)
+	}
+	if err != nil {
+		if needed {
+			page.Err = err
+		}
+		return page
+	}
+	page = better(page, l, reading, o.Force)
+	if o.Cache != nil {
+		o.Cache.Put(page)
+	}
+	return page
+}
+
+// better chooses between a page's own text and what OCR saw.
+func better(page Page, l layer, reading scan.Reading, force bool) Page {
+	seen := layout.Text(reading.Words)
+	own, read := squeezed(page.Text), squeezed(seen)
+	agreed := 0
+	for _, w := range reading.Words {
+		if word := squeezed(w.Text); len(word) > 2 && strings.Contains(own, word) {
+			agreed += len(word)
+		}
+	}
+	garbled := l.looksGarbled() && 3*agreed < len(read) && (reading.Confidence > 0.6 || 4*l.unmapped > l.letters())
+	if !force && own != "" && !garbled && (len(read) < len(own)+max(len(own)/2, 20) || reading.Confidence < 0.4) {
+		return page
+	}
+	if !force && !garbled {
+		// A stamp is known exactly, even where OCR has missed it.
+		for line := range strings.Lines(page.Text) {
+			if !strings.Contains(read, squeezed(line)) {
+				seen += "\n\n" + strings.TrimSpace(line)
+			}
+		}
+	}
+	page.Text, page.OCR, page.Doubtful = strings.TrimSpace(seen), true, read != "" && reading.Confidence < 0.7
+	return page
+}
+
+// squeezed keeps the letters and digits, in lower case.
+func squeezed(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}
+
+// Mark returns the line that stands before the page, with all that a reader should know of how it was read.
+func (p Page) Mark(pages int) string {
+	var remarks string
+	if p.OCR {
+		remarks += ", read by OCR"
+	}
+	switch {
+	case p.Err != nil:
+		remarks += ", not read: " + p.Err.Error()
+	case p.Text == "":
+		remarks += ", no text"
+	case p.Damaged:
+		remarks += ", damaged: text may be missing"
+	case p.Doubtful:
+		remarks += ", unsure: is ocr.language right?"
+	}
+	return fmt.Sprintf("[Page %d of %d%s]", p.Number, pages, remarks)
+}
+
+// Unreadable is true where the fault lies with the page and not with this machine.
+func (p Page) Unreadable() bool {
+	return errors.Is(p.Err, document.ErrDamaged) || errors.Is(p.Err, document.ErrTooLarge)
+}
