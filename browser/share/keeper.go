@@ -36,8 +36,8 @@ type keeper struct {
 }
 
 // newKeeper takes a context into which loaded has just been restored.
-func newKeeper(ctx context.Context, s signIn, in *chrome.Context, loaded state, prepared time.Time) (k *keeper, err error) {
-	k = &keeper{signIn: s, context: in, mirror: newMirror(loaded.Origins), prepared: prepared, kept: loaded}
+func newKeeper(ctx context.Context, s signIn, in *chrome.Context, m *mirror, loaded state, prepared time.Time) (k *keeper, err error) {
+	k = &keeper{signIn: s, context: in, mirror: m, prepared: prepared, kept: loaded}
 	in.Prepare(k.mirror.follow)
 	// Chrome's own spelling of the same state is no change to save.
 	k.kept, err = k.read(ctx)
@@ -53,7 +53,7 @@ func (k *keeper) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-tick.C:
-		case <-k.mirror.arrived:
+		case <-k.mirror.moved:
 		}
 		_ = k.save() // The status shows it.
 	}
@@ -73,7 +73,7 @@ func (k *keeper) read(ctx context.Context) (state, error) {
 func (k *keeper) save() error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	// Of a Chrome that has gone, the mirror is still worth saving beside the last cookies.
 	now, _ := k.read(ctx)

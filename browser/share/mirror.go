@@ -15,22 +15,29 @@ import (
 	"github.com/oa/oa/browser/chrome"
 )
 
-// A mirror is a copy of a context's local storage. Chrome shows an origin's only while a tab
-// is on it, and so no longer once the owner has moved on or closed the window.
+// A mirror is a copy of a context's local storage, which outlasts a crash of Chrome and spares reading it all for each save.
 type mirror struct {
-	// arrived is nudged when a tab comes to a page, as it does after most sign-ins.
-	arrived chan struct{}
+	stage *backstage
+	// moved is nudged when a tab comes to a page, as it does after most sign-ins.
+	moved chan struct{}
 
 	mu    sync.Mutex
 	items map[string]map[string]string
-	// edits counts the events, so that a reading never replaces what came after it.
-	edits int
-	// unread holds the origins that tabs have come to. No event tells of what Clear-Site-Data removes.
-	unread map[string]*chrome.Session
+	// edits counts each origin's events, so that a reading never replaces what came after it.
+	edits map[string]int
+	// unread holds the origins that a tab has come to or left. No event tells of what
+	// Clear-Site-Data removes, or of what a page stores just before it goes.
+	unread map[string]bool
+	// places holds the origin that each tab is on.
+	places map[*chrome.Session]string
 }
 
-func newMirror(origins []origin) *mirror {
-	m := &mirror{arrived: make(chan struct{}, 1), items: map[string]map[string]string{}, unread: map[string]*chrome.Session{}}
+func newMirror(stage *backstage, origins []origin) *mirror {
+	m := &mirror{
+		stage: stage, moved: make(chan struct{}, 1),
+		items: map[string]map[string]string{}, edits: map[string]int{}, unread: map[string]bool{}, places: map[*chrome.Session]string{},
+	}
+	m.listen(stage.page)
 	for _, o := range origins {
 		m.items[o.Origin] = map[string]string{}
 		for _, i := range o.LocalStorage {
@@ -40,7 +47,7 @@ func newMirror(origins []origin) *mirror {
 	return m
 }
 
-func (m *mirror) follow(tab *chrome.Session) {
+func (m *mirror) listen(tab *chrome.Session) {
 	chrome.On(tab, domstorage.DomStorageItemAdded, func(e domstorage.EventDomStorageItemAdded) {
 		m.edit(e.StorageID, func(items map[string]string) { items[e.Key] = e.NewValue })
 	})
@@ -53,20 +60,46 @@ func (m *mirror) follow(tab *chrome.Session) {
 	chrome.On(tab, domstorage.DomStorageItemsCleared, func(e domstorage.EventDomStorageItemsCleared) {
 		m.edit(e.StorageID, func(items map[string]string) { clear(items) })
 	})
+}
+
+func (m *mirror) follow(tab *chrome.Session) {
+	m.listen(tab)
 	chrome.On(tab, page.FrameNavigated, func(e page.EventFrameNavigated) {
-		if origin := originOf(e.Frame.SecurityOrigin); e.Frame.ParentID == "" && origin != "" {
-			m.mu.Lock()
-			defer m.mu.Unlock()
-			m.unread[origin] = tab
-			nudge(m.arrived)
+		if e.Frame.ParentID == "" {
+			m.move(tab, originOf(e.Frame.SecurityOrigin))
 		}
 	})
 	chrome.Send(tab, domstorage.Enable, cdp.Empty{})
-	chrome.Send(tab, page.Enable, page.EnableParams{})
+}
+
+func (m *mirror) move(tab *chrome.Session, to string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.unread[m.places[tab]], m.unread[to], m.places[tab] = true, true, to
+	nudge(m.moved)
+}
+
+// due takes the origins that have to be read, with the count of each one's edits.
+func (m *mirror) due() map[string]int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for tab, origin := range m.places {
+		if tab.Err() != nil {
+			m.unread[origin] = true
+			delete(m.places, tab)
+		}
+	}
+	delete(m.unread, "")
+	due := map[string]int{}
+	for origin := range m.unread {
+		due[origin] = m.edits[origin]
+	}
+	clear(m.unread)
+	return due
 }
 
 func (m *mirror) edit(id *domstorage.StorageID, change func(items map[string]string)) {
-	// A caret marks what a frame of another site stores, which restoreStorage could not put back in its place.
+	// A caret marks what a frame of another site stores, which the backstage could not put back in its place.
 	if id == nil || !id.IsLocalStorage || strings.Contains(string(id.StorageKey), "^") {
 		return
 	}
@@ -79,30 +112,33 @@ func (m *mirror) edit(id *domstorage.StorageID, change func(items map[string]str
 	if m.items[origin] == nil {
 		m.items[origin] = map[string]string{}
 	}
-	m.edits++
+	m.edits[origin]++
 	change(m.items[origin])
 }
 
-// catchUp does not wait long for a page that hangs or shows a dialog: the events have told nearly all.
+// catchUp leaves for the next time what it cannot read soon, so that the cookies need not wait.
 func (m *mirror) catchUp(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+	ctx, cancel := context.WithTimeout(ctx, 4*time.Second)
 	defer cancel()
-	m.mu.Lock()
-	unread, edits := maps.Clone(m.unread), m.edits
-	m.mu.Unlock()
-	for origin, tab := range unread {
-		read, err := cdp.Call(ctx, tab, domstorage.GetDOMStorageItems, domstorage.GetDOMStorageItemsParams{StorageID: localStorageOf(origin)})
+	for origin, edits := range m.due() {
+		items, err := m.stage.read(ctx, origin)
 		m.mu.Lock()
-		if err != nil || edits == m.edits {
-			delete(m.unread, origin)
-		}
-		if err == nil && edits == m.edits {
-			m.items[origin] = map[string]string{}
-			for _, pair := range read.Entries {
-				m.items[origin][pair[0]] = pair[1]
-			}
+		switch {
+		case err == nil && edits == m.edits[origin]:
+			m.items[origin] = items
+		case err == nil || ctx.Err() != nil:
+			m.unread[origin] = true
 		}
 		m.mu.Unlock()
+	}
+}
+
+// doubt has the next catchUp read each open tab's origin, whose last events may still be on their way.
+func (m *mirror) doubt() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, origin := range m.places {
+		m.unread[origin] = true
 	}
 }
 

@@ -152,6 +152,9 @@ func (s *Service) Open(ctx context.Context, c *feature.Caller, r Request) (opene
 	if err != nil {
 		return opened, err
 	}
+	if before.isOpen() {
+		before.endIfHung()
+	}
 	// A window that cannot open is no reason to have run the project's command.
 	if before.isOpen() {
 		_ = before.save() // Its close, or the status, reports a failure.
@@ -165,7 +168,7 @@ func (s *Service) Open(ctx context.Context, c *feature.Caller, r Request) (opene
 	at.turn.Lock()
 	defer at.turn.Unlock()
 	w := at.window.Load()
-	if opened.Reused = w.isOpen() && w.answers(ctx); !opened.Reused {
+	if opened.Reused = w.isOpen(); !opened.Reused {
 		logFailure(s.shut(at))
 	}
 	if !opened.Reused || w.signIn.Name != wish.signIn.Name || w.keeper != nil && w.keeper.superseded() {
@@ -272,7 +275,11 @@ func (s *Service) Close(root string) (bool, error) {
 	at := s.checkoutAt(root)
 	at.turn.Lock()
 	defer at.turn.Unlock()
-	wasOpen := at.window.Load().isOpen()
+	w := at.window.Load()
+	wasOpen := w.isOpen()
+	if wasOpen {
+		w.endIfHung()
+	}
 	return wasOpen, s.shut(at)
 }
 

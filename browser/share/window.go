@@ -31,7 +31,8 @@ type window struct {
 	context *chrome.Context
 	opened  time.Time
 	screen  atomic.Pointer[screen]
-	// keeper is nil where there is no identity to save for.
+	// stage and keeper are nil where there is no identity to save for.
+	stage  *backstage
 	keeper *keeper
 	// emptied is nudged when the last tab has gone, by the owner's hand or with Chrome.
 	emptied chan struct{}
@@ -77,19 +78,6 @@ func openWindow(ctx context.Context, b *chrome.Browser, s signIn, near *window) 
 	return w, warnings, err
 }
 
-// settle waits until the page has taken all that was sent to it. A navigation that overtook those commands would lose them.
-func settle(ctx context.Context, tab *chrome.Session) error {
-	_, err := cdp.Call(ctx, tab, page.Enable, page.EnableParams{})
-	return err
-}
-
-// settleSoon is for a site's page, which may hang or show a dialog.
-func settleSoon(ctx context.Context, tab *chrome.Session) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	_ = settle(ctx, tab)
-}
-
 func (w *window) adopt(tab *chrome.Session) {
 	w.screen.Load().emulate(tab)
 	chrome.Send(tab, page.Enable, page.EnableParams{})
@@ -113,10 +101,15 @@ func (w *window) restore(ctx context.Context, tab *chrome.Session) (warnings []s
 	if len(refused) > 0 {
 		warnings = []string{"Chrome refused these cookies of the sign-in: " + strings.Join(refused, ", ") + ". Check their domain, secure and sameSite."}
 	}
-	if err := restoreStorage(ctx, tab, saved.Origins); err != nil {
-		return nil, fmt.Errorf("%w; use --refresh, or delete %s", err, w.signIn.path)
+	if w.stage, err = openBackstage(ctx, w.context); err != nil {
+		return nil, err
 	}
-	k, err := newKeeper(ctx, w.signIn, w.context, saved, prepared)
+	for _, o := range saved.Origins {
+		if err := w.stage.fill(ctx, o); err != nil {
+			return nil, fmt.Errorf("%w; use --refresh, or delete %s", err, w.signIn.path)
+		}
+	}
+	k, err := newKeeper(ctx, w.signIn, w.context, newMirror(w.stage, saved.Origins), saved, prepared)
 	if err != nil {
 		return nil, err
 	}
@@ -203,6 +196,7 @@ func (w *window) save() error {
 	if w.keeper == nil {
 		return nil
 	}
+	w.keeper.mirror.doubt()
 	return w.keeper.save()
 }
 
@@ -213,6 +207,9 @@ func (w *window) close() error {
 	err := w.save()
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
+	if w.stage != nil {
+		w.stage.close(ctx)
+	}
 	_ = w.context.Close(ctx) // A Chrome that has gone has closed it.
 	return err
 }
@@ -225,10 +222,11 @@ func (w *window) trouble() error {
 	return w.keeper.lastTrouble()
 }
 
-// answers is false for a Chrome that hangs as a whole, which only a new one mends.
-func (w *window) answers(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+// endIfHung kills a Chrome that hangs as a whole, which only a new one mends.
+func (w *window) endIfHung() {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	_, err := cdp.Call(ctx, w.context.Browser, browser.GetVersion, cdp.Empty{})
-	return err == nil
+	if _, err := cdp.Call(ctx, w.context.Browser, browser.GetVersion, cdp.Empty{}); err != nil {
+		w.context.Browser.Kill()
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -116,6 +117,8 @@ func (a *app) openWindow(ctx context.Context, request share.Request) error {
 	}
 	var opened share.Opened
 	send := func(client *api.Client) (err error) {
+		slow := time.AfterFunc(5*time.Second, func() { a.notify("Waiting for the prepare command, Chrome or the site. Ctrl-C stops.") })
+		defer slow.Stop()
 		opened, err = client.OpenWindow(ctx, api.OpenWindow{Place: place, Request: request})
 		return err
 	}

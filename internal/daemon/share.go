@@ -2,19 +2,37 @@ package daemon
 
 import (
 	"context"
+	"errors"
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/browser/share"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/senses"
 )
 
 func (f *features) addShare() {
 	f.add(sharing{new(share.Service)})
 }
 
-// sharing is a companion only so that the routes can find it.
+// sharing is the shared window with the rules that other parts of oa set for it. As a companion, the routes can find it.
 type sharing struct{ *share.Service }
+
+func (s sharing) Feature() feature.Feature {
+	f := s.Service.Feature()
+	run := f.Commands[0].Run
+	f.Commands[0].Run = func(ctx context.Context, c *feature.Caller, args string) (string, error) {
+		if verb, _ := cutWord(args); verb == "open" && c.Spoken && !senses.Approve.Get(c.Settings) {
+			return "", feature.Usagef("a voice cannot sign a window in, since anyone could say it; type the command, or set %s", senses.Approve.Name())
+		}
+		text, err := run(ctx, c, args)
+		if errors.Is(err, share.ErrUntrusted) {
+			err = &api.Error{Code: api.NeedsTrust, Subject: c.Project.Root, Message: err.Error()}
+		}
+		return text, err
+	}
+	return f
+}
 
 func (sharing) Join(agent.Occasion) agent.Companion { return agent.Companion{} }
 
