@@ -1,0 +1,133 @@
+package page
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/domsnapshot"
+	cdppage "github.com/chromedp/cdproto/page"
+
+	"github.com/oa/oa/browser/chrome"
+	"github.com/oa/oa/browser/page/outline"
+)
+
+const (
+	// frameLimit is how long all frames of other processes may take. One that is hung is left out, and the rest can be used.
+	frameLimit = 3 * time.Second
+	// mostDeferred bounds the calls that are spent on laying out what is far from view.
+	mostDeferred = 500
+)
+
+// capture reads the tab as it is now into a.page.
+func (a *action) capture() (err error) {
+	for range 3 {
+		if err = a.captureOnce(); err == nil {
+			err = a.layOutDeferred()
+		}
+		if !transient(err) {
+			break
+		}
+		// One document is giving way to the next.
+		if err := a.pause(50 * time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (a *action) layOutDeferred() error {
+	deferred := a.page.Deferred()
+	if len(deferred) == 0 {
+		return nil
+	}
+	for _, n := range deferred[:min(len(deferred), mostDeferred)] {
+		// Asking for a box makes Chrome work it out.
+		for _, child := range n.Children {
+			if child.Tag != "" || len(n.Children) == 1 {
+				chrome.Send(a.sessions[n.Doc.Frame], dom.GetContentQuads, dom.GetContentQuadsParams{BackendNodeID: child.ID.Node})
+			}
+		}
+	}
+	return a.captureOnce()
+}
+
+// A part is the calls that capture one process's share of a tab.
+type part struct {
+	session  *chrome.Session
+	tree     chrome.Pending[cdppage.GetFrameTreeResult]
+	snapshot chrome.Pending[domsnapshot.CaptureSnapshotResult]
+	owner    chrome.Pending[dom.GetFrameOwnerResult]
+}
+
+func (a *action) captureOnce() error {
+	var parts []part
+	for i, s := range a.allSessions() {
+		p := part{session: s, tree: chrome.Send(s, cdppage.GetFrameTree, cdp.Empty{}), snapshot: chrome.Send(s, domsnapshot.CaptureSnapshot, outline.Request())}
+		if i > 0 {
+			p.owner = chrome.Send(s.Parent, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: cdp.FrameID(s.Target.TargetID)})
+		}
+		parts = append(parts, p)
+	}
+	a.sessions, a.worlds = map[cdp.FrameID]*chrome.Session{}, map[cdp.FrameID]world{}
+	top, err := a.collect(parts[0], a.options.Hang)
+	if err != nil {
+		return err
+	}
+	captures := map[*chrome.Session]*outline.Capture{a.tab.session: top}
+	deadline := time.Now().Add(min(frameLimit, a.options.Hang))
+	for _, p := range parts[1:] {
+		parent := captures[p.session.Parent]
+		if parent == nil {
+			continue
+		}
+		left := max(time.Until(deadline), 100*time.Millisecond)
+		c, err := a.collect(p, left)
+		var owner dom.GetFrameOwnerResult
+		if err == nil {
+			owner, err = await(a, p.owner, left)
+		}
+		if err == nil {
+			captures[p.session], parent.Frames[owner.BackendNodeID] = c, c
+		} else if !transient(err) && !errors.Is(err, ErrHung) {
+			return err
+		}
+	}
+	a.page = outline.New(top, a.tab.refs)
+	for _, password := range a.page.Passwords() {
+		a.keepSecret(password)
+	}
+	return nil
+}
+
+func (a *action) collect(p part, limit time.Duration) (*outline.Capture, error) {
+	tree, err := await(a, p.tree, limit)
+	if err != nil {
+		return nil, err
+	}
+	if p.session == a.tab.session {
+		// It has just answered, so if this takes long, the page is large and not hung.
+		limit *= 3
+	}
+	snapshot, err := await(a, p.snapshot, limit)
+	if err != nil {
+		return nil, err
+	}
+	c := &outline.Capture{Snapshot: snapshot, Loads: map[cdp.FrameID]cdp.LoaderID{}, Frames: map[cdp.BackendNodeID]*outline.Capture{}}
+	for queue := []*cdppage.FrameTree{tree.FrameTree}; len(queue) > 0; queue = slices.Concat(queue[1:], queue[0].ChildFrames) {
+		frame := queue[0].Frame
+		c.Loads[frame.ID], a.sessions[frame.ID] = frame.LoaderID, p.session
+	}
+	if len(snapshot.Documents) == 0 {
+		return nil, errGone
+	}
+	for _, d := range snapshot.Documents {
+		if d.FrameID < 0 || a.sessions[cdp.FrameID(snapshot.Strings[d.FrameID])] == nil {
+			// A frame came between the two calls.
+			return nil, errGone
+		}
+	}
+	return c, nil
+}

@@ -1,0 +1,149 @@
+package outline
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/internal/aim"
+)
+
+// A Finding is what a phrase came to.
+type Finding struct {
+	// Equals are those that fit best. The phrase is clear if there is just one.
+	Equals []*Node
+	// Near are the most alike, if none fits.
+	Near []*Node
+	// Why says what is amiss, if more can be said: "there are only 2".
+	Why string
+}
+
+// Find returns what a phrase means. Controls that suit the action come first, if suits is not nil: text is typed into the
+// field called Search, and not into the button.
+func (p *Page) Find(ctx context.Context, phrase string, suits func(*Node) bool) Finding {
+	all := p.scene()
+	if suits != nil {
+		some := slices.DeleteFunc(slices.Clone(all), func(t thing) bool { return t.node.Role != "" && !suits(t.node) })
+		found := find(ctx, phrase, some)
+		if found.Equals = slices.DeleteFunc(found.Equals, func(n *Node) bool { return !suits(n) }); len(found.Equals) > 0 {
+			return found
+		}
+	}
+	return find(ctx, phrase, all)
+}
+
+// FindAmong is Find for the wanted controls alone.
+func (p *Page) FindAmong(ctx context.Context, phrase string, wanted func(*Node) bool) Finding {
+	return search(ctx, phrase, slices.DeleteFunc(p.scene(), func(t thing) bool { return !wanted(t.node) }))
+}
+
+// find trusts the document's structure before its looks: a card's button belongs to the card's title wherever that is drawn.
+func find(ctx context.Context, phrase string, things []thing) Finding {
+	if named := literally(phrase, things); len(named) == 1 {
+		return Finding{Equals: named}
+	}
+	whole := search(ctx, phrase, things)
+	for _, s := range splits(phrase) {
+		if len(whole.Equals) > 0 && containsWords(wordsOf(whole.Equals[0].Name), wordsOf(s.place)) && containsWords(wordsOf(whole.Equals[0].Name), wordsOf(s.head)[:1]) {
+			return whole
+		}
+		switch scoped, placed := s.find(ctx, things); {
+		case len(scoped) == 1:
+			return Finding{Equals: scoped}
+		case len(scoped) > 1 && len(whole.Equals) == 1 && slices.Contains(scoped, whole.Equals[0]) && s.places == 1:
+			return whole
+		case len(scoped) > 1:
+			return Finding{Equals: scoped}
+		case placed:
+			return Finding{Near: search(ctx, s.head, things).Equals, Why: "there is none with " + Quote(s.place)}
+		}
+	}
+	if len(whole.Equals) == 0 {
+		whole.Equals = sentence(phrase, things)
+	}
+	return whole
+}
+
+// literally returns the usable controls whose name is the phrase, letter for letter.
+func literally(phrase string, things []thing) (named []*Node) {
+	for _, t := range things {
+		if t.node.Role != "" && t.Obstacle == "" && strings.EqualFold(t.Name, phrase) {
+			named = append(named, t.node)
+		}
+	}
+	return named
+}
+
+// sentence returns the controls whose long name has all the words of a phrase of several in a row, as when a headline is quoted in part.
+func sentence(phrase string, things []thing) (found []*Node) {
+	words := wordsOf(phrase)
+	for _, t := range things {
+		if len(words) >= 3 && t.node.Role == Link && containsWords(wordsOf(t.Name), words) {
+			found = append(found, t.node)
+		}
+	}
+	return found
+}
+
+func search(ctx context.Context, phrase string, things []thing) (found Finding) {
+	elements := make([]aim.Element, len(things))
+	for i, t := range things {
+		elements[i] = t.Element
+	}
+	result := aim.Find(ctx, phrase, elements, nil)
+	for i, m := range result.Matches {
+		switch n := things[m.Index].node; {
+		case result.Verdict == aim.Absent:
+			if m.Score > 0 && !slices.Contains(found.Near, n) {
+				found.Near = append(found.Near, n)
+			}
+		case i < result.Equals && !slices.ContainsFunc(found.Equals, n.sameAs):
+			found.Equals = append(found.Equals, n)
+		}
+	}
+	found.Why = result.Why
+	return found
+}
+
+// sameAs is true of links that lead to one page, such as a product's picture and its title.
+func (n *Node) sameAs(other *Node) bool {
+	href := n.Attr("href")
+	return n == other || n.Role == Link && other.Role == Link && n.Doc == other.Doc && href == other.Attr("href") &&
+		n.Doc.Resolve(href) != "" && !strings.HasPrefix(href, "#") && !n.Has("onclick") && !other.Has("onclick") && n.Attr("target") == other.Attr("target")
+}
+
+// containsWords reports whether part comes in whole, in a row.
+func containsWords(whole, part []string) bool {
+	for i := 0; len(part) > 0 && i+len(part) <= len(whole); i++ {
+		if slices.Equal(whole[i:i+len(part)], part) {
+			return true
+		}
+	}
+	return false
+}
+
+// Choose returns those of the options that a text names: exactly, by their value, in other case, or by whole words.
+func Choose(options []*Node, text string) []*Node {
+	words := wordsOf(text)
+	for _, fits := range []func(label string, option *Node) bool{
+		func(label string, _ *Node) bool { return label == tidy(text) },
+		func(label string, _ *Node) bool { return strings.EqualFold(label, tidy(text)) },
+		func(_ string, option *Node) bool {
+			return option.Has("value") && strings.EqualFold(option.Attr("value"), text)
+		},
+		func(label string, option *Node) bool {
+			return len(words) > 0 && (slices.Equal(wordsOf(label), words) || slices.Equal(wordsOf(option.Name), words))
+		},
+		func(label string, _ *Node) bool { return containsWords(wordsOf(label), words) },
+	} {
+		if found := slices.DeleteFunc(slices.Clone(options), func(o *Node) bool { return !fits(o.Content(), o) }); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// NamesKind reports whether a phrase has no words but "the" and the nouns, so that it names a kind of thing and no one of them.
+func NamesKind(phrase, nouns string) bool {
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(phrase)), func(w string) bool { return w != "the" && !slices.Contains(strings.Fields(nouns), w) })
+}
