@@ -2,6 +2,7 @@ package share
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -91,7 +92,7 @@ func (b *backstage) fill(ctx context.Context, o origin) error {
 	}
 	id, err := b.goTo(ctx, o.Origin)
 	if err != nil {
-		return fmt.Errorf("restore the local storage of %s: %w", o.Origin, err)
+		return err
 	}
 	var sent []chrome.Pending[cdp.Empty]
 	for _, i := range o.LocalStorage {
@@ -100,7 +101,7 @@ func (b *backstage) fill(ctx context.Context, o origin) error {
 	for _, pending := range sent {
 		// Chrome's refusal may quote the item.
 		if _, err := pending.Wait(ctx); isRefusal(err) {
-			return fmt.Errorf("restore the local storage of %s: Chrome has no room for it", o.Origin)
+			return errors.New("there is no room for it")
 		} else if err != nil {
 			return err
 		}

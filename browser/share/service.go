@@ -14,10 +14,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/oa/oa/browser"
 	"github.com/oa/oa/browser/chrome"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
-	"github.com/oa/oa/internal/install"
 	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/internal/trusted"
 )
@@ -45,8 +45,7 @@ func (s *Service) Feature() feature.Feature {
 		Commands: []feature.Command{s.slashCommand()},
 		Start: func(host feature.Host) (feature.Parts, error) {
 			s.host, s.checkouts = host, map[string]*checkout{}
-			// These are the profiles of a daemon that was killed. No sign-in is in them.
-			_ = os.RemoveAll(s.scratch())
+			chrome.Sweep(s.scratch())
 			return feature.Parts{Status: s.health, Busy: func() bool { return len(s.windows()) > 0 }, Close: s.closeAll}, nil
 		},
 	}
@@ -191,20 +190,16 @@ func (s *Service) options(ctx context.Context, c *feature.Caller) (chrome.Option
 	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" && c.Getenv("DISPLAY") == "" && c.Getenv("WAYLAND_DISPLAY") == "" {
 		return chrome.Options{}, errors.New("there is no display to open a window on: neither DISPLAY nor WAYLAND_DISPLAY is set; run this on the desktop, or use --phone")
 	}
-	getenv := func(name string) string {
-		if name == "PATH" {
-			return trusted.Path(c)
-		}
-		return c.Getenv(name)
-	}
-	path, err := install.Installer{Cache: c.Home.Cache, Getenv: getenv}.Find(ctx, chrome.Program())
-	if err != nil {
-		return chrome.Options{}, &feature.NeedsSetup{Feature: "browser", Cause: err}
+	path, err := browser.Locate(ctx, c)
+	scratch := s.scratch()
+	if _, missing := os.Stat("/snap/bin/chromium"); missing == nil && (path == "/snap/bin/chromium" || path == "/usr/bin/chromium-browser") {
+		// Ubuntu's Chromium is a snap, which may open no hidden folder.
+		scratch = filepath.Join(config.UserHome(c.Getenv), "snap", "chromium", "common", "oa")
 	}
 	return chrome.Options{
 		Path: path, Children: s.host.Children, Environ: slices.Concat(c.Environ, []string{"PATH=" + trusted.Path(c)}),
-		Visible: true, Scratch: s.scratch(), Width: plainWidth, Height: plainHeight,
-	}, os.MkdirAll(s.scratch(), 0o700)
+		Visible: true, Scratch: scratch, Width: plainWidth, Height: plainHeight,
+	}, err
 }
 
 // replace opens a window in the place of the checkout's present one, which goes only once the new one stands.

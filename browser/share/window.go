@@ -20,6 +20,8 @@ const (
 	// stepLimit bounds what Chrome does by itself, and loadLimit the wait for a site, after which the page goes on loading.
 	stepLimit = 30 * time.Second
 	loadLimit = 15 * time.Second
+	// originLimit is added for each origin with local storage, since each takes a process.
+	originLimit = 2 * time.Second
 
 	plainWidth, plainHeight = 1280, 800
 )
@@ -44,7 +46,12 @@ type window struct {
 
 // openWindow returns a blank window that is signed in, in the place of near if that is set.
 func openWindow(ctx context.Context, b *chrome.Browser, s signIn, near *window) (_ *window, warnings []string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, stepLimit)
+	prepared := s.preparedAt()
+	saved, _, err := s.read()
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, stepLimit+time.Duration(len(saved.Origins))*originLimit)
 	defer cancel()
 	w := &window{signIn: s, opened: time.Now(), emptied: make(chan struct{}, 1)}
 	w.screen.Store(new(screen))
@@ -73,7 +80,7 @@ func openWindow(ctx context.Context, b *chrome.Browser, s signIn, near *window) 
 		err = settle(ctx, tab)
 	}
 	if err == nil && s.path != "" {
-		warnings, err = w.restore(ctx, tab)
+		warnings, err = w.restore(ctx, tab, saved, prepared)
 	}
 	return w, warnings, err
 }
@@ -88,12 +95,7 @@ func (w *window) adopt(tab *chrome.Session) {
 	}()
 }
 
-func (w *window) restore(ctx context.Context, tab *chrome.Session) (warnings []string, err error) {
-	prepared := w.signIn.preparedAt()
-	saved, _, err := w.signIn.read()
-	if err != nil {
-		return nil, err
-	}
+func (w *window) restore(ctx context.Context, tab *chrome.Session, saved state, prepared time.Time) (warnings []string, err error) {
 	refused, err := restoreCookies(ctx, w.context, saved.Cookies)
 	if err != nil {
 		return nil, err
@@ -105,8 +107,9 @@ func (w *window) restore(ctx context.Context, tab *chrome.Session) (warnings []s
 		return nil, err
 	}
 	for _, o := range saved.Origins {
+		// One site's storage is no reason to go without the others'.
 		if err := w.stage.fill(ctx, o); err != nil {
-			return nil, fmt.Errorf("%w; use --refresh, or delete %s", err, w.signIn.path)
+			warnings = append(warnings, fmt.Sprintf("The local storage of %s was not restored: %v.", o.Origin, err))
 		}
 	}
 	k, err := newKeeper(ctx, w.signIn, w.context, newMirror(w.stage, saved.Origins), saved, prepared)
