@@ -28,7 +28,7 @@ func (r *renderer) codeSpan(n *html.Node) {
 func (r *renderer) codeBlock(n *html.Node) {
 	var source strings.Builder
 	preformatted(&source, n)
-	code := strings.Trim(strings.TrimRight(visible(source.String()), " \t\n"), "\n")
+	code := strings.Trim(strings.TrimRight(Visible(source.String()), " \t\n"), "\n")
 	if code == "" {
 		return
 	}
@@ -53,6 +53,10 @@ func preformatted(out *strings.Builder, parent *html.Node) {
 			out.WriteByte('\n')
 		case n.DataAtom == atom.Button, isLineNumber(n):
 		default:
+			// Two versions of an example may share a block, of which a style shows one.
+			if n.DataAtom == atom.Code && n.PrevSibling != nil && n.PrevSibling.DataAtom == atom.Code && strings.Contains(attr(n, "class"), "language-") {
+				out.WriteString("\n\n")
+			}
 			preformatted(out, n)
 			// Highlighters make a block of each line, with or without a line feed of its own.
 			next := n.NextSibling

@@ -51,9 +51,6 @@ func landmark(root *html.Node, all sizes) *html.Node {
 }
 
 func isFurniture(n *html.Node, own, page size) bool {
-	if isPermalink(n, own) {
-		return true
-	}
 	// Whatever it is called, what holds much of the page is the page.
 	if own.code || own.weight()*2 > page.weight() && (own.prose()*2 > page.prose() || page.prose() < 200) {
 		return false
@@ -64,28 +61,24 @@ func isFurniture(n *html.Node, own, page size) bool {
 		return true
 	case n.DataAtom == atom.Button:
 		// An accordion's button is its question.
-		return own.text < 20 && !has(n, "aria-expanded") && headingLevel(n.Parent.DataAtom) == 0
+		return own.text < 20 && !has(n, "aria-expanded") && (headingLevel(n.Parent.DataAtom) == 0 || n.Parent.FirstChild != n && textOf(n.Parent) != textOf(n))
 	case n.DataAtom == atom.Header, role == "banner":
 		return !inContent(n) && (links || first(n, is(atom.H1)) == nil)
 	case n.DataAtom == atom.Footer:
 		return !inContent(n)
 	case n.DataAtom == atom.Aside, role == "complementary":
 		return links || !inContent(n)
-	case !is(atom.Div, atom.Section, atom.Ul, atom.Form, atom.Td, atom.A)(n):
+	case n.DataAtom == atom.A:
+		verb, _, found := strings.Cut(strings.ToLower(textOf(n)), " to ")
+		return found && oneOf(verb, "skip", "jump") && strings.HasPrefix(attr(n, "href"), "#")
+	case !is(atom.Div, atom.Section, atom.Ul, atom.Ol, atom.Form, atom.Td)(n):
 		return false
 	}
 	sure, likely := furnitureName(n)
-	switch {
-	case n.DataAtom == atom.A:
-		return own.text < 30 && strings.HasPrefix(attr(n, "href"), "#") && strings.HasPrefix(strings.ToLower(textOf(n)), "skip to")
-	case n.DataAtom == atom.Td:
+	if n.DataAtom == atom.Td {
 		return likely && links && own.blocks
 	}
 	return (sure && own.prose()*5 < page.prose() || likely && links) && first(n, is(atom.H1)) == nil
-}
-
-func isPermalink(n *html.Node, own size) bool {
-	return n.DataAtom == atom.A && own.text <= len("🔗") && strings.Contains(attr(n, "href"), "#") && oneOf(textOf(n), "#", "¶", "§", "🔗")
 }
 
 func inContent(n *html.Node) bool {

@@ -6,6 +6,7 @@ package extract
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -20,8 +21,8 @@ type Document struct {
 	Whole, Main string
 	// Links are all of the page's links to other http and https addresses: those of Main first.
 	Links []Link
-	// Canonical is the address that the page calls its own, if any.
-	Canonical string
+	// Anchors gives the offset in Main of the line on which each named place lies.
+	Anchors map[string]int
 	// Refresh is where the page sends its reader at once, if anywhere.
 	Refresh string
 	// NoFollow is set if the page asks robots to follow none of its links.
@@ -40,7 +41,7 @@ type Link struct {
 func HTML(source, address string) Document {
 	root := parse(strings.ToValidUTF8(source, "\uFFFD"))
 	head := readHead(root, address)
-	d := Document{Title: head.title, Canonical: head.canonical, Refresh: head.refresh, NoFollow: head.noFollow}
+	d := Document{Title: head.title, Refresh: head.refresh, NoFollow: head.noFollow}
 	scripts := readScripts(root)
 	removeHidden(root)
 	whole := render(root, head.site, measure(root))
@@ -51,6 +52,7 @@ func HTML(source, address string) Document {
 	content, sizes := mainContent(root)
 	main := render(content, head.site, sizes)
 	d.Main = cmp.Or(main.String(), d.Whole)
+	d.Anchors = main.anchors
 	d.NeedsScripts = scripts.needed(sizes[content].text, d.Main)
 	seen := map[string]bool{}
 	for _, link := range append(main.links, whole.links...) {
@@ -118,12 +120,21 @@ func (s site) resolve(href string) string {
 	if !route && to.Scheme == s.page.Scheme && to.Host == s.page.Host && to.Path == s.page.Path && to.RawQuery == s.page.RawQuery {
 		return ""
 	}
-	text := strings.NewReplacer(" ", "%20", `"`, "%22", "<", "%3C", ">", "%3E", "|", "%7C", "`", "%60").Replace(to.String())
+	text := escape(to.String(), " \"<>|`")
 	if urlLength(text) < len(text) {
-		text = strings.NewReplacer("(", "%28", ")", "%29", "[", "%5B", "]", "%5D").Replace(text)
+		text = escape(text, "()[]")
 	}
 	if len(text) > maxURL {
 		return ""
 	}
 	return text
+}
+
+func escape(address, characters string) string {
+	for _, c := range characters {
+		if strings.ContainsRune(address, c) {
+			address = strings.ReplaceAll(address, string(c), fmt.Sprintf("%%%02X", c))
+		}
+	}
+	return address
 }

@@ -85,19 +85,10 @@ func passages(page string) (lines []string) {
 }
 
 func searchable(text string) string {
-	var plain strings.Builder
-	for {
-		before, after, linked := strings.Cut(text, "](http")
-		plain.WriteString(before)
-		if !linked {
-			break
-		}
-		text = strings.TrimPrefix(after[urlLength(after):], ")")
-	}
 	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
 		if strings.ContainsRune("*`[]\"“”", r) {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, plain.String())), " ")
+	}, unlinked(text))), " ")
 }

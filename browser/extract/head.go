@@ -19,8 +19,8 @@ const (
 // A head is what a page says of itself.
 type head struct {
 	site
-	title, canonical, refresh string
-	noFollow                  bool
+	title, refresh string
+	noFollow       bool
 }
 
 func readHead(root *html.Node, address string) (h head) {
@@ -36,8 +36,6 @@ func readHead(root *html.Node, address string) (h head) {
 		switch {
 		case n.DataAtom == atom.Title && n.Namespace == "":
 			h.title = cmp.Or(h.title, clipTitle(textOf(n)))
-		case n.DataAtom == atom.Link && strings.EqualFold(attr(n, "rel"), "canonical"):
-			h.canonical = h.resolve(attr(n, "href"))
 		case n.DataAtom != atom.Meta:
 		case strings.EqualFold(attr(n, "http-equiv"), "refresh"):
 			h.refresh = cmp.Or(h.refresh, h.resolve(refreshTarget(attr(n, "content"))))

@@ -117,6 +117,6 @@ func hiddenSelectors(root *html.Node) map[string]bool {
 }
 
 func selectorNames(selectors string) (names []string) {
-	spaced := strings.NewReplacer(".", " .", "#", " #").Replace(selectors)
+	spaced := strings.ReplaceAll(strings.ReplaceAll(selectors, ".", " ."), "#", " #")
 	return strings.FieldsFunc(spaced, func(r rune) bool { return strings.ContainsRune(" \t\n,>+~:[(){", r) })
 }

@@ -50,3 +50,42 @@ func urlLength(text string) int {
 	}
 	return len(text)
 }
+
+// unlinked leaves the text of each link in place of the link.
+func unlinked(markdown string) string {
+	var plain strings.Builder
+	for {
+		before, after, linked := strings.Cut(markdown, "](http")
+		if !linked {
+			return plain.String() + before
+		}
+		depth := 0
+		for i := len(before) - 1; i >= 0 && depth >= 0; i-- {
+			if before[i] == ']' {
+				depth++
+			} else if before[i] == '[' {
+				if depth--; depth < 0 {
+					before = before[:i] + before[i+1:]
+				}
+			}
+		}
+		plain.WriteString(before)
+		markdown = strings.TrimPrefix(after[urlLength(after):], ")")
+	}
+}
+
+// Gist returns a page's words on one line, for a preview: from its first heading on, and without addresses, pictures or the title.
+func Gist(markdown, title string) string {
+	const furniture = 1000
+	if at := strings.Index(markdown, "\n#"); at > 0 && at < furniture && !strings.HasPrefix(markdown, "#") && len(markdown) > 2*at {
+		markdown = markdown[at:]
+	}
+	var words []string
+	for line := range strings.Lines(unlinked(markdown)) {
+		line = strings.TrimSpace(strings.TrimLeft(line, "#"))
+		if line != title && !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "![") && !strings.HasPrefix(line, "|--") {
+			words = append(words, strings.Fields(line)...)
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -15,15 +15,18 @@ const maxLinkText = 400
 // A renderer writes a tree as Markdown.
 type renderer struct {
 	*writer
-	site  site
-	sizes sizes
-	links []Link
+	site    site
+	sizes   sizes
+	links   []Link
+	anchors map[string]int
+	// inCell is set while the writer is that of a table's cell.
+	inCell bool
 	// within holds the marks that are open, which do not nest.
 	within map[string]bool
 }
 
 func render(root *html.Node, site site, sizes sizes) *renderer {
-	r := &renderer{writer: new(writer), site: site, sizes: sizes, within: map[string]bool{}}
+	r := &renderer{writer: new(writer), site: site, sizes: sizes, anchors: map[string]int{}, within: map[string]bool{}}
 	r.children(root)
 	return r
 }
@@ -42,12 +45,27 @@ func (r *renderer) node(n *html.Node) {
 		if isBlock(n.DataAtom) {
 			gap := r.gap(n)
 			r.lineBreak(gap)
+			r.anchor(n)
 			r.block(n)
 			r.lineBreak(gap)
 		} else {
+			r.anchor(n)
 			r.inline(n)
 		}
 	default:
+	}
+}
+
+func (r *renderer) anchor(n *html.Node) {
+	name := attr(n, "id")
+	if name == "" && n.DataAtom == atom.A {
+		name = attr(n, "name")
+	}
+	if name != "" && !r.inCell {
+		r.anchors[name] = r.lineStart
+		if r.breaks > 0 {
+			r.anchors[name] = r.out.Len()
+		}
 	}
 }
 
@@ -111,6 +129,7 @@ func (r *renderer) list(n *html.Node) {
 		if r.flat > 0 && r.out.Len() > before && r.sizes[item].text > 0 {
 			r.out.WriteByte(';')
 		}
+		r.anchor(item)
 		r.indented(bullet, strings.Repeat(" ", len(bullet)), func() { r.children(item) })
 		r.lineBreak(1)
 	}
@@ -171,6 +190,8 @@ func (r *renderer) link(n *html.Node) {
 	switch own := r.sizes[n]; {
 	case !has(n, "href"):
 		inside()
+	case own.text <= len("🔗") && strings.Contains(attr(n, "href"), "#") && oneOf(textOf(n), "#", "¶", "§", "🔗"):
+		// It is a heading's link to itself.
 	case own.text > maxLinkText || own.code || own.tables:
 		inside()
 		r.space = true

@@ -65,11 +65,11 @@ func textOf(root *html.Node) string {
 			text.WriteByte(' ')
 		}
 	}
-	return strings.Join(strings.Fields(visible(text.String())), " ")
+	return strings.Join(strings.Fields(Visible(text.String())), " ")
 }
 
-// visible drops control characters, and those that show nothing and can carry a message all the same.
-func visible(text string) string {
+// Visible drops control characters, and those that show nothing and can carry a message all the same.
+func Visible(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n', r == '\t':

@@ -124,9 +124,9 @@ func span(cell *html.Node, name string) int {
 
 func (r *renderer) cell(n *html.Node) string {
 	outer := r.writer
-	r.writer = &writer{flat: 1}
+	r.writer, r.inCell = &writer{flat: 1}, true
 	r.children(n)
 	text := r.String()
-	r.writer = outer
+	r.writer, r.inCell = outer, false
 	return strings.ReplaceAll(text, "|", `\|`)
 }

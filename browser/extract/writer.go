@@ -15,9 +15,11 @@ const (
 type writer struct {
 	out     strings.Builder
 	indents []indent
-	breaks  int
-	space   bool
-	opening string
+	// lineStart is the offset of the line being written.
+	lineStart int
+	breaks    int
+	space     bool
+	opening   string
 	// flat is above zero inside a link, a heading or a cell, where a break is a space.
 	flat int
 }
@@ -42,7 +44,7 @@ func (w *writer) lineBreak(lines int) {
 
 // words writes text with each run of white space as one space.
 func (w *writer) words(text string) {
-	for text = visible(text); text != ""; {
+	for text = Visible(text); text != ""; {
 		rest := strings.TrimLeftFunc(text, unicode.IsSpace)
 		w.space = w.space || len(rest) < len(text)
 		end := strings.IndexFunc(rest, unicode.IsSpace)
@@ -89,6 +91,7 @@ func (w *writer) margin() string {
 }
 
 func (w *writer) beginLine() {
+	w.lineStart = w.out.Len()
 	w.out.WriteString(w.margin())
 	for i := range w.indents {
 		if in := &w.indents[i]; !in.begun {
