@@ -43,7 +43,7 @@ type proxy struct {
 	address string
 	stop    context.CancelFunc
 	relay   *httputil.ReverseProxy
-	// challenged is set when a request came without the token. Chrome forgets it if its network process restarts.
+	// challenged is set once a request has come without the token.
 	challenged atomic.Bool
 
 	mu       sync.Mutex
@@ -204,7 +204,7 @@ func (p *proxy) introduce(ctx context.Context, tab *chrome.Session) error {
 		return err
 	}
 	// An administrator's policy beats a context's own proxy, and would leave every address open.
-	if !p.challenged.Swap(false) {
+	if !p.challenged.Load() {
 		return errors.New("this browser ignores the proxy by which oa guards its requests, perhaps by an administrator's policy; name another with browser.path")
 	}
 	return nil

@@ -7,7 +7,9 @@ package browser
 import (
 	"context"
 	"fmt"
+	"sync"
 
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/browser/chrome"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
@@ -25,7 +27,10 @@ type Service struct {
 
 	host    feature.Host
 	fleet   fleet
+	visits  visits
 	renders chan struct{}
+	// admitting is held to count the contexts and add one.
+	admitting sync.Mutex
 }
 
 // Feature describes the browser.
@@ -40,9 +45,10 @@ func (s *Service) Feature() feature.Feature {
 func (s *Service) start(host feature.Host) (feature.Parts, error) {
 	s.host, s.renders = host, make(chan struct{}, maxRenders)
 	s.fleet = fleet{changed: host.Changed, all: map[string]*instance{}}
-	chrome.Sweep(scratchIn(host.Home))
+	s.visits.all = map[visitKey]*visit{}
+	sweep(scratchIn(host.Home))
 	pruneSignIns(host.Home, keepSignIns.Get(host.Settings))
-	return feature.Parts{Status: s.status, Busy: func() bool { return len(s.fleet.running()) > 0 }, Close: s.fleet.close}, nil
+	return feature.Parts{Tools: []tool.Tool{s.tool()}, Status: s.status, Busy: func() bool { return len(s.fleet.running()) > 0 }, Close: s.close}, nil
 }
 
 func (s *Service) acquire(ctx context.Context, c *feature.Caller, visible bool, ownProfile string) (*chrome.Browser, func(), error) {
@@ -62,5 +68,19 @@ func (s *Service) status() feature.Status {
 	return feature.Status{Healthy: true, State: "running", Detail: fmt.Sprintf("%s, process %d", running[0].Product, running[0].Pid())}
 }
 
-// Forget closes what a conversation has open.
-func (*Service) Forget(string) {}
+// close saves the sign-ins of every visit that no call is in. Those of the others are a second old at most.
+func (s *Service) close() {
+	var closing sync.WaitGroup
+	for _, v := range s.visits.list() {
+		select {
+		case v.turn <- struct{}{}:
+			closing.Go(func() {
+				defer func() { <-v.turn }()
+				s.visits.drop(v)
+			})
+		default:
+		}
+	}
+	closing.Wait()
+	s.fleet.close()
+}

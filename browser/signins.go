@@ -77,6 +77,8 @@ type keeper struct {
 	path      string
 	jar       *jar.Jar
 	scheduled atomic.Bool
+	// emptied is set when the context has lost its cookies, and is to be replaced.
+	emptied atomic.Bool
 
 	mu      sync.Mutex
 	now     signIn
@@ -116,23 +118,32 @@ func (k *keeper) save() error {
 	ctx, cancel := context.WithTimeout(context.Background(), answerLimit/4)
 	defer cancel()
 	// Of a browser that has gone, the last reading stands.
-	if state, err := k.jar.Read(ctx); err == nil {
+	state, err := k.jar.Read(ctx)
+	if err == nil {
 		k.now.State = state
+	} else if errors.Is(err, jar.ErrEmptied) {
+		k.emptied.Store(true)
 	}
-	data, err := json.Marshal(k.now)
-	if err != nil || k.path == "" || bytes.Equal(data, k.written) {
-		return err
-	}
-	if string(data) == "{}" {
-		err = removeIfThere(k.path)
-	} else if err = os.MkdirAll(filepath.Dir(k.path), 0o700); err == nil {
-		err = atomicfile.Write(k.path, data, 0o600)
+	k.written, err = writeSignIn(k.path, k.now, k.written)
+	return err
+}
+
+// writeSignIn returns what the file holds afterwards, and leaves alone one that held that before.
+func writeSignIn(path string, s signIn, before []byte) ([]byte, error) {
+	data, err := json.Marshal(s)
+	switch {
+	case err != nil, path == "", bytes.Equal(data, before):
+	case string(data) == "{}":
+		err = removeIfThere(path)
+	default:
+		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+			err = atomicfile.Write(path, data, 0o600)
+		}
 	}
 	if err != nil {
-		return fmt.Errorf("save the browser's sign-ins: %w", err)
+		return before, fmt.Errorf("the browser's sign-ins could not be saved: %w", err)
 	}
-	k.written = data
-	return nil
+	return data, nil
 }
 
 // stop saves for the last time, and starts the file's time of keeping.

@@ -109,7 +109,7 @@ func (t *trails) follow(tab *chrome.Session) {
 			locked(func() { own.ahead = nil })
 		}
 	})
-	chrome.Send(tab, network.Enable, network.EnableParams{})
+	chrome.Send(tab, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1))})
 	chrome.Send(tab, page.Enable, page.EnableParams{})
 	go func() {
 		<-tab.Done()

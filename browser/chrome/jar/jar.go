@@ -5,6 +5,7 @@ package jar
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -24,6 +25,12 @@ const (
 	maxOriginBytes = 1 << 20
 )
 
+// sealDomain has a cookie of the jar's own, by which a loss is told from a sign-out.
+const sealDomain = "jar.invalid"
+
+// ErrEmptied means that the context has lost its cookies, as it does when Chrome's network process restarts.
+var ErrEmptied = errors.New("the browser has lost its cookies")
+
 // A State is what a context holds.
 type State struct {
 	Cookies []*network.CookieParam `json:"cookies,omitempty"`
@@ -41,15 +48,20 @@ type Origin struct {
 type Jar struct {
 	context *chrome.Context
 	changed func()
+	sealed  chrome.Pending[cdp.Empty]
 
 	mu      sync.Mutex
 	origins []Origin
 }
 
-// Follow begins with the state that was restored. It calls changed, which must not block, when there may be something new to Read.
+// Follow begins with the state that was restored. It hears of requests where a tab's Network events are on. It
+// calls changed, which must not block, when there may be something new to Read.
 func Follow(c *chrome.Context, restored State, changed func()) *Jar {
 	j := &Jar{context: c, changed: changed, origins: cloneOrigins(restored.Origins)}
 	c.Prepare(j.follow)
+	j.sealed = chrome.Send(c.Browser.Session, storage.SetCookies, storage.SetCookiesParams{
+		Cookies: []*network.CookieParam{{Name: "seal", Value: "1", Domain: sealDomain, Path: "/"}}, BrowserContextID: c.ID,
+	})
 	return j
 }
 
@@ -69,7 +81,6 @@ func (j *Jar) follow(tab *chrome.Session) {
 	// Cookies have no event, but seldom change without a request.
 	chrome.On(tab, cdp.Event[cdp.Empty]{Method: network.LoadingFinished.Method}, func(cdp.Empty) { j.changed() })
 	chrome.Send(tab, domstorage.Enable, cdp.Empty{})
-	chrome.Send(tab, network.Enable, network.EnableParams{})
 }
 
 func (j *Jar) edit(id *domstorage.StorageID, change func(items map[string]string)) {
@@ -92,13 +103,19 @@ func (j *Jar) edit(id *domstorage.StorageID, change func(items map[string]string
 
 // Read returns equal states for equal contents. It asks no tab, so a page that hangs does not hold it up.
 func (j *Jar) Read(ctx context.Context) (State, error) {
+	if _, err := j.sealed.Wait(ctx); err != nil {
+		return State{}, err
+	}
 	found, err := cdp.Call(ctx, j.context.Browser, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: j.context.ID})
 	if err != nil {
 		return State{}, err
 	}
+	if !slices.ContainsFunc(found.Cookies, func(c *network.Cookie) bool { return c.Domain == sealDomain }) {
+		return State{}, ErrEmptied
+	}
 	var s State
 	for _, c := range found.Cookies {
-		if !c.PartitionKeyOpaque {
+		if !c.PartitionKeyOpaque && c.Domain != sealDomain {
 			s.Cookies = append(s.Cookies, &network.CookieParam{
 				Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly,
 				SameSite: c.SameSite, Expires: cdp.TimeSinceEpoch(max(c.Expires, 0)), PartitionKey: c.PartitionKey,
