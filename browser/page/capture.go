@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/domsnapshot"
 	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/oa/oa/browser/chrome"
 	"github.com/oa/oa/browser/page/outline"
@@ -44,12 +45,11 @@ func (a *action) layOutDeferred() error {
 		return nil
 	}
 	for _, n := range deferred[:min(len(deferred), mostDeferred)] {
-		// Asking for a box makes Chrome work it out.
-		for _, child := range n.Children {
-			if child.Tag != "" || len(n.Children) == 1 {
-				chrome.Send(a.sessions[n.Doc.Frame], dom.GetContentQuads, dom.GetContentQuadsParams{BackendNodeID: child.ID.Node})
-			}
+		e, err := a.hold(n)
+		if err != nil {
+			return err
 		}
+		chrome.Send(e.session, runtime.CallFunctionOn, e.invocation("unfold", []*runtime.CallArgument{e.argument()}))
 	}
 	return a.captureOnce()
 }

@@ -64,7 +64,8 @@ func (d *Driver) followConsole(t *tab, s *chrome.Session) {
 	})
 	listen(d, s, cdplog.EntryAdded, func(e cdplog.EventEntryAdded) {
 		// Failed requests are noted from the traffic, which knows their method.
-		if e.Entry.Source != cdplog.EntrySourceNetwork && e.Entry.Level != cdplog.EntryLevelVerbose {
+		// A sandboxed frame complains of the driver's own timers.
+		if e.Entry.Source != cdplog.EntrySourceNetwork && e.Entry.Level != cdplog.EntryLevelVerbose && !strings.HasPrefix(e.Entry.Text, "Blocked script execution") {
 			t.journal.add(string(e.Entry.Level)+": "+e.Entry.Text, e.Entry.Level == cdplog.EntryLevelError)
 		}
 	})

@@ -94,7 +94,7 @@ func (a *action) noteDownloads() {
 }
 
 // A Transfer says what Download is to save, and where. With neither Target nor URL it is the latest file that the page sent,
-// or else the page itself.
+// or else the one that the tab shows, such as a PDF.
 type Transfer struct {
 	// Target is what to click.
 	Target string
@@ -144,6 +144,8 @@ func (a *action) obtain(t Transfer) (*download, error) {
 		return a.fetch(t.URL)
 	case t.Target == "" && latest(time.Time{}) != nil:
 		return latest(time.Time{}), nil
+	case t.Target == "" && read(a.Driver, func() string { return a.tab.load.mediaType }) == "text/html":
+		return nil, errors.New("the page has sent no file. Give a link or button as target, or a URL")
 	case t.Target == "":
 		return a.fetch(a.URL())
 	}

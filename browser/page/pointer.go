@@ -142,6 +142,9 @@ func (a *action) approach(n *outline.Node, why purpose, mustRest bool) (spot, er
 	if err != nil {
 		return spot{}, err
 	}
+	if at.Animated && mustRest {
+		return spot{}, fail(ErrNotReady, "%s keeps moving", a.page.Brief(n))
+	}
 	a.began, a.touched = time.Now(), n.Doc
 	// The pointer's coming may move or cover it, so it is looked at again after that.
 	for start := time.Now(); ; {
@@ -176,8 +179,9 @@ func (a *action) pointerArrived(e element) bool {
 // A sighting is where world.js found an element.
 type sighting struct {
 	point
-	Problem string `json:"problem"`
-	Frames  int    `json:"frames"`
+	Problem  string `json:"problem"`
+	Frames   int    `json:"frames"`
+	Animated bool   `json:"animated"`
 	// in is the document where the problem is.
 	in *outline.Document
 }
@@ -221,7 +225,7 @@ func (a *action) aimAfterFrame(e element, why purpose, before sighting) (at sigh
 // aim finds a point of the element, and follows it out through the frames round it.
 func (a *action) aim(e element, scroll string, why purpose) (sighting, error) {
 	at, err := invoke[sighting](a, e.world, "aim", e.argument(), value(scroll), value(why == forTyping))
-	frames := at.Frames
+	own := at
 	for at.in = e.Doc; err == nil && at.Problem == "" && at.in.Owner != nil; {
 		var frame element
 		if frame, err = a.hold(at.in.Owner); err == nil {
@@ -229,7 +233,7 @@ func (a *action) aim(e element, scroll string, why purpose) (sighting, error) {
 			at.in = frame.Doc
 		}
 	}
-	at.Frames = frames
+	at.Frames, at.Animated = own.Frames, own.Animated
 	return at, err
 }
 

@@ -56,7 +56,11 @@ func (a *action) title() string {
 
 func (a *action) address(t *tab) string {
 	address := read(a.Driver, func() string { return cmp.Or(t.url, t.load.destination, "about:blank") })
-	return outline.Clip(a.scrub(address), min(300, a.call.Limit/4))
+	if page, query, ok := strings.Cut(address, "?"); ok {
+		// A form that is sent by GET puts its password there.
+		address = page + "?" + a.scrub(query)
+	}
+	return outline.Clip(address, min(300, a.call.Limit/4))
 }
 
 func (a *action) outlineText() string {

@@ -143,7 +143,7 @@ func (a *action) awaitCalm(events int) error {
 		if now.Waiting || now.ChangedAt > last.ChangedAt || calmFrames < 0 {
 			calmSince, calmFrames = time.Now(), now.Frames
 		}
-		if now.Frames >= calmFrames+2 || time.Since(calmSince) > undrawn || time.Since(waited) > churn || time.Since(start) > aftermath+undrawn {
+		if now.Frames >= calmFrames+2 || time.Since(calmSince) > 3*undrawn || time.Since(waited) > churn || time.Since(start) > aftermath+undrawn {
 			return nil
 		}
 		last = now

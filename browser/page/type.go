@@ -208,7 +208,6 @@ func (a *action) enterText(s spot, g grip, text string, appends, slowly bool) er
 		if events = nil; err == nil && keyed {
 			err = a.nextFrame(s.Doc.Frame)
 		} else if err == nil {
-			// A line break goes in as text, since Enter would send a chat message half written.
 			_, err = ask(a, a.tab.session, input.InsertText, input.InsertTextParams{Text: piece})
 		}
 		if err != nil {
@@ -219,7 +218,11 @@ func (a *action) enterText(s spot, g grip, text string, appends, slowly bool) er
 }
 
 // pieces returns the characters of a text, or of a long one the last and all before it.
+// Several lines go in at once, since Enter would send a chat message half written.
 func pieces(text string) []string {
+	if strings.Contains(text, "\n") {
+		return []string{text}
+	}
 	if utf8.RuneCountInString(text) <= mostKeys {
 		return strings.Split(text, "")
 	}

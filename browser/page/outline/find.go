@@ -61,6 +61,9 @@ func find(ctx context.Context, phrase string, things []thing) Finding {
 	if len(whole.Equals) == 0 {
 		whole.Equals = sentence(phrase, things)
 	}
+	if len(whole.Equals) == 0 {
+		whole.Equals = compound(ctx, phrase, things)
+	}
 	return whole
 }
 

@@ -3,7 +3,6 @@ package outline
 import (
 	"image"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -79,11 +78,10 @@ func (d *Document) ClosedTrees() []*Node {
 	})
 }
 
-// Deferred returns the elements whose content Chrome has not laid out because it is far from view.
+// Deferred returns the elements whose content Chrome may not have laid out because it is out of view.
 func (p *Page) Deferred() []*Node {
 	return p.Top.Root.Where(func(n *Node) bool {
-		return !n.isText() && n.style != nil && n.style.contentVisibility == "auto" && len(n.Children) > 0 &&
-			!slices.ContainsFunc(n.Children, func(child *Node) bool { return !child.Box.Empty() })
+		return !n.isText() && n.style != nil && n.style.contentVisibility == "auto" && !n.Box.Overlaps(n.Doc.viewport)
 	})
 }
 

@@ -183,3 +183,26 @@ func (n *Node) firstTag() string {
 	}
 	return ""
 }
+
+// compound reads "Delete Bob" and "billing city" as a control that the page repeats, and the words that tell which.
+func compound(ctx context.Context, phrase string, things []thing) []*Node {
+	words := strings.Fields(phrase)
+	for i := 1; i < len(words) && len(words) <= 7; i++ {
+		front, back := strings.Join(words[:i], " "), strings.Join(words[i:], " ")
+		for _, s := range []*split{{head: front, place: back}, {head: back, place: front}} {
+			anchors := s.anchors(things)
+			// A word of running text tells nothing: "Delete account" is not the Delete button beside "Your account is locked".
+			if len(anchors) == 0 || len(anchors) > mostPlaces || len(wordsOf(anchors[0].Name+anchors[0].Text)) > len(wordsOf(s.place))+1 {
+				continue
+			}
+			repeated := search(ctx, s.head, things).Equals
+			if len(repeated) < 2 || repeated[0].Role == "" {
+				continue
+			}
+			if found, _ := s.find(ctx, things); len(found) == 1 && slices.Contains(repeated, found[0]) {
+				return found
+			}
+		}
+	}
+	return nil
+}

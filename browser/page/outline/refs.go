@@ -3,6 +3,7 @@ package outline
 import (
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A Counter hands out references. Tabs share one, so that a reference never comes to mean something else.
@@ -124,26 +125,34 @@ func (n *Node) signature() string {
 }
 
 // context returns the first words of the smallest box round n that has others than n's own: its row, or its card.
+// Where that box is a whole list or page, it returns the words just before n.
 func (n *Node) context() string {
-	const reach = 400
+	const reach, rowTexts = 400, 8
 	for above := n.Parent; above != nil && above.last-above.first < reach; above = above.Parent {
 		var texts []string
+		before := 0
 		for each := range above.All() {
-			if !each.Shown || !each.isText() || n.Contains(each) {
-				continue
-			}
-			if owner := each.Control(); owner == each || owner.Role != Button && owner.Role != Clickable && owner != n && !owner.holdsValue() {
-				if text := tidy(each.Text); len(wordsOf(text)) > 0 {
-					texts = append(texts, text)
+			if each.describes(n) {
+				if texts = append(texts, each.Text); each.first < n.first {
+					before = len(texts)
 				}
 			}
-			if len(texts) == 2 {
-				break
-			}
+		}
+		if len(texts) > rowTexts && !above.isRow() {
+			texts = texts[max(before-1, 0):][:1]
 		}
 		if len(texts) > 0 {
-			return Clip(strings.Join(texts, " "), 60)
+			return Clip(tidy(Clip(strings.Join(texts[:min(len(texts), 2)], " "), longestName)), 60)
 		}
 	}
 	return ""
+}
+
+// describes reports whether n is a text that says what a control near it is for, and not what another button does.
+func (n *Node) describes(control *Node) bool {
+	if !n.Shown || !n.isText() || control.Contains(n) || !strings.ContainsFunc(n.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
+		return false
+	}
+	owner := n.Control()
+	return owner == n || owner.Role != Button && owner.Role != Clickable && owner != control && !owner.holdsValue()
 }

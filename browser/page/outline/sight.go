@@ -148,7 +148,7 @@ func (p *Page) findCover() {
 		var modal *Node
 		for _, n := range own {
 			n.covered = n.paint < sheet || d.Owner != nil && d.Owner.covered
-			if n.isDialog() && n.Shown && !n.covered && (sheet > 0 || n.Attr("aria-modal") == "true") {
+			if n.isDialog() && n.Shown && !n.covered && (sheet > 0 || n.Attr("aria-modal") == "true" || n.style.topLayer && !n.Has("popover")) {
 				modal = n
 			}
 		}
@@ -168,7 +168,7 @@ func (p *Page) findCover() {
 func (n *Node) fillsWindow() bool {
 	window := n.Doc.viewport
 	part := n.Box.Intersect(window)
-	return !n.isText() && (n.Shown || n.Tag == "::backdrop") && n.style.position == "fixed" && !n.style.untouchable &&
+	return !n.isText() && n.Shown && n.style.position == "fixed" && !n.style.untouchable &&
 		part.Dx()*10 >= window.Dx()*9 && part.Dy()*10 >= window.Dy()*9
 }
 

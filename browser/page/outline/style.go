@@ -10,16 +10,16 @@ import (
 // styleNames are in the order in which readStyle takes them.
 var styleNames = []string{
 	"display", "visibility", "position", "overflow-x", "overflow-y", "content-visibility", "cursor", "pointer-events", "opacity", "font-size",
-	"-webkit-text-fill-color", "background-color", "background-image", "clip", "clip-path", "transition-duration", "-webkit-text-security",
+	"-webkit-text-fill-color", "background-color", "background-image", "clip", "clip-path", "transition-duration", "-webkit-text-security", "overlay",
 }
 
 // A styleKey is the places of a style's values in the capture's table. Most nodes share a few styles.
-type styleKey [17]int64
+type styleKey [18]int64
 
 type style struct {
 	display, position, overflowX, overflowY, contentVisibility string
 
-	invisible, pointer, untouchable, transparent, tiny, pictured, cutAway, animated, masked bool
+	invisible, pointer, untouchable, transparent, tiny, pictured, cutAway, animated, masked, topLayer bool
 
 	ink, background color.NRGBA
 }
@@ -47,6 +47,7 @@ func readStyle(values []int64, t table, known map[styleKey]*style) *style {
 	s.cutAway = s.outOfFlow() && (clip == "rect(0px, 0px, 0px, 0px)" || clip == "rect(1px, 1px, 1px, 1px)") ||
 		path == "inset(50%)" || path == "inset(100%)" || strings.HasPrefix(path, "circle(0px") || strings.HasPrefix(path, "circle(0%")
 	s.animated, s.masked = leadingNumber(next()) > 0, slices.Contains([]string{"disc", "circle", "square"}, next())
+	s.topLayer = next() == "auto"
 	known[key] = s
 	return s
 }

@@ -13,23 +13,23 @@
   const pending = new Map();
   /** @type {Chain | undefined} */
   let running;
-  // What a callback awaits goes on just after it has returned.
-  let runningUntil = 0;
+  const soon = queueMicrotask.bind(window);
+  /** Ends a callback's turn after the promises that it settled, since a loop that awaits a timer goes on there. @param {number} rounds */
+  const finish = (rounds) => soon(() => (rounds ? finish(rounds - 1) : (running = undefined)));
 
   window.setTimeout = new Proxy(window.setTimeout, {
     apply(setTimeout, self, args) {
       const [callback, delay = 0] = args;
       if (typeof callback !== 'function' || typeof delay !== 'number' || !(delay <= longestDelay)) return apply(setTimeout, self, args);
-      const chain = running && now() <= runningUntil ? { origin: running.origin, depth: running.depth + 1 } : { origin: now(), depth: 0 };
+      const chain = running ? { origin: running.origin, depth: running.depth + 1 } : { origin: now(), depth: 0 };
       /** @this {Window} @param {unknown[]} given */
       args[0] = function (...given) {
         pending.delete(id);
         running = chain;
-        runningUntil = Infinity;
         try {
           return apply(callback, this, given);
         } finally {
-          runningUntil = now() + 1;
+          finish(8);
         }
       };
       const id = apply(setTimeout, self, args);

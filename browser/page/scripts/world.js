@@ -3,11 +3,14 @@
 /** @type {Record<symbol, object>} */ (globalThis)[Symbol.for('oa')] ??= (() => {
   'use strict';
   /** @typedef {{x: number, y: number}} Point */
-  /** @typedef {Point & {problem?: 'gone' | 'hidden' | 'outside' | 'covered', frames?: number}} Aim */
+  /** @typedef {Point & {problem?: 'gone' | 'hidden' | 'outside' | 'covered', frames?: number, animated?: boolean}} Aim */
   /** @typedef {HTMLInputElement | HTMLTextAreaElement} Field */
 
   // A form's fields shadow its properties by their names, in every world.
   const parentNode = /** @type {() => Node | null} */ (Object.getOwnPropertyDescriptor(Node.prototype, 'parentNode')?.get);
+
+  /** @param {Element} element @param {string} selector */
+  const matches = (element, selector) => Element.prototype.matches.call(element, selector);
 
   /** @param {Node} node @returns {Node | null} */
   const parentOf = (node) => (node instanceof ShadowRoot ? node.host : /** @type {Element} */ (node).assignedSlot ?? parentNode.call(node));
@@ -59,6 +62,16 @@
     }, 60_000);
   }
 
+  /** @param {Animation} animation @returns {number} Infinity if it is not worth waiting for: endless, stopped, or a mere change of colour. */
+  function timeLeft(animation) {
+    const cosmetic = animation instanceof CSSTransition && /color|shadow|outline|background|border|fill|stroke|filter/.test(animation.transitionProperty);
+    if (cosmetic || animation.playState !== 'running' || animation.timeline !== document.timeline) return Infinity;
+    return Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
+  }
+
+  /** @param {Node} node */
+  const animated = (node) => [...lineage(node)].some((each) => Element.prototype.getAnimations.call(each).some((animation) => timeLeft(animation) < 5000));
+
   /** @param {Node} node @returns {DOMRect[]} */
   function boxesOf(node) {
     const sized = (/** @type {DOMRectList} */ boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
@@ -79,6 +92,12 @@
     return [0.5, 0.15, 0.85].flatMap((down) => [0.5, 0.15, 0.85].map((across) => ({ x: left + width * across, y: top + height * down })));
   }
 
+  /** @param {Element} target @param {Element} hit @param {Point} point Slotted text is hit as the host, and a closed tree's slots cannot be told from outside. */
+  function slottedIn(target, hit, { x, y }) {
+    const slotted = [...Element.prototype.querySelectorAll.call(target, 'slot')].flatMap((slot) => slot.assignedNodes({ flatten: true }));
+    return slotted.some((each) => each.contains(hit) || (each.parentNode === hit && rootOf(target).elementsFromPoint(x, y).includes(target)));
+  }
+
   const controls = 'a[href], button, input, select, textarea, summary, [role=button], [role=checkbox], [role=link]';
   /** @type {Element | undefined} What was last found in the way. */
   let cover;
@@ -96,18 +115,19 @@
     if (!hit) return false;
     const path = [...lineage(hit)];
     const inside = path.indexOf(target);
-    if (inside >= 0) return lenient || !path.slice(0, inside).some((each) => each.matches(controls));
+    if (inside >= 0) return lenient || !path.slice(0, inside).some((each) => matches(each, controls));
     if (path.some((each) => each instanceof HTMLLabelElement && each.control === target)) return true;
+    if (slottedIn(target, hit, { x, y })) return true;
     const above = [...lineage(target)];
     if (above.includes(hit)) {
       // Either it lets clicks through to what holds it, or that has scrolled it out of sight.
-      if (getComputedStyle(target).pointerEvents === 'none' && !target.matches(controls)) return true;
+      if (getComputedStyle(target).pointerEvents === 'none' && !matches(target, controls)) return true;
       // Text that is slotted into a shadow tree is hit as its host.
       if (node instanceof Text && hit === parentNode.call(node)) return true;
-    } else if ((field || target.matches('[type=checkbox], [type=radio]')) && above.slice(1, 4).some((each) => path.includes(each))) {
+    } else if ((field || matches(target, '[type=checkbox], [type=radio]')) && above.slice(1, 4).some((each) => path.includes(each))) {
       const own = target.getBoundingClientRect();
       const other = hit.getBoundingClientRect();
-      if (other.height <= own.height * 2.5 && !hit.matches(controls) && (field || above[1].matches('label'))) return true;
+      if (other.height <= own.height * 2.5 && !matches(hit, controls) && (field || matches(above[1], 'label'))) return true;
     }
     cover ??= hit;
     return false;
@@ -164,14 +184,7 @@
         else if (streak.first >= since) changedAt = Math.max(changedAt, streak.last);
       }
       const timers = !dispatchEvent(new CustomEvent('oa-timers', { cancelable: true, detail: `${since} ${until}` }));
-      const animating = document.getAnimations().some((animation) => {
-        const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
-        const elapsed = Number(animation.currentTime);
-        const left = Number(effect?.getComputedTiming().endTime) - elapsed;
-        // A button's change of colour shows nothing new.
-        const cosmetic = animation instanceof CSSTransition && /color|shadow|outline|background|border|fill|stroke|filter/.test(animation.transitionProperty);
-        return animation.playState === 'running' && !cosmetic && now - elapsed >= since - 20 && now + left <= until;
-      });
+      const animating = document.getAnimations().some((each) => now - Number(each.currentTime) >= since - 20 && now + timeLeft(each) <= until);
       return { waiting: timers || animating, changedAt, frames: countFrames() };
     },
 
@@ -195,7 +208,7 @@
       cover = undefined;
       for (const lenient of [false, true]) {
         const point = points.find((each) => reaches(node, each, field, lenient));
-        if (point) return { ...point, frames: countFrames() };
+        if (point) return { ...point, frames: countFrames(), animated: animated(node) };
       }
       return { ...points[0], problem: 'covered' };
     },
@@ -236,6 +249,11 @@
     },
 
     dropWelcome: () => dragOver?.defaultPrevented ?? false,
+
+    /** Has Chrome lay out what it puts off while far from view. An animation does that without touching the document. @param {Element} element */
+    unfold(element) {
+      element.animate({ contentVisibility: ['visible', 'visible'] }, { fill: 'forwards' });
+    },
 
     hasFocus: () => document.hasFocus(),
 
