@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/oa/oa/internal/store"
+	"github.com/oa/oa/internal/table"
 )
 
 var member = []Step{
@@ -40,16 +41,16 @@ func newClub(t *testing.T) club {
 	return c
 }
 
-func (c club) open(table string) (*Job, error) {
+func (c club) open(content string) (*Job, error) {
 	path := filepath.Join(string(c.shelf), "rows.csv")
-	if err := os.WriteFile(path, []byte(table), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		c.Fatal(err)
 	}
 	return c.shelf.Open(c.Context(), c.db, "member", path, func(string) string { return "" })
 }
 
-func (c club) mustOpen(table string) *Job {
-	job, err := c.open(table)
+func (c club) mustOpen(content string) *Job {
+	job, err := c.open(content)
 	if err != nil {
 		c.Fatal(err)
 	}
@@ -88,6 +89,21 @@ func TestColumnsBindByNameOrByTheirFirstCell(t *testing.T) {
 	}
 	if at := commitStep(job.steps); at != 5 {
 		t.Errorf("a row is in doubt from step %d", at+1)
+	}
+}
+
+func TestAWorkbookGivesItsRowsWithoutTheTotals(t *testing.T) {
+	grid, err := table.NewGrid([]string{"Last name", "Fee"}, []table.Value{[]byte(`["Kim",5]`), []byte(`["Ng",7]`), []byte(`["Total",12]`)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	workbook, err := grid.Encode(table.XLSX, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	job := newClub(t).withOnly(member[1]).mustOpen(string(workbook))
+	if len(job.Rows) != 2 || job.Rows[1].cells[0] != "Ng" || !strings.Contains(fmt.Sprint(job.Bindings), "holds the totals") {
+		t.Error(job.Rows, job.Bindings)
 	}
 }
 

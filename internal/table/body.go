@@ -14,8 +14,8 @@ type body struct {
 	tallies    []*tally
 	tallied    int
 	// last is tallied only when it is known not to hold the totals.
-	last                                  record
-	long, short, headings, labelledTotals occurrences
+	last                                              record
+	long, short, swallowing, headings, labelledTotals occurrences
 	// nextTable is the first line that looks like the heading of another table.
 	nextTable int
 }
@@ -68,15 +68,32 @@ func (b *builder) noticeOddities(r record) {
 			d.nextTable = r.line
 		}
 	}
-	if b.table.Count == 1 && d.holdsUnits(r) {
-		b.note(Note{Text: "Row 1 may hold units and not data"})
+	if b.table.Count == 1 && d.holdsLabels(r) {
+		b.note(Note{Text: "Row 1 may hold units or names, and is counted as data", Override: fmt.Sprintf("heading=%d makes it the heading", r.line)})
+	}
+	if width > 2 && swallowsLines(r, string(b.table.Separator), width) {
+		d.swallowing.add("Line %d", r.line)
 	}
 }
 
-// holdsUnits reports whether a row has nothing but short words, all in columns of numbers or dates.
-func (d *body) holdsUnits(r record) bool {
-	_, unlike := d.profile.compare(kindsOf(r))
-	return unlike > 0 && unlike == r.filled() && !slices.ContainsFunc(r.cells, func(c cell) bool { return len(c.text) > 12 })
+// holdsLabels reports whether a row has words and no values in the columns of numbers and dates: in several, or with nothing else.
+func (d *body) holdsLabels(r record) bool {
+	kinds := kindsOf(r)
+	_, unlike := d.profile.compare(kinds)
+	return !slices.ContainsFunc(kinds, kind.typed) && (unlike > 1 || unlike == 1 && r.filled() == 1)
+}
+
+// swallowsLines reports whether each line of a record would be a row by itself, as between two stray quotes.
+func swallowsLines(r record, separator string, width int) bool {
+	if !strings.Contains(r.source, "\n") {
+		return false
+	}
+	for line := range strings.Lines(r.source) {
+		if strings.Count(line, separator) != width-1 {
+			return false
+		}
+	}
+	return true
 }
 
 func (b *builder) finishBody() {
@@ -84,7 +101,7 @@ func (b *builder) finishBody() {
 	adds := d.lastAddsUp()
 	b.table.EndsInTotals = adds && isTotalsLabel(d.last.firstText())
 	if b.table.EndsInTotals {
-		b.note(Note{Text: fmt.Sprintf("Row %d, the last, holds the totals and is not counted as data", b.table.Count)})
+		b.note(Note{Text: fmt.Sprintf("The last row holds the totals of the %s above it, and is not taken as data", plural(d.tallied, "row"))})
 	} else if b.table.Count > 0 {
 		d.tally(d.last, len(b.names))
 	}
@@ -94,6 +111,9 @@ func (b *builder) finishBody() {
 	if d.long.count > 0 {
 		b.note(Note{Risky: true, Text: fmt.Sprintf("%s has more cells than the heading's %d, so cells may have shifted: one that holds %q needs quotes",
 			&d.long, len(b.heading.cells), b.table.Separator)})
+	}
+	if d.swallowing.count > 0 {
+		b.note(Note{Risky: true, Text: d.swallowing.String() + " opens a quoted cell that takes in what look like further rows; its quote may be a stray one"})
 	}
 	if d.short.count > 0 {
 		b.note(Note{Text: d.short.String() + " has fewer cells than the heading; the last columns were left empty"})

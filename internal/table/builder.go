@@ -22,11 +22,12 @@ type builder struct {
 	heading      record
 	sample       []record
 	sampleWeight int
-	afterGap     bool
-	above        excerpt
-	footer       footer
-	body         body
-	work         int64
+	// doubleSpaced is set for a file with an empty line after every row, where one means nothing.
+	afterGap, doubleSpaced bool
+	above                  excerpt
+	footer                 footer
+	body                   body
+	work                   int64
 }
 
 func (b *builder) note(n Note) { b.table.Notes = append(b.table.Notes, n) }
@@ -59,10 +60,10 @@ func (b *builder) add(r record) error {
 		b.accept(r)
 		return nil
 	case r.filled() == 0:
-		b.afterGap = true
+		b.afterGap = b.afterGap || r.source != `""`
 		return nil
 	}
-	r.afterGap, b.afterGap = b.afterGap, false
+	r.afterGap, b.afterGap = b.afterGap && !b.doubleSpaced, false
 	switch {
 	case b.named:
 		b.footer.add(r, b.accept)
@@ -78,6 +79,10 @@ func (b *builder) add(r record) error {
 }
 
 func (b *builder) settleHeading() error {
+	b.doubleSpaced = len(b.sample) > 2 && !slices.ContainsFunc(b.sample[1:], func(r record) bool { return !r.afterGap })
+	for i := range b.sample {
+		b.sample[i].afterGap = b.sample[i].afterGap && !b.doubleSpaced
+	}
 	s := newSample(b.sample)
 	last := -1
 	switch {
@@ -177,7 +182,7 @@ func (b *builder) finishColumns() {
 			twice = append(twice, quote(name))
 		}
 		kept, t.Columns = append(kept, column), append(t.Columns, name)
-		t.Summaries = append(t.Summaries, values.summary(b.body.tallied, marks))
+		t.Summaries = append(t.Summaries, values.summary(name, b.body.tallied, marks))
 	}
 	if twice != nil {
 		b.note(Note{Text: "Several columns are named " + listSome(twice, len(twice))})

@@ -9,6 +9,9 @@ import (
 
 // parseDate reads the day of a date, with or without a time, as the number yyyymmdd.
 func parseDate(text string) reading {
+	if len(text) < len("1/2/24") {
+		return reading{}
+	}
 	day := text
 	if at := strings.IndexAny(text, "T "); at >= 6 && strings.Contains(text[at:], ":") {
 		day = text[:at]
@@ -32,7 +35,7 @@ func parseDate(text string) reading {
 
 func hasMonthName(text string) bool {
 	name := strings.TrimLeft(text, "0123456789 -")
-	return len(name) > 3 && strings.Contains("jan feb mar apr may jun jul aug sep oct nov dec", strings.ToLower(name[:3]))
+	return len(name) > 3 && name[0] >= 'A' && strings.Contains("jan feb mar apr may jun jul aug sep oct nov dec", strings.ToLower(name[:3]))
 }
 
 func numericDate(first, second, third, mark string) (r reading) {

@@ -50,10 +50,11 @@ type splitter struct {
 	// separator is 0 for a single column.
 	separator rune
 	lines     int
-	// mended counts the cells with quotes against the rules, and strays those of them that may have been meant to span lines.
-	mended int
-	strays occurrences
-	width  int
+	// bareQuotes counts the records with a quote in a cell that is not quoted, mended those with a cell
+	// that is quoted against the rules, and strays those where that cell may have been meant to span lines.
+	bareQuotes, mended int
+	strays             occurrences
+	width              int
 }
 
 // A quoting is the way in which a cell was found to be quoted.
@@ -61,6 +62,7 @@ type quoting int
 
 const (
 	proper quoting = iota
+	bareQuote
 	mended
 	stray
 	unclosed
@@ -88,7 +90,9 @@ func (s *splitter) next() (record, error) {
 		case worst >= stray:
 			s.strays.add("Line %d", r.line)
 		}
-		if worst != proper {
+		if worst == bareQuote {
+			s.bareQuotes++
+		} else if worst != proper {
 			s.mended++
 		}
 		s.lines += countLineEnds(s.buffer[:size])
@@ -118,7 +122,9 @@ func (s *splitter) split() (cells []cell, size int, worst quoting) {
 		}
 		if length == 0 {
 			length = s.bareLength(rest)
-			text = trimPadding(rest[:length])
+			if text = trimPadding(rest[:length]); strings.Contains(text, `"`) {
+				worst = max(worst, bareQuote)
+			}
 		}
 		cells, rest = append(cells, cell{text: unwrap(text, rest != "" && rest[0] == '"')}), s.skipSpacesBeforeEnd(rest[length:])
 		r, width := utf8.DecodeRuneInString(rest)

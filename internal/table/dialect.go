@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -68,7 +69,7 @@ func declaredSeparator(head string) (separator rune, line int) {
 		return 0, 0
 	}
 	separator, width := utf8.DecodeRuneInString(first[4:])
-	if strings.Trim(first[4+width:], `" `+string(separator)) != "" {
+	if unicode.IsLetter(separator) || unicode.IsDigit(separator) || strings.Trim(first[4+width:], `" `+string(separator)) != "" {
 		return 0, 0
 	}
 	return separator, countLineEnds(head[:len(head)-len(text)]) + 1
@@ -102,7 +103,9 @@ func tryDialect(head string, separator rune) dialect {
 	lines := len(d.records)
 	// A few lines that are cut may be a short table among notes, or the commas of one column.
 	if cut > 0 && (len(d.records[0].cells) > 1 || cut*2 > lines || longestRun >= 2 && longestRun*2 > cut) {
-		d.score = max(float64(widths[d.width]+cut/2-s.mended)/float64(lines), 0.001)
+		// Quotes that are out of place tell against a separator, and most of all where a cell begins with one.
+		points := 8*(widths[d.width]-s.mended) + 4*cut - s.bareQuotes
+		d.score = float64(max(points, 1)) / float64(lines)
 	}
 	return d
 }

@@ -91,7 +91,7 @@ func (s *sample) namesTypedColumns(row int) bool {
 
 // fill counts the empty corner above a column of row names as filled.
 func (s *sample) fill(row int) int {
-	if from, to := s.records[row].span(); from > 0 && to-from == s.fills[row] && row+1 < len(s.records) {
+	if from, to := s.records[row].span(); from > 0 && to-from == s.fills[row] && row+1 < len(s.records) && s.fills[row+1] == s.fills[row]+1 {
 		if below, end := s.records[row+1].span(); below == from-1 && end <= to {
 			return s.fills[row] + 1
 		}
@@ -101,6 +101,9 @@ func (s *sample) fill(row int) int {
 
 // findHeading returns the first wide row, unless a later one shows that row to be a note.
 func (s *sample) findHeading() int {
+	if s.full == 1 && slices.Max(s.fills) == 1 {
+		return s.findLoneHeading()
+	}
 	limit := min(len(s.records), headingRows)
 	best := 0
 	for best < limit && s.fill(best)*2 <= s.full {
@@ -123,6 +126,18 @@ func (s *sample) findHeading() int {
 	return best
 }
 
+// findLoneHeading is for one column, where a title is as wide as the data. Only its wording and a gap tell it apart.
+func (s *sample) findLoneHeading() (row int) {
+	for row+2 < len(s.records) && strings.HasPrefix(s.records[row].firstText(), "# ") && strings.Contains(s.records[row].firstText(), ":") {
+		row++
+	}
+	if next := row + 1; next+1 < len(s.records) && s.records[next].afterGap && !s.looksLikeData(next) &&
+		(s.namesTypedColumns(next) || strings.Contains(s.records[row].firstText(), " ")) {
+		return next
+	}
+	return row
+}
+
 // displaces reports whether row is a likelier heading than the earlier one, best.
 func (s *sample) displaces(row, best int) bool {
 	below := s.fills[row+1:]
@@ -133,6 +148,9 @@ func (s *sample) displaces(row, best int) bool {
 		// Details such as "Account,123" above a table of two columns.
 		labelled := s.records[best].remark || strings.HasSuffix(s.records[best].firstText(), ":")
 		return (labelled || afterGap && fill == 2 && (row <= len(below) || !s.namesAboveGap(best, row))) && s.namesTypedColumns(row)
+	case !afterGap && (slices.Contains(s.kinds[row], numberKind) || s.spansMostRows(best)):
+		// It is a row of data with a separator too many.
+		return false
 	case s.namesTypedColumns(row):
 		return true
 	case s.looksLikeData(row) || len(below) == 0:
@@ -148,6 +166,18 @@ func (s *sample) displaces(row, best int) bool {
 		_, further := s.records[row].span()
 		return afterGap || s.records[best].remark || row > 1 && further > reach && asFull*5 >= len(below)*4
 	}
+}
+
+// spansMostRows reports whether a row has a name for every cell of most rows below it.
+func (s *sample) spansMostRows(row int) bool {
+	from, to := s.records[row].span()
+	within := 0
+	for _, r := range s.records[row+1:] {
+		if first, end := r.span(); first >= from && end <= to && (r.source == "" || len(r.cells) <= len(s.kinds[row])) {
+			within++
+		}
+	}
+	return s.fills[row] == to-from && !s.records[row].remark && within*2 > len(s.records)-row-1
 }
 
 // namesAboveGap reports whether the rows from first up to end are a table of their own.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"strings"
 )
 
 // A Value is one valid JSON value, so that it keeps its type, the order of its keys and all its digits.
@@ -45,9 +46,36 @@ func (v Value) String() string {
 	case v.isList() || v.isObject():
 		var compact bytes.Buffer
 		_ = json.Compact(&compact, v) // It is valid.
-		return compact.String()
+		return withoutEscapes(compact.String())
 	}
 	return string(v)
+}
+
+// withoutEscapes spells out the letters that JSON has as \u00e9.
+func withoutEscapes(text string) string {
+	if !strings.Contains(text, `\u`) {
+		return text
+	}
+	var out []byte
+	for i := 0; i < len(text); i++ {
+		if text[i] != '"' {
+			out = append(out, text[i])
+			continue
+		}
+		end := closingQuote(text, i)
+		out, i = append(out, Text(Value(text[i:end+1]).String())...), end
+	}
+	return string(out)
+}
+
+func closingQuote[T string | Value](text T, opening int) int {
+	i := opening + 1
+	for ; text[i] != '"'; i++ {
+		if text[i] == '\\' {
+			i++
+		}
+	}
+	return i
 }
 
 func (v Value) cell() cell { return cell{text: v.String(), number: v.isNumber()} }
@@ -60,11 +88,7 @@ func (v Value) parts() iter.Seq[Value] {
 		for i := 1; i < len(v); i++ {
 			switch c := v[i]; {
 			case c == '"':
-				for i++; v[i] != '"'; i++ {
-					if v[i] == '\\' {
-						i++
-					}
-				}
+				i = closingQuote(v, i)
 			case c == '[' || c == '{':
 				depth++
 			case depth > 0 && (c == ']' || c == '}'):

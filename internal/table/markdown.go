@@ -33,11 +33,11 @@ func scanLines(r io.Reader) *bufio.Scanner {
 
 // isRule also knows those that psql and mysql draw.
 func isRule(line string) bool {
-	return strings.Trim(line, "-|:+ \t>") == "" && strings.Contains(line, "-") && strings.ContainsAny(line, "|+")
+	return strings.Trim(line, "-|:+ \t>") == "" && (strings.Contains(line, "--") && strings.ContainsAny(line, "|+") || strings.Contains(line, "-") && line[0] == '|')
 }
 
 func beginsTable(heading, rule string) bool {
-	return isRule(rule) && strings.Contains(heading, "|")
+	return isRule(rule) && strings.Contains(heading, "|") && !strings.HasPrefix(heading, "+-")
 }
 
 // A markdownWalk goes through a document's lines and knows which table each belongs to.
@@ -113,7 +113,7 @@ func readMarkdown(b *builder, t *text) error {
 	chosen = max(chosen, 0)
 	b.table.Sheet = survey.sheets[chosen].Name
 	if survey.prose.count > 0 {
-		b.note(Note{Text: "Left out as text outside tables: " + survey.prose.String()})
+		b.note(Note{Text: "Left out as text outside tables: " + listSome(survey.prose.texts[:min(2, survey.prose.count)], survey.prose.count)})
 	}
 	walk := markdownWalk{visit: func(table int, isHeading bool, r record) error {
 		if table != chosen {

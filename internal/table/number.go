@@ -16,6 +16,9 @@ func parseNumber(text string) (r reading) {
 		whole, _ := strconv.Atoi(text)
 		return certain(float64(whole))
 	}
+	if first, _ := utf8.DecodeRuneInString(text); unicode.IsLetter(first) {
+		return r
+	}
 	if strings.ContainsFunc(text, func(c rune) bool { return c >= '\uff00' }) {
 		text = width.Narrow.String(text)
 	}

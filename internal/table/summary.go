@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A Summary describes all the cells of a column. Numbers are in decimal, and dates in ISO 8601.
@@ -80,7 +81,7 @@ func (t *tally) commonestKind() kind {
 	return commonest
 }
 
-func (t *tally) summary(rows int, marks [2]bool) Summary {
+func (t *tally) summary(name string, rows int, marks [2]bool) Summary {
 	s := Summary{Kind: "empty", Empty: rows - t.filled}
 	if t.filled == 0 {
 		return s
@@ -97,6 +98,10 @@ func (t *tally) summary(rows int, marks [2]bool) Summary {
 	switch usual {
 	case numberKind:
 		s.describeNumbers(&t.numbers, marks)
+		if e := t.numbers.extents[decimalPoint]; holdsSerialDays(name, e) {
+			days := numberFormat{date: true}
+			s.Remarks = append(s.Remarks, fmt.Sprintf("perhaps a spreadsheet's day numbers, for %s to %s", days.isoTime(e.least, false), days.isoTime(e.most, false)))
+		}
 	case dateKind:
 		s.describeDates(&t.dates)
 	default:
@@ -112,6 +117,15 @@ func (t *tally) summary(rows int, marks [2]bool) Summary {
 		s.Remarks = append(s.Remarks, fmt.Sprintf("without %s of another kind, such as %s in row %d", plural(t.filled-t.counts[usual], "cell"), first.text, first.row))
 	}
 	return s
+}
+
+// holdsSerialDays recognises dates that have lost their format.
+func holdsSerialDays(name string, e extent) bool {
+	const year1903, year2100 = 1100, 73_000
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+	return e.least > year1903 && e.most > 2200 && e.most < year2100 && slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"date", "day", "datum", "fecha", "born", "birthday", "created"}, word)
+	})
 }
 
 // commonest returns nothing where no value is repeated.

@@ -69,7 +69,7 @@ func classify(c cell) (kind, reading) {
 		return emptyKind, reading{}
 	case len(text) > 40:
 		return textKind, reading{}
-	case isDigits(text) && (len(text) > 1 && text[0] == '0' || len(text) > exactDigits):
+	case isCode(strings.TrimSuffix(text, ".0")):
 		return codeKind, reading{}
 	case isMissing(text):
 		return missingKind, reading{}
@@ -77,6 +77,9 @@ func classify(c cell) (kind, reading) {
 		return booleanKind, reading{}
 	case !strings.ContainsFunc(text, func(r rune) bool { return r >= '0' && r <= '9' || r >= '０' && r <= '９' }):
 		return textKind, reading{}
+	}
+	if r := parseDate(text); r.valid() {
+		return dateKind, r
 	}
 	if r := parseNumber(text); r.valid() {
 		if c.number {
@@ -87,10 +90,11 @@ func classify(c cell) (kind, reading) {
 		}
 		return numberKind, r
 	}
-	if r := parseDate(text); r.valid() {
-		return dateKind, r
-	}
 	return textKind, reading{}
+}
+
+func isCode(text string) bool {
+	return (len(text) > 1 && text[0] == '0' || len(text) > exactDigits) && isDigits(text)
 }
 
 func isDigits(text string) bool {

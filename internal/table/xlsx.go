@@ -38,19 +38,50 @@ func readWorkbook(b *builder, file *io.SectionReader) error {
 	if chosen >= 0 {
 		return w.readSheet(b, chosen)
 	}
-	// The first with any cell is taken, and a hidden one only if no other has.
+	return w.readFirstTable(b)
+}
+
+// readFirstTable passes over empty sheets, and takes a cover sheet or a hidden one only if there is no other.
+func (w *workbook) readFirstTable(b *builder) error {
+	fresh := *b
+	var cover *builder
 	for _, hidden := range []bool{false, true} {
 		for i, sheet := range w.sheets {
-			if sheet.Hidden != hidden {
+			if sheet.Hidden != hidden || hidden && cover != nil {
 				continue
 			}
-			if err := w.readSheet(b, i); err != nil || b.named || len(b.sample) > 0 || b.above.count > 0 {
+			*b = fresh
+			switch err := w.readSheet(b, i); {
+			case err != nil:
 				return err
+			case !b.named && len(b.sample) == 0 && b.above.count == 0:
+			case b.named || !isCover(b.sample):
+				if cover != nil {
+					b.note(Note{Text: "The sheet " + quote(cover.table.Sheet) + " has only notes, and was passed over"})
+				}
+				return nil
+			case cover == nil:
+				cover = new(*b)
 			}
 		}
 	}
-	b.table.Sheet = w.sheets[0].Name
+	fresh.table.Sheet = w.sheets[0].Name
+	*b = *cmp.Or(cover, &fresh)
 	return nil
+}
+
+// isCover reports whether a whole sheet is a few lines of prose.
+func isCover(rows []record) bool {
+	sentences := 0
+	for _, r := range rows {
+		if r.filled() > 1 {
+			return false
+		}
+		if strings.Count(r.firstText(), " ") >= 2 {
+			sentences++
+		}
+	}
+	return len(rows) <= 5 && sentences > 0 || len(rows) <= 20 && sentences*4 > len(rows)*3
 }
 
 func (w *workbook) findMainPart() (string, error) {
@@ -89,7 +120,7 @@ func (w *workbook) load() error {
 			sheetParts[r.id] = r.target
 		case r.kind == "styles" && w.has(r.target) && w.styles == nil:
 			err = w.loadStyles(r.target)
-		case r.kind == "sharedStrings" && w.has(r.target) && w.texts.ends == nil:
+		case r.kind == "sharedStrings" && w.has(r.target) && w.texts.blocks == nil:
 			err = w.texts.load(w.archive, r.target)
 		}
 		if err != nil {

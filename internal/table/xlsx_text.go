@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -13,10 +14,31 @@ import (
 // maxSharedBytes bounds the distinct texts of a workbook, which any cell may refer to.
 const maxSharedBytes = 256 << 20
 
-// sharedTexts holds them end to end, which takes a fraction of the memory of a []string.
+// sharedTexts holds them end to end, which takes a fraction of the memory of a []string,
+// and in blocks, so that growing never needs room for two copies.
 type sharedTexts struct {
-	all  strings.Builder
-	ends []uint32
+	blocks []textBlock
+	size   int
+}
+
+const textsPerBlock = 1024
+
+type textBlock struct {
+	joined []byte
+	// bounds begins with 0, and has the end of each text.
+	bounds []uint32
+}
+
+func (s *sharedTexts) add(text string) {
+	if last := len(s.blocks) - 1; last < 0 || len(s.blocks[last].bounds) > textsPerBlock {
+		if last >= 0 {
+			s.blocks[last].joined = bytes.Clone(s.blocks[last].joined)
+		}
+		s.blocks = append(s.blocks, textBlock{bounds: make([]uint32, 1, textsPerBlock+1)})
+	}
+	b := &s.blocks[len(s.blocks)-1]
+	b.joined = append(b.joined, text...)
+	b.bounds, s.size = append(b.bounds, uint32(len(b.joined))), s.size+len(text)+4
 }
 
 func (s *sharedTexts) load(a *archive, name string) error {
@@ -34,13 +56,12 @@ func (s *sharedTexts) load(a *archive, name string) error {
 		if e, ok := token.(xml.StartElement); ok && e.Name.Local == "si" {
 			var text string
 			text, err = p.richText("si")
-			s.all.WriteString(text)
-			s.ends = append(s.ends, uint32(s.all.Len()))
+			s.add(text)
 		}
 		if err != nil {
 			return damaged(err)
 		}
-		if s.all.Len()+4*len(s.ends) > maxSharedBytes {
+		if s.size > maxSharedBytes {
 			return fmt.Errorf("it is too large: its texts take more than %d MB; save the sheet as CSV", maxSharedBytes>>20)
 		}
 	}
@@ -48,14 +69,12 @@ func (s *sharedTexts) load(a *archive, name string) error {
 
 func (s *sharedTexts) at(index string) (string, error) {
 	i, err := strconv.Atoi(strings.TrimSpace(index))
-	if err != nil || i < 0 || i >= len(s.ends) {
+	block, i := i/textsPerBlock, i%textsPerBlock
+	if err != nil || block < 0 || i < 0 || block >= len(s.blocks) || i+1 >= len(s.blocks[block].bounds) {
 		return "", fmt.Errorf("a cell refers to the missing text %s", quote(index))
 	}
-	start := uint32(0)
-	if i > 0 {
-		start = s.ends[i-1]
-	}
-	return s.all.String()[start:s.ends[i]], nil
+	b := s.blocks[block]
+	return string(b.joined[b.bounds[i]:b.bounds[i+1]]), nil
 }
 
 // chars returns the text of the element that was just opened.

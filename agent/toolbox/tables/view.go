@@ -14,8 +14,6 @@ import (
 
 const (
 	defaultLimit = 16_000
-	// margin is left for the mark that the loop puts on untrusted text, where the limit allows.
-	margin = 200
 	// closingRoom holds the longest line that says how to go on.
 	closingRoom = 72
 )
@@ -32,8 +30,7 @@ type view struct {
 // render gives each part a share of what the earlier ones have left. The notes and
 // the summary, which are of the whole file, come only with its first rows.
 func (v view) render(limit int) string {
-	limit = cmp.Or(limit, defaultLimit)
-	room := limit - min(margin, limit/10)
+	room := cmp.Or(limit, defaultLimit)
 	title := shorten(v.title(), room/3) + "\n"
 	room -= len(title) + closingRoom
 	if len(v.Columns) == 0 {
@@ -82,7 +79,7 @@ func shortPath(path string) string {
 	return shorten(path[strings.LastIndexAny(path, `/\`)+1:], 60)
 }
 
-// notes puts the risky ones first, and shortens a note's text before its override.
+// notes puts the risky ones first, then the guesses, and shortens a note's text before its override.
 func (v view) notes(room int) string {
 	const leastRoom = 70
 	notes := slices.Clone(v.Notes)
@@ -107,10 +104,13 @@ func (v view) notes(room int) string {
 }
 
 func rank(note table.Note) int {
-	if note.Risky {
+	switch {
+	case note.Risky:
 		return 0
+	case note.Override != "":
+		return 1
 	}
-	return 1
+	return 2
 }
 
 func (v view) summary(room int) string {
