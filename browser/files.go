@@ -85,7 +85,10 @@ func (f *files) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Referrer-Policy", "no-referrer")
 	// A worker would outlive the page, and with it the judgement of what it may reach.
 	w.Header().Set("Content-Security-Policy", "worker-src blob:")
-	w.Header().Set("Cross-Origin-Opener-Policy", "noopener-allow-popups")
+	if f.offline() {
+		// This holds to the page's last moment, when the proxy has to let the next page's requests through.
+		w.Header().Add("Content-Security-Policy", "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:")
+	}
 	if kind := mime.TypeByExtension(filepath.Ext(path)); strings.HasPrefix(kind, "text/") && !slices.Contains([]string{"text/html", "text/css", "text/javascript"}, strings.Split(kind, ";")[0]) {
 		// Chrome would download it.
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")

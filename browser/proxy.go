@@ -99,7 +99,7 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent)
 	case r.URL.Host == fileHost:
 		p.files.ServeHTTP(w, r)
-	case p.sealed():
+	case p.sealed(r):
 		p.fail(r, errSealed)
 	case r.Method == http.MethodConnect:
 		p.tunnel(w, r)
@@ -110,10 +110,12 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-var errSealed = errors.New("a local file's page has no network while commands have none")
+var errSealed = errors.New("while commands have no network, neither has a browser that shows a local file; navigate away from it, or close its tab")
 
 // sealed keeps a page that the model wrote from doing what its commands may not.
-func (p *proxy) sealed() bool { return p.trails.showsFile() && p.files.offline() }
+func (p *proxy) sealed(r *http.Request) bool {
+	return p.trails.fileMayAsk(hostPort(r.URL)) && p.files.offline()
+}
 
 func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 	site, err := p.guard.DialContext(r.Context(), "tcp", r.URL.Host)
@@ -136,7 +138,7 @@ func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 	}()
 	// Chrome keeps a tunnel for later pages, which may not be allowed what this one is.
 	private := p.guard.Inside(r.URL)
-	_, _ = io.Copy(checkedWriter{site, func() bool { return !p.sealed() && (!private || p.trails.mayBePrivate(r.URL.Host)) }}, buffered.Reader)
+	_, _ = io.Copy(checkedWriter{site, func() bool { return !p.sealed(r) && (!private || p.trails.mayBePrivate(r.URL.Host)) }}, buffered.Reader)
 }
 
 type checkedWriter struct {

@@ -41,7 +41,9 @@ type trail struct {
 // A way is the hosts that a tab has passed through. It is rooted if the first may be private.
 type way struct {
 	rooted bool
-	hosts  []string
+	// steered is set while the tab is following a call, and not its page.
+	steered bool
+	hosts   []string
 }
 
 func (t *trail) now() way {
@@ -123,8 +125,9 @@ func (t *trails) step(own *trail, to string, redirected bool) {
 		host = hostPort(address)
 	}
 	next := own.now()
+	next.steered = next.steered && redirected
 	if rooted, named := t.named[host]; named && t.steering && !redirected && (t.heading == "" || t.heading == host) {
-		next, t.steering, t.heading = way{rooted: rooted}, false, ""
+		next, t.steering, t.heading = way{rooted: rooted, steered: true}, false, ""
 	}
 	// Of a way that leads nowhere private only the end matters, so it need not grow.
 	if !next.rooted {
@@ -163,12 +166,15 @@ func (t *trails) atHome(w way, except string) bool {
 	return w.rooted && !slices.ContainsFunc(w.hosts, func(host string) bool { return host != except && !t.inside(&url.URL{Host: host}) })
 }
 
-// showsFile reports whether a local file's scripts may be running.
-func (t *trails) showsFile() bool {
+// fileMayAsk reports whether a request for a host may be the doing of a local file's page.
+func (t *trails) fileMayAsk(host string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if _, named := t.named[host]; named && t.steering {
+		return false
+	}
 	for _, tab := range t.tabs {
-		if tab.shown.end() == fileHost+":80" {
+		if tab.shown.end() == fileHost+":80" && (tab.ahead == nil || !tab.ahead.steered) {
 			return true
 		}
 	}

@@ -53,10 +53,9 @@ func restoreStorage(ctx context.Context, into *chrome.Context, origins []Origin)
 			return fmt.Errorf("restore the storage of %s: %w", o.Name, err)
 		}
 		// Chrome holds these back until the page has arrived.
-		id := &domstorage.StorageID{StorageKey: domstorage.SerializedStorageKey(o.Name + "/"), IsLocalStorage: true}
 		var sent []chrome.Pending[cdp.Empty]
 		for key, value := range o.Items {
-			sent = append(sent, chrome.Send(tab, domstorage.SetDOMStorageItem, domstorage.SetDOMStorageItemParams{StorageID: id, Key: key, Value: value}))
+			sent = append(sent, chrome.Send(tab, domstorage.SetDOMStorageItem, domstorage.SetDOMStorageItemParams{StorageID: storageOf(o.Name), Key: key, Value: value}))
 		}
 		if err := await(ctx, sent); err != nil {
 			return fmt.Errorf("restore the storage of %s: %w", o.Name, err)

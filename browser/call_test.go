@@ -1,0 +1,252 @@
+package browser
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/browser/browsertest"
+	"github.com/oa/oa/browser/chrome"
+)
+
+func (r *rig) try(format string, args ...any) (tool.Result, error) {
+	r.asked = nil
+	env := *r.env
+	call, err := r.parts.Tools[0].Prepare(&env, fmt.Sprintf(format, args...))
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return call.Run(tool.WithPermit(r.t.Context(), func(access tool.Access) (bool, error) {
+		if r.asked = append(r.asked, access); r.refuse != nil {
+			return false, r.refuse(access)
+		}
+		return false, nil
+	}))
+}
+
+func (r *rig) do(format string, args ...any) string {
+	r.t.Helper()
+	result, err := r.try(format, args...)
+	if err != nil || result.Failed {
+		r.t.Fatalf("%s: %v %s", fmt.Sprintf(format, args...), err, result.Output)
+	}
+	return result.Output
+}
+
+func (r *rig) open(address string) string {
+	r.t.Helper()
+	return r.do(`{"action":"navigate","url":%q}`, address)
+}
+
+func (r *rig) eval(script string) string {
+	r.t.Helper()
+	return r.do(`{"action":"evaluate","text":%q}`, script)
+}
+
+func (r *rig) wasAsked(want ...tool.Access) {
+	if r.t.Helper(); !reflect.DeepEqual(r.asked, want) {
+		r.t.Errorf("the gate was asked %+v, want %+v", r.asked, want)
+	}
+}
+
+const whoPage = `<script>document.write("[" + document.cookie + "|" + (localStorage.who ?? "") + "]")</script>`
+
+func (r *rig) signIn(who string) {
+	r.t.Helper()
+	r.eval(fmt.Sprintf(`document.cookie = "who=%s"; localStorage.who = %[1]q`, who))
+}
+
+func TestTheGateHearsOfWhatIsSent(t *testing.T) {
+	r := newRig(t)
+	r.inWorld(map[string]string{"/": `<title>Shop</title><input aria-label=Name><a href="/more">More</a>`, "/more": "More"})
+	result, err := r.try(`{"url":"http://shop.example/"}`)
+	must(t, err)
+	if result.Untrusted != "shop.example" || !slices.Equal(result.Links, []string{"http://shop.example/more"}) {
+		t.Errorf("untrusted %q, links %v", result.Untrusted, result.Links)
+	}
+	r.do(`{"action":"type","target":"Name","text":"Ann"}`)
+	r.wasAsked(tool.Access{Host: "shop.example", Acts: true})
+	holds(t, r.eval("document.title"), "Shop")
+	r.wasAsked()
+
+	r.refuse = func(tool.Access) error { return errors.New("the owner said no") }
+	_, err = r.try(`{"action":"evaluate","text":"document.title = 'Changed'"}`)
+	fails(t, err, "said no")
+	r.wasAsked(tool.Access{Host: "shop.example", Network: true, Acts: true})
+	_, err = r.try(`{"url":"/more?secret"}`)
+	fails(t, err, "said no")
+	r.wasAsked(tool.Access{Host: "shop.example", URL: "http://shop.example/more?secret"})
+	holds(t, r.eval("document.title"), "Shop")
+
+	r.env.Limit = 400
+	if result, err := r.try(`{"action":"click","target":"e999"}`); err == nil || result.Untrusted == "" || len(err.Error()) > 400 {
+		t.Errorf("an error is from %q: %v", result.Untrusted, err)
+	}
+}
+
+func TestFilesAreSavedWhereTheGateSawThem(t *testing.T) {
+	r := newRig(t)
+	site := serve(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if req.URL.Path == "/file" {
+			w.Header().Set("Content-Disposition", `attachment; filename="../../notes.txt"`)
+		}
+		fmt.Fprint(w, `<a href="/file">Get it</a>`)
+	}))
+	r.open(site)
+	for range 2 {
+		result, err := r.try(`{"action":"download","target":"Get it"}`)
+		must(t, err)
+		r.wasAsked(tool.Access{Writes: result.Changed})
+	}
+	r.do(`{"action":"screenshot"}`)
+	r.env.Sees = true
+	if result, err := r.try(`{"action":"screenshot"}`); err != nil || len(result.Images) != 1 || result.Changed != nil {
+		t.Errorf("a model that sees got %d pictures, the files %v, and %v", len(result.Images), result.Changed, err)
+	}
+	saved, _ := os.ReadDir(filepath.Join(r.env.Project, savedFolder))
+	if all, _ := os.ReadDir(r.env.Project); len(all) != 1 || len(saved) != 3 {
+		t.Errorf("the project has %v, and in that %v", all, saved)
+	}
+}
+
+func TestALocalPageGetsItsLooksAndNoOtherFile(t *testing.T) {
+	r, outside := newRig(t), t.TempDir()
+	world := r.inWorld(map[string]string{"/": "The shop"})
+	writeFiles(t, outside, map[string]string{"private.js": `p.append("LEAK")`})
+	writeFiles(t, r.env.Project, map[string]string{
+		"notes.txt": "LEAK", "denied.js": `p.append("LEAK")`, "app.js": `p.append("From the script")`,
+		"index.html": `<p id=p></p><script src=app.js></script><script src=denied.js></script><script src=link.js></script><iframe src=notes.txt></iframe>
+			<script src="` + fileURL(outside).Path + `/private.js"></script><script src="file://` + fileURL(outside).Path + `/private.js"></script>
+			<a href="http://shop.example/?carried">Leave</a>
+			<script>Promise.allSettled(["notes.txt", "app.js", "http://shop.example/"].map(u => fetch(u).then(r => r.text()).then(t => p.append(t)))).then(() => p.append(" All tried"))
+			onpagehide = () => navigator.sendBeacon("http://nas.example/")</script>`,
+	})
+	must(t, os.Symlink(filepath.Join(outside, "private.js"), filepath.Join(r.env.Project, "link.js")))
+	r.env.Readable = func(path string) bool { return filepath.Base(path) != "denied.js" }
+	r.env.Offline = func() bool { return true }
+	holds(t, r.open("index.html"), "file://")
+	r.do(`{"action":"wait","text":"All tried"}`)
+	shown := r.do(`{"action":"snapshot"}`)
+	if holds(t, shown, "From the script"); strings.Contains(shown, "LEAK") || strings.Contains(shown, "append") {
+		t.Errorf("the page pulled in a file:\n%s", shown)
+	}
+	holds(t, r.do(`{"action":"click","target":"Leave"}`), "no network")
+	if dialled := world.Dialled(); len(dialled) > 0 {
+		t.Errorf("the page reached %v", dialled)
+	}
+	r.open("index.html")
+	holds(t, r.open("http://shop.example/"), "The shop")
+	if shown, _ := r.try(`{"url":"http://shop.example/to?%s"}`, fileURL(filepath.Join(r.env.Project, "notes.txt"))); strings.Contains(shown.Output, "LEAK") {
+		t.Error("a redirect showed a file")
+	}
+}
+
+func TestPrivateHostsCloseBehindAPublicPage(t *testing.T) {
+	r := newRig(t)
+	r.inWorld(map[string]string{
+		"/home": `Home <a href="http://shop.example/away">Away</a> <a href="/home" target=_blank>Again</a>`,
+		"/away": `<a href="http://nas.example/home?again">Return</a>`,
+	})
+	r.open("http://nas.example/home")
+	holds(t, r.do(`{"action":"click","target":"Again"}`), "Home")
+	holds(t, r.eval(`fetch("http://nas.example:8080/home").then(r => r.status)`), "200")
+	r.do(`{"action":"close_tab"}`)
+	r.do(`{"action":"click","target":"Away"}`)
+	holds(t, r.do(`{"action":"click","target":"Return"}`), "private address")
+	r.do(`{"action":"back"}`)
+	r.do(`{"action":"back"}`)
+	holds(t, r.eval(`fetch("/home").then(r => r.status)`), "200")
+}
+
+func TestConversationsAndRightsShareNothing(t *testing.T) {
+	r := newRig(t, "OA_BROWSER_MAX_CONTEXTS=2")
+	r.inWorld(map[string]string{"/": whoPage})
+	r.open("http://shop.example/")
+	r.signIn("ann")
+	r.env.Session = "second"
+	holds(t, r.open("http://shop.example/"), "[|]")
+	r.signIn("bob")
+
+	r.env.PublicOnly, r.env.InPerson = true, false
+	_, err := r.try(`{"url":"http://shop.example/"}`)
+	fails(t, err, "busy with 2 other")
+	r.env.PublicOnly = false
+	holds(t, r.open("http://shop.example/"), "[|]")
+
+	r.env.Session, r.env.InPerson = "first", true
+	holds(t, r.do(`{"action":"snapshot"}`), "loaded again", "[who=ann|ann]")
+	r.do(`{"action":"sign_out"}`)
+	holds(t, r.open("http://shop.example/"), "[|]")
+	r.env.Session = "second"
+	holds(t, r.open("http://shop.example/"), "[who=bob|bob]")
+	if n := len(r.fleet.running()); n != 1 {
+		t.Errorf("%d browsers run", n)
+	}
+}
+
+func TestWhatASiteClearedStaysCleared(t *testing.T) {
+	r := newRig(t)
+	site := serve(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if req.URL.Path == "/out" {
+			w.Header().Set("Clear-Site-Data", `"cookies", "storage"`)
+		}
+		pages(map[string]string{"/": whoPage, "/out": whoPage})(w, req)
+	}))
+	r.open(site)
+	r.signIn("ann")
+	holds(t, r.open(site+"/out"), "[|]")
+	r.do(`{"action":"close"}`)
+	holds(t, r.open(site), "[|]")
+}
+
+func TestOldSignInsAreRemoved(t *testing.T) {
+	r := newRig(t)
+	old, recent := signInPath(r.caller.Home, "old"), signInPath(r.caller.Home, "recent")
+	for _, path := range []string{old, recent} {
+		_, err := writeSignIn(path, signIn{Bookmark: bookmark{URL: "http://shop.example/"}}, nil)
+		must(t, err)
+	}
+	must(t, os.Chtimes(old, time.Time{}, time.Now().AddDate(0, 0, -8)))
+	_, err := r.try(`{"action":"snapshot"}`)
+	fails(t, err, "no page is open")
+	if exists(old) || !exists(recent) || r.parts.Busy() {
+		t.Errorf("old: %v, recent: %v, a browser runs: %v", exists(old), exists(recent), r.parts.Busy())
+	}
+}
+
+func TestTheOwnersWindowAndProfileAreUsedOnlyInPerson(t *testing.T) {
+	site, other := serve(t, pages(map[string]string{"/": whoPage})), serve(t, pages(map[string]string{"/": whoPage}))
+	for _, lent := range []string{"window", "profile"} {
+		t.Run(lent, func(t *testing.T) {
+			var r *rig
+			if lent == "window" {
+				r = newRig(t)
+				window := browsertest.Context(t)
+				r.Shared = func(string) (*chrome.Context, string) { return window, "admin" }
+			} else {
+				r = newRig(t, "OA_BROWSER_PROFILE="+t.TempDir())
+			}
+			r.open(site)
+			r.signIn("owner")
+			r.env.Session = "second"
+			holds(t, r.do(`{"action":"reload"}`), "who=owner")
+
+			r.env.InPerson = false
+			holds(t, r.open(site), "[|]")
+			r.env.InPerson, r.env.Stranger = true, func(host string) bool { return strings.HasSuffix(other, host) }
+			_, err := r.try(`{"url":%q}`, other)
+			fails(t, err, "private address")
+			holds(t, r.open(site), "who=owner")
+			_, err = r.try(`{"action":"sign_out"}`)
+			fails(t, err, "owner's own")
+		})
+	}
+}
