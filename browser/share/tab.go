@@ -7,6 +7,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
 
 	"github.com/oa/oa/browser/chrome"
 )
@@ -17,11 +18,30 @@ func settle(ctx context.Context, tab *chrome.Session) error {
 	return err
 }
 
-// settleSoon is for a site's page, which may hang or show a dialog.
-func settleSoon(ctx context.Context, tab *chrome.Session) {
+// settleSoon is for a site's page, which may hang or show a dialog. It reports whether the page answered.
+func settleSoon(ctx context.Context, tab *chrome.Session) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	_ = settle(ctx, tab)
+	return settle(ctx, tab) == nil
+}
+
+// unblocked returns the tab, or a blank one in its place if its page would hold up a navigation.
+func unblocked(ctx context.Context, in *chrome.Context, tab *chrome.Session) (*chrome.Session, error) {
+	if settleSoon(ctx, tab) {
+		return tab, nil
+	}
+	// The new one comes first, since a window closes with its last tab.
+	fresh, err := in.NewTab(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chrome.Send(in.Browser.Session, target.CloseTarget, target.CloseTargetParams{TargetID: tab.Target.TargetID})
+	// Until a hung process has gone, Chrome may put the site's next page into it.
+	select {
+	case <-tab.Done():
+	case <-ctx.Done():
+	}
+	return fresh, settle(ctx, fresh)
 }
 
 // visit returns once the tab shows the address. The tab's Page events must be on.

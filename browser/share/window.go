@@ -143,13 +143,16 @@ func (w *window) frame(ctx context.Context) (browser.GetWindowForTargetResult, e
 
 // show raises the window with the given screen, and goes to address unless that is "". A page that does not load is only a warning.
 func (w *window) show(ctx context.Context, s screen, address string) (warnings []string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, loadLimit)
+	ctx, cancel := context.WithTimeout(ctx, stepLimit)
 	defer cancel()
 	frame, err := w.frame(ctx)
 	if err != nil {
 		return nil, err
 	}
 	tab, err := w.firstTab()
+	if err == nil && address != "" {
+		tab, err = unblocked(ctx, w.context, tab)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -170,6 +173,8 @@ func (w *window) show(ctx context.Context, s screen, address string) (warnings [
 	if address == "" {
 		return nil, nil
 	}
+	ctx, cancel = context.WithTimeout(ctx, loadLimit)
+	defer cancel()
 	switch err := visit(ctx, tab, address); {
 	case err == nil:
 		// Until then Chrome names no address for the tab.

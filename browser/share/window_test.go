@@ -11,9 +11,12 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/oa/oa/browser/browsertest"
+	"github.com/oa/oa/browser/chrome"
 )
 
 func blankSite(t *testing.T, requests *atomic.Int32) string {
@@ -125,5 +128,38 @@ func TestSavingRunsNoPageOfASiteWithAServiceWorker(t *testing.T) {
 	defer stage.close(t.Context())
 	if items, err := stage.read(t.Context(), site.URL); err != nil || items["token"] != "kept" || pages.Load() != 1 || len(w.context.Tabs()) != 1 {
 		t.Errorf("read %v, %v, with %d requests and %d tabs", items, err, pages.Load(), len(w.context.Tabs()))
+	}
+}
+
+func TestShowGetsPastWhatBlocksATab(t *testing.T) {
+	site := blankSite(t, new(atomic.Int32))
+	for name, block := range map[string]func(tab *chrome.Session){
+		"a dialog": func(tab *chrome.Session) {
+			opened := make(chan struct{}, 1)
+			defer chrome.On(tab, page.JavascriptDialogOpening, func(page.EventJavascriptDialogOpening) { nudge(opened) })()
+			chrome.Send(tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "confirm('Sure?')"})
+			<-opened
+		},
+		"a crash": func(tab *chrome.Session) {
+			crashed := make(chan struct{}, 1)
+			defer chrome.On(tab, inspector.TargetCrashed, func(inspector.EventTargetCrashed) { nudge(crashed) })()
+			chrome.Send(tab, page.Crash, cdp.Empty{})
+			<-crashed
+		},
+		"a script with no end": func(tab *chrome.Session) {
+			chrome.Send(tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "for (;;);"})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, _ := windowWith(t, oldState)
+			runAt(t, w, site, "0")
+			block(w.context.Tabs()[0])
+			if warnings, err := w.show(t.Context(), screen{}, site+"/next"); err != nil || warnings != nil {
+				t.Fatal(warnings, err)
+			}
+			if tabs := w.describe(t.Context()).Tabs; len(tabs) != 1 || tabs[0].URL != site+"/next" {
+				t.Errorf("tabs: %+v", tabs)
+			}
+		})
 	}
 }
