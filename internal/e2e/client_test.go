@@ -113,9 +113,13 @@ type result struct {
 }
 
 // task runs a task that must complete, and returns the results of its calls.
-func (w *world) task(args ...string) (results []result) {
+func (w *world) task(args ...string) []result {
 	w.Helper()
-	for _, e := range w.start(append([]string{"--json"}, args...)...).exits(0).events() {
+	return w.start(append([]string{"--json"}, args...)...).exits(0).results()
+}
+
+func (c *client) results() (results []result) {
+	for _, e := range c.events() {
 		if e.Type == agent.EventToolResult {
 			results = append(results, result{*e.OK, *e.Output})
 		}
