@@ -1,6 +1,10 @@
 package onnx
 
-import "math"
+import (
+	"math"
+
+	"golang.org/x/sys/cpu"
+)
 
 // Block is how many weights of a row share a scale. A matrix's width must be a multiple of it.
 const Block = 64
@@ -16,11 +20,11 @@ type Matrix struct {
 
 // Matrix quantises values, which lie row after row.
 func (g *Graph) Matrix(values []float32, rows, columns int) Matrix {
-	weights, scales := quantise(values, Block)
+	weights, scales := quantise(values, Block, fullRange)
 	return Matrix{rows, columns, g.external(Uint8, weights, []int{rows, columns / Block, Block}), g.Floats(scales, rows, columns/Block)}
 }
 
-func quantise(values []float32, size int) (weights []byte, scales []float32) {
+func quantise(values []float32, size, limit int) (weights []byte, scales []float32) {
 	weights, scales = make([]byte, len(values)), make([]float32, len(values)/size)
 	for b := range scales {
 		block := values[b*size:][:size]
@@ -28,7 +32,7 @@ func quantise(values []float32, size int) (weights []byte, scales []float32) {
 		for _, value := range block {
 			largest = max(largest, value, -value)
 		}
-		scales[b] = max(largest/127, 1e-30)
+		scales[b] = max(largest/float32(limit), 1e-30)
 		for i, value := range block {
 			weights[b*size+i] = byte(zero + math.RoundToEven(float64(value/scales[b])))
 		}
@@ -50,10 +54,21 @@ func (g *Graph) Rows(m Matrix, indices string) string {
 	return g.Op("Reshape", []string{g.Op("Mul", []string{weights, scales}), g.List(1, -1, m.columns)})
 }
 
+const fullRange = 127
+
+// BatchRange is the largest weight of a BatchLinear on this processor. Without VNNI, x86 sums each pair of products
+// in 16 bits, which two large weights would overflow.
+func BatchRange() int {
+	if cpu.X86.HasAVX2 && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI {
+		return math.MaxInt16 / (2 * math.MaxUint8)
+	}
+	return fullRange
+}
+
 // BatchLinear is Linear for x of the shape [1, many, columns], with one scale for each row of x and of the weights. That is
 // coarser than a Matrix, but lets a processor sum whole rows as integers, which is twice as fast. GPUs lack the operator.
 func (g *Graph) BatchLinear(x string, values []float32, rows, columns int, bias string) string {
-	byRow, scales := quantise(values, columns)
+	byRow, scales := quantise(values, columns, BatchRange())
 	weights := make([]byte, len(byRow))
 	for i, weight := range byRow {
 		weights[i%columns*rows+i/columns] = weight - zero

@@ -75,7 +75,7 @@ func TestEachBlockKeepsItsOwnPrecision(t *testing.T) {
 	for i := range values {
 		values[i] = (2*random.Float32() - 1) * sizes[i/Block]
 	}
-	weights, scales := quantise(values, Block)
+	weights, scales := quantise(values, Block, fullRange)
 	for i, want := range values {
 		got := (float32(weights[i]) - zero) * scales[i/Block]
 		if max(got-want, want-got) > sizes[i/Block]/250 {

@@ -26,6 +26,8 @@ type config struct {
 	TextPositions  int `json:"max_target_positions"`
 	// ForGPU keeps the graphs to operators that a GPU has.
 	ForGPU bool `json:"-"`
+	// BatchRange is here so that graphs made on another kind of processor are not reused.
+	BatchRange int `json:"-"`
 }
 
 func readConfig(dir string) (config, error) {

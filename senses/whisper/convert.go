@@ -28,7 +28,7 @@ func prepare(dir string, forGPU bool) (c config, v *vocabulary, graphs string, e
 	if v, err = readVocabulary(dir, c); err != nil {
 		return c, nil, "", err
 	}
-	c.ForGPU = forGPU
+	c.ForGPU, c.BatchRange = forGPU, onnx.BatchRange()
 	graphs, err = ensureGraphs(dir, c)
 	return c, v, graphs, err
 }
