@@ -8,10 +8,14 @@ import (
 )
 
 func (r *renderer) codeSpan(n *html.Node) {
+	if r.within["`"] || r.sizes[n].code || r.sizes[n].text == 0 {
+		r.children(n)
+		return
+	}
 	text := textOf(n)
 	link := first(n, is(atom.A))
 	switch {
-	case r.within["`"] || r.sizes[n].code || link != nil && textOf(link) == text:
+	case link != nil && r.sizes[link].text == r.sizes[n].text:
 		r.children(n)
 	case r.sizes[n].blocks && r.flat == 0:
 		r.lineBreak(2)

@@ -14,11 +14,10 @@ import (
 //
 // It drops only what has the marks of furniture. Readability does the opposite and keeps only what looks like
 // an article, which loses reference tables, lists of links, short replies and code.
-func mainContent(root *html.Node) (*html.Node, sizes) {
-	all := measure(root)
+func mainContent(root *html.Node, all sizes) (*html.Node, sizes) {
 	content := landmark(root, all)
 	page := all[content]
-	prune(content, func(n *html.Node) bool { return n.Type == html.ElementNode && isFurniture(n, all[n], page) })
+	prune(content, func(n *html.Node) bool { return n.Type == html.ElementNode && isFurniture(n, all, page) })
 	all = measure(content)
 	for {
 		inner := dominantChild(content, all)
@@ -35,7 +34,7 @@ func (s size) weight() int { return s.prose() + s.linked/3 }
 // landmark returns the element that the page calls its main one, if that is to be believed.
 func landmark(root *html.Node, all sizes) *html.Node {
 	var mains []*html.Node
-	for n := range root.Descendants() {
+	for n := range below(root) {
 		if (n.DataAtom == atom.Main || attr(n, "role") == "main") && all[n].text > 0 {
 			mains = append(mains, n)
 		}
@@ -50,7 +49,8 @@ func landmark(root *html.Node, all sizes) *html.Node {
 	return largest
 }
 
-func isFurniture(n *html.Node, own, page size) bool {
+func isFurniture(n *html.Node, all sizes, page size) bool {
+	own := all[n]
 	// Whatever it is called, what holds much of the page is the page.
 	if own.code || own.weight()*2 > page.weight() && (own.prose()*2 > page.prose() || page.prose() < 200) {
 		return false
@@ -61,9 +61,9 @@ func isFurniture(n *html.Node, own, page size) bool {
 		return true
 	case n.DataAtom == atom.Button:
 		// An accordion's button is its question.
-		return own.text < 20 && !has(n, "aria-expanded") && (headingLevel(n.Parent.DataAtom) == 0 || n.Parent.FirstChild != n && textOf(n.Parent) != textOf(n))
+		return own.text < 20 && !has(n, "aria-expanded") && (headingLevel(n.Parent.DataAtom) == 0 || all[n.Parent].text > own.text)
 	case n.DataAtom == atom.Header, role == "banner":
-		return !inContent(n) && (links || first(n, is(atom.H1)) == nil)
+		return !inContent(n) && (links || !own.title)
 	case n.DataAtom == atom.Footer:
 		return !inContent(n)
 	case n.DataAtom == atom.Aside, role == "complementary":
@@ -78,7 +78,7 @@ func isFurniture(n *html.Node, own, page size) bool {
 	if n.DataAtom == atom.Td {
 		return likely && links && own.blocks
 	}
-	return (sure && own.prose()*5 < page.prose() || likely && links) && first(n, is(atom.H1)) == nil
+	return (sure && own.prose()*5 < page.prose() || likely && links) && !own.title
 }
 
 func inContent(n *html.Node) bool {
@@ -148,7 +148,7 @@ func dominantChild(parent *html.Node, all sizes) *html.Node {
 		case own.text == 0:
 		case n.Data == best.Data && firstClass(n) == firstClass(best) && attr(n, "id") == "" || n.DataAtom == atom.Article,
 			own.code, own.tables && own.prose() > own.linked, own.prose() > maxCaption,
-			headingLevel(n.DataAtom) > 0, is(atom.P, atom.Pre, atom.Table, atom.Ul, atom.Ol, atom.Dl, atom.Section)(n), first(n, is(atom.H1)) != nil:
+			headingLevel(n.DataAtom) > 0, is(atom.P, atom.Pre, atom.Table, atom.Ul, atom.Ol, atom.Dl, atom.Section)(n), own.title:
 			return nil
 		}
 	}

@@ -39,20 +39,26 @@ type Link struct {
 
 // HTML reads a page whose source is in UTF-8, and which was found at address.
 func HTML(source, address string) Document {
+	source, cut := clipTags(source)
 	root := parse(strings.ToValidUTF8(source, "\uFFFD"))
 	head := readHead(root, address)
 	d := Document{Title: head.title, Refresh: head.refresh, NoFollow: head.noFollow}
 	scripts := readScripts(root)
 	removeHidden(root)
-	whole := render(root, head.site, measure(root))
+	sizes := measure(root)
+	whole := render(root, head.site, sizes)
 	d.Whole = whole.String()
 	if h1 := first(root, is(atom.H1)); h1 != nil {
 		d.Title = cmp.Or(d.Title, clipTitle(textOf(h1)))
 	}
-	content, sizes := mainContent(root)
+	content, sizes := mainContent(root, sizes)
 	main := render(content, head.site, sizes)
 	d.Main = cmp.Or(main.String(), d.Whole)
 	d.Anchors = main.anchors
+	if cut {
+		const notice = "\n\n[The page goes on, but is too large to be read further.]"
+		d.Main, d.Whole = d.Main+notice, d.Whole+notice
+	}
 	d.NeedsScripts = scripts.needed(sizes[content].text, d.Main)
 	seen := map[string]bool{}
 	for _, link := range append(main.links, whole.links...) {
@@ -64,8 +70,26 @@ func HTML(source, address string) Document {
 	return d
 }
 
+// maxTags bounds the memory of a page's tree. Node.js's whole manual on one page has 364,000.
+const maxTags = 500_000
+
+func clipTags(source string) (string, bool) {
+	end := 0
+	for range maxTags {
+		next := strings.IndexByte(source[end:], '<')
+		if next < 0 {
+			return source, false
+		}
+		end += next + 1
+	}
+	return source[:end-1], true
+}
+
 // Text returns the words of a piece of HTML on one line.
-func Text(source string) string { return textOf(parse(source)) }
+func Text(source string) string {
+	source, _ = clipTags(source)
+	return textOf(parse(source))
+}
 
 func parse(source string) *html.Node {
 	root, err := html.Parse(strings.NewReader(source))

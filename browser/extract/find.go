@@ -18,7 +18,19 @@ type Match struct {
 
 // Find returns the passages that hold a phrase, headings first, or else those that hold most of its words.
 // Case, Markdown's marks and the addresses of links are ignored.
-func Find(pages []string, phrase string) []Match {
+func Find(pages []string, phrase string) []Match { return find(pages, phrase, excerptBytes) }
+
+// FindToFill is Find with longer passages, if there are so few that they leave much of room unused.
+func FindToFill(pages []string, phrase string, room int) []Match {
+	const longest = 3000
+	matches := Find(pages, phrase)
+	if share := min(room*9/10/max(len(matches), 1), longest); share > excerptBytes && matches != nil {
+		return find(pages, phrase, share)
+	}
+	return matches
+}
+
+func find(pages []string, phrase string, length int) []Match {
 	phrase = searchable(phrase)
 	if phrase == "" {
 		return nil
@@ -48,7 +60,7 @@ func Find(pages []string, phrase string) []Match {
 			}
 			// What answers a question often follows the line that names it.
 			text := lines[i]
-			for next := i + 1; next < len(lines) && len(text)+len(lines[next]) < excerptBytes && !strings.HasPrefix(lines[next], "#"); next++ {
+			for next := i + 1; next < len(lines) && len(text)+len(lines[next]) < length && !strings.HasPrefix(lines[next], "#"); next++ {
 				if strings.Contains(searchable(lines[next]), phrase) && score < exact {
 					break
 				}
@@ -90,5 +102,5 @@ func searchable(text string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, unlinked(text))), " ")
+	}, Unlinked(text))), " ")
 }

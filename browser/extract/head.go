@@ -32,7 +32,7 @@ func readHead(root *html.Node, address string) (h head) {
 			h.base = to
 		}
 	}
-	for n := range root.Descendants() {
+	for n := range below(root) {
 		switch {
 		case n.DataAtom == atom.Title && n.Namespace == "":
 			h.title = cmp.Or(h.title, clipTitle(textOf(n)))
@@ -79,16 +79,16 @@ type scripts struct {
 	mount bool
 }
 
-func readScripts(root *html.Node) (s scripts) {
-	for n := range root.Descendants() {
-		if n.DataAtom == atom.Script {
-			s.present = s.present || !strings.Contains(attr(n, "type"), "json")
-		} else if !s.mount && n.Type == html.ElementNode &&
-			(oneOf(n.Data, "app-root", "main") || oneOf(attr(n, "id"), "root", "app", "__next", "__nuxt", "___gatsby", "swagger-ui")) {
-			s.mount = first(n, func(n *html.Node) bool { return n.Type == html.TextNode && strings.TrimSpace(n.Data) != "" }) == nil
-		}
+func readScripts(root *html.Node) scripts {
+	mount := first(root, func(n *html.Node) bool {
+		return n.Type == html.ElementNode && (oneOf(n.Data, "app-root", "main") || oneOf(attr(n, "id"), "root", "app", "__next", "__nuxt", "___gatsby", "swagger-ui"))
+	})
+	return scripts{
+		present: first(root, func(n *html.Node) bool {
+			return n.DataAtom == atom.Script && !strings.Contains(attr(n, "type"), "json")
+		}) != nil,
+		mount: mount != nil && textOf(mount) == "",
 	}
-	return s
 }
 
 func (s scripts) needed(textBytes int, markdown string) bool {

@@ -32,7 +32,7 @@ func removeHidden(root *html.Node) {
 	})
 	sizes := measure(root)
 	prune(root, func(n *html.Node) bool {
-		return attr(n, "aria-hidden") == "true" && n.DataAtom != atom.Img && sizes[n].text < maxDecoration && first(n, is(atom.Img)) == nil ||
+		return attr(n, "aria-hidden") == "true" && n.DataAtom != atom.Img && sizes[n].text < maxDecoration && !sizes[n].images ||
 			hasClass(n, "katex-html")
 	})
 }
@@ -88,7 +88,7 @@ func hides(declarations string) bool {
 // Any other may be shown on a wider screen, or by a click.
 func hiddenSelectors(root *html.Node) map[string]bool {
 	hidden, mentions := map[string]bool{}, map[string]int{}
-	for n := range root.Descendants() {
+	for n := range below(root) {
 		if n.DataAtom != atom.Style || n.FirstChild == nil || !oneOf(attr(n, "media"), "", "all", "screen") {
 			continue
 		}

@@ -51,8 +51,8 @@ func urlLength(text string) int {
 	return len(text)
 }
 
-// unlinked leaves the text of each link in place of the link.
-func unlinked(markdown string) string {
+// Unlinked leaves the text of each link in place of the link.
+func Unlinked(markdown string) string {
 	var plain strings.Builder
 	for {
 		before, after, linked := strings.Cut(markdown, "](http")
@@ -81,7 +81,7 @@ func Gist(markdown, title string) string {
 		markdown = markdown[at:]
 	}
 	var words []string
-	for line := range strings.Lines(unlinked(markdown)) {
+	for line := range strings.Lines(Unlinked(markdown)) {
 		line = strings.TrimSpace(strings.TrimLeft(line, "#"))
 		if line != title && !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "![") && !strings.HasPrefix(line, "|--") {
 			words = append(words, strings.Fields(line)...)

@@ -19,6 +19,8 @@ type renderer struct {
 	sizes   sizes
 	links   []Link
 	anchors map[string]int
+	// shown has the offset at which each address was last written with each text.
+	shown map[[2]string]int
 	// inCell is set while the writer is that of a table's cell.
 	inCell bool
 	// within holds the marks that are open, which do not nest.
@@ -26,7 +28,7 @@ type renderer struct {
 }
 
 func render(root *html.Node, site site, sizes sizes) *renderer {
-	r := &renderer{writer: new(writer), site: site, sizes: sizes, anchors: map[string]int{}, within: map[string]bool{}}
+	r := &renderer{writer: new(writer), site: site, sizes: sizes, anchors: map[string]int{}, shown: map[[2]string]int{}, within: map[string]bool{}}
 	r.children(root)
 	return r
 }
@@ -213,7 +215,7 @@ func (r *renderer) linked(n *html.Node, href string, inside func()) {
 		rel := strings.Fields(strings.ToLower(attr(n, "rel")))
 		r.links = append(r.links, Link{URL: to, NoFollow: oneOf("nofollow", rel...)})
 	}
-	if to == "" || r.within["["] || r.within["`"] || r.sizes[n].text <= maxLinkText && textOf(n) == to {
+	if to == "" || r.within["["] || r.within["`"] || r.isRedundant(to, textOf(n)) {
 		inside()
 		return
 	}
@@ -224,6 +226,19 @@ func (r *renderer) linked(n *html.Node, href string, inside func()) {
 	}
 	r.marked("[", "]("+to+")", func() { r.onOneLine(inside) })
 	r.within["["] = false
+}
+
+// isRedundant reports whether a link's text is its address, or the same link stands a few lines above.
+// A manual links each mention of a type, and those addresses can be half of the page.
+func (r *renderer) isRedundant(to, text string) bool {
+	const nearby = 1500
+	if at, seen := r.shown[[2]string{to, text}]; text == to || seen && r.out.Len()-at < nearby && !r.inCell {
+		return true
+	}
+	if !r.inCell {
+		r.shown[[2]string{to, text}] = r.out.Len()
+	}
+	return false
 }
 
 // maxLinks bounds the list of a page's links.

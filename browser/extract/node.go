@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -35,7 +36,7 @@ func has(n *html.Node, name string) bool {
 }
 
 func first(root *html.Node, matches func(*html.Node) bool) *html.Node {
-	for n := range root.Descendants() {
+	for n := range below(root) {
 		if matches(n) {
 			return n
 		}
@@ -58,7 +59,7 @@ func prune(root *html.Node, unwanted func(*html.Node) bool) {
 
 func textOf(root *html.Node) string {
 	var text strings.Builder
-	for n := range root.Descendants() {
+	for n := range below(root) {
 		if n.Type == html.TextNode {
 			text.WriteString(n.Data)
 		} else if n.DataAtom == atom.Br || isBlock(n.DataAtom) {
@@ -104,8 +105,8 @@ func isBlock(tag atom.Atom) bool {
 type size struct {
 	// text counts its bytes other than spaces, and linked those of them that are in links.
 	text, linked int
-	// blocks is set if it has a block inside, tables if a table, and code if preformatted text.
-	blocks, tables, code bool
+	// These say whether it has a block inside, a table, preformatted text, an image, or a heading of the first rank.
+	blocks, tables, code, images, title bool
 }
 
 func (s size) prose() int { return s.text - s.linked }
@@ -131,10 +132,32 @@ func (all sizes) add(n *html.Node) (s size) {
 		s.blocks = s.blocks || c.blocks || isBlock(child.DataAtom)
 		s.tables = s.tables || c.tables || child.DataAtom == atom.Table
 		s.code = s.code || c.code || child.DataAtom == atom.Pre
+		s.images = s.images || c.images || child.DataAtom == atom.Img
+		s.title = s.title || c.title || child.DataAtom == atom.H1
 	}
 	if n.DataAtom == atom.A && has(n, "href") {
 		s.linked = s.text
 	}
-	all[n] = s
+	if s != (size{}) {
+		all[n] = s
+	}
 	return s
+}
+
+// below yields the nodes under root in order. Node.Descendants passes each through a call for every level above it.
+func below(root *html.Node) iter.Seq[*html.Node] {
+	return func(yield func(*html.Node) bool) {
+		for n := root.FirstChild; n != nil && yield(n); {
+			if n.FirstChild != nil {
+				n = n.FirstChild
+				continue
+			}
+			for n.NextSibling == nil {
+				if n = n.Parent; n == root {
+					return
+				}
+			}
+			n = n.NextSibling
+		}
+	}
 }

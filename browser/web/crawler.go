@@ -147,7 +147,8 @@ func (c *crawler) readStop(ctx context.Context, at stop) error {
 	c.meet(p.address)
 	c.stops = slices.DeleteFunc(c.stops, func(s stop) bool { return s.identity == identity(p.address) })
 	c.follow(p, at.depth+1)
-	sum := sha256.Sum256([]byte(p.Title + "\n" + p.Main))
+	// Two copies of a page differ in the addresses of their relative links.
+	sum := sha256.Sum256([]byte(p.Title + "\n" + extract.Unlinked(p.Main)))
 	if c.texts[sum] {
 		return errKnown
 	}

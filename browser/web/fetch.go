@@ -128,7 +128,7 @@ func headerOf(p *page, asked *url.URL, note string, limit int) string {
 
 // find lists the best passages that fit in room.
 func find(pages []string, p *page, args fetchArgs, room int) (content string, shown []extract.Match, footer string) {
-	matches := extract.Find(pages, args.Find)
+	matches := extract.FindToFill(pages, args.Find, room)
 	if len(matches) == 0 {
 		if !args.Full && len(extract.Find([]string{p.Whole}, args.Find)) > 0 {
 			return "", nil, "[That is only outside this part of the page. Call again with full=true.]"

@@ -26,13 +26,13 @@ func resultsOf(hits []hit) (results []Result) {
 	return results
 }
 
-// askJSON sends the key in the named header, and decodes the answer.
+// askJSON sends a request whose header holds the key, and decodes the answer.
 func askJSON[T any](c call, address *url.URL, header http.Header, body string) (answer T, err error) {
 	header.Set("Accept", "application/json")
 	reply, err := c.send(address, header, body)
 	switch {
 	case err != nil:
-	case reply.Walled(extract.Text(string(reply.Data[:min(len(reply.Data), 100_000)]))):
+	case !json.Valid(reply.Data) && reply.Walled(extract.Text(reply.Text())):
 		err = &blockError{how: "a check for robots"}
 	case c.refusal(reply) != nil:
 		err = c.refusal(reply)

@@ -34,7 +34,7 @@ const (
 	totalTime = time.Minute
 
 	// MaxText and MaxDocument bound a body, counted after decompression.
-	MaxText     = 8_000_000
+	MaxText     = 10_000_000
 	MaxDocument = 40_000_000
 )
 
