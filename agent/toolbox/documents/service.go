@@ -76,7 +76,7 @@ func (s *Service) open(ctx context.Context, c *feature.Caller, src document.Sour
 	file, err := pdf.Poppler{Runner: s.runner(c, s.host.Children), PDFToText: program}.Open(ctx, src)
 	return file, pdf.Options{
 		Force: force, Cache: s.recent.of(src, fmt.Sprint(force, s.language(c))),
-		OCR: func() (scan.Engine, error) { return s.engine(ctx, c), nil },
+		OCR: func() scan.Engine { return s.engine(ctx, c) },
 	}, err
 }
 
@@ -85,7 +85,7 @@ func (s *Service) engine(ctx context.Context, c *feature.Caller) scan.Engine {
 	if program, err := find(ctx, c, tesseract()); err == nil {
 		return scan.Tesseract(s.runner(c, s.host.Children), program, s.language(c))
 	}
-	return func(ctx context.Context, page *image.Gray) (words []scan.Word, err error) {
+	return scan.Engine{Read: func(ctx context.Context, page *image.Gray) (words []scan.Word, err error) {
 		missing := needs(ocrJob, "it is a scan, and Tesseract, which reads scans, is not installed")
 		if s.Reader == nil {
 			return nil, missing
@@ -101,7 +101,7 @@ func (s *Service) engine(ctx context.Context, c *feature.Caller) scan.Engine {
 			}
 		}
 		return words, err
-	}
+	}}
 }
 
 func needs(job, cause string) error {

@@ -126,7 +126,7 @@ func tryPoppler(ctx context.Context, _ *feature.Caller, runner confine.Runner, p
 }
 
 func (s *Service) tryTesseract(ctx context.Context, c *feature.Caller, runner confine.Runner, path string) error {
-	_, err := scan.Tesseract(runner, path, s.language(c))(ctx, image.NewGray(image.Rect(0, 0, 64, 64)))
+	_, err := scan.Tesseract(runner, path, s.language(c)).Read(ctx, image.NewGray(image.Rect(0, 0, 64, 64)))
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -71,13 +72,20 @@ func (s *Service) head(ctx context.Context, c *feature.Caller, src document.Sour
 		if size < 0 && text.Len() < mostText {
 			return text.String(), false, failure(pages)
 		}
-		if time.Since(began) > patience || text.Len() >= mostText {
+		if isEnough(began, pages) || text.Len() >= mostText {
 			rest := pdf.Selection{{First: page.Number + 1, Last: file.Pages}}
 			fmt.Fprintf(&text, "\n[The rest is not read yet: %s with pages=\"%s\"]\n", advice, rest)
 			return text.String(), false, failure(pages)
 		}
 	}
 	return text.String(), true, cmp.Or(context.Cause(ctx), failure(pages))
+}
+
+// isEnough ends a call whose time is up, or whose pages keep failing.
+func isEnough(began time.Time, pages []pdf.Page) bool {
+	const mostFailures = 3
+	return time.Since(began) > patience ||
+		len(pages) >= mostFailures && !slices.ContainsFunc(pages[len(pages)-mostFailures:], func(p pdf.Page) bool { return p.Err == nil })
 }
 
 // failure is the reason why none of some pages could be read, or nil.

@@ -117,7 +117,7 @@ func (s *Service) fill(ctx context.Context, sheet *sheet, src document.Source, a
 			sheet.NextPages, sheet.NextOffset = selection.From(page.Number).String(), next
 			break
 		}
-		if time.Since(began) > patience || sheet.isFull() {
+		if isEnough(began, pages) || sheet.isFull() {
 			sheet.NextPages = selection.From(page.Number + 1).String()
 			break
 		}

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -22,8 +23,14 @@ import (
 	"github.com/oa/oa/internal/sandbox"
 )
 
-// limitMemory allows 2 GiB. macOS takes no such limit, and the program then runs without.
-const limitMemory = `ulimit -v 2097152 2>/dev/null; ulimit -c 0; exec "$@"`
+const (
+	// limits allows 2 GiB, and the processor's seconds in $0. macOS takes no limit on memory, and the program then runs without.
+	limits = `{ ulimit -v 2097152; ulimit -c 0; ulimit -S -t "$0"; } 2>/dev/null; exec "$@"`
+	// outOfTime is the exit status after SIGXCPU.
+	outOfTime = 128 + 24
+	// slowdown is how much longer than its own time a program may take on a busy machine.
+	slowdown = 6
+)
 
 // The limits that a program can meet.
 var (
@@ -45,9 +52,10 @@ type Runner struct {
 
 // A Job is one run of a program that takes -v.
 type Job struct {
-	Program   string
-	Args      []string
-	Input     io.Reader
+	Program string
+	Args    []string
+	Input   io.Reader
+	// Time is that of the processor, so that a file is not refused because the machine is busy.
 	Time      time.Duration
 	MaxOutput int
 }
@@ -70,7 +78,7 @@ func (r Runner) canConfine(program string) bool {
 			return true
 		}
 	}
-	_, _, err := r.run(context.Background(), Job{Program: program, Args: []string{"-v"}, Time: 20 * time.Second, MaxOutput: 1 << 16}, true)
+	_, _, err := r.run(context.Background(), Job{Program: program, Args: []string{"-v"}, Time: 5 * time.Second, MaxOutput: 1 << 16}, true)
 	if err == nil && r.Trials != nil {
 		r.Trials.Store(program, true)
 	}
@@ -81,11 +89,11 @@ func (r Runner) canConfine(program string) bool {
 func (r Runner) run(ctx context.Context, job Job, confined bool) ([]byte, string, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	defer time.AfterFunc(job.Time, func() { stop(ErrTooSlow) }).Stop()
+	defer time.AfterFunc(slowdown*job.Time, func() { stop(ErrTooSlow) }).Stop()
 
 	cmd := exec.Command(job.Program, job.Args...)
 	if runtime.GOOS != "windows" {
-		cmd = exec.Command("/bin/sh", slices.Concat([]string{"-c", limitMemory, "sh", job.Program}, job.Args)...)
+		cmd = exec.Command("/bin/sh", slices.Concat([]string{"-c", limits, strconv.Itoa(int(job.Time/time.Second) + 1), job.Program}, job.Args)...)
 	}
 	output, said := &bounded{left: job.MaxOutput, full: func() { stop(ErrTooMuchOutput) }}, new(proc.Tail)
 	cmd.Dir, cmd.Env = filepath.Dir(cmd.Path), r.environ()
@@ -105,6 +113,9 @@ func (r Runner) run(ctx context.Context, job Job, confined bool) ([]byte, string
 	err = process.Finish().Err
 	if spare(); ctx.Err() != nil {
 		return nil, said.String(), context.Cause(ctx)
+	}
+	if exit, ok := errors.AsType[*proc.ExitError](err); ok && exit.Code == outOfTime {
+		err = ErrTooSlow
 	}
 	return output.kept.Bytes(), said.String(), err
 }

@@ -14,7 +14,22 @@ type block struct {
 	size  float64
 }
 
+// withAsidesLast moves a line to the end that stands beside a sentence, as a picture's caption does.
+func withAsidesLast(lines []line) []line {
+	var main, asides []line
+	for i, l := range lines {
+		if i > 0 && i+1 < len(lines) && len(l.phrases) <= 3 && l.shareX(lines[i-1].Box) < 0 && !isNumeric(l.firstWord().Text) &&
+			l.height() < 0.9*lines[i-1].height() && lines[i+1].Top-lines[i-1].Bottom < l.height() && flows(lines[i-1], lines[i+1]) {
+			asides = append(asides, l)
+		} else {
+			main = append(main, l)
+		}
+	}
+	return append(main, asides...)
+}
+
 func (p *page) blocks(lines []line) (blocks []block) {
+	lines = withAsidesLast(lines)
 	cells := cellsOf(lines)
 	if hasLineNumbers(cells) {
 		texts := make([]string, len(lines))
@@ -147,8 +162,11 @@ func wraps(lines []line, i int, text, next string) bool {
 		return false
 	}
 	if startsLower(next) {
-		return above.fixedPitch() == 0 && (above.width() > 14*size || full > 1) || 2*full > len(near)
+		if above.fixedPitch() > 0 {
+			return above.width() > 20*size && 2*full > len(near) && l.Left <= above.Left
+		}
+		return above.width() > 14*size || full > 1
 	}
 	// The longest line of a list or an address is as full as any.
-	return 2*full > len(near) && above.width() > 12*size && l.Left < above.Left+0.5*size && (!endsSentence(text) || margin-above.Right < 0.2*size)
+	return 2*full > len(near) && above.width() > 12*size && l.Left < above.Left+0.5*size && !endsSentence(text) && flowing(near) > 0
 }

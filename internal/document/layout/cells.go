@@ -44,12 +44,12 @@ func parts(lines []line, i, j int) bool {
 	return support >= 1 && (gap.width() > 1.3*size || isNumeric(l.phrases[j].words[0].Text) && !afterSentence) || support >= 2 && !afterSentence
 }
 
-// sameGaps counts the lines, up or down from line i, that have a gap in the same place, until one runs across it.
+// sameGaps counts the lines, up or down from line i, that have a gap in the same place, until prose runs across it.
 func sameGaps(lines []line, i, step int, gap Box) (count int) {
 	const reach = 12
 	for at := i + step; at >= 0 && at < len(lines) && (at-i)*step <= reach && count < 2; at += step {
 		other := lines[at]
-		if slices.ContainsFunc(other.phrases, func(ph *phrase) bool { return ph.shareX(gap) > gap.width()-0.3*lines[i].height() }) {
+		if slices.ContainsFunc(other.phrases, func(ph *phrase) bool { return len(ph.words) > 2 && ph.shareX(gap) > gap.width()-0.3*lines[i].height() }) {
 			break
 		}
 		for k := 1; k < len(other.phrases); k++ {

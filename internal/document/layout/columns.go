@@ -136,9 +136,24 @@ func phrasesOf(lines []line) (phrases []*phrase) {
 	return phrases
 }
 
-// trimmed leaves out what stands apart at the top or the bottom: a running head, a page number, the next heading.
+// trimmed leaves out what stands apart at the top or the bottom: a running head, a page number, a table, the next heading.
 func (p *page) trimmed(lines []line, x float64) []line {
 	gapAbove := func(i int) float64 { return (lines[i].Top - lines[i-1].Bottom) / p.size }
+	hasFigure := func(l line) bool {
+		return len(l.phrases) > 1 && slices.ContainsFunc(l.phrases, func(ph *phrase) bool {
+			return len(ph.words) == 1 && len(ph.words[0].Text) > 2 && isNumeric(ph.words[0].Text)
+		})
+	}
+	tableBeside := func(table, text []line) bool {
+		return len(table) > 1 && len(text) >= 8 && share(table, hasFigure) >= 0.4 && share(text, hasFigure) < 0.1
+	}
+	for i := 1; i < len(lines); i++ {
+		if gapAbove(i) > 0.7 && tableBeside(lines[i:], lines[:i]) && slices.ContainsFunc(lines[i:i+2], hasFigure) {
+			lines = lines[:i]
+		} else if gapAbove(i) > 0.7 && tableBeside(lines[:i], lines[i:]) && slices.ContainsFunc(lines[i-2:i], hasFigure) {
+			lines, i = lines[i:], 0
+		}
+	}
 	for i := 1; i < len(lines) && flowing(lines[:i]) == 0; i++ {
 		if gapAbove(i) > 1.4 && flowing(lines[i:]) > 0 {
 			lines, i = lines[i:], 0
@@ -235,9 +250,15 @@ func beside(lines, others []line) (level, amid float64) {
 
 // breakTogether is true where the blocks of both sides begin at the same heights, as the cells of a table's rows do.
 func (p *page) breakTogether(left, right []line) bool {
+	from, to := max(left[0].Bottom, right[0].Bottom), min(left[len(left)-1].Bottom, right[len(right)-1].Bottom)
 	starts := func(lines []line) (tops []float64) {
+		pitches := make([]float64, len(lines)-1)
+		for i := range pitches {
+			pitches[i] = lines[i+1].Top - lines[i].Top
+		}
+		usual := quantile(append(pitches, math.Inf(1)), 0.3)
 		for i := 1; i < len(lines); i++ {
-			if lines[i].Top-lines[i-1].Bottom > 0.6*p.size {
+			if lines[i].Top > from && lines[i].Top < to && lines[i].Top-lines[i-1].Top > usual+0.35*p.size {
 				tops = append(tops, lines[i].Top)
 			}
 		}
@@ -249,7 +270,7 @@ func (p *page) breakTogether(left, right []line) bool {
 			shared++
 		}
 	}
-	return shared >= 2 && 4*shared >= 3*max(len(a), len(b)) && 8*shared >= max(len(left), len(right))
+	return shared >= 2 && 4*shared >= 3*max(len(a), len(b)) && 8*shared >= min(len(left), len(right))
 }
 
 func isProse(lines []line) bool {

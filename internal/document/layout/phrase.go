@@ -75,7 +75,7 @@ func (p *page) follows(ph *phrase, w Word) bool {
 	if pitch := letterWidth(w); math.Abs(pitch-letterWidth(last)) < 0.02*pitch && math.Abs(gap-pitch) < 0.05*pitch {
 		return true
 	}
-	return gap <= max(0.45, 1.6*p.space)*min(high, 1.5*low)
+	return gap <= max(0.38, 1.45*p.space)*min(high, 1.5*low)
 }
 
 func letterWidth(w Word) float64 { return w.width() / float64(utf8.RuneCountInString(w.Text)) }
@@ -90,7 +90,7 @@ func linesOf(phrases []*phrase) (lines []line) {
 	rest := slices.SortedStableFunc(slices.Values(phrases), func(a, b *phrase) int { return cmp.Compare(a.middle(), b.middle()) })
 	for len(rest) > 0 {
 		widest, n := rest[0], 1
-		for ; n < len(rest) && rest[n].middle()-widest.middle() < 0.5*min(widest.height(), rest[n].height()); n++ {
+		for ; n < len(rest) && rest[n].middle()-widest.middle() < 0.45*min(widest.height(), rest[n].height()); n++ {
 			if rest[n].width() > widest.width() {
 				widest = rest[n]
 			}

@@ -75,29 +75,48 @@ type column struct {
 	numbers int
 }
 
-// columnsOf lets the narrow cells decide, so that one which spans several columns does not fuse them.
+func (c *column) absorb(other column) {
+	c.Left, c.Right, c.numbers = min(c.Left, other.Left), max(c.Right, other.Right), c.numbers+other.numbers
+	maps.Copy(c.lines, other.lines)
+}
+
+func (c *column) avoids(other column) bool {
+	for line := range c.lines {
+		if other.lines[line] {
+			return false
+		}
+	}
+	return true
+}
+
+// columnsOf lets the narrow cells of full rows decide, so that one which spans several columns does not fuse them.
 func (p *page) columnsOf(cells [][]*phrase) (columns []column) {
 	type placed struct {
 		Box
-		line, siblings, numbers int
+		line, rank, numbers int
 	}
 	var all []placed
+	fullest := len(slices.MaxFunc(cells, func(a, b []*phrase) int { return len(a) - len(b) }))
 	for i, row := range cells {
 		for _, cell := range row {
-			all = append(all, placed{cell.Box, i, min(len(row), 2), 0})
+			all = append(all, placed{cell.Box, i, min(len(row), 2) + min(2*len(row)/(fullest+1), 1), 0})
 			if isNumeric(p.spell(cell.words)) {
 				all[len(all)-1].numbers = 1
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b placed) int { return cmp.Or(b.siblings-a.siblings, cmp.Compare(a.width(), b.width())) })
+	slices.SortStableFunc(all, func(a, b placed) int { return cmp.Or(b.rank-a.rank, cmp.Compare(a.width(), b.width())) })
 	for _, cell := range all {
 		first, last := spanOf(columns, cell.Box)
-		if first > last {
-			columns = slices.Insert(columns, first, column{cell.Box, map[int]bool{cell.line: true}, cell.numbers})
-		} else if c := &columns[first]; first == last {
-			c.Left, c.Right, c.lines[cell.line] = min(c.Left, cell.Left), max(c.Right, cell.Right), true
-			c.numbers += cell.numbers
+		// Short cells that are set differently are of one column if a long one covers them and no line has both.
+		for ; first < last && columns[first].avoids(columns[first+1]); last-- {
+			columns[first].absorb(columns[first+1])
+			columns = slices.Delete(columns, first+1, first+2)
+		}
+		if own := (column{cell.Box, map[int]bool{cell.line: true}, cell.numbers}); first > last {
+			columns = slices.Insert(columns, first, own)
+		} else if first == last {
+			columns[first].absorb(own)
 		}
 	}
 	return withoutStrays(columns)
@@ -113,10 +132,7 @@ func withoutStrays(columns []column) []column {
 			}
 		}
 		if into >= 0 {
-			c := &columns[into]
-			c.Left, c.Right = min(c.Left, columns[i].Left), max(c.Right, columns[i].Right)
-			c.numbers += columns[i].numbers
-			maps.Copy(c.lines, columns[i].lines)
+			columns[into].absorb(columns[i])
 			columns = slices.Delete(columns, i, i+1)
 			i--
 		}
@@ -125,11 +141,9 @@ func withoutStrays(columns []column) []column {
 }
 
 // strayFrom never holds between two columns of numbers: debits and credits share no line either.
-func (c column) strayFrom(other column) bool {
-	for line := range c.lines {
-		if other.lines[line] {
-			return false
-		}
+func (c *column) strayFrom(other column) bool {
+	if !c.avoids(other) {
+		return false
 	}
 	worded, otherWorded := 2*c.numbers < len(c.lines), 2*other.numbers < len(other.lines)
 	lone, heading := len(c.lines) == 1, c.lines[0] || c.lines[1]
@@ -189,7 +203,7 @@ func (p *page) table(lines []line, cells [][]*phrase) string {
 	byCell := isDrawnByCell(cells)
 	for i, start := 0, 0; i < len(lines); i++ {
 		if i == 0 || !goesOn(rows[len(rows)-1], texts[i], lines[i-1], lines[i], byCell && drawnBefore(cells[i], slices.Concat(cells[start:i]...))) {
-			rows, start = append(rows, texts[i]), i
+			rows, start = append(rows, slices.Clone(texts[i])), i
 			continue
 		}
 		for j, row := 0, rows[len(rows)-1]; j < len(row); j++ {
@@ -235,7 +249,7 @@ func isDrawnByCell(cells [][]*phrase) bool {
 func goesOn(row, texts []string, above, l line, amid bool) bool {
 	gap := (l.Top - above.Bottom) / l.height()
 	present, filled := len(texts)-countEmpty(texts), len(row)-countEmpty(row)
-	added, lower := 0, 0
+	added, lower, unfinished := 0, 0, 0
 	for i, text := range texts {
 		if text == "" || row[i] == "" {
 			continue
@@ -246,6 +260,9 @@ func goesOn(row, texts []string, above, l line, amid bool) bool {
 		if added++; startsLower(text) {
 			lower++
 		}
+		if strings.Count(row[i], " ") >= 4 && !endsSentence(row[i]) || strings.HasSuffix(row[i], "-") && len(row[i]) > 1 {
+			unfinished++
+		}
 	}
 	switch {
 	case gap < -0.3 && added == 0:
@@ -253,10 +270,13 @@ func goesOn(row, texts []string, above, l line, amid bool) bool {
 	case amid:
 		return gap < 0.7 && (added > 0 || gap < 0)
 	}
-	if gap >= 0.45 || added == 0 || added < present || present >= filled {
+	switch {
+	case gap >= 0.45, added == 0, added < present:
 		return false
+	case unfinished == added && (lower > 0 || present < filled && len(row) > 2):
+		return true
 	}
-	return lower == added || present == 1 && texts[0] == "" && !isNumeric(strings.Join(texts, ""))
+	return present < filled && (lower == added || present == 1 && texts[0] == "" && !isNumeric(strings.Join(texts, "")))
 }
 
 func countEmpty(texts []string) (count int) {

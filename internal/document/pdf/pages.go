@@ -2,7 +2,6 @@ package pdf
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"strings"
@@ -35,7 +34,7 @@ type Page struct {
 // Options say how to read.
 type Options struct {
 	// OCR returns the engine, and is called only when a page needs one.
-	OCR func() (scan.Engine, error)
+	OCR func() scan.Engine
 	// Force reads every page by OCR.
 	Force bool
 	// Cache, unless nil, keeps the pages that took OCR.
@@ -118,11 +117,7 @@ func (f *File) recognised(ctx context.Context, page Page, l layer, needed bool, 
 		}
 		return page
 	}
-	engine, err := o.OCR()
-	var reading scan.Reading
-	if err == nil {
-		reading, err = scan.Read(ctx, engine, picture)
-	}
+	reading, err := scan.Read(ctx, o.OCR(), picture)
 	if err != nil {
 		if needed {
 			page.Err = err
@@ -189,9 +184,4 @@ func (p Page) Mark(pages int) string {
 		remarks += ", unsure: is ocr.language right?"
 	}
 	return fmt.Sprintf("[Page %d of %d%s]", p.Number, pages, remarks)
-}
-
-// Unreadable is true where the fault lies with the page and not with this machine.
-func (p Page) Unreadable() bool {
-	return errors.Is(p.Err, document.ErrDamaged) || errors.Is(p.Err, document.ErrTooLarge)
 }

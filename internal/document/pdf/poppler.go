@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	parseTime, renderTime = 15 * time.Second, 30 * time.Second
+	parseTime, renderTime = 3 * time.Second, 15 * time.Second
 	mostListed            = 32 << 20
 	// A page is drawn at 300 dots an inch, but within these numbers of pixels.
 	fewestPixels, mostPixels, longestSide = 3e6, 20e6, 16000
@@ -88,6 +88,8 @@ func isCutShort(src document.Source) bool {
 }
 
 func (f *File) run(ctx context.Context, program string, limit time.Duration, maxOutput int, args ...string) ([]byte, string, error) {
+	// A large file may be slow by right. A small one that is slow is made to be.
+	limit += time.Duration(min(f.src.Size()>>19, 20)) * time.Second
 	return f.poppler.Runner.Run(ctx, confine.Job{
 		Program: f.poppler.Path(program), Args: args, Input: io.NewSectionReader(f.src, 0, f.src.Size()), Time: limit, MaxOutput: maxOutput,
 	})

@@ -6,7 +6,6 @@ import (
 	"context"
 	"image"
 	"slices"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/oa/oa/internal/document/layout"
@@ -20,7 +19,11 @@ type Word struct {
 }
 
 // An Engine reads level text.
-type Engine func(ctx context.Context, page *image.Gray) ([]Word, error)
+type Engine struct {
+	Read func(ctx context.Context, page *image.Gray) ([]Word, error)
+	// Again, unless nil, reads in another way, with other faults.
+	Again func(ctx context.Context, page *image.Gray) ([]Word, error)
+}
 
 // A Reading is the text of a page.
 type Reading struct {
@@ -42,16 +45,23 @@ func Read(ctx context.Context, engine Engine, page *image.Gray) (Reading, error)
 		page = rotated(page, skew)
 	}
 	eraseRules(page)
-	words, err := engine(ctx, page)
+	words, err := engine.Read(ctx, page)
 	if err != nil {
 		return Reading{}, err
 	}
 	if worth, letters := worthOf(words); worth < sure*letters || letters == 0 {
-		if words, err = readTurned(ctx, engine, page, words); err != nil {
+		if page, words, err = readTurned(ctx, engine, page, words); err != nil {
 			return Reading{}, err
 		}
 	}
-	words = slices.DeleteFunc(words, isSpeck)
+	if engine.Again != nil && leavesDoubt(page, words) {
+		second, err := engine.Again(ctx, page)
+		if err != nil {
+			return Reading{}, err
+		}
+		words = merged(slices.DeleteFunc(words, isStacked), slices.DeleteFunc(second, func(w Word) bool { return w.Turns != 0 }))
+	}
+	words = withoutSpecks(page, words)
 	reading := Reading{}
 	if worth, letters := worthOf(words); letters > 0 {
 		reading.Confidence = worth / letters
@@ -63,13 +73,13 @@ func Read(ctx context.Context, engine Engine, page *image.Gray) (Reading, error)
 }
 
 // readTurned tries a piece of the page each way up, and reads the whole again if another way is better than the first.
-func readTurned(ctx context.Context, engine Engine, page *image.Gray, first []Word) ([]Word, error) {
+func readTurned(ctx context.Context, engine Engine, page *image.Gray, first []Word) (*image.Gray, []Word, error) {
 	piece, best, bestWorth := sample(page), 0, 0.0
 	for turns := 1; turns < 4; turns++ {
 		piece = turned(piece)
-		words, err := engine(ctx, piece)
+		words, err := engine.Read(ctx, piece)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		worth, letters := worthOf(words)
 		if worth > bestWorth && worth > 0.5*letters {
@@ -80,16 +90,17 @@ func readTurned(ctx context.Context, engine Engine, page *image.Gray, first []Wo
 		}
 	}
 	if best == 0 {
-		return first, nil
+		return page, first, nil
 	}
+	upright := page
 	for range best {
-		page = turned(page)
+		upright = turned(upright)
 	}
-	words, err := engine(ctx, page)
+	words, err := engine.Read(ctx, upright)
 	if sureLetters(words) < sureLetters(first) {
-		return first, err
+		return page, first, err
 	}
-	return words, err
+	return upright, words, err
 }
 
 // worthOf counts the letters and how many are likely to be right. A word that stands on end is worth nothing, however well it was read.
@@ -106,17 +117,4 @@ func worthOf(words []Word) (worth, letters float64) {
 func sureLetters(words []Word) float64 {
 	worth, _ := worthOf(slices.DeleteFunc(slices.Clone(words), func(w Word) bool { return w.Confidence < sure }))
 	return worth
-}
-
-// isSpeck is true of what engines make of dirt and drawings.
-func isSpeck(w Word) bool {
-	letters := 0
-	for _, r := range w.Text {
-		if unicode.IsDigit(r) {
-			return false
-		} else if unicode.IsLetter(r) {
-			letters++
-		}
-	}
-	return letters == 0 && w.Confidence < 0.5 || letters <= 2 && w.Confidence < 0.2
 }

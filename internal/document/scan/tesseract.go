@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,13 +21,19 @@ import (
 // ErrLanguage is wrapped when the data for a language is not installed.
 var ErrLanguage = errors.New("a language for OCR is missing")
 
-// Tesseract returns that program as an Engine, for a language such as eng or eng+deu.
+// Tesseract returns that program as an Engine, for a language such as eng or eng+deu. Its own search for blocks copes
+// with columns and drawings but drops the short cells of a table. Those it reads when told that the page is one block.
 func Tesseract(runner confine.Runner, program, language string) Engine {
+	const findBlocks, oneBlock = "3", "6"
+	return Engine{Read: tesseractWith(runner, program, language, findBlocks), Again: tesseractWith(runner, program, language, oneBlock)}
+}
+
+func tesseractWith(runner confine.Runner, program, language, mode string) func(context.Context, *image.Gray) ([]Word, error) {
 	return func(ctx context.Context, page *image.Gray) ([]Word, error) {
 		header := fmt.Sprintf("P5\n%d %d\n255\n", page.Rect.Dx(), page.Rect.Dy())
 		table, said, err := runner.Run(ctx, confine.Job{
-			Program: program, Args: append([]string{"stdin", "stdout", "-l", language, "--dpi", "300", "-c", "tessedit_create_tsv=1"}, strings.Fields(os.Getenv("TESSX"))...),
-			Input: io.MultiReader(strings.NewReader(header), bytes.NewReader(page.Pix)), Time: 2 * time.Minute, MaxOutput: 8 << 20,
+			Program: program, Args: []string{"stdin", "stdout", "-l", language, "--psm", mode, "--dpi", "300", "-c", "tessedit_create_tsv=1"},
+			Input: io.MultiReader(strings.NewReader(header), bytes.NewReader(page.Pix)), Time: time.Minute, MaxOutput: 8 << 20,
 		})
 		// With one of several languages missing, it goes on with the others.
 		if _, rest, found := strings.Cut(said, "Failed loading language '"); found {
@@ -44,7 +49,7 @@ func Tesseract(runner confine.Runner, program, language string) Engine {
 }
 
 func wordsIn(table string) (words []Word) {
-	const level, left, top, width, height, confidence, text = 0, 6, 7, 8, 9, 10, 11
+	const kind, left, top, width, height, confidence, text = 0, 6, 7, 8, 9, 10, 11
 	const lineLevel, wordLevel = "4", "5"
 	var line []Word
 	for row := range strings.Lines(table) {
@@ -56,18 +61,18 @@ func wordsIn(table string) (words []Word) {
 			v, _ := strconv.ParseFloat(cells[column], 64)
 			return v
 		}
-		if cells[level] == lineLevel {
-			words, line = append(words, Level(line)...), nil
-		} else if word := strings.TrimSpace(cells[text]); cells[level] == wordLevel && word != "" {
+		if cells[kind] == lineLevel {
+			words, line = append(words, level(line)...), nil
+		} else if word := strings.TrimSpace(cells[text]); cells[kind] == wordLevel && word != "" {
 			box := layout.Box{Left: number(left), Top: number(top), Right: number(left) + number(width), Bottom: number(top) + number(height)}
 			line = append(line, Word{layout.Word{Text: word, Box: box}, max(number(confidence)/100, 0)})
 		}
 	}
-	return append(words, Level(line)...)
+	return append(words, level(line)...)
 }
 
-// Level gives the words of one line the height of their font. An engine's boxes hug the letters, so that "on" is half as high as "gap".
-func Level(line []Word) []Word {
+// level gives the words of one line the height of their font. An engine's boxes hug the letters, so that "on" is half as high as "gap".
+func level(line []Word) []Word {
 	var sizes, baselines []float64
 	upright := 0
 	for _, w := range line {
@@ -106,6 +111,10 @@ func Level(line []Word) []Word {
 		if i == 0 && len(line) > 1 && isBullet(line[0], size) && !unicode.IsLower([]rune(line[1].Text)[0]) {
 			line[0].Text, line[0].Confidence = "•", line[1].Confidence
 		}
+		// Without serifs, the word I is a bare stroke.
+		if line[i].Text == "|" && i+1 < len(line) && unicode.IsLower([]rune(line[i+1].Text)[0]) && line[i].Bottom-line[i].Top < 0.85*size {
+			line[i].Text, line[i].Confidence = "I", line[i+1].Confidence
+		}
 		line[i].Top, line[i].Bottom = baseline-0.9*size, baseline+0.22*size
 		if i+1 < len(line) && line[i+1].Left > line[i].Left {
 			// Now and then a word's box runs on over the next.
@@ -118,5 +127,5 @@ func Level(line []Word) []Word {
 // isBullet is true of a small round mark. Tesseract knows no such letter, and gives one of these.
 func isBullet(w Word, size float64) bool {
 	width, height := w.Right-w.Left, w.Bottom-w.Top
-	return slices.Contains(strings.Fields("¢ © ® ° « * e @"), w.Text) && height < 0.55*size && width < 1.3*height && height < 1.3*width
+	return slices.Contains(strings.Fields("¢ © ® ° « * e @"), w.Text) && height < 0.62*size && width < 1.3*height && height < 1.3*width
 }

@@ -1,0 +1,127 @@
+package layout
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/oa/oa/internal/testkit/property"
+)
+
+func TestMain(m *testing.M) { property.Main(m) }
+
+// A sheet collects words 10 high in the order in which they are drawn.
+type sheet []Word
+
+// put writes lines 12 apart. Letters are about 5 wide, and a space 2.5.
+func (s *sheet) put(x, y float64, lines ...string) {
+	for i, line := range lines {
+		left, top := x, y+12*float64(i)
+		for word := range strings.FieldsSeq(line) {
+			width := 5*float64(len([]rune(word))) + float64(word[0]%3)/2
+			*s = append(*s, Word{Text: word, Box: Box{left, top, left + width, top + 10}, Order: len(*s) + 1})
+			left += width + 2.5
+		}
+	}
+}
+
+// reads holds for a page with its order of drawing and, as for a scan, without.
+func (s *sheet) reads(t *testing.T, want string) {
+	t.Helper()
+	scanned := slices.Clone(*s)
+	for i := range scanned {
+		scanned[i].Order = 0
+	}
+	for name, words := range map[string][]Word{"drawn": slices.Clone(*s), "scanned": scanned} {
+		if got := Text(words); got != want {
+			t.Errorf("%s:\n%s\nwant:\n%s", name, got, want)
+		}
+	}
+}
+
+func TestColumnsFollowEachOtherBetweenHeadAndFoot(t *testing.T) {
+	var s sheet
+	s.put(0, 0, "Harbour News")
+	s.put(330, 0, "Spring")
+	s.put(0, 40, "The council met in the old hall to con-", "sider a wall for the harbour, which its", "members think would keep out the well-", "known floods of the winter and so pro-")
+	s.put(200, 40, "tect the houses of the lower town for a", "hundred years or more, if it were built", "of stone and looked after by the people", "who live there.")
+	s.put(0, 120, "7")
+	s.reads(t, "Harbour News | Spring\n\nThe council met in the old hall to consider a wall for the harbour, which its members think would keep out the "+
+		"well-known floods of the winter and so protect the houses of the lower town for a hundred years or more, if it were built "+
+		"of stone and looked after by the people who live there.\n\n7")
+}
+
+func TestATableKeepsItsRowsAndItsEmptyCells(t *testing.T) {
+	rows := [][]string{
+		{"Date", "Text", "Debit", "Credit"},
+		{"3 Jan", "Fees for the mooring and\nwinter storage", "120.00", ""},
+		{"9 Jan", "Salary", "", "2,400.00"},
+		{"11 Jan", "Paint", "31.50", ""},
+	}
+	const want = "| Date | Text | Debit | Credit |\n| 3 Jan | Fees for the mooring and winter storage | 120.00 | |\n| 9 Jan | Salary | | 2,400.00 |\n| 11 Jan | Paint | 31.50 | |"
+	xs, ys := []float64{0, 50, 190, 240}, []float64{0, 16, 44, 60}
+	var byRow, byColumn sheet
+	for i := range 16 {
+		byRow.put(xs[i%4], ys[i/4], strings.Split(rows[i/4][i%4], "\n")...)
+		byColumn.put(xs[i/4], ys[i%4], strings.Split(rows[i%4][i/4], "\n")...)
+	}
+	byRow.reads(t, want)
+	byColumn.reads(t, want)
+}
+
+func TestCellsOfProseAreNotTakenForColumns(t *testing.T) {
+	var s sheet
+	var want []string
+	for i, name := range []string{"Tenant", "Owner", "Agent"} {
+		s.put(0, 34*float64(i), name+" pays for all of the repairs", "that are needed in the year.")
+		s.put(200, 34*float64(i), name+" may leave the house on", "notice of three months.")
+		want = append(want, fmt.Sprintf("| %s pays for all of the repairs that are needed in the year. | %[1]s may leave the house on notice of three months. |", name))
+	}
+	s.reads(t, strings.Join(want, "\n"))
+}
+
+func TestAFormWhoseValuesAreDrawnLastKeepsThemWithTheirLabels(t *testing.T) {
+	var s sheet
+	s.put(0, 0, "Name", "Town", "Trade")
+	s.put(100, 0, "Ann Lee", "Hull", "Pilot")
+	s.reads(t, "| Name | Ann Lee |\n| Town | Hull |\n| Trade | Pilot |")
+}
+
+func TestAFootnoteMarkIsNoDigitAndAWatermarkNoWord(t *testing.T) {
+	var s sheet
+	s.put(0, 0, "It costs 120")
+	end := s[len(s)-1].Right
+	s.put(0, 12, "Pay it soon", "Or lose it")
+	s = append(s, Word{Text: "3", Box: Box{end, -1, end + 3, 5}}, Word{Text: "DRAFT", Box: Box{5, -10, 150, 50}})
+	s.reads(t, "It costs 120^3\nPay it soon\nOr lose it\n\nDRAFT")
+}
+
+func TestWritingFromTheRight(t *testing.T) {
+	var s sheet
+	s.put(0, 0, "New York "+Logical("לש")+" "+Logical("םלוע")+" "+Logical("םולש"))
+	s.reads(t, "שלום עולם של New York")
+}
+
+func TestNoWordIsLostOrRepeatedWhereverTheWordsLie(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var s sheet
+		count := 0
+		for range rapid.IntRange(1, 40).Draw(t, "lines") {
+			line := ""
+			for range rapid.IntRange(1, 7).Draw(t, "words") {
+				count++
+				line += fmt.Sprintf(rapid.SampledFrom([]string{"word<%d> ", "Word<%d> ", "<%d> "}).Draw(t, "form"), count)
+			}
+			s.put(float64(90*rapid.IntRange(0, 5).Draw(t, "x")), float64(6*rapid.IntRange(0, 20).Draw(t, "y")), line)
+		}
+		text := Text(s)
+		for n := 1; n <= count; n++ {
+			if times := strings.Count(text, fmt.Sprintf("<%d>", n)); times != 1 {
+				t.Fatalf("word %d is there %d times:\n%s", n, times, text)
+			}
+		}
+	})
+}
