@@ -19,7 +19,11 @@ type ruleFile struct{ allow, ask, deny []Rule }
 
 // parseRuleFile reads three lists of rules and nothing else. Its errors are of type *config.Error.
 func parseRuleFile(path string, data []byte, tools []string) (ruleFile, error) {
-	text := statefile.Text(data)
+	// With a no-break space in it, a deny rule would deny nothing.
+	text := bytes.ReplaceAll(statefile.Text(data), []byte("\u00a0"), []byte(" "))
+	if toml.Unmarshal(text, &struct{}{}) != nil && toml.Unmarshal(statefile.Pasted(text), &struct{}{}) == nil {
+		text = statefile.Pasted(text)
+	}
 	fail := func(line int, format string, args ...any) (ruleFile, error) {
 		return ruleFile{}, &config.Error{File: path, Line: line, Message: fmt.Sprintf(format, args...)}
 	}
@@ -52,6 +56,9 @@ func parseRuleFile(path string, data []byte, tools []string) (ruleFile, error) {
 			item := items.Node()
 			if item.Kind != unstable.String {
 				return fail(line, "each rule of %s must be text in quotes", name)
+			}
+			if raw := text[item.Raw.Offset:][:item.Raw.Length]; bytes.ContainsAny(item.Data, "\b\f\n\r\t") && bytes.Contains(raw, []byte(`\`)) && !bytes.HasPrefix(item.Data, []byte("shell(")) {
+				return fail(lineOf(item), `in "double quotes" \t and \n mean a tab and a line break; write the path with /`)
 			}
 			rule, err := parseRuleFor(string(item.Data), tools)
 			if err != nil {

@@ -30,6 +30,11 @@ func parseDocument(path string, data []byte) (*document, error) {
 	}
 	tree, err := hujson.Parse(text)
 	if err != nil {
+		if mended, failed := hujson.Parse(statefile.Pasted(text)); failed == nil {
+			text, tree, err = statefile.Pasted(text), mended, nil
+		}
+	}
+	if err != nil {
 		var line, column int
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
 		if cause := errors.Unwrap(err); cause != nil {
@@ -47,7 +52,22 @@ func parseDocument(path string, data []byte) (*document, error) {
 	if tree.Value.Kind() != '{' {
 		return nil, &Error{path, d.line(tree), `the file must hold an object, such as {"model": "NAME"}`}
 	}
+	for v := range tree.All() {
+		if literal, ok := v.Value.(hujson.Literal); ok && isWindowsPath(literal) {
+			return nil, &Error{path, d.line(*v), `a backslash in a path must be doubled (C:\\temp), or \t and \n mean a tab and a line break; or write /`}
+		}
+	}
 	return d, nil
+}
+
+// isWindowsPath is true of text such as "C:\temp\new", which is valid JSON and means something else.
+func isWindowsPath(literal hujson.Literal) bool {
+	if literal.Kind() != '"' {
+		return false
+	}
+	text := literal.String()
+	at := strings.IndexAny(text, "\b\f\n\r\t")
+	return at > 0 && (at >= 2 && text[1] == ':' && (at == 2 || text[2] == '\\') || slices.Contains([]string{".", "..", "~"}, text[:at]))
 }
 
 func (d *document) root() *hujson.Object { return d.tree.Value.(*hujson.Object) }

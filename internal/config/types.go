@@ -57,8 +57,10 @@ func Enum[T ~string](name string, fallback T, doc string, choices ...T) Key[T] {
 // Int declares a key that holds a whole number of at least minimum.
 func Int(name string, fallback, minimum int, doc string) Key[int] {
 	key := newKey(name, "number", fallback, doc, func(raw json.RawMessage) (int, error) {
-		n, err := strconv.Atoi(scalar(raw))
-		if err != nil || n < minimum {
+		// Programs that know only one kind of number write 16384.0.
+		whole, fraction, _ := strings.Cut(scalar(raw), ".")
+		n, err := strconv.Atoi(whole)
+		if err != nil || n < minimum || fraction != "" && fraction != "0" {
 			return 0, wants(fmt.Sprintf("a whole number of at least %d", minimum), raw)
 		}
 		return n, nil

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+
+	"github.com/tailscale/hujson"
 )
 
 // ReadJSON decodes a file that oa itself writes. A missing file gives the zero value.
@@ -23,7 +25,7 @@ func UpdateJSON[T any](path string, change func(*T) error) error {
 		if err != nil {
 			return nil, err
 		}
-		strict := json.NewDecoder(bytes.NewReader(Text(old)))
+		strict := json.NewDecoder(bytes.NewReader(standard(old)))
 		strict.DisallowUnknownFields()
 		if err := strict.Decode(new(T)); err != nil && old != nil {
 			return nil, fmt.Errorf("%s was left as it is: %w; upgrade oa, or remove that field", path, err)
@@ -36,10 +38,23 @@ func UpdateJSON[T any](path string, change func(*T) error) error {
 	})
 }
 
+// standard takes out the comments and trailing commas of a file that a person has edited.
+func standard(data []byte) []byte {
+	text := append(Text(data), '\n')
+	if json.Valid(text) {
+		return text
+	}
+	if plain, err := hujson.Standardize(bytes.Clone(text)); err == nil {
+		return plain
+	}
+	plain, _ := hujson.Standardize(Pasted(text))
+	return plain
+}
+
 // decode keeps the decoder's own words out of its error: they quote the file, which may hold keys.
 func decode[T any](path string, data []byte) (T, error) {
 	var value T
-	if data != nil && json.Unmarshal(Text(data), &value) != nil {
+	if data != nil && json.Unmarshal(standard(data), &value) != nil {
 		return value, fmt.Errorf("%s is damaged and was left as it is; repair its JSON, or move it away to start afresh", path)
 	}
 	return value, nil

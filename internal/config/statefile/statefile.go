@@ -16,8 +16,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/oa/oa/internal/atomicfile"
 )
@@ -65,23 +63,6 @@ func Head(path string, limit int) (data []byte, cut bool, err error) {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()
-}
-
-// Text decodes what an editor saved, with or without a byte-order mark, in UTF-8
-// or UTF-16, into UTF-8 with LF line ends.
-func Text(data []byte) []byte {
-	fallback := transform.Transformer(transform.Nop)
-	switch {
-	case len(data) < 2:
-	case data[0] != 0 && data[1] == 0:
-		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	case data[0] == 0 && data[1] != 0:
-		fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	}
-	if decoded, _, err := transform.Bytes(unicode.BOMOverride(fallback), data); err == nil {
-		data = decoded
-	}
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 }
 
 // A Change maps a file's old bytes, nil when it is missing, to its new bytes.
