@@ -68,8 +68,8 @@ func (s *Service) browse(ctx context.Context, env *tool.Env, r request) (tool.Re
 		return tool.Result{Output: said}, err
 	}
 	result, err := s.attempt(ctx, c, v)
-	// Asking for a page twice does no harm, and the browser may have died just before.
-	if err != nil && c.do == navigate && v.tabs != nil && v.tabs.broken() && ctx.Err() == nil {
+	// Asking for a page twice does no harm, and the browser may have died, or lost its cookies, just before.
+	if c.do == navigate && v.tabs != nil && v.tabs.broken() && ctx.Err() == nil {
 		result, err = s.attempt(ctx, c, v)
 	}
 	if err != nil && v.tabs != nil && v.tabs.broken() && ctx.Err() == nil {
@@ -131,6 +131,11 @@ func (c *call) note(format string, args ...any) {
 	}
 }
 
+// room returns how many bytes of the result the notes have left.
+func (c *call) room() int {
+	return cmp.Or(c.env.Limit, 6000) - len(strings.Join(c.notes, "\n")) - 1
+}
+
 // finish words what came of a call, and says whose text it is.
 func (c *call) finish(v *visit, result page.Result, err error) (tool.Result, error) {
 	if v.tabs == nil || err != nil && errors.Is(err, c.refusal) {
@@ -153,10 +158,10 @@ func (c *call) finish(v *visit, result page.Result, err error) (tool.Result, err
 	if err != nil {
 		return c.fail(err, failures)
 	}
+	result.Text = asFiles(result.Text)
 	c.noteFailures(result.Text, failures)
 	c.result.Links = slices.DeleteFunc(result.Links, func(link string) bool { return asFiles(link) != link })
-	text := strings.TrimSpace(strings.Join(append(c.notes, asFiles(result.Text)), "\n"))
-	c.result.Output = outline.Clip(text, cmp.Or(c.env.Limit, len(text)))
+	c.result.Output = strings.TrimSpace(strings.Join(append(c.notes, result.Text), "\n"))
 	return c.result, nil
 }
 
@@ -178,7 +183,10 @@ func (c *call) fail(err error, failures []failure) (tool.Result, error) {
 func (c *call) noteFailures(text string, failures []failure) {
 	for _, f := range slices.Backward(failures) {
 		if f.refused() || blamesProxy(text) {
-			c.note("A request failed: %.160s.", f.Error())
+			// The page's last line says how to get the rest, so it is this note that gives way.
+			if room := c.room() - len(text) - 1; room >= 40 {
+				c.note("%s", outline.Clip("A request failed: "+f.Error()+".", min(room, 200)))
+			}
 			return
 		}
 	}

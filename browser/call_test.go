@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/net/websocket"
 
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/browser/browsertest"
@@ -249,4 +252,35 @@ func TestTheOwnersWindowAndProfileAreUsedOnlyInPerson(t *testing.T) {
 			fails(t, err, "owner's own")
 		})
 	}
+}
+
+func TestASecureSiteWorksThroughTheProxyAndAfterAStop(t *testing.T) {
+	routes := http.NewServeMux()
+	routes.Handle("/socket", websocket.Handler(func(c *websocket.Conn) { fmt.Fprint(c, "pushed") }))
+	routes.HandleFunc("/in", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Add("Set-Cookie", "__Host-id=7; Secure; HttpOnly; Path=/; SameSite=Strict")
+		w.Header().Add("Set-Cookie", "lasting=8; Max-Age=3600")
+		fmt.Fprint(w, "<script>localStorage.who = 'ann é'</script>")
+	})
+	routes.HandleFunc("/", func(w http.ResponseWriter, req *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		fmt.Fprint(w, "<p>", req.Header.Get("Cookie"), req.Header.Get("Proxy-Authorization"), "</p>", whoPage)
+	})
+	server := httptest.NewTLSServer(routes)
+	t.Cleanup(server.Close)
+	r := newRig(t, "SSL_CERT_FILE="+authorityOf(t, server))
+	r.open(server.URL + "/in")
+	holds(t, r.eval(`new Promise(done => new WebSocket("/socket").onmessage = e => done(e.data))`), "pushed")
+	r.do(`{"action":"close"}`)
+	holds(t, r.open(server.URL), "__Host-id=7; lasting=8\n", "[lasting=8|ann é]")
+}
+
+func TestResultsFitASmallWindow(t *testing.T) {
+	r := newRig(t)
+	r.inWorld(map[string]string{"/": `<img src="http://nas.example/">` + strings.Repeat("<p>A line of the catalogue.</p><button>Add</button>", 300) + "<button>Pay</button>"})
+	r.env.Limit = 400
+	if shown := r.open("http://shop.example/"); len(shown) > r.env.Limit || !strings.Contains(strings.ToLower(shown[len(shown)/2:]), "page") {
+		t.Errorf("%d bytes, which should end in how to get the rest:\n%s", len(shown), shown)
+	}
+	holds(t, r.do(`{"action":"snapshot","text":"Pay"}`), `button "Pay"`)
 }

@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,10 +103,10 @@ func (c *call) open(ctx context.Context, t *tabs, to *url.URL, mayBePrivate bool
 	return t.driver.Navigate(ctx, options, t.asked)
 }
 
-// options leave room for the notes that are added to a result.
+// options leave room for the notes so far, and for one more.
 func (c *call) options() page.Call {
-	limit := cmp.Or(c.env.Limit, 6000)
-	return page.Call{Limit: limit - min(limit/4, 300), Page: c.Page, Permit: func(ctx context.Context, host string) error {
+	limit := c.room()
+	return page.Call{Limit: limit - min(limit/8, 200), Page: c.Page, Permit: func(ctx context.Context, host string) error {
 		return c.permitSending(ctx, tool.Access{Host: host, Acts: true})
 	}}
 }

@@ -158,6 +158,12 @@ func TestOnlyAHostThatMayBePrivateIs(t *testing.T) {
 	fails(t, err, "no host named absent.example")
 }
 
+func authorityOf(t *testing.T, server *httptest.Server) string {
+	bundle := filepath.Join(t.TempDir(), "ca.pem")
+	must(t, os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	return bundle
+}
+
 func TestTheCallersCertificateAuthorityIsTrusted(t *testing.T) {
 	server := httptest.NewTLSServer(pages(map[string]string{"/": "Secure"}))
 	t.Cleanup(server.Close)
@@ -165,9 +171,7 @@ func TestTheCallersCertificateAuthorityIsTrusted(t *testing.T) {
 	_, _, err := r.render(server.URL)
 	fails(t, err, "ERR_CERT_AUTHORITY_INVALID")
 
-	bundle := filepath.Join(t.TempDir(), "ca.pem")
-	must(t, os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
-	r.caller.Environ = append(r.caller.Environ, "SSL_CERT_FILE="+bundle)
+	r.caller.Environ = append(r.caller.Environ, "SSL_CERT_FILE="+authorityOf(t, server))
 	html, _, err := r.render(server.URL)
 	must(t, err)
 	holds(t, html, "Secure")

@@ -91,3 +91,15 @@ func TestACallEndsWithItsTabOrBrowser(t *testing.T) {
 		t.Errorf("after a kill: %v and %v", err, second.Err())
 	}
 }
+
+func TestABrowserDoesNotOutliveItsPipe(t *testing.T) {
+	b := browsertest.Launch(t, browsertest.Options(t))
+	tab := open(t, b.Default(), site(t))
+	if err := b.DropPipe(); err != nil {
+		t.Fatal(err)
+	}
+	<-b.Stopped()
+	if _, err := cdp.Call(t.Context(), tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "1"}); !errors.Is(err, chrome.ErrGone) {
+		t.Errorf("a call gave %v", err)
+	}
+}

@@ -16,7 +16,11 @@ var quiet = []string{
 	"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad", "--disable-crash-reporter",
 	"--disable-client-side-phishing-detection", "--disable-domain-reliability", "--disable-field-trial-config", "--disable-default-apps",
 	"--disable-component-extensions-with-background-pages", "--disable-extensions", "--metrics-recording-only", "--no-pings", "--no-service-autorun",
+	"--disable-auto-reload", "--component-updater=url-source=" + nowhere,
 }
+
+// nowhere is for the services that no flag turns off. Chrome never connects to port 1.
+const nowhere = "http://127.0.0.1:1/"
 
 // steady keeps a page the same whether or not anyone looks at it, and keeps Chrome's own questions out of the way.
 var steady = []string{
@@ -41,9 +45,9 @@ func flags(o Options, profile string) []string {
 		all = append(all, "--headless", "--mute-audio", "--hide-scrollbars",
 			"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
 	}
-	// A real profile's cookies are locked with the keyring's key, and Chrome drops those that it cannot read.
+	// A real profile keeps its account, and the keyring: Chrome drops the cookies that it cannot unlock.
 	if o.Profile == "" {
-		all = append(all, "--password-store=basic", "--use-mock-keychain")
+		all = append(all, "--password-store=basic", "--use-mock-keychain", "--gaia-url="+nowhere)
 	}
 	// Chrome refuses to run its sandbox as root.
 	if os.Geteuid() == 0 {
