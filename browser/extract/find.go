@@ -46,7 +46,7 @@ func find(pages []string, phrase string, length int) []Match {
 		lines := passages(page)
 		for i := 0; i < len(lines); i++ {
 			line := searchable(lines[i])
-			score := 0
+			var score int
 			if strings.Contains(line, phrase) {
 				score = exact
 				if strings.HasPrefix(lines[i], "#") {

@@ -61,9 +61,10 @@ func Unlinked(markdown string) string {
 		}
 		depth := 0
 		for i := len(before) - 1; i >= 0 && depth >= 0; i-- {
-			if before[i] == ']' {
+			switch before[i] {
+			case ']':
 				depth++
-			} else if before[i] == '[' {
+			case '[':
 				if depth--; depth < 0 {
 					before = before[:i] + before[i+1:]
 				}

@@ -19,8 +19,8 @@ func (r *rig) site(lines ...string) {
 	for _, line := range lines {
 		paths := strings.Fields(line)
 		body := "<title>Page " + paths[0] + "</title><p>All about " + paths[0]
-		for _, to := range paths[1:] {
-			body += ` <a href="` + to + `">link</a>`
+		if len(paths) > 1 {
+			body += ` <a href="` + strings.Join(paths[1:], `">link</a> <a href="`) + `">link</a>`
 		}
 		if strings.HasSuffix(paths[0], "/") {
 			paths[0] += "{$}"

@@ -79,6 +79,7 @@ func show(p *page, asked *url.URL, args fetchArgs, limit int) (tool.Result, erro
 	pages := extract.Pages(text, room)
 	data := Fetched{URL: plain(p.address), Title: p.Title, Page: max(args.Page, 1), Pages: len(pages), Rendered: p.rendered, Note: note}
 	result := tool.Result{Untrusted: p.address.Host}
+	// The footer says "part", since the text of a PDF has marks for its own pages.
 	var footer string
 	switch {
 	case strings.TrimSpace(args.Find) != "" && args.Page <= 1:
@@ -89,10 +90,10 @@ func show(p *page, asked *url.URL, args fetchArgs, limit int) (tool.Result, erro
 		footer = "[It has no text.]"
 	case data.Page < len(pages):
 		data.Content = pages[data.Page-1]
-		footer = fmt.Sprintf("[Page %d of %d. For more, call again with page=%d, or find=\"words\".]", data.Page, len(pages), data.Page+1)
+		footer = fmt.Sprintf("[Part %d of %d. For more, call again with page=%d, or find=\"words\".]", data.Page, len(pages), data.Page+1)
 	default:
 		if data.Content = pages[data.Page-1]; len(pages) > 1 {
-			footer = fmt.Sprintf("[Page %d of %[1]d, the end.]", len(pages))
+			footer = fmt.Sprintf("[Part %d of %[1]d, the end.]", len(pages))
 		}
 	}
 	result.Output = header + strings.Trim(data.Content+"\n\n"+footer, "\n")
@@ -136,7 +137,7 @@ func find(pages []string, p *page, args fetchArgs, room int) (content string, sh
 		return "", nil, fmt.Sprintf("[No passage has those words. Try others, or read page=1 to %d.]", len(pages))
 	}
 	for _, m := range matches {
-		entry := fmt.Sprintf("[page %d] %s\n\n", m.Page, m.Text)
+		entry := fmt.Sprintf("[page=%d] %s\n\n", m.Page, m.Text)
 		if len(content)+len(entry) > room && shown != nil {
 			break
 		}

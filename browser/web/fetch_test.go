@@ -24,7 +24,7 @@ func TestF19AHugePageComesInPiecesThatReachItsEnd(t *testing.T) {
 		r.serve("/line", 200, strings.Repeat("é", 20_000)+" needle", "Content-Type", "text/plain")
 		for _, r.env.Limit = range []int{6000, 400} {
 			first := r.fetch("http://site.test/shop")
-			r.gives(first, "Item 0.", "Page 1 of", "page=2")
+			r.gives(first, "Item 0.", "Part 1 of", "page=2")
 			found := r.call("web_fetch", `{"url":"http://site.test/shop","find":"check out"}`)
 			r.gives(found, "[Check out](http://site.test/checkout)")
 			if !slices.Contains(found.Links, "http://site.test/checkout") || slices.Contains(first.Links, "http://site.test/checkout") {

@@ -122,7 +122,7 @@ func TestRedirects(t *testing.T) {
 
 func TestBehindAProxy(t *testing.T) {
 	asked := make(chan string, 1)
-	world := nettest.New(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	world := nettest.New(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		user, _, _ := (&http.Request{Header: http.Header{"Authorization": r.Header["Proxy-Authorization"]}}).BasicAuth()
 		asked <- user + " " + r.Method + " " + r.Host
 	}))

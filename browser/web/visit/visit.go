@@ -33,9 +33,9 @@ const (
 	stallTime = 20 * time.Second
 	totalTime = time.Minute
 
-	// MaxText and MaxDocument bound a body, counted after decompression.
+	// MaxText and maxDocument bound a body, counted after decompression.
 	MaxText     = 10_000_000
-	MaxDocument = 40_000_000
+	maxDocument = 40_000_000
 )
 
 // A Reply is a response with as much of its body as could be had.
@@ -128,7 +128,7 @@ func read(body *bufio.Reader) ([]byte, error) {
 	limit := int64(MaxText)
 	switch KindOf("", data.Bytes()) {
 	case Document:
-		limit = MaxDocument
+		limit = maxDocument
 	case Binary:
 		limit = sniffBytes
 	default:
