@@ -25,6 +25,8 @@ type action struct {
 	tab  *tab
 	// began is when the first input was sent. What the page starts from then on is taken to be the action's doing.
 	began time.Time
+	// excused is the time spent waiting for Call.Permit, which is not held against the page.
+	excused time.Duration
 	// page is the latest capture, and sessions has the session of each of its frames.
 	page     *outline.Page
 	sessions map[cdp.FrameID]*chrome.Session
@@ -153,8 +155,13 @@ func (a *action) permit(host string) error {
 	if a.call.Permit == nil {
 		return nil
 	}
+	asked := time.Now()
 	if err := a.call.Permit(a.ctx, host); err != nil {
 		return refusal{err}
+	}
+	a.excused += time.Since(asked)
+	if read(a.Driver, func() bool { return a.tab.load.committed.After(asked) }) {
+		return fail(nil, "the tab went to another page while the owner was asked, so nothing was sent. Take a snapshot")
 	}
 	return nil
 }

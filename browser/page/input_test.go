@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	cdppage "github.com/chromedp/cdproto/page"
 )
 
 func TestClickWaitsUntilReady(t *testing.T) {
@@ -212,4 +215,19 @@ func TestScrollAndWait(t *testing.T) {
 	r.has(r.ok(r.Wait(t.Context(), r.call, Until{Text: "all done", Time: time.Minute})), "is there")
 	r.ok(r.Wait(t.Context(), r.call, Until{Text: "Working", Gone: true}))
 	r.has(r.fails(ErrNotFound)(r.Wait(t.Context(), r.call, Until{Target: "#never", Time: time.Millisecond})), "did not appear")
+}
+
+func TestPermitHoldsOnlyForThePageThatItWasAskedFor(t *testing.T) {
+	r := newRig(t)
+	r.serve("/other", `<label>Name <input autofocus></label>`)
+	r.open(`<label>Name <input autofocus></label>`)
+	r.call.Permit = func(ctx context.Context, _ string) error {
+		_, err := cdp.Call(ctx, r.current.session, cdppage.Navigate, cdppage.NavigateParams{URL: r.far + "/other"})
+		if err == nil {
+			_, err = cdp.Call(ctx, r.current.session, cdppage.GetFrameTree, cdp.Empty{})
+		}
+		return err
+	}
+	r.has(r.fails(nil)(r.Press(t.Context(), r.call, "", "z")), "nothing was sent")
+	r.has(r.snapshot(), "/other", `!="z`)
 }

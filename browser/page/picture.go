@@ -74,10 +74,20 @@ func (a *action) areaOf(target string) (area *cdppage.Viewport, err error) {
 		if box.Empty() {
 			return fail(ErrNotReady, "%s has no size", quote(target))
 		}
-		area = &cdppage.Viewport{X: float64(box.Min.X), Y: float64(box.Min.Y), Width: float64(box.Dx()), Height: float64(box.Dy()), Scale: 1}
-		return nil
+		scale, err := a.cssPerPixel()
+		area = &cdppage.Viewport{X: scale * float64(box.Min.X), Y: scale * float64(box.Min.Y), Width: scale * float64(box.Dx()), Height: scale * float64(box.Dy()), Scale: 1}
+		return err
 	})
 	return area, err
+}
+
+// cssPerPixel converts a capture's boxes, which are in the screen's pixels.
+func (a *action) cssPerPixel() (float64, error) {
+	whole, err := a.wholeArea()
+	if err != nil {
+		return 1, err
+	}
+	return whole.Height / float64(max(a.page.Top.Height, 1)), nil
 }
 
 // PDF returns the page as it would be printed, in Result.Data.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 
+	"github.com/oa/oa/browser/chrome"
 	"github.com/oa/oa/browser/page/outline"
 )
 
@@ -49,7 +50,7 @@ func (a *action) clickTarget(target string, button Button) error {
 		return err
 	}
 	if s.Type() == "submit" || s.Tag == "button" && cmp.Or(s.Attr("type"), "submit") == "submit" && s.Closest(isForm) != nil {
-		a.noteComplaint(s.element)
+		return a.noteComplaint(s.element)
 	}
 	return nil
 }
@@ -57,15 +58,16 @@ func (a *action) clickTarget(target string, button Button) error {
 func isForm(n *outline.Node) bool { return n.Tag == "form" }
 
 // noteComplaint passes on why the browser would not send a form, which it says in a bubble outside the page.
-func (a *action) noteComplaint(e element) {
-	if read(a.Driver, func() bool { return !a.tab.load.started.IsZero() }) {
-		return
+func (a *action) noteComplaint(e element) error {
+	complaint, err := invoke[string](a, e.world, "complaint", e.argument())
+	if complaint == "" {
+		return delivered(err)
 	}
-	if complaint, _ := invoke[string](a, e.world, "complaint", e.argument()); complaint != "" {
-		if field, _ := a.focused(); field != nil {
-			a.note("The form was not sent. %s: %s", a.page.Brief(field), complaint)
-		}
+	field, err := a.focused()
+	if field != nil {
+		a.note("The form was not sent. %s: %s", a.page.Brief(field), complaint)
 	}
+	return delivered(err)
 }
 
 // Hover moves the pointer over the target, and leaves it there.
@@ -146,9 +148,16 @@ func (a *action) approach(n *outline.Node, why purpose, mustRest bool) (spot, er
 		return spot{}, fail(ErrNotReady, "%s keeps moving", a.page.Brief(n))
 	}
 	a.began, a.touched = time.Now(), n.Doc
+	move := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y}
+	if why == forTyping && at.Still && e.session == a.tab.session {
+		// Filling a form is many steps, and a field on a page at rest stays where it is.
+		chrome.Send(a.tab.session, input.DispatchMouseEvent, move)
+		return spot{e, at.point}, nil
+	}
 	// The pointer's coming may move or cover it, so it is looked at again after that.
 	for start := time.Now(); ; {
-		if err := a.mouse(input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y}); err != nil {
+		move.X, move.Y = at.X, at.Y
+		if err := a.mouse(move); err != nil {
 			return spot{}, err
 		}
 		if why == forHover && n.Doc == a.page.Top {
@@ -182,6 +191,8 @@ type sighting struct {
 	Problem  string `json:"problem"`
 	Frames   int    `json:"frames"`
 	Animated bool   `json:"animated"`
+	// Still is set if the element needed no scrolling, and nothing in its document has just changed.
+	Still bool `json:"still"`
 	// in is the document where the problem is.
 	in *outline.Document
 }
@@ -233,7 +244,7 @@ func (a *action) aim(e element, scroll string, why purpose) (sighting, error) {
 			at.in = frame.Doc
 		}
 	}
-	at.Frames, at.Animated = own.Frames, own.Animated
+	at.Frames, at.Animated, at.Still = own.Frames, own.Animated, own.Still
 	return at, err
 }
 

@@ -128,14 +128,18 @@ func (a *action) scroll(target string, m motion, reveal bool) error {
 
 // turnWheel is for a map or a list that moves its content itself.
 func (a *action) turnWheel(e element, m motion) error {
-	size := a.page.Viewport().Size()
-	event := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: float64(size.X / 2), Y: float64(size.Y / 2)}
+	scale, err := a.cssPerPixel()
+	if err != nil {
+		return err
+	}
+	width, height := scale*float64(a.page.Viewport().Dx()), scale*float64(a.page.Viewport().Dy())
+	event := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: width / 2, Y: height / 2}
 	if e.Tag != "#document" {
 		if at, err := a.bringIntoReach(e, forHover); err == nil {
 			event.X, event.Y = at.X, at.Y
 		}
 	}
-	if event.DeltaY = m.pixels + min(max(m.screens, -20), 20)*float64(size.Y); m.sideways {
+	if event.DeltaY = m.pixels + min(max(m.screens, -20), 20)*height; m.sideways {
 		event.DeltaX, event.DeltaY = event.DeltaY, 0
 	}
 	a.note("Nothing here has a scroll bar, so the wheel was turned.")

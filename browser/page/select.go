@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	goruntime "runtime"
@@ -67,6 +68,9 @@ func (a *action) findList(target, option string) (*outline.Node, error) {
 	}
 	if choice := a.page.Find(a.ctx, outline.Quote(option)+" in "+target, isChoice).Equals; len(choice) == 1 && isChoice(choice[0]) {
 		return choice[0], nil
+	}
+	if n != nil {
+		n = cmp.Or(a.page.Introduced(n, isList), n)
 	}
 	return n, err
 }
@@ -153,6 +157,10 @@ func (a *action) selectDrawn(id outline.ID, text string) error {
 	if isChoice(list) {
 		return a.setChecked(again, true)
 	}
+	if list.Tag == "input" && list.Has("list") {
+		// Chrome draws these suggestions outside the page.
+		return a.typeInto(a.page.Ref(list), text, Typing{})
+	}
 	// What appears on opening is taken for options, if the page does not say which are.
 	before := map[outline.ID]bool{}
 	for n := range a.page.Top.Root.All() {
@@ -192,7 +200,7 @@ func (a *action) offer(again func() (*outline.Node, error), before map[outline.I
 		return err
 	}
 	field, err := a.captureFocus()
-	if err != nil || len(outline.Choose(a.optionsOf(s.Node, before), text)) > 0 || field == nil || !field.Editable() || field.Has("readonly") {
+	if err != nil || len(outline.Choose(a.optionsOf(s.Node, before), text)) > 0 || field == nil || !field.Editable() || field.Has("readonly") || field.Attr("aria-readonly") == "true" {
 		return err
 	}
 	if field.ID != s.ID && before[field.ID] && !a.page.Node(s.ID).Holds(field) {

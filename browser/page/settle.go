@@ -18,7 +18,7 @@ const (
 	// undrawn is how long to wait for a frame that may never be drawn, as one out of view is not.
 	undrawn = 100 * time.Millisecond
 	// aftermath bounds the wait for timers and animations, and churn that for a document which keeps changing.
-	aftermath = 1100 * time.Millisecond
+	aftermath = 2200 * time.Millisecond
 	churn     = 600 * time.Millisecond
 	// stragglers is how long pictures and frames may hold up a page that has been parsed.
 	stragglers = 2 * time.Second
@@ -133,7 +133,7 @@ func (a *action) awaitCalm(events int) error {
 	var last pulse
 	calmSince, calmFrames, waited := start, -1, start
 	for {
-		now, err := a.pulse(frames, start.Add(aftermath))
+		now, err := a.pulse(frames, start)
 		if err != nil {
 			return err
 		}
@@ -143,7 +143,7 @@ func (a *action) awaitCalm(events int) error {
 		if now.Waiting || now.ChangedAt > last.ChangedAt || calmFrames < 0 {
 			calmSince, calmFrames = time.Now(), now.Frames
 		}
-		if now.Frames >= calmFrames+2 || time.Since(calmSince) > 3*undrawn || time.Since(waited) > churn || time.Since(start) > aftermath+undrawn {
+		if now.Frames >= calmFrames+2 || time.Since(calmSince) > 3*undrawn || time.Since(waited) > churn || time.Since(start) > aftermath {
 			return nil
 		}
 		last = now
@@ -154,13 +154,13 @@ func (a *action) awaitCalm(events int) error {
 }
 
 // pulse joins those of the frames. The count of drawn frames is the last one's.
-func (a *action) pulse(frames []cdp.FrameID, until time.Time) (all pulse, err error) {
+func (a *action) pulse(frames []cdp.FrameID, start time.Time) (all pulse, err error) {
 	for _, frame := range frames {
 		w, err := a.world(frame)
 		if err != nil {
 			return all, err
 		}
-		p, err := invoke[pulse](a, w, "pulse", value(a.began.UnixMilli()), value(until.UnixMilli()))
+		p, err := invoke[pulse](a, w, "pulse", value(a.began.UnixMilli()), value(start.UnixMilli()))
 		if err != nil {
 			return all, err
 		}

@@ -30,7 +30,7 @@ func (a *action) retry(try func() error) error {
 			deadline = time.Now().Add(a.options.Patience)
 		}
 		err := try()
-		if !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrNotReady) && !transient(err) || time.Now().After(deadline) {
+		if !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrNotReady) && !transient(err) || time.Now().After(deadline.Add(a.excused)) {
 			return err
 		}
 		if err := a.pause(wait); err != nil {

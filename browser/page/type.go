@@ -63,6 +63,9 @@ func (a *action) findField(target string) (*outline.Node, error) {
 	if inside := fieldsIn(n); len(inside) == 1 {
 		return inside[0], nil
 	}
+	if next := a.page.Introduced(n, takesValue); next != nil {
+		return next, nil
+	}
 	// Text that turns into a field when it is clicked is worth a try. A button would do whatever it does.
 	if n.Role != "" && n.Role != outline.Clickable {
 		return nil, fail(nil, "%s takes no text. The fields are:\n%s", a.page.Brief(n), a.candidates(fieldsIn(a.page.Top.Root)))
@@ -83,7 +86,7 @@ func (a *action) typeInto(target, text string, how Typing) error {
 		if field.Tag == "select" {
 			return nil, errNative
 		}
-		if field.Has("readonly") {
+		if field.Has("readonly") || field.Attr("aria-readonly") == "true" {
 			return nil, fail(ErrNotReady, "%s is read-only. Clicking it may offer a way to choose", a.page.Brief(field))
 		}
 		if host := field.Doc.Host(); !permitted[host] {
@@ -113,7 +116,7 @@ func (a *action) typeInto(target, text string, how Typing) error {
 		return err
 	}
 	if s.Tag == "input" {
-		a.noteComplaint(s.element)
+		return a.noteComplaint(s.element)
 	}
 	return nil
 }

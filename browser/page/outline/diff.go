@@ -12,19 +12,21 @@ const mostRemoved = 4
 // Diff returns what changed: "+" marks a line that is new or has moved, "~" one that was altered, and "-" one that has gone.
 func Diff(before, after []Line) (changes []string) {
 	stayedBefore, stayedAfter := common(before, after)
-	oldKeys, newKeys, newTexts := map[ID]bool{}, map[ID]bool{}, map[string]bool{}
+	altered, newKeys, newTexts := map[ID]*Line{}, map[ID]bool{}, map[string]bool{}
 	for i, line := range before {
-		oldKeys[line.key] = oldKeys[line.key] || !stayedBefore[i]
+		if !stayedBefore[i] {
+			altered[line.key] = &before[i]
+		}
 	}
 	for i, line := range after {
 		if stayedAfter[i] {
 			continue
 		}
-		mark := "+ "
-		if oldKeys[line.key] {
-			mark = "~ "
+		change := "+ " + line.Text
+		if old := altered[line.key]; old != nil {
+			change = "~ " + alteration(*old, line)
 		}
-		changes, newKeys[line.key], newTexts[line.Text] = append(changes, mark+line.Text), true, true
+		changes, newKeys[line.key], newTexts[line.Text] = append(changes, change), true, true
 	}
 	removed := 0
 	for i, line := range before {
@@ -39,6 +41,25 @@ func Diff(before, after []Line) (changes []string) {
 		changes = append(changes, fmt.Sprintf("- and %d more", removed-mostRemoved))
 	}
 	return changes
+}
+
+// alteration returns only the controls that differ, if nothing else of the line does.
+func alteration(old, line Line) string {
+	if len(old.tokens) != len(line.tokens) {
+		return line.Text
+	}
+	var differ []string
+	patched := old.Text
+	for i, token := range line.tokens {
+		if token != old.tokens[i] {
+			differ, patched = append(differ, token), strings.Replace(patched, old.tokens[i], token, 1)
+		}
+	}
+	// A control with no name needs the words round it.
+	if len(differ) == 0 || patched != line.Text || slices.ContainsFunc(differ, func(token string) bool { return !strings.Contains(token, ` "`) }) {
+		return line.Text
+	}
+	return strings.Join(differ, " ")
 }
 
 // common marks the most lines that both have in the same order, as patience sorting finds them.

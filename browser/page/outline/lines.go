@@ -15,6 +15,8 @@ type Line struct {
 	// key is the first control or text block, by which a line is known again after it has changed.
 	key   ID
 	links []link
+	// tokens are its controls.
+	tokens []string
 }
 
 type link struct{ ref, url string }
@@ -71,9 +73,10 @@ type writer struct {
 	headers []Line
 	depth   int
 	// last is the box of the latest piece, and parted is set when a block has begun or ended since.
-	last   image.Rectangle
-	parted bool
-	inRow  bool
+	last       image.Rectangle
+	parted     bool
+	inRow      bool
+	afterToken bool
 	// muted is set inside a control or its label, whose text is its name.
 	muted bool
 }
@@ -96,12 +99,12 @@ func (w *writer) piece(text string, box image.Rectangle, key ID) {
 	}
 	if w.parted && !w.inRow && !beside(w.last, box) {
 		w.flush()
-	} else if w.parted || box.Min.X > w.last.Max.X+2 {
+	} else if w.parted || box.Min.X > w.last.Max.X+2 || w.afterToken && !strings.ContainsAny(text[:1], ".,;:)!?") {
 		w.text.WriteByte(' ')
 	}
 	w.text.WriteString(w.prefix + text)
 	w.line.key, w.line.Box = cmp.Or(w.line.key, key), w.line.Box.Union(box)
-	w.prefix, w.last, w.parted = "", box, false
+	w.prefix, w.last, w.parted, w.afterToken = "", box, false, false
 }
 
 func beside(left, right image.Rectangle) bool {
@@ -186,7 +189,9 @@ func (w *writer) children(n *Node, muted bool) {
 
 func (w *writer) control(n *Node) {
 	if !n.isRow() || w.inRow || n.Box.Dy() >= 200 {
-		w.piece(" "+w.page.token(n)+" ", n.Box, n.ID)
+		token := w.page.token(n)
+		w.piece(" "+token, n.Box, n.ID)
+		w.line.tokens, w.afterToken = append(w.line.tokens, token), true
 	}
 	if url := n.Doc.Resolve(n.Attr("href")); url != "" {
 		w.line.links = append(w.line.links, link{w.page.Ref(n), url})

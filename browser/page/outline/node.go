@@ -22,6 +22,7 @@ type Document struct {
 	Load       cdp.LoaderID
 	URL, Title string
 	Root       *Node
+	Height     int
 	// Owner is the frame's element, or nil for the top.
 	Owner *Node
 
@@ -74,7 +75,7 @@ type Node struct {
 	Shown bool
 	// Secret is set for a password field.
 	Secret bool
-	// Proxy is the label that is drawn in place of a hidden check box or file input.
+	// Proxy is what is drawn in place of a hidden input: its label, or the box round it.
 	Proxy *Node
 	// Scrolls is set for an element with more content than room.
 	Scrolls bool
@@ -89,8 +90,6 @@ type Node struct {
 	// style is nil for what has no box.
 	style    *style
 	paint    int
-	scroll   image.Rectangle
-	client   image.Point
 	labels   []*Node
 	labelled *Node
 	// hint is a second name: a placeholder, a tooltip, or what an icon's class says.

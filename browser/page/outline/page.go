@@ -20,7 +20,7 @@ type Capture struct {
 
 // Request asks Chrome for what New needs.
 func Request() domsnapshot.CaptureSnapshotParams {
-	return domsnapshot.CaptureSnapshotParams{ComputedStyles: styleNames, IncludePaintOrder: new(true), IncludeDOMRects: new(true)}
+	return domsnapshot.CaptureSnapshotParams{ComputedStyles: styleNames, IncludePaintOrder: new(true)}
 }
 
 // A Page is a tab at one moment.
@@ -118,7 +118,7 @@ func (p *Page) read(c *Capture, index int, owner *Node) *Document {
 		Frame: cdp.FrameID(at(t, from.FrameID)), URL: at(t, from.DocumentURL), Title: at(t, from.Title), Owner: owner,
 		base: at(t, from.BaseURL), byID: map[string][]*Node{},
 	}
-	d.Load = c.Loads[d.Frame]
+	d.Load, d.Height = c.Loads[d.Frame], int(from.ContentHeight)
 	scrolled := image.Pt(int(from.ScrollOffsetX), int(from.ScrollOffsetY))
 	if owner != nil {
 		d.origin = owner.Box.Min.Sub(scrolled)
@@ -219,9 +219,6 @@ func (d *Document) readLayout(nodes []Node, from *domsnapshot.LayoutTreeSnapshot
 		n.style, n.Box = readStyle(from.Styles[i], t, known), rectangle(from.Bounds[i]).Add(d.origin)
 		if i < len(from.PaintOrders) {
 			n.paint = int(from.PaintOrders[i])
-		}
-		if i < len(from.ScrollRects) && i < len(from.ClientRects) {
-			n.scroll, n.client = rectangle(from.ScrollRects[i]), rectangle(from.ClientRects[i]).Size()
 		}
 		if !n.isText() && (n.style.pictured || n.style.background.A > 0 || n.isPicture()) {
 			d.painted = append(d.painted, n)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // A split is a phrase taken as a thing and its place: "Delete" and "Alice".
@@ -202,6 +203,30 @@ func compound(ctx context.Context, phrase string, things []thing) []*Node {
 			if found, _ := s.find(ctx, things); len(found) == 1 && slices.Contains(repeated, found[0]) {
 				return found
 			}
+		}
+	}
+	return nil
+}
+
+// Introduced returns the unlabelled control that a plain text or heading comes right before, or nil.
+func (p *Page) Introduced(text *Node, suits func(*Node) bool) *Node {
+	const furthest = 160
+	if !text.isText() || text.Control() != text {
+		return nil
+	}
+	var between []*Node
+	for n := range text.Doc.Root.All() {
+		switch {
+		case n.first <= text.first || !n.Shown:
+		case n.Role != "" && suits(n):
+			// A placeholder lies over its field. Any other text between is that field's label.
+			labelled := len(n.labels) > 0 || slices.ContainsFunc(between, func(t *Node) bool { return !t.Box.Overlaps(n.Box.Inset(-4)) })
+			if labelled || n.Box.Min.Y > text.Box.Max.Y+furthest {
+				return nil
+			}
+			return n
+		case n.isText() && n.Control() == n && strings.ContainsFunc(n.Text, unicode.IsLetter):
+			between = append(between, n)
 		}
 	}
 	return nil

@@ -14,7 +14,7 @@ var regionKinds = map[string]string{
 	"footer": "footer contentinfo", "nav": "nav navigation", "navigation": "nav navigation", "sidebar": "aside complementary", "section": "section region",
 }
 
-// Regions returns the parts of the page that a phrase names by their kind and perhaps their label: "the table", "the Billing form".
+// Regions returns the parts of the page that a phrase names by their kind and perhaps their label, or by their heading: "the table", "the Billing form".
 func (p *Page) Regions(phrase string) []*Node {
 	words := strings.Fields(strings.TrimPrefix(strings.ToLower(phrase), "the "))
 	if len(words) == 0 {
@@ -30,6 +30,14 @@ func (p *Page) Regions(phrase string) []*Node {
 			found = append(found, n)
 		}
 	}
+	if len(found) > 0 {
+		return found
+	}
+	for _, heading := range p.Top.Root.Where(func(n *Node) bool { return n.Shown && n.headingLevel() > 0 }) {
+		if title := wordsOf(heading.Content()); len(title) > 0 && (slices.Equal(title, wordsOf(phrase)) || len(kinds) > 0 && slices.Equal(title, name)) {
+			found = append(found, heading.section()...)
+		}
+	}
 	return found
 }
 
@@ -43,7 +51,11 @@ func (n *Node) Section() []*Node {
 	if heading == nil {
 		return []*Node{cmp.Or(n.Closest((*Node).isRow), n.Closest(func(each *Node) bool { return !each.inline() }), n)}
 	}
-	level := heading.headingLevel()
+	return heading.section()
+}
+
+func (n *Node) section() []*Node {
+	heading, level := n, n.headingLevel()
 	for heading.Parent.Parent != nil && len(heading.Parent.Content()) <= len(heading.Content())+len("[edit]") {
 		heading = heading.Parent
 	}

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -121,6 +122,16 @@ func tieLabels(root *Node) {
 	}
 }
 
+// standIn finds what is drawn for a slider, a drop-down or a check box whose input is there only for the keyboard.
+func (n *Node) standIn() {
+	if n.Tag != "input" || n.Shown || n.style == nil || n.style.invisible || n.Attr("aria-hidden") == "true" || n.Attr("tabindex") == "-1" {
+		return
+	}
+	if role := cmp.Or(controlRoles[n.aria()], nativeRole(n)); slices.Contains([]string{Slider, Combobox, Checkbox, Radio, Switch}, role) && n.Parent.Shown && !n.Parent.Box.Empty() {
+		n.Proxy, n.Shown, n.Box = n.Parent, true, n.Parent.Box
+	}
+}
+
 // content is a count of what is shown in an element.
 type content struct{ controls, texts, bytes int }
 
@@ -135,6 +146,7 @@ func assignRoles(n *Node, inControl bool) (inside content) {
 		}
 		return inside
 	}
+	n.standIn()
 	native := nativeRole(n)
 	if n.Role = controlRoles[n.aria()]; n.Role == "" || native == "password" || native == File || n.Tag == "select" {
 		n.Role = native
@@ -163,9 +175,11 @@ func (n *Node) guessRole(inside content) {
 	}
 	above := n.Parent.Closest(func(each *Node) bool { return each.style != nil })
 	invites := n.style.pointer && (above == nil || !above.style.pointer) || n.Attr("draggable") == "true" || n.Has("onclick") || n.Has("ondblclick")
+	// Chrome says of every label that it listens, and what is large and empty is a dialog's backdrop.
+	listens := n.listens && n.Tag != "label" && (inside.texts > 0 || n.isPicture() || n.Box.Dy() <= 200)
 	brief := inside.controls == 0 && inside.bytes <= longestName
 	switch {
-	case brief && (invites && inside.texts <= 2 || inside.texts <= 1 && (n.listens || n.Attr("tabindex") == "0" && n.aria() != "tabpanel")):
+	case brief && (invites && inside.texts <= 2 || inside.texts <= 1 && (listens || n.Attr("tabindex") == "0" && n.aria() != "tabpanel" && inside.texts > 0)):
 		n.Role = Clickable
 	case invites && inside.texts > 0:
 		// A listener alone is no sign here: frameworks listen at the root for all that lies below.

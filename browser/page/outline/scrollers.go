@@ -12,9 +12,7 @@ func scrollers(root *Node) []*Node {
 	})
 }
 
-func (d *Document) overflows() bool {
-	return slices.ContainsFunc(d.Root.Children, func(root *Node) bool { return max(root.scroll.Dy(), root.Box.Dy()) > d.viewport.Dy()+16 })
-}
+func (d *Document) overflows() bool { return d.Height > d.viewport.Dy()+16 }
 
 // MainScroller returns what a person would scroll: the open dialog's box, or else the largest.
 func (p *Page) MainScroller() *Node {

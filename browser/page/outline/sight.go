@@ -78,22 +78,44 @@ func (s sight) enter(n *Node) sight {
 	s.gone = s.gone || st.cutAway
 	// Many pages fade each section in as it is scrolled to.
 	s.faded = s.faded || st.transparent && (inView || !st.animated || st.outOfFlow())
-	if n.is("html", "body") && !n.overflows() {
-		return s
-	}
-	if !n.is("html", "body") && !strings.HasSuffix(st.display, "inline") {
+	clips := st.overflowX != "visible" || st.overflowY != "visible"
+	if clips && !n.passesOverflowOn() && st.display != "inline" {
 		s.collapsed = s.collapsed || st.overflowX != "visible" && n.Box.Dx() <= 1 || st.overflowY != "visible" && n.Box.Dy() <= 1
 		n.Scrolls = n.overflows() && !n.is("textarea", "select", "input")
+		s.scrolled = s.scrolled || n.Scrolls && !n.contentBox(false).In(image.Rectangle{Min: n.Box.Min.Sub(image.Pt(farOff, farOff)), Max: image.Pt(1<<30, 1<<30)})
 	}
 	s.trapped = s.trapped || s.collapsed && st.position != "static"
-	s.scrolled = s.scrolled || n.scroll.Min != image.Point{}
 	return s
 }
 
+// passesOverflowOn is true of the element whose overflow style is the window's.
+func (n *Node) passesOverflowOn() bool {
+	return n.Tag == "html" || n.Tag == "body" && n.Parent.style != nil && n.Parent.style.overflowY == "visible"
+}
+
+// overflows goes by the boxes, since Chrome takes twice as long over a capture that has the scroll sizes.
 func (n *Node) overflows() bool {
-	const slack = 4
 	scrolls := func(overflow string) bool { return overflow == "auto" || overflow == "scroll" }
-	return scrolls(n.style.overflowY) && n.scroll.Dy() > n.client.Y+slack || scrolls(n.style.overflowX) && n.scroll.Dx() > n.client.X+slack
+	if !scrolls(n.style.overflowX) && !scrolls(n.style.overflowY) {
+		return false
+	}
+	const slack = 4
+	content := n.contentBox(true).Union(n.Box)
+	return scrolls(n.style.overflowY) && content.Dy() > n.Box.Dy()+slack || scrolls(n.style.overflowX) && content.Dx() > n.Box.Dx()+slack
+}
+
+// contentBox is that round all in n that scrolls with it, or only round what is in the flow.
+func (n *Node) contentBox(placed bool) (box image.Rectangle) {
+	for _, child := range n.Children {
+		st := child.style
+		if st != nil && !child.isText() && (st.position == "fixed" || st.position == "absolute" && (!placed || child.Box.Max.X < n.Box.Min.X-farOff)) {
+			continue
+		}
+		if box = box.Union(child.Box); st == nil || st.overflowY == "visible" && !child.isFrame() {
+			box = box.Union(child.contentBox(placed))
+		}
+	}
+	return box
 }
 
 func (s sight) putAway(n *Node) bool {

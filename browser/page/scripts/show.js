@@ -19,16 +19,19 @@ function show() {
     }
     if (value instanceof Node) return JSON.stringify(value.nodeValue ?? value.nodeName);
     if (value instanceof Error || value instanceof RegExp) return JSON.stringify(String(value));
-    const inner = path.concat([value]);
+    const inner = [...path, value];
     if (typeof value.toJSON === 'function') return write(value.toJSON(), inner);
     const members = [];
     if (Symbol.iterator in value) {
       const items = typeof value.length === 'number' ? value : Array.from(value);
-      for (let i = 0; i < items.length; i++) members[i] = write(items[i], inner);
+      for (let i = 0; i < items.length; i++) members.push(write(items[i], inner));
       return `[${members.join(',')}]`;
     }
-    for (const key in value) {
-      if (typeof value[key] !== 'function') members[members.length] = `${JSON.stringify(key)}:${write(value[key], inner)}`;
+    // Chrome counts a lookup inside for-in as a side effect.
+    const keys = [];
+    for (const key in value) keys.push(key);
+    for (const key of keys) {
+      if (typeof value[key] !== 'function') members.push(`${JSON.stringify(key)}:${write(value[key], inner)}`);
     }
     return `{${members.join(',')}}`;
   };

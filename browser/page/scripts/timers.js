@@ -4,7 +4,7 @@
   'use strict';
   /** @typedef {{origin: number, depth: number}} Chain A timer and those that it set in turn. */
 
-  const longestDelay = 1000;
+  const longestDelay = 2000;
   // A longer chain is a clock or a poll.
   const deepest = 2;
   const { now } = Date;

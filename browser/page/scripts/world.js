@@ -3,7 +3,7 @@
 /** @type {Record<symbol, object>} */ (globalThis)[Symbol.for('oa')] ??= (() => {
   'use strict';
   /** @typedef {{x: number, y: number}} Point */
-  /** @typedef {Point & {problem?: 'gone' | 'hidden' | 'outside' | 'covered', frames?: number, animated?: boolean}} Aim */
+  /** @typedef {Point & {problem?: 'gone' | 'hidden' | 'outside' | 'covered', frames?: number, animated?: boolean, still?: boolean}} Aim */
   /** @typedef {HTMLInputElement | HTMLTextAreaElement} Field */
 
   // A form's fields shadow its properties by their names, in every world.
@@ -62,6 +62,15 @@
     }, 60_000);
   }
 
+  /** @param {Node} node @returns {boolean} Whether it says that its work is not done. */
+  function looksBusy(node) {
+    if (!node.isConnected) return false;
+    if (node instanceof Element && (!Element.prototype.checkVisibility.call(node) || node.childElementCount > 3)) return false;
+    const marks = '[aria-busy=true], [role=progressbar], progress, [class*=spin], [class*=loading], [class*=loader]';
+    if (node instanceof Element && (matches(node, marks) || [...node.children].some((each) => matches(each, marks)))) return true;
+    return /^.{0,60}(…|\.\.\.)\s*$|^\s*(loading|please wait)\b/i.test(node.textContent ?? '');
+  }
+
   /** @param {Animation} animation @returns {number} Infinity if it is not worth waiting for: endless, stopped, or a mere change of colour. */
   function timeLeft(animation) {
     const cosmetic = animation instanceof CSSTransition && /color|shadow|outline|background|border|fill|stroke|filter/.test(animation.transitionProperty);
@@ -82,19 +91,30 @@
     return sized(range.getClientRects());
   }
 
+  /** @returns {DOMRect} The part of the window that is shown, which is less than all on a phone or after a pinch. */
+  function inView() {
+    const view = window === window.top ? visualViewport : null;
+    return view ? new DOMRect(view.offsetLeft, view.offsetTop, view.width, view.height) : new DOMRect(0, 0, innerWidth, innerHeight);
+  }
+
+  /** @param {Point} point @returns {Point} The same from the corner of what is shown, as input is. */
+  const fromView = ({ x, y }) => ({ x: x - inView().left, y: y - inView().top });
+
   /** @param {DOMRect} box @returns {Point[]} Places in the part that is in the window, the middle first. */
   function pointsIn(box) {
-    const left = Math.max(box.left, 0);
-    const top = Math.max(box.top, 0);
-    const width = Math.min(box.right, innerWidth) - left;
-    const height = Math.min(box.bottom, innerHeight) - top;
+    const view = inView();
+    const left = Math.max(box.left, view.left);
+    const top = Math.max(box.top, view.top);
+    const width = Math.min(box.right, view.right) - left;
+    const height = Math.min(box.bottom, view.bottom) - top;
     if (width <= 0 || height <= 0) return [];
     return [0.5, 0.15, 0.85].flatMap((down) => [0.5, 0.15, 0.85].map((across) => ({ x: left + width * across, y: top + height * down })));
   }
 
   /** @param {Element} target @param {Element} hit @param {Point} point Slotted text is hit as the host, and a closed tree's slots cannot be told from outside. */
   function slottedIn(target, hit, { x, y }) {
-    const slotted = [...Element.prototype.querySelectorAll.call(target, 'slot')].flatMap((slot) => slot.assignedNodes({ flatten: true }));
+    const slots = /** @type {HTMLSlotElement[]} */ ([...Element.prototype.querySelectorAll.call(target, 'slot')]);
+    const slotted = slots.flatMap((slot) => slot.assignedNodes({ flatten: true }));
     return slotted.some((each) => each.contains(hit) || (each.parentNode === hit && rootOf(target).elementsFromPoint(x, y).includes(target)));
   }
 
@@ -173,16 +193,23 @@
     /**
      * Says what the page is still doing that began since then.
      * @param {number} since
-     * @param {number} until Timers and animations that end later are not waited for.
+     * @param {number} start When the wait began.
      */
-    pulse(since, until) {
+    pulse(since, start) {
       watch();
       const now = Date.now();
       let changedAt = 0;
+      let working = false;
       for (const [node, streak] of streaks) {
-        if (now - streak.last > streakGap) streaks.delete(node);
-        else if (streak.first >= since) changedAt = Math.max(changedAt, streak.last);
+        if (streak.first >= since) {
+          changedAt = Math.max(changedAt, streak.last);
+          working ||= looksBusy(node);
+        } else if (now - streak.last > streakGap) {
+          streaks.delete(node);
+        }
       }
+      // Once the page has answered, a later timer mostly takes the answer away again, as that of "Copied!" does.
+      const until = start + (working ? 2100 : changedAt ? 700 : 1100);
       const timers = !dispatchEvent(new CustomEvent('oa-timers', { cancelable: true, detail: `${since} ${until}` }));
       const animating = document.getAnimations().some((each) => now - Number(each.currentTime) >= since - 20 && now + timeLeft(each) <= until);
       return { waiting: timers || animating, changedAt, frames: countFrames() };
@@ -206,9 +233,10 @@
       const points = boxes.slice(0, 20).flatMap(pointsIn);
       if (!points.length) return { x: 0, y: 0, problem: boxes.length ? 'outside' : 'hidden' };
       cover = undefined;
+      const still = !scroll && [...streaks.values()].every((streak) => Date.now() - streak.last > 20);
       for (const lenient of [false, true]) {
         const point = points.find((each) => reaches(node, each, field, lenient));
-        if (point) return { ...point, frames: countFrames(), animated: animated(node) };
+        if (point) return { ...fromView(point), frames: countFrames(), animated: animated(node), still };
       }
       return { ...points[0], problem: 'covered' };
     },
@@ -227,9 +255,9 @@
         x: box.left + ((frame.clientLeft + parseFloat(style.paddingLeft) + x) * box.width) / frame.offsetWidth,
         y: box.top + ((frame.clientTop + parseFloat(style.paddingTop) + y) * box.height) / frame.offsetHeight,
       };
-      if (!(point.x >= 0 && point.y >= 0 && point.x < innerWidth && point.y < innerHeight)) return { x: 0, y: 0, problem: 'outside' };
+      if (!Number.isFinite(point.x + point.y) || !pointsIn(new DOMRect(point.x, point.y, 1, 1)).length) return { x: 0, y: 0, problem: 'outside' };
       cover = undefined;
-      return reaches(frame, point, false, true) ? point : { ...point, problem: 'covered' };
+      return reaches(frame, point, false, true) ? fromView(point) : { ...point, problem: 'covered' };
     },
 
     cover: () => [...lineage(cover ?? null)].slice(0, 3),
