@@ -72,15 +72,19 @@ func (w *watcher) beginTyping(ctx context.Context, seen sighting, window *scene.
 	}
 	t := &typing{scene: s, window: window}
 	items := scene.Items(window)
-	if last := w.last(); last.Do == Click && last.item.Editable() && last.item.In.ID == window.ID {
+	last := w.last()
+	clicked := last.Do == Click && last.item.Editable() && last.item.In.ID == window.ID
+	if clicked {
 		t.field, t.scene = last.item, w.cause.scene
 	} else if at := slices.IndexFunc(items, func(i *scene.Item) bool { return i.Focused && i.Editable() }); at >= 0 && w.leaps.Load() == seen.leaps {
 		// The tree tells of the present, which counts only if the caret has not moved on since this key.
 		t.field = items[at]
 		t.field.Value = w.valueBefore(t.field, seen.Text)
 	}
+	// On a busy machine the tree may be a Tab ahead of the keys, or behind them, so its focus does not rule a password out.
+	unsure := t.field == nil || !clicked && t.field.Role != aim.Password
 	t.doubtful = !s.HasTree(window) || window.Toolkit() == atspi.GTK4 && (t.field == nil || t.field.MayBeMasked()) ||
-		t.field == nil && slices.ContainsFunc(items, func(i *scene.Item) bool { return i.Role == aim.Password })
+		unsure && slices.ContainsFunc(items, func(i *scene.Item) bool { return i.Role == aim.Password })
 	w.typing = t
 }
 
