@@ -89,6 +89,8 @@ as_root() {
 package_of() {
 	case $1:$2 in
 	*:bwrap) echo bubblewrap ;;
+	apt-get:zbarimg) echo zbar-tools ;;
+	*:zbarimg) echo zbar ;;
 	*:rg) echo ripgrep ;;
 	*:setsid | *:setpriv) echo util-linux ;;
 	apt-get:cc) echo gcc libc6-dev ;;

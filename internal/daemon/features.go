@@ -11,6 +11,7 @@ import (
 	"github.com/oa/oa/agent/toolbox"
 	"github.com/oa/oa/agent/toolbox/documents"
 	"github.com/oa/oa/browser"
+	"github.com/oa/oa/browser/share"
 	"github.com/oa/oa/desktop"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
@@ -33,6 +34,7 @@ type features struct {
 	// documents and browser also serve web_fetch.
 	documents *documents.Service
 	browser   *browser.Service
+	share     *share.Service
 	all       []feature.Feature
 	// companions are those of all that follow turns.
 	companions []companion

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/oa/oa/agent"
 	"github.com/oa/oa/browser/share"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
@@ -12,10 +11,11 @@ import (
 )
 
 func (f *features) addShare() {
-	f.add(sharing{new(share.Service)})
+	f.share = new(share.Service)
+	f.all = append(f.all, sharing{f.share}.Feature())
 }
 
-// sharing is the shared window with the rules that other parts of oa set for it. As a companion, the routes can find it.
+// sharing is the shared window with the rules that other parts of oa set for it.
 type sharing struct{ *share.Service }
 
 func (s sharing) Feature() feature.Feature {
@@ -34,25 +34,12 @@ func (s sharing) Feature() feature.Feature {
 	return f
 }
 
-func (sharing) Join(agent.Occasion) agent.Companion { return agent.Companion{} }
-
-func (sharing) Gauge(*feature.Caller, *agent.Vitals) {}
-
-func (f *features) windows() *share.Service {
-	for _, c := range f.companions {
-		if s, ok := c.(sharing); ok {
-			return s.Service
-		}
-	}
-	return nil
-}
-
 func (d *daemon) openWindow(ctx context.Context, request api.OpenWindow) (share.Opened, error) {
 	c, err := d.caller(request.Place)
 	if err != nil {
 		return share.Opened{}, err
 	}
-	return d.windows().Open(ctx, c, request.Request)
+	return d.share.Open(ctx, c, request.Request)
 }
 
 func (d *daemon) window(ctx context.Context, place api.Place) (*share.Window, error) {
@@ -60,13 +47,13 @@ func (d *daemon) window(ctx context.Context, place api.Place) (*share.Window, er
 	if err != nil {
 		return nil, err
 	}
-	return d.windows().Window(ctx, c.Project.Root), nil
+	return d.share.Window(ctx, c.Project.Root), nil
 }
 
 func (d *daemon) closeWindow(_ context.Context, place api.Place) (closed api.ClosedWindow, err error) {
 	c, err := d.caller(place)
 	if err == nil {
-		closed.Closed, err = d.windows().Close(c.Project.Root)
+		closed.Closed, err = d.share.Close(c.Project.Root)
 	}
 	return closed, err
 }
