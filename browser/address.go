@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/idna"
@@ -103,9 +104,8 @@ func parseWebAddress(text string) (*url.URL, error) {
 	if err != nil || to.Hostname() == "" {
 		return nil, fmt.Errorf("%q is no address; give one such as https://example.com, or find it with web_search", text)
 	}
-	to.Host = strings.ToLower(to.Host)
-	if ascii, err := idna.Lookup.ToASCII(to.Hostname()); err == nil && ascii != to.Hostname() {
-		to.Host = strings.Replace(to.Host, to.Hostname(), ascii, 1)
+	if to.Host, err = usualSpelling(to); err != nil {
+		return nil, err
 	}
 	if _, notIP := netip.ParseAddr(to.Hostname()); scheme != "" {
 		to.Scheme = scheme
@@ -114,4 +114,27 @@ func parseWebAddress(text string) (*url.URL, error) {
 		to.Scheme = "http"
 	}
 	return to, nil
+}
+
+// usualSpelling is the one that Chrome would turn a host into. With two, what is decided for one would not hold for the other.
+func usualSpelling(to *url.URL) (string, error) {
+	host := strings.ToLower(to.Hostname())
+	if ascii, err := idna.Lookup.ToASCII(host); err == nil {
+		host = ascii
+	}
+	if ip, err := netip.ParseAddr(host); err == nil {
+		if host = ip.Unmap().String(); ip.Unmap().Is6() {
+			host = "[" + host + "]"
+		}
+	} else if regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)\.?$|[^a-z0-9._-]`).MatchString(host) {
+		return "", fmt.Errorf("%q is no address; give a name, or four numbers such as 127.0.0.1", to.Hostname())
+	}
+	if to.Port() == "" {
+		return host, nil
+	}
+	port, err := strconv.ParseUint(to.Port(), 10, 16)
+	if err != nil {
+		return "", fmt.Errorf("there is no port %s; the highest is 65535", to.Port())
+	}
+	return fmt.Sprint(host, ":", port), nil
 }

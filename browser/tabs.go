@@ -58,8 +58,10 @@ func (s *Service) furnish(ctx context.Context, c *call, v *visit) (lastPage book
 		}
 	}()
 	switch {
+	case v.window != nil && v.identity != "":
+		c.note("This is the owner's shared window, signed in as %s.", v.identity)
 	case v.window != nil:
-		c.note("This is the owner's shared window%s.", map[bool]string{true: ", signed in as " + v.identity}[v.identity != ""])
+		c.note("This is the owner's shared window.")
 	case v.key.profile != "":
 		var b *chrome.Browser
 		if b, t.release, err = s.acquire(ctx, c.caller, !headless.Get(c.caller.Settings), v.key.profile); err == nil {
