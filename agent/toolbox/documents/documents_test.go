@@ -42,25 +42,26 @@ func TestF19EveryWordOfALongPDFIsInReachAtAnyLimit(t *testing.T) {
 	}
 	d.put("long.pdf", doctest.PDF(pages...))
 	for _, d.env.Limit = range []int{400, 1000} {
-		var text string
+		var words []string
 		for next := (PDFData{NextPages: "all"}); next.NextPages != ""; {
 			result := d.read(textTool, "long.pdf", "pages", next.NextPages, "offset", strconv.Itoa(next.NextOffset))
 			next = result.Data.(PDFData)
 			for _, p := range next.Pages {
-				text += p.Text + " "
+				words = append(words, strings.Fields(p.Text)...)
 			}
 			if next.NextPages != "" {
 				d.holds(result.Output, fmt.Sprintf("call pdf_to_text with pages=%q", next.NextPages))
 			}
 		}
-		if got := strings.Join(strings.Fields(text), " "); got != strings.Join(want, " ") {
+		if got := strings.Join(words, " "); got != strings.Join(want, " ") {
 			t.Errorf("at %d bytes: %s", d.env.Limit, got)
 		}
 	}
-	var text string
-	for next := (files.ReadData{NextOffset: 1}); next.NextOffset > 0; text += next.Content {
+	var parts []string
+	for next := (files.ReadData{NextOffset: 1}); next.NextOffset > 0; parts = append(parts, next.Content) {
 		next = d.read("file_read", "long.pdf", "offset", strconv.Itoa(next.NextOffset)).Data.(files.ReadData)
 	}
+	text := strings.Join(parts, "")
 	if whole, err := d.service.Text(t.Context(), d.caller, "long.pdf", doctest.PDF(pages...)); text != whole {
 		t.Errorf("file_read gave:\n%s\nand Text %v:\n%s", text, err, whole)
 	}

@@ -86,7 +86,7 @@ func (s *Service) engine(ctx context.Context, c *feature.Caller) scan.Engine {
 		return scan.Tesseract(s.runner(c, s.host.Children), program, s.language(c))
 	}
 	return scan.Engine{Read: func(ctx context.Context, page *image.Gray) (words []scan.Word, err error) {
-		missing := needs(ocrJob, "it is a scan, and Tesseract, which reads scans, is not installed")
+		missing := needs(ocrJob, "Tesseract, which reads scans, is not installed")
 		if s.Reader == nil {
 			return nil, missing
 		}

@@ -85,16 +85,15 @@ func (s *Service) head(ctx context.Context, c *feature.Caller, src document.Sour
 func isEnough(began time.Time, pages []pdf.Page) bool {
 	const mostFailures = 3
 	return time.Since(began) > patience ||
-		len(pages) >= mostFailures && !slices.ContainsFunc(pages[len(pages)-mostFailures:], func(p pdf.Page) bool { return p.Err == nil })
+		len(pages) >= mostFailures && !slices.ContainsFunc(pages[len(pages)-mostFailures:], func(p pdf.Page) bool { return p.Err == nil || p.Text != "" })
 }
 
 // failure is the reason why none of some pages could be read, or nil.
 func failure(pages []pdf.Page) (err error) {
 	for _, page := range pages {
-		if page.Err == nil && page.Text != "" {
+		if page.Text != "" {
 			return nil
 		}
-		// What a scan's stamp says is no reason to keep the set-up from being offered.
 		if page.Err != nil && err == nil {
 			err = fmt.Errorf("page %d: %w", page.Number, page.Err)
 		}

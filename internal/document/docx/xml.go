@@ -157,7 +157,7 @@ func (a *archive) tree(ctx context.Context, d *xml.Decoder, each func(*node)) (*
 		token, err := d.RawToken()
 		top := open[len(open)-1]
 		switch {
-		case err == io.EOF && len(open) == 1 && len(top.children) > 0:
+		case errors.Is(err, io.EOF) && len(open) == 1 && len(top.children) > 0:
 			return top.children[0], nil
 		case err != nil:
 			return nil, err

@@ -100,7 +100,7 @@ func (p *page) paragraphs(lines []line) (blocks []block) {
 	for i := 1; i < len(lines); i++ {
 		next := p.spell(lines[i].words())
 		switch apart := pitches[i] > 1.3*usual; {
-		case startsLower(next) && isBroken(current) && pitches[i] < 2.5, !apart && wraps(lines, i, current, next):
+		case startsLower(next) && isBroken(current) && pitches[i] < 2.5, !apart && !p.isEntry(lines[i-1]) && wraps(lines, i, current, next):
 			// Only the last word can change, and the rest is not copied again.
 			cut := strings.LastIndexByte(current, ' ') + 1
 			text.WriteString(current[:cut])

@@ -7,7 +7,7 @@ import (
 )
 
 // These bound the work for a page that is made to be slow.
-const deepestSplit, mostGutters = 8, 48
+const deepestSplit, mostGutters, mostLines, mostEffort = 8, 48, 1000, 200_000
 
 // A split is two sides of a gutter.
 type split struct{ left, right []*phrase }
@@ -15,10 +15,12 @@ type split struct{ left, right []*phrase }
 // regions cuts phrases into parts that are each read from top to bottom, and returns those in order.
 func (p *page) regions(phrases []*phrase, depth int) [][]*phrase {
 	var best split
-	if depth < deepestSplit {
+	if depth < deepestSplit && p.effort < mostEffort {
+		lines := linesOf(phrases)
 		for _, x := range p.gutters(phrases) {
-			for _, run := range runsAlong(phrases, x) {
-				if len(run) > len(best.left)+len(best.right) {
+			for _, run := range runsAlong(lines, x) {
+				if len(run) > len(best.left)+len(best.right) && p.effort < mostEffort {
+					p.effort += len(run)
 					if s := p.columnsIn(run, x, 0); len(s.left)+len(s.right) > len(best.left)+len(best.right) {
 						best = s
 					}
@@ -75,9 +77,9 @@ func (p *page) gutters(phrases []*phrase) (places []float64) {
 }
 
 // runsAlong returns the stretches of the page in which nothing crosses x.
-func runsAlong(phrases []*phrase, x float64) (runs [][]*phrase) {
+func runsAlong(lines []line, x float64) (runs [][]*phrase) {
 	var run []*phrase
-	for _, l := range linesOf(phrases) {
+	for _, l := range lines {
 		if slices.ContainsFunc(l.phrases, func(ph *phrase) bool { return ph.Left < x && ph.Right > x }) {
 			runs, run = append(runs, run), nil
 		} else {
@@ -105,6 +107,9 @@ func (p *page) columnsIn(run []*phrase, x float64, cuts int) split {
 		return split{}
 	}
 	lines := linesOf(run)
+	if len(lines) > mostLines {
+		return split{}
+	}
 	if s.crossings() != 1 {
 		lines = p.trimmed(lines, x)
 		s = splitAt(phrasesOf(lines), x)
@@ -198,6 +203,9 @@ func (p *page) areColumns(s split, strict bool) bool {
 	crossings, fewer := s.crossings(), min(len(left), len(right))
 	drawnApart := crossings >= 0 && crossings <= 1+fewer/8
 	drawnByCell := crossings > 0 && !drawnApart && crossings < 3*fewer/2
+	if share(left, p.isEntry) >= 0.4 && share(right, p.isEntry) >= 0.4 && !drawnByCell {
+		return true
+	}
 	if isProse(left) && isProse(right) {
 		return drawnApart && (!strict || fewer >= 5) || !drawnByCell && fewer >= 3 && !p.breakTogether(left, right)
 	}

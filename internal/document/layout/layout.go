@@ -72,6 +72,8 @@ type page struct {
 	mirrored bool
 	// spelt holds its words in lower case, to settle hyphens.
 	spelt map[string]bool
+	// effort counts the phrases that the search for columns has looked at.
+	effort int
 }
 
 // newPage flips the words if it has to.

@@ -99,6 +99,13 @@ func TestAFootnoteMarkIsNoDigitAndAWatermarkNoWord(t *testing.T) {
 	s.reads(t, "It costs 120^3\nPay it soon\nOr lose it\n\nDRAFT")
 }
 
+func TestEntriesKeepTheirLinesAndLoseTheirDots(t *testing.T) {
+	var s sheet
+	dots := strings.Repeat(" .", 20)
+	s.put(0, 0, "anchors"+dots+" 12", "buoys and lights"+dots[:22]+" 7", "cleats.................................9")
+	s.reads(t, "anchors … 12\nbuoys and lights … 7\ncleats…9")
+}
+
 func TestWritingFromTheRight(t *testing.T) {
 	var s sheet
 	s.put(0, 0, "New York "+Logical("לש")+" "+Logical("םלוע")+" "+Logical("םולש"))
@@ -110,12 +117,12 @@ func TestNoWordIsLostOrRepeatedWhereverTheWordsLie(t *testing.T) {
 		var s sheet
 		count := 0
 		for range rapid.IntRange(1, 40).Draw(t, "lines") {
-			line := ""
+			var line []string
 			for range rapid.IntRange(1, 7).Draw(t, "words") {
 				count++
-				line += fmt.Sprintf(rapid.SampledFrom([]string{"word<%d> ", "Word<%d> ", "<%d> "}).Draw(t, "form"), count)
+				line = append(line, fmt.Sprintf(rapid.SampledFrom([]string{"word<%d> ", "Word<%d> ", "<%d> "}).Draw(t, "form"), count))
 			}
-			s.put(float64(90*rapid.IntRange(0, 5).Draw(t, "x")), float64(6*rapid.IntRange(0, 20).Draw(t, "y")), line)
+			s.put(float64(90*rapid.IntRange(0, 5).Draw(t, "x")), float64(6*rapid.IntRange(0, 20).Draw(t, "y")), strings.Join(line, ""))
 		}
 		text := Text(s)
 		for n := 1; n <= count; n++ {

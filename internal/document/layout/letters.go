@@ -34,7 +34,7 @@ func isNumeric(s string) bool {
 // isMarker is true of what begins a list's item.
 func isMarker(s string) bool {
 	if n := utf8.RuneCountInString(s); n == 1 {
-		return strings.Contains("•◦▪▫■●○‣∙·-–*➢►", s)
+		return strings.ContainsAny(s, "•◦▪▫■●○‣∙·-–*➢►")
 	}
 	label, ended := strings.CutSuffix(strings.TrimPrefix(s, "("), ")")
 	if !ended {
@@ -105,7 +105,8 @@ func (p *page) join(text, next string) string {
 	case isBroken(text):
 		stem := strings.TrimSuffix(text, string(last))
 		tail, _, _ := strings.Cut(next, " ")
-		if last == softHyphen || startsLower(tail) && !p.isCompound(bare(stem[strings.LastIndexAny(stem, " \n")+1:]), bare(tail)) {
+		head := bare(stem[strings.LastIndexAny(stem, " \n")+1:])
+		if last == softHyphen || bare(tail) != "" && p.spelt[head+bare(tail)] || startsLower(tail) && !p.isCompound(head, bare(tail)) {
 			return stem + next
 		}
 		return text + next
@@ -117,10 +118,7 @@ func (p *page) join(text, next string) string {
 
 // isCompound judges whether a hyphen at a line's end belongs to the word. The page's own spelling counts first.
 func (p *page) isCompound(head, tail string) bool {
-	switch {
-	case p.spelt[head+tail]:
-		return false
-	case p.spelt[head+"-"+tail], strings.Contains(head+tail, "-"), len(head) == 1:
+	if p.spelt[head+"-"+tail] || strings.Contains(head+tail, "-") || len(head) == 1 {
 		return true
 	}
 	const usualHeads = " well self non long short high low full half third cross real so "

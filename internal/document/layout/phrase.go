@@ -5,17 +5,22 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
 // touching is the widest gap within a word, as a share of its height.
 const touching = 0.1
 
-// A phrase is words with no more than a space between them. It is as high as the longest.
+// mostOpen bounds the work for words that are piled on each other.
+const mostOpen = 32
+
+// A phrase is words with no more than a space between them. It is as high as most of them.
 type phrase struct {
 	Box
-	words   []Word
-	longest float64
+	words []Word
+	// lead is by how much the words of its height outweigh the others.
+	lead float64
 }
 
 func phraseOf(words ...Word) *phrase {
@@ -30,8 +35,10 @@ func (ph *phrase) add(w Word) {
 	if len(ph.words) == 0 {
 		ph.Box = w.Box
 	}
-	if w.width() > ph.longest {
-		ph.Top, ph.Bottom, ph.longest = w.Top, w.Bottom, w.width()
+	if weight := min(w.width(), 2.5*w.height()); math.Abs(w.height()-ph.height()) < 0.02*ph.height() {
+		ph.lead += weight
+	} else if ph.lead -= weight; ph.lead < 0 {
+		ph.Top, ph.Bottom, ph.lead = w.Top, w.Bottom, -ph.lead
 	}
 	ph.Right, ph.words = max(ph.Right, w.Right), append(ph.words, w)
 }
@@ -47,18 +54,22 @@ func (ph *phrase) order() int {
 
 func (p *page) phrases(words []Word) (all []*phrase) {
 	slices.SortStableFunc(words, func(a, b Word) int { return cmp.Compare(a.Left, b.Left) })
-	var open []*phrase
+	// The phrases that may still grow, by the stripe of the page in which they began.
+	open := map[int][]*phrase{}
 	for _, w := range words {
-		open = slices.DeleteFunc(open, func(ph *phrase) bool { return w.Left-ph.Right > 2*ph.height() })
 		var best *phrase
-		for _, ph := range open {
-			if p.follows(ph, w) && (best == nil || math.Abs(ph.middle()-w.middle()) < math.Abs(best.middle()-w.middle())) {
-				best = ph
+		stripe := int(w.middle() / (2 * p.size))
+		for near := stripe - 1; near <= stripe+1; near++ {
+			open[near] = slices.DeleteFunc(open[near], func(ph *phrase) bool { return w.Left-ph.Right > 2*ph.height() })
+			for _, ph := range open[near][max(len(open[near])-mostOpen, 0):] {
+				if p.follows(ph, w) && (best == nil || math.Abs(ph.middle()-w.middle()) < math.Abs(best.middle()-w.middle())) {
+					best = ph
+				}
 			}
 		}
 		if best == nil {
 			best = new(phrase)
-			all, open = append(all, best), append(open, best)
+			all, open[stripe] = append(all, best), append(open[stripe], best)
 		}
 		best.add(w)
 	}
@@ -112,6 +123,15 @@ func (l line) words() (words []Word) {
 	return words
 }
 
+// leader stands for the row of dots that leads to a page's number.
+const leader = "…"
+
+// isEntry is true of a line of an index or a table of contents.
+func (p *page) isEntry(l line) bool {
+	text := p.spell(l.words())
+	return unicode.IsDigit(lastRune(text)) && strings.Contains(text, leader)
+}
+
 // spell writes words that stand in a row. A ^ keeps a footnote's number or a power from passing for a further digit.
 func (p *page) spell(words []Word) string {
 	body := phraseOf(words...).Box
@@ -119,11 +139,16 @@ func (p *page) spell(words []Word) string {
 	wasRaised := false
 	for i, w := range words {
 		text := w.Text
+		if before, after, found := strings.Cut(text, "....."); found {
+			text = before + leader + strings.TrimLeft(after, ".")
+		}
 		raised := w.height() < 0.85*body.height() && w.Bottom < body.Bottom-0.25*body.height() && isNumeric(text)
 		if raised && !wasRaised {
 			text = "^" + text
 		}
 		switch {
+		case text == "." && i > 0 && words[i-1].Text == "." && (strings.HasSuffix(spelt[len(spelt)-1], leader) || i+2 < len(words) && words[i+1].Text+words[i+2].Text == ".."):
+			spelt[len(spelt)-1] = strings.TrimRight(spelt[len(spelt)-1], "."+leader) + leader
 		case i == 0 || w.Left-words[i-1].Right > touching*min(w.height(), words[i-1].height()) || wasRaised && isNumeric(text) && !raised:
 			spelt = append(spelt, text)
 		case (direction(text) < 0) != p.mirrored && direction(text) != 0:

@@ -10,6 +10,9 @@ import (
 // mostColumns bounds the empty cells that scattered words, as on a map, would make.
 const mostColumns = 60
 
+// tallestRow, in lines, is more than a page holds.
+const tallestRow = 100
+
 // tableEnd returns the end of the table that begins at line start, which has several cells.
 func tableEnd(lines []line, cells [][]*phrase, start int) int {
 	end, model, widestGap := start+1, cells[start], 0.0
@@ -30,7 +33,7 @@ func tableEnd(lines []line, cells [][]*phrase, start int) int {
 			}
 			continue
 		}
-		if crossed > 0 || gap > 2*size || i-end >= 12 {
+		if crossed > 0 || gap > 2*size || i-end >= 12 || end == start+1 && i-end >= 2 {
 			break
 		}
 		if end == i && gap < 0.5*size && (lines[i].Left > model[0].Right || drawnBefore(cells[i], cells[i-1]) || startsLower(lines[i].firstWord().Text)) {
@@ -202,7 +205,7 @@ func (p *page) table(lines []line, cells [][]*phrase) string {
 	var rows [][]string
 	byCell := isDrawnByCell(cells)
 	for i, start := 0, 0; i < len(lines); i++ {
-		if i == 0 || !goesOn(rows[len(rows)-1], texts[i], lines[i-1], lines[i], byCell && drawnBefore(cells[i], slices.Concat(cells[start:i]...))) {
+		if i == 0 || i-start >= tallestRow || !goesOn(rows[len(rows)-1], texts[i], lines[i-1], lines[i], byCell && drawnBefore(cells[i], slices.Concat(cells[start:i]...))) {
 			rows, start = append(rows, slices.Clone(texts[i])), i
 			continue
 		}

@@ -110,7 +110,7 @@ func attribute(tag, name string) float64 {
 // cleaned spells out ligatures and Arabic letter forms, and drops what is not text.
 func (l *layer) cleaned(word string) string {
 	// Word draws its bullets from symbol fonts, at these private places.
-	if strings.Contains("\uf0b7 \uf0a7 \uf0d8 \uf076 \uf0fc", word) && utf8.RuneCountInString(word) == 1 {
+	if strings.ContainsAny(word, "\uf0b7\uf0a7\uf0d8\uf076") && utf8.RuneCountInString(word) == 1 {
 		return "•"
 	}
 	var out strings.Builder

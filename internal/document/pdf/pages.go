@@ -174,6 +174,8 @@ func (p Page) Mark(pages int) string {
 		remarks += ", read by OCR"
 	}
 	switch {
+	case p.Err != nil && p.Text != "":
+		remarks += ", its picture is not read: " + p.Err.Error()
 	case p.Err != nil:
 		remarks += ", not read: " + p.Err.Error()
 	case p.Text == "":

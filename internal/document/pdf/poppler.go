@@ -102,7 +102,7 @@ func explain(err error) error {
 	case errors.Is(err, confine.ErrTooSlow), errors.Is(err, confine.ErrTooMuchOutput):
 		return fmt.Errorf("%w or complex to read (%w)", document.ErrTooLarge, err)
 	case exited && (exit.Code == 126 || exit.Code == 127):
-		return errors.New("Poppler does not start; `oa doctor` names the repair") //nolint:staticcheck // It is a name.
+		return errors.New("Poppler does not start; `oa doctor` names the repair")
 	case exited:
 		return document.Damaged("Poppler fails on it or runs out of memory: " + err.Error())
 	}
