@@ -34,8 +34,9 @@ func parseDate(text string) reading {
 }
 
 func hasMonthName(text string) bool {
+	const months = "jan feb mar apr may jun jul aug sep oct nov dec"
 	name := strings.TrimLeft(text, "0123456789 -")
-	return len(name) > 3 && name[0] >= 'A' && strings.Contains("jan feb mar apr may jun jul aug sep oct nov dec", strings.ToLower(name[:3]))
+	return len(name) > 3 && name[0] >= 'A' && strings.Contains(months, strings.ToLower(name[:3]))
 }
 
 func numericDate(first, second, third, mark string) (r reading) {

@@ -115,8 +115,9 @@ func (s *splitter) split() (cells []cell, size int, worst quoting) {
 	cells, rest := make([]cell, 0, s.width), s.buffer
 	for len(cells) <= maxColumns {
 		rest = skipSpaces(rest)
-		text, length, how := "", 0, proper
+		text, length := "", 0
 		if strings.HasPrefix(rest, `"`) {
+			var how quoting
 			text, length, how = s.quoted(rest)
 			worst = max(worst, how)
 		}

@@ -38,8 +38,11 @@ func chooseDialect(b *builder, head string) dialect {
 	best, second := all[0], all[1]
 	switch {
 	case best.score == 0 || best.onlyCommasInValues():
-		if best.width > 1 {
-			b.note(Note{Text: fmt.Sprintf("Read as one column, though some lines hold %q", best.separator), Override: overrideSeparator(best.separator)})
+		if spaced := tryDialect(head, ' '); spaced.cutsNumbersEvenly() {
+			all = append(all, spaced)
+		}
+		if i := slices.IndexFunc(all, func(d dialect) bool { return d.width > 1 }); i >= 0 {
+			b.note(Note{Text: fmt.Sprintf("Read as one column, though lines hold %q", all[i].separator), Override: overrideSeparator(all[i].separator)})
 		}
 		return dialect{width: 1}
 	case second.score == best.score && best.separator != '\t':
@@ -124,6 +127,12 @@ func (d dialect) onlyCommasInValues() bool {
 		}
 	}
 	return amounts || phrases
+}
+
+// cutsNumbersEvenly reports whether every line has the same number of cells, and the last a number among them.
+func (d dialect) cutsNumbersEvenly() bool {
+	return d.width > 1 && !slices.ContainsFunc(d.records, func(r record) bool { return len(r.cells) != d.width }) &&
+		slices.Contains(kindsOf(d.records[len(d.records)-1]), numberKind)
 }
 
 // cutsHeadingCleanly reports whether the separator is no punctuation in the first line, as a comma before a space would be.

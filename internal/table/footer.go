@@ -45,7 +45,8 @@ func (f *footer) couldBeNote(r record) bool {
 
 func (f *footer) finish(accept func(record)) (notes excerpt) {
 	first := slices.IndexFunc(f.held, func(r record) bool {
-		return beginsLikeNote(r.firstText()) || f.sparse == 0 && r.afterGap
+		text, unpadded := r.firstText(), r.source != "" && len(r.cells) == 1
+		return beginsLikeNote(text) || f.sparse == 0 && r.afterGap && (unpadded || strings.Contains(text, " "))
 	})
 	misfit := slices.ContainsFunc(f.held, func(r record) bool {
 		_, unlike := f.profile.compare(kindsOf(r))
@@ -68,6 +69,10 @@ func (f *footer) finish(accept func(record)) (notes excerpt) {
 
 func beginsLikeNote(text string) bool {
 	text = strings.ToLower(text)
+	// Database clients count the rows so.
+	if strings.HasPrefix(text, "(") && strings.Contains(text, " row") {
+		return true
+	}
 	return slices.ContainsFunc([]string{"# ", "* ", "** ", "©", "source:", "sources:", "note:", "notes:", "quelle:", "fuente:", "source :"},
 		func(opening string) bool { return strings.HasPrefix(text, opening) })
 }

@@ -131,8 +131,11 @@ func (s *sample) findLoneHeading() (row int) {
 	for row+2 < len(s.records) && strings.HasPrefix(s.records[row].firstText(), "# ") && strings.Contains(s.records[row].firstText(), ":") {
 		row++
 	}
-	if next := row + 1; next+1 < len(s.records) && s.records[next].afterGap && !s.looksLikeData(next) &&
-		(s.namesTypedColumns(next) || strings.Contains(s.records[row].firstText(), " ")) {
+	next := row + 1
+	if next+1 >= len(s.records) || s.records[next].line == s.records[row].line+countLineEnds(s.records[row].source)+1 || s.looksLikeData(next) {
+		return row
+	}
+	if s.namesTypedColumns(next) || s.records[next].afterGap && strings.Contains(s.records[row].firstText(), " ") {
 		return next
 	}
 	return row

@@ -153,7 +153,7 @@ func unescapeMarkdown(text string) string {
 		text = text[at:]
 		plain, size := text[:1], 1
 		switch end := strings.IndexAny(text[:min(len(text), 10)], ";>") + 1; {
-		case text[0] == '\\' && len(text) > 1 && strings.Contains(`\|<&`, text[1:2]):
+		case text[0] == '\\' && len(text) > 1 && strings.ContainsAny(text[1:2], `\|<&`):
 			plain, size = text[1:2], 2
 		case text[0] == '<' && strings.EqualFold(strings.TrimRight(text[:end], " />"), "<br"):
 			plain, size = "\n", end

@@ -37,7 +37,7 @@ const (
 	maxCellBytes = 8 << 30
 )
 
-// NoHeading, as Options.Heading, makes every row one of data.
+// NoHeading is the Options.Heading that makes every row one of data.
 const NoHeading = -1
 
 // Options choose the rows to keep and override guesses. The zero value guesses all and keeps all that it can.

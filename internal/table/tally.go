@@ -46,10 +46,12 @@ func (t *tally) add(c cell, row, room int) {
 		t.examples[k] = &example{quote(c.text), row}
 	}
 	value := strings.TrimSpace(c.text)
-	if k == booleanKind {
+	switch k {
+	case booleanKind:
 		value = strings.ToLower(value)
-	} else if k == textKind {
+	case textKind:
 		value = norm.NFC.String(value)
+	default:
 	}
 	t.count(value, room)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -83,12 +84,7 @@ func guard(text string) string {
 
 // hidesFormula reports whether a spreadsheet that also cuts at commas or semicolons would find a formula in text.
 func hidesFormula(text string) bool {
-	for _, piece := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' }) {
-		if needsGuard(piece) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' }), needsGuard)
 }
 
 func (g *Grid) json(lines bool) []byte {

@@ -40,11 +40,13 @@ func parseNumberFormat(code string) (f numberFormat) {
 		case c == '"' || c == '[':
 			inner, _, _ := strings.Cut(string(rest[1:]), strings.Replace(string(c), "[", "]", 1))
 			rest = rest[min(len([]rune(inner))+1, len(rest)-1):]
-			if c == '"' {
+			switch {
+			case c == '"':
 				mask.WriteString(inner)
-			} else if inner != "" && strings.Trim(inner, "hmsHMS") == "" {
+			case inner != "" && strings.Trim(inner, "hmsHMS") == "":
 				f.elapsed = true
-			} else if strings.ContainsAny(inner, "<>=") {
+			case strings.ContainsAny(inner, "<>="):
+				// A format with conditions is no mask.
 				symbols.WriteByte('#')
 			}
 		case len(rest) > 1 && (c == '\\' || c == '_' || c == '*'):
