@@ -34,7 +34,7 @@ func TestAModelReadsAPDFAScanAndAWordDocumentAsUntrustedText(t *testing.T) {
 
 func TestDocumentsAreCheckedAndBadOnesRefused(t *testing.T) {
 	w := newReadingWorld(t)
-	w.holds(w.oa("setup", "documents"), "Poppler reads PDFs", "Tesseract reads scans")
+	w.holds(w.start("setup", "documents").exits(0).stderr.String(), "Poppler reads PDFs", "Tesseract reads scans")
 	w.write("locked.pdf", string(doctest.Encrypted("secret", doctest.Page{})))
 	w.refuses("pdf_to_text", `{"path":"locked.pdf"}`, "encrypted with a password")
 	w.must(syscall.Mkfifo(w.path("pipe.pdf"), 0o600))
