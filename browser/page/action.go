@@ -33,9 +33,11 @@ type action struct {
 	worlds   map[cdp.FrameID]world
 	// touched is the document that got the input.
 	touched *outline.Document
-	notes   []string
-	body    string
-	result  Result
+	// narrowed is set when the output is of a target and not of the page.
+	narrowed bool
+	notes    []string
+	body     string
+	result   Result
 }
 
 // run gives do the current tab, and turns what it leaves into a Result.

@@ -127,6 +127,7 @@ func TestHungPages(t *testing.T) {
 	r.has(r.click("Early"), "Worked")
 	r.serve("/spin", `<script>for (;;);</script>`)
 	r.has(r.open(`<p>Usable</p><iframe src=FAR/spin></iframe>`), "Usable", "not loaded")
+	r.has(r.click("Usable"), "Clicked")
 	r.fails(ErrHung)(r.Navigate(t.Context(), r.call, r.base+"/spin"))
 	r.has(r.open("Fine"), "Fine")
 }

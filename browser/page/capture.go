@@ -2,6 +2,7 @@ package page
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -64,7 +65,18 @@ type part struct {
 
 func (a *action) captureOnce() error {
 	var parts []part
+	maps.DeleteFunc(a.tab.stuck, func(_ *chrome.Session, answered <-chan struct{}) bool {
+		select {
+		case <-answered:
+			return true
+		default:
+			return false
+		}
+	})
 	for i, s := range a.allSessions() {
+		if a.tab.stuck[s] != nil {
+			continue
+		}
 		p := part{session: s, tree: chrome.Send(s, cdppage.GetFrameTree, cdp.Empty{}), snapshot: chrome.Send(s, domsnapshot.CaptureSnapshot, outline.Request())}
 		if i > 0 {
 			p.owner = chrome.Send(s.Parent, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: cdp.FrameID(s.Target.TargetID)})
@@ -89,9 +101,12 @@ func (a *action) captureOnce() error {
 		if err == nil {
 			owner, err = await(a, p.owner, left)
 		}
-		if err == nil {
+		switch {
+		case err == nil:
 			captures[p.session], parent.Frames[owner.BackendNodeID] = c, c
-		} else if !transient(err) && !errors.Is(err, ErrHung) {
+		case errors.Is(err, ErrHung):
+			a.tab.stuck[p.session] = p.snapshot.Done()
+		case !transient(err):
 			return err
 		}
 	}

@@ -83,7 +83,7 @@ func message(args []*runtime.RemoteObject) string {
 	var b strings.Builder
 	format, rest := parts[0], parts[1:]
 	for i := 0; i < len(format); i++ {
-		if format[i] != '%' || i+1 == len(format) || len(rest) == 0 || !strings.Contains("sdifoOc", format[i+1:i+2]) {
+		if format[i] != '%' || i+1 == len(format) || len(rest) == 0 || strings.IndexByte("sdifoOc", format[i+1]) < 0 {
 			b.WriteByte(format[i])
 			continue
 		}

@@ -72,7 +72,7 @@ type Driver struct {
 	context *chrome.Context
 	options Options
 	staging string
-	// turn is held by the running action. It guards counter, passwords, evaluated, and each tab's refs and shown.
+	// turn is held by the running action. It guards counter, passwords, evaluated, and each tab's refs, shown and stuck.
 	turn      chan struct{}
 	counter   outline.Counter
 	passwords []string

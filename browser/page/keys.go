@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -166,8 +167,7 @@ func (c chord) events() (events []input.DispatchKeyEventParams) {
 		}
 		events = append(events, down)
 	}
-	for i := len(c) - 1; i >= 0; i-- {
-		k := c[i]
+	for _, k := range slices.Backward(c) {
 		events = append(events, input.DispatchKeyEventParams{
 			Type: input.DispatchKeyEventTypeKeyUp, Key: k.name, Code: k.code, WindowsVirtualKeyCode: k.number, Modifiers: k.modifiers &^ modifierBits[k.name],
 		})

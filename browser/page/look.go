@@ -25,6 +25,7 @@ func (d *Driver) look(ctx context.Context, call Call, target string, show func(a
 		} else if err != nil {
 			return err
 		}
+		a.narrowed = parts[0] != a.page.Top.Root
 		return show(a, parts)
 	})
 }

@@ -70,7 +70,7 @@ func TestWidgetsThatHideTheirInputs(t *testing.T) {
 	r.has(r.open(`<div style="width:200px;height:20px"><input type=range id=v aria-label=Volume style="position:absolute;clip:rect(0,0,0,0)"></div>
 		<h3>Story</h3><p><button>Bold</button></p><div id=story contenteditable style="height:80px"></div>
 		<h3>Address</h3><p><label>Street <input id=street list=streets></label><datalist id=streets><option>High Street</datalist>
-		<input name=trap style="position:absolute;left:-9999px"><button onclick="this.textContent = 'Copied!'; setTimeout(() => this.textContent = 'Copy', 1500)">Copy</button>
+		<input name=trap style="position:absolute;left:-9999px"><button onclick="this.textContent = 'Copied!'; setTimeout(() => this.textContent = 'Copy', 2000)">Copy</button>
 		<button onclick="this.textContent = 'Saving…'; setTimeout(() => this.textContent = 'Saved', 1200)">Save</button>`), `[slider "Volume"`, "!trap")
 	r.fill("Volume", "20")
 	r.fill("Story", "Once")

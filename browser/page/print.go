@@ -19,8 +19,13 @@ func (a *action) print(name, text string) error {
 	// Pages keep room for notes that they may not have, so that they break at the same places in every call.
 	size := a.call.Limit - footerRoom - min(a.call.Limit/8, 250)
 	more := `, or text="words" to search`
-	if a.call.Find != "" {
+	switch {
+	case a.call.Find != "":
 		text, more = search(extract.Pages(text, size), a.call.Find, min(size/2, 400)), " and the same text"
+	case name == "evaluate":
+		more = " and the same script"
+	case a.narrowed:
+		more = " and the same target"
 	}
 	page := max(a.call.Page, 1)
 	if len(text) <= room && page == 1 {

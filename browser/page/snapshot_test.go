@@ -78,7 +78,8 @@ func TestOnlyChangesAreReturned(t *testing.T) {
 		<script>var items = ['Milk', 'Eggs', 'Jam']
 		function draw() { list.innerHTML = items.map((x, i) => '<li>' + x + ' <button onclick="items.splice(' + i + ', 1); draw()">Done</button>').join(''); n.textContent = items.length + ' left' }
 		draw()</script>`)
-	jam := r.ref(first[strings.Index(first, "Jam"):], "button")
+	_, row, _ := strings.Cut(first, "Jam")
+	jam := r.ref(row, "button")
 	r.has(r.click("Done for Milk"), "~ 2 left", `- Milk [button "Done"]`, "!Eggs", "!Filler")
 	r.has(r.click("Nothing"), unchanged)
 	r.has(r.click("Flip"), "+ ", "!Filler")

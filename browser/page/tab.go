@@ -19,12 +19,14 @@ import (
 	"github.com/oa/oa/browser/page/outline"
 )
 
-// A tab is what Chrome's events have said of one. All but session, number, refs and shown is guarded by the driver's mu.
+// A tab is what Chrome's events have said of one. All from opener on is guarded by the driver's mu.
 type tab struct {
 	session *chrome.Session
 	number  int
 	refs    *outline.Refs
 	shown   shown
+	// stuck has, for each frame that let a capture time out, what is closed when it answers after all.
+	stuck map[*chrome.Session]<-chan struct{}
 
 	opener *tab
 	// announced is set once the model has been told of the tab.
@@ -91,7 +93,7 @@ func listen[E any](d *Driver, s *chrome.Session, event cdp.Event[E], handle func
 }
 
 func (d *Driver) adopt(s *chrome.Session) {
-	t := &tab{session: s, url: s.Target.URL, refs: outline.NewRefs(&d.counter), frames: map[cdp.FrameID]bool{}}
+	t := &tab{session: s, url: s.Target.URL, refs: outline.NewRefs(&d.counter), frames: map[cdp.FrameID]bool{}, stuck: map[*chrome.Session]<-chan struct{}{}}
 	d.update(func() {
 		d.opened++
 		t.number, t.frames[t.top()] = d.opened, true
