@@ -64,6 +64,7 @@ func parts() []part {
 		{"echo", "speaking and listening at once, with the speaker fed back, on OA_CORPUS", (*bench).echo},
 		{"screens", "pointing at targets in real screenshots with no vision model, on OA_CORPUS", (*bench).screens},
 		{"browser", "bytes and time of browser actions, beside @playwright/mcp", (*bench).browser},
+		{"tables", "time and memory of summarising very large tables", (*bench).tables},
 	}
 }
 
