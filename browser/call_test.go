@@ -284,3 +284,16 @@ func TestResultsFitASmallWindow(t *testing.T) {
 	}
 	holds(t, r.do(`{"action":"snapshot","text":"Pay"}`), `button "Pay"`)
 }
+
+func TestWhatAPageStoresAsItLeavesIsKept(t *testing.T) {
+	r := newRig(t)
+	html := pages(map[string]string{"/": whoPage, "/in": `<script>const q = new URLSearchParams(location.search); localStorage.who = q.get("who"); location.replace(q.get("then"))</script>`})
+	site, other := serve(t, html), serve(t, html)
+	for i, then := range []string{site, other, site, strings.Replace(other, "127.0.0.1", "localhost", 1)} {
+		r.open(fmt.Sprintf("%s/in?who=member%d&then=%s", site, i, then))
+		saved, _ := filepath.Glob(filepath.Join(signInFolder(r.caller.Home), "*"))
+		text, err := os.ReadFile(strings.Join(saved, ""))
+		must(t, err)
+		holds(t, string(text), fmt.Sprintf(`"who":"member%d"`, i))
+	}
+}

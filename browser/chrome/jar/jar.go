@@ -8,13 +8,10 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/domstorage"
 	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/storage"
 
 	"github.com/oa/oa/browser/chrome"
@@ -55,9 +52,11 @@ type Jar struct {
 	origins []Origin
 	// edits counts the events, so that a reading never replaces what came after it.
 	edits int
+	// readings are closed when those of pages that have just arrived are in.
+	readings []chan struct{}
 }
 
-// Follow begins with the state that was restored. It needs each tab's Page and Network events on. It
+// Follow begins with the state that was restored. It needs each tab's Page, Network and Runtime events on. It
 // calls changed, which must not block, when there may be something new to Read.
 func Follow(c *chrome.Context, restored State, changed func()) *Jar {
 	j := &Jar{context: c, changed: changed, origins: cloneOrigins(restored.Origins)}
@@ -68,78 +67,9 @@ func Follow(c *chrome.Context, restored State, changed func()) *Jar {
 	return j
 }
 
-func (j *Jar) follow(tab *chrome.Session) {
-	chrome.On(tab, domstorage.DomStorageItemAdded, func(e domstorage.EventDomStorageItemAdded) {
-		j.edit(e.StorageID, func(items map[string]string) { items[e.Key] = e.NewValue })
-	})
-	chrome.On(tab, domstorage.DomStorageItemUpdated, func(e domstorage.EventDomStorageItemUpdated) {
-		j.edit(e.StorageID, func(items map[string]string) { items[e.Key] = e.NewValue })
-	})
-	chrome.On(tab, domstorage.DomStorageItemRemoved, func(e domstorage.EventDomStorageItemRemoved) {
-		j.edit(e.StorageID, func(items map[string]string) { delete(items, e.Key) })
-	})
-	chrome.On(tab, domstorage.DomStorageItemsCleared, func(e domstorage.EventDomStorageItemsCleared) {
-		j.edit(e.StorageID, func(items map[string]string) { clear(items) })
-	})
-	chrome.On(tab, page.FrameNavigated, func(e page.EventFrameNavigated) {
-		if e.Frame.ParentID == "" {
-			go j.checkCleared(tab, e.Frame.SecurityOrigin)
-		}
-	})
-	// Cookies have no event, but seldom change without a request.
-	chrome.On(tab, cdp.Event[cdp.Empty]{Method: network.LoadingFinished.Method}, func(cdp.Empty) { j.changed() })
-	chrome.Send(tab, domstorage.Enable, cdp.Empty{})
-}
-
-func (j *Jar) edit(id *domstorage.StorageID, change func(items map[string]string)) {
-	// A caret marks what a frame of another site stores, which has no page to be put back through.
-	if id == nil || !id.IsLocalStorage || strings.Contains(string(id.StorageKey), "^") || !strings.HasPrefix(id.SecurityOrigin, "http") {
-		return
-	}
-	defer j.changed()
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.edits++
-	origin := Origin{id.SecurityOrigin, map[string]string{}}
-	if i := slices.IndexFunc(j.origins, func(o Origin) bool { return o.Name == origin.Name }); i >= 0 {
-		origin = j.origins[i]
-		j.origins = slices.Delete(j.origins, i, i+1)
-	}
-	if change(origin.Items); len(origin.Items) > 0 {
-		j.origins = append(j.origins[max(len(j.origins)+1-maxOrigins, 0):], origin)
-	}
-}
-
-// checkCleared looks for what a sign-out by Clear-Site-Data has removed, of which no event tells.
-func (j *Jar) checkCleared(tab *chrome.Session, origin string) {
-	named := func(o Origin) bool { return o.Name == origin }
-	j.mu.Lock()
-	known := slices.ContainsFunc(j.origins, named)
-	edits := j.edits
-	j.mu.Unlock()
-	if !known {
-		return
-	}
-	// The call ends with the tab at the latest.
-	found, err := cdp.Call(context.Background(), tab, domstorage.GetDOMStorageItems, domstorage.GetDOMStorageItemsParams{StorageID: storageOf(origin)})
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	i := slices.IndexFunc(j.origins, named)
-	if err != nil || i < 0 || edits != j.edits {
-		return
-	}
-	maps.DeleteFunc(j.origins[i].Items, func(key, _ string) bool {
-		return !slices.ContainsFunc(found.Entries, func(pair domstorage.Item) bool { return len(pair) > 0 && pair[0] == key })
-	})
-	j.changed()
-}
-
-func storageOf(origin string) *domstorage.StorageID {
-	return &domstorage.StorageID{StorageKey: domstorage.SerializedStorageKey(origin + "/"), IsLocalStorage: true}
-}
-
-// Read returns equal states for equal contents. It asks no tab, so a page that hangs does not hold it up.
+// Read returns equal states for equal contents. A page that hangs holds it up for a moment at most.
 func (j *Jar) Read(ctx context.Context) (State, error) {
+	j.awaitReadings()
 	if _, err := j.sealed.Wait(ctx); err != nil {
 		return State{}, err
 	}
