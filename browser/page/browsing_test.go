@@ -253,3 +253,13 @@ func TestPictures(t *testing.T) {
 		t.Error("the PDF is none")
 	}
 }
+
+// A new tab's first navigation races with the commands that set it up.
+func TestNewTabsNavigateAtOnce(t *testing.T) {
+	r := newRig(t)
+	r.serve("/hello", "Hello")
+	for range 8 {
+		r.has(r.ok(r.NewTab(t.Context(), r.call, r.base+"/hello")), "Hello")
+		r.ok(r.CloseTab(t.Context(), r.call, ""))
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/domsnapshot"
+	"github.com/chromedp/cdproto/emulation"
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
@@ -110,9 +111,28 @@ func (a *action) captureOnce() error {
 			return err
 		}
 	}
+	if err := a.emulateFocus(captures); err != nil {
+		return err
+	}
 	a.page = outline.New(top, a.tab.refs)
 	for _, password := range a.page.Passwords() {
 		a.keepSecret(password)
+	}
+	return nil
+}
+
+// emulateFocus keeps a page the same whether or not its window is the active one.
+// It is not part of a tab's setup, since the renderer crashes if a navigation overtakes the command. These have just answered.
+func (a *action) emulateFocus(captured map[*chrome.Session]*outline.Capture) error {
+	maps.DeleteFunc(a.tab.focused, func(s *chrome.Session, _ bool) bool { return s.Err() != nil })
+	for s := range captured {
+		if a.tab.focused[s] || read(a.Driver, func() bool { return !a.tab.load.started.IsZero() }) {
+			continue
+		}
+		a.tab.focused[s] = true
+		if _, err := ask(a, s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}); err != nil {
+			return err
+		}
 	}
 	return nil
 }

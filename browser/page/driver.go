@@ -72,7 +72,7 @@ type Driver struct {
 	context *chrome.Context
 	options Options
 	staging string
-	// turn is held by the running action. It guards counter, passwords, evaluated, and each tab's refs, shown and stuck.
+	// turn is held by the running action. It guards counter, passwords, evaluated, and what a tab's events do not change.
 	turn      chan struct{}
 	counter   outline.Counter
 	passwords []string

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/inspector"
 	cdplog "github.com/chromedp/cdproto/log"
@@ -25,6 +24,8 @@ type tab struct {
 	number  int
 	refs    *outline.Refs
 	shown   shown
+	// focused has the sessions whose page takes itself to have the focus.
+	focused map[*chrome.Session]bool
 	// stuck has, for each frame that let a capture time out, what is closed when it answers after all.
 	stuck map[*chrome.Session]<-chan struct{}
 
@@ -93,7 +94,8 @@ func listen[E any](d *Driver, s *chrome.Session, event cdp.Event[E], handle func
 }
 
 func (d *Driver) adopt(s *chrome.Session) {
-	t := &tab{session: s, url: s.Target.URL, refs: outline.NewRefs(&d.counter), frames: map[cdp.FrameID]bool{}, stuck: map[*chrome.Session]<-chan struct{}{}}
+	t := &tab{session: s, url: s.Target.URL, refs: outline.NewRefs(&d.counter), frames: map[cdp.FrameID]bool{}}
+	t.focused, t.stuck = map[*chrome.Session]bool{}, map[*chrome.Session]<-chan struct{}{}
 	d.update(func() {
 		d.opened++
 		t.number, t.frames[t.top()] = d.opened, true
@@ -156,7 +158,6 @@ func (d *Driver) wire(t *tab, s *chrome.Session) {
 	chrome.Send(s, cdplog.Enable, cdp.Empty{})
 	// No body is ever asked for, so none need be kept.
 	chrome.Send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1))})
-	chrome.Send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	chrome.Send(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: timersScript, RunImmediately: new(true)})
 	if !d.options.Shared {
 		chrome.Send(s, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: true})
