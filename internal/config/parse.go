@@ -30,8 +30,9 @@ func parseDocument(path string, data []byte) (*document, error) {
 	}
 	tree, err := hujson.Parse(text)
 	if err != nil {
-		if mended, failed := hujson.Parse(statefile.Pasted(text)); failed == nil {
-			text, tree, err = statefile.Pasted(text), mended, nil
+		pasted := statefile.Pasted(text)
+		if mended, failed := hujson.Parse(pasted); failed == nil {
+			text, tree, err = pasted, mended, nil
 		}
 	}
 	if err != nil {
@@ -48,26 +49,14 @@ func parseDocument(path string, data []byte) (*document, error) {
 		line = max(1, min(line, bytes.Count(text, []byte("\n"))))
 		return nil, &Error{path, line, "not valid JSON: " + cause + "; repair the file"}
 	}
+	if line := foreignLine(data, text); line > 0 {
+		return nil, &Error{path, line, "its encoding cannot be told; save the file as UTF-8"}
+	}
 	d := &document{path, text, tree}
 	if tree.Value.Kind() != '{' {
 		return nil, &Error{path, d.line(tree), `the file must hold an object, such as {"model": "NAME"}`}
 	}
-	for v := range tree.All() {
-		if literal, ok := v.Value.(hujson.Literal); ok && isWindowsPath(literal) {
-			return nil, &Error{path, d.line(*v), `a backslash in a path must be doubled (C:\\temp), or \t and \n mean a tab and a line break; or write /`}
-		}
-	}
 	return d, nil
-}
-
-// isWindowsPath is true of text such as "C:\temp\new", which is valid JSON and means something else.
-func isWindowsPath(literal hujson.Literal) bool {
-	if literal.Kind() != '"' {
-		return false
-	}
-	text := literal.String()
-	at := strings.IndexAny(text, "\b\f\n\r\t")
-	return at > 0 && (at >= 2 && text[1] == ':' && (at == 2 || text[2] == '\\') || slices.Contains([]string{".", "..", "~"}, text[:at]))
 }
 
 func (d *document) root() *hujson.Object { return d.tree.Value.(*hujson.Object) }
@@ -147,6 +136,9 @@ func assemble(def *definition, found []assignment) (any, *Error) {
 	for _, a := range found {
 		if a.def != def {
 			continue
+		}
+		if hasWindowsPath(a.raw) {
+			return nil, &Error{Line: a.line, Message: `a backslash in a path must be doubled (C:\\temp), or \t and \n mean a tab and a line break; or write /`}
 		}
 		var ok bool
 		if raw, ok = graft(raw, a.part, a.raw); !ok {

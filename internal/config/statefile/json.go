@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 )
@@ -40,10 +41,10 @@ func UpdateJSON[T any](path string, change func(*T) error) error {
 
 // standard takes out the comments and trailing commas of a file that a person has edited.
 func standard(data []byte) []byte {
-	text := append(Text(data), '\n')
-	if json.Valid(text) {
-		return text
+	if utf8.Valid(data) && json.Valid(data) {
+		return data
 	}
+	text := append(Text(data), '\n')
 	if plain, err := hujson.Standardize(bytes.Clone(text)); err == nil {
 		return plain
 	}

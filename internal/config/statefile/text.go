@@ -2,7 +2,12 @@ package statefile
 
 import (
 	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode/utf32"
 
@@ -24,9 +29,13 @@ func decoded(data []byte) []byte {
 		codec = utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
 	case mark != 2 && nul > 1 && bytes.IndexByte(data[:nul-1], '\n') >= 0:
 		// Windows PowerShell's >> appends UTF-16, whatever the file was in.
-		at := bytes.LastIndexByte(data[:nul-1], '\n') + 1
+		at, lineEnd := bytes.LastIndexByte(data[:nul-1], '\n')+1, ""
+		if last := data[at : nul-1]; len(last) > 0 && isPlain(last) {
+			// The file's last line had no end.
+			at, lineEnd = nul-1, "\n"
+		}
 		appended, _ := charset.UTF16LE.Codec().NewDecoder().Bytes(data[at:])
-		return append(bytes.Clone(decoded(data[:at])), appended...)
+		return slices.Concat(decoded(data[:at]), []byte(lineEnd), appended)
 	case err != nil, encoding == charset.UTF8:
 		return data
 	}
@@ -34,7 +43,30 @@ func decoded(data []byte) []byte {
 	return text
 }
 
-// Pasted undoes what a web page or a word processor does to syntax. It is for a text that does not parse as it is.
+// isPlain is seldom true of UTF-16, whose other alphabets have a control character in every second byte.
+func isPlain(text []byte) bool {
+	return !bytes.ContainsFunc(text, func(r rune) bool { return r < utf8.RuneSelf && r != '\t' && unicode.IsControl(r) })
+}
+
+// Pasted undoes what a web page or a word processor does to the syntax of JSON or TOML: curly quotes round a text, and
+// odd spaces between values. What a text or a comment holds stays as it is. It is for a file that does not parse.
 func Pasted(text []byte) []byte {
-	return []byte(strings.NewReplacer("\u00a0", " ", "\u200b", "", "“", `"`, "”", `"`, "„", `"`).Replace(string(text)))
+	const (
+		sound = `//.*|#.*|(?s:/\*.*?\*/|""".*?""")|'[^'\n]*'|"(?:[^"\\\n]|\\.)*"`
+		curly = `["“”„]((?:[^"“”„\\\n]|\\.)*)["“”„]`
+	)
+	var mended []byte
+	done := 0
+	for _, at := range regexp.MustCompile(`(`+sound+`)|`+curly+`|[\x{a0}\x{200b}]`).FindAllSubmatchIndex(text, -1) {
+		if at[2] >= 0 {
+			continue
+		}
+		mended, done = append(mended, text[done:at[0]]...), at[1]
+		if at[4] >= 0 {
+			mended = fmt.Appendf(mended, `"%s"`, text[at[4]:at[5]])
+		} else if bytes.HasPrefix(text[at[0]:], []byte("\u00a0")) {
+			mended = append(mended, ' ')
+		}
+	}
+	return append(mended, text[done:]...)
 }

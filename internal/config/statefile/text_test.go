@@ -50,3 +50,24 @@ func TestJSONThatAPersonHasEditedIsRead(t *testing.T) {
 		}
 	}
 }
+
+func TestALineAppendedInUTF16LeavesTheUnendedOneBefore(t *testing.T) {
+	for _, added := range []string{"three\n", "три\n"} {
+		saved, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(added)
+		if got := string(Text([]byte("one\ntwo\n" + saved))); got != "one\ntwo\n"+added {
+			t.Errorf("%q", got)
+		}
+	}
+	if got := string(Text([]byte("one\ntwo" + "3\x00\n\x00"))); got != "one\ntwo\n3\n" {
+		t.Errorf("%q", got)
+	}
+}
+
+func TestWhatOaSavedComesBackUnchanged(t *testing.T) {
+	const want = "/tmp/\ufeffa\u00a0“b”"
+	path := filepath.Join(t.TempDir(), "trust.json")
+	err := UpdateJSON(path, func(root *string) error { *root = want; return nil })
+	if got, _ := ReadJSON[string](path); got != want {
+		t.Errorf("%q, %v", got, err)
+	}
+}
