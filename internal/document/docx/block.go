@@ -47,6 +47,13 @@ func (r *reader) flowOf(container *node) *flow {
 }
 
 func (r *reader) block(f *flow, n *node) {
+	if r.failed() {
+		return
+	}
+	if n.isOn("sdtPr", "showingPlcHdr") {
+		f.add(placeholder(r.flowOf(n.child("sdtContent")).inOneLine(" ")), false)
+		return
+	}
 	switch n.name {
 	case "p":
 		r.paragraph(f, n)
@@ -75,8 +82,11 @@ func alternative(n *node) *node {
 }
 
 func (r *reader) paragraph(f *flow, p *node) {
-	line := new(inline)
+	// A field's code ends with its paragraph, so that one which lacks its end does not hide the rest of the document.
+	line, outer := new(inline), r.fields
+	r.fields = nil
 	r.inline(line, p)
+	r.fields = outer
 	text, properties := strings.TrimSpace(string(line.text)), p.child("pPr")
 	if text == "" && (properties.child("rPr", "del") != nil || properties.child("rPr", "moveFrom") != nil) {
 		return
@@ -140,7 +150,10 @@ func (r *reader) table(table *node) string {
 			if merge := tc.child("tcPr", "vMerge"); merge != nil && merge.attr("val") != "restart" && len(row) < len(above) && text == "" {
 				text = r.spend(above[len(row)])
 			}
-			row = append(append(row, text), make([]string, min(max(tc.number(1, "tcPr", "gridSpan"), 1), widest)-1)...)
+			row = append(append(row, text), make([]string, max(min(tc.number(1, "tcPr", "gridSpan"), widest-len(row)), 1)-1)...)
+		}
+		if r.spend(strings.Repeat(" | ", len(row))); r.failed() {
+			return ""
 		}
 		if tr.child("trPr", "del") == nil && slices.ContainsFunc(row, func(text string) bool { return text != "" }) {
 			rows, above, width = append(rows, row), row, min(max(width, len(row)), widest)
@@ -148,11 +161,14 @@ func (r *reader) table(table *node) string {
 	}
 	var lines []string
 	for i, row := range rows {
-		row = append(row, make([]string, max(width-len(row), 0))...)
+		missing := max(width-len(row), 0)
+		if r.spend(strings.Repeat(" | ", missing)); r.failed() {
+			return ""
+		}
+		row = append(row, make([]string, missing)...)
 		if lines = append(lines, "| "+strings.Join(row, " | ")+" |"); i == 0 && len(rows) > 1 {
 			lines = append(lines, "|"+strings.Repeat("---|", len(row)))
 		}
-		r.spend(strings.Repeat(" | ", len(row)))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -165,7 +181,11 @@ func (r *reader) cell(tc *node) string {
 		for _, n := range parent.children {
 			switch n.name {
 			case "sdt", "sdtContent", "customXml":
-				walk(n)
+				if n.isOn("sdtPr", "showingPlcHdr") {
+					r.block(f, n)
+				} else {
+					walk(n)
+				}
 			case "tbl":
 				var rows []string
 				for _, tr := range n.find("tr") {

@@ -8,12 +8,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/oa/oa/internal/document"
 )
 
-// mostText bounds what is written, which merged cells and list labels can make longer than the file.
-const mostText = 32 << 20
+const (
+	// mostText bounds what is written, which merged cells and list labels can make longer than the file.
+	mostText = 32 << 20
+	// mostCopied bounds what links and tracked changes copy, which is their text once for each that it lies in.
+	mostCopied = 32 << 20
+	// mostTime ends the work on a file that is made to be slow. The largest sound one takes seconds.
+	mostTime = time.Minute
+)
 
 // A reader is the state of one document's conversion.
 type reader struct {
@@ -27,9 +34,9 @@ type reader struct {
 	lists   *numbering
 	fields  []*field
 	// cited holds, for footnote, endnote and comment, the ids in the order of their first mention.
-	cited   map[string]*citations
-	changes []change
-	written int
+	cited           map[string]*citations
+	changes         []change
+	written, copied int
 }
 
 // Text returns all the text of a DOCX file, with tracked changes accepted.
@@ -41,6 +48,8 @@ func Text(ctx context.Context, src document.Source) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, mostTime, fmt.Errorf("%w or complex to read (it takes too long); split it", document.ErrTooLarge))
+	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	r := &reader{ctx: ctx, archive: a, styles: map[string]*node{}, cited: map[string]*citations{}}
@@ -94,6 +103,24 @@ func (r *reader) spend(text string) string {
 		return ""
 	}
 	return text
+}
+
+// copyOf returns a line's text from start on, or nothing once too much has been copied.
+func (r *reader) copyOf(l *inline, start int) string {
+	text := l.text[min(start, len(l.text)):]
+	if r.copied += len(text); r.copied > mostCopied {
+		r.err = cmp.Or(r.err, fmt.Errorf("%w (over %d MiB of links and tracked changes); split it", document.ErrTooLarge, mostCopied>>20))
+		return ""
+	}
+	return string(text)
+}
+
+// failed is true once further work is of no use.
+func (r *reader) failed() bool {
+	if r.err == nil && r.ctx.Err() != nil {
+		r.err = context.Cause(r.ctx)
+	}
+	return r.err != nil
 }
 
 type citations struct {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -17,6 +18,10 @@ func tc(content ...string) string  { return "<w:tc>" + strings.Join(content, "")
 func tr(content ...string) string  { return "<w:tr>" + strings.Join(content, "") + "</w:tr>" }
 func tbl(content ...string) string { return "<w:tbl>" + strings.Join(content, "") + "</w:tbl>" }
 func style(id string) string       { return `<w:pPr><w:pStyle w:val="` + id + `"/></w:pPr>` }
+
+func up(text string) string {
+	return `<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>` + text + "</w:t></w:r>"
+}
 
 func item(list, level int, text string) string {
 	return p(fmt.Sprintf(`<w:pPr><w:numPr><w:ilvl w:val="%d"/><w:numId w:val="%d"/></w:numPr></w:pPr>`, level, list), run(text))
@@ -73,6 +78,13 @@ func TestWhatADocumentHoldsIsRead(t *testing.T) {
 			"links", p(`<w:hyperlink r:id="r1">`, run("here"), "</w:hyperlink>", complexField(instruction(`HYPERLINK "https://example.org/b"`), run("there"))),
 			"[here](https://example.org/a)[there](https://example.org/b)",
 		},
+		{"a field that never ends", p(run("One"), `<w:r><w:fldChar w:fldCharType="begin"/></w:r>`, instruction("XE a")) + p(run("Two")), "One\n\nTwo"},
+		{"powers", p(run("2"), up("n"), run(" of 10"), up("-"), up("3"), run(" on the 4"), up("th")), "2^n of 10^-3 on the 4th"},
+		{"WordArt", p(`<w:r><w:pict><v:shape><v:textpath string="Sale"/></v:shape></w:pict></w:r>`), "Sale"},
+		{
+			"a placeholder for a paragraph", "<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent>" + p(run("Name")) + "</w:sdtContent></w:sdt>",
+			"[not filled in: Name]",
+		},
 		{"fields", p(complexField(instruction("IF ")+complexField(instruction("PAGE"), run("3"))+instruction(" = 3"), run("Yes"))), "Yes"},
 		{
 			"tracked changes", p(run("Pay "), `<w:del w:author="Bob"><w:r><w:delText>10</w:delText></w:r></w:del><w:ins w:author="Bob">`+run("2")+`</w:ins><w:ins w:author="Bob">`+run("0")+"</w:ins>"),
@@ -124,6 +136,25 @@ func TestBadFilesAreRefused(t *testing.T) {
 	} {
 		if _, err := Text(t.Context(), bytes.NewReader(doctest.DOCX(c.body, nil))); !errors.Is(err, c.want) {
 			t.Errorf("%s: %v, want %v", name, err, c.want)
+		}
+	}
+}
+
+func TestASmallFileTakesLittleMemory(t *testing.T) {
+	long := strings.Repeat("x", 1<<18)
+	for name, body := range map[string]string{
+		"changes":    p(strings.Repeat("<w:ins>", 250), run(strings.Repeat(long, 4)), strings.Repeat("</w:ins>", 250)),
+		"separators": p(`<m:oMath><m:d><m:dPr><m:sepChr m:val="`+long+`"/></m:dPr>`, strings.Repeat("<m:e/>", 2000), "</m:d></m:oMath>"),
+		"links": p(strings.Repeat(`<w:r><w:fldChar w:fldCharType="begin"/><w:instrText>HYPERLINK a</w:instrText><w:fldChar w:fldCharType="separate"/></w:r>`, 2000),
+			run(long), strings.Repeat(`<w:r><w:fldChar w:fldCharType="end"/></w:r>`, 2000)),
+	} {
+		file := doctest.DOCX(body, nil)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := Text(t.Context(), bytes.NewReader(file))
+		runtime.ReadMemStats(&after)
+		if taken := (after.TotalAlloc - before.TotalAlloc) >> 20; taken > 400 || err != nil && !errors.Is(err, document.ErrTooLarge) {
+			t.Errorf("%s: %d MiB for %d bytes, %v", name, taken, len(file), err)
 		}
 	}
 }

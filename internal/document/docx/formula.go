@@ -2,6 +2,7 @@ package docx
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 )
@@ -31,7 +32,8 @@ func formula(n *node) string {
 	}
 	sign := func(name, usual string) string {
 		if given := n.child(n.name+"Pr", name); given != nil {
-			return given.attr("val")
+			// It is one character, and may be repeated without end.
+			return fmt.Sprintf("%.1s", given.attr("val"))
 		}
 		return usual
 	}

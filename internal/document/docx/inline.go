@@ -60,6 +60,9 @@ func (r *reader) textOf(n *node) string {
 
 func (r *reader) inline(l *inline, parent *node) {
 	for _, n := range parent.all() {
+		if r.failed() {
+			return
+		}
 		start := len(l.text)
 		switch n.name {
 		case "pPr", "rPr", "sdtPr", "rt":
@@ -70,18 +73,18 @@ func (r *reader) inline(l *inline, parent *node) {
 		case "moveFrom":
 		case "ins", "moveTo":
 			r.inline(l, n)
-			r.track(n, map[string]string{"ins": "inserted", "moveTo": "moved"}[n.name], string(l.text[min(start, len(l.text)):]))
+			r.track(n, map[string]string{"ins": "inserted", "moveTo": "moved"}[n.name], r.copyOf(l, start))
 		case "hyperlink":
 			r.inline(l, n)
 			if url := r.targets[n.attr("id")]; url != "" {
-				l.link(start, r.spend(strings.TrimSuffix(url+"#"+n.attr("anchor"), "#")))
+				r.link(l, start, r.spend(strings.TrimSuffix(url+"#"+n.attr("anchor"), "#")))
 			}
 		case "fldSimple":
 			r.inline(l, n)
-			l.link(start, linkIn(n.attr("instr")))
+			r.link(l, start, linkIn(n.attr("instr")))
 		case "sdt":
 			if n.isOn("sdtPr", "showingPlcHdr") {
-				l.write("[not filled in: " + r.textOf(n) + "]")
+				l.write(placeholder(r.textOf(n)))
 			} else {
 				r.inline(l, n)
 			}
@@ -95,12 +98,14 @@ func (r *reader) inline(l *inline, parent *node) {
 	}
 }
 
+func placeholder(text string) string { return "[not filled in: " + text + "]" }
+
 // link makes the text from start on a link.
-func (l *inline) link(start int, url string) {
+func (r *reader) link(l *inline, start int, url string) {
 	if url == "" || start > len(l.text) {
 		return
 	}
-	if text := string(l.text[start:]); text != url && "mailto:"+text != url && text+"/" != url {
+	if text := r.copyOf(l, start); text != url && "mailto:"+text != url && text+"/" != url {
 		l.text, l.manner = append(l.text[:start], "["+text+"]("+url+")"...), manner{}
 	}
 }
@@ -131,6 +136,7 @@ func mannerOf(run *node) manner {
 }
 
 func (r *reader) run(l *inline, run *node) {
+	m := mannerOf(run)
 	for _, n := range run.all() {
 		switch n.name {
 		case "fldChar":
@@ -141,7 +147,7 @@ func (r *reader) run(l *inline, run *node) {
 			}
 		default:
 			if !r.inCode() {
-				r.content(l, n, mannerOf(run))
+				r.content(l, n, m)
 			}
 		}
 	}
@@ -150,8 +156,7 @@ func (r *reader) run(l *inline, run *node) {
 func (r *reader) content(l *inline, n *node, m manner) {
 	switch n.name {
 	case "t", "delText":
-		// The th of 4th cannot be taken for a digit.
-		if m == raised && !strings.ContainsAny(n.text, "0123456789") {
+		if m == raised && isRaisedForLooks(n.text) {
 			m = manner{}
 		}
 		l.writeAs(m, r.spend(strings.Map(visible, n.text)))
@@ -174,6 +179,12 @@ func (r *reader) content(l *inline, n *node, m manner) {
 	case "drawing", "pict", "object":
 		r.drawing(l, n)
 	}
+}
+
+// isRaisedForLooks is true of the th of 4th and its like, which mean the same on the line. The n of 2^n does not.
+func isRaisedForLooks(text string) bool {
+	text = strings.ToLower(strings.TrimSpace(text))
+	return len(text) < 6 && strings.Contains(" st nd rd th er re e ère ème nde o º ª ® ™ © * † ‡ ", " "+text+" ")
 }
 
 // visible drops the characters that show nothing.
@@ -204,7 +215,7 @@ func (r *reader) fieldMark(l *inline, mark *node) {
 		// The result of a field within another's code is part of that code.
 		f.inResult, f.line, f.start = last == 0 || r.fields[last-1].inResult, l, len(l.text)
 	} else if r.fields = r.fields[:last]; f.inResult && f.line == l {
-		l.link(f.start, linkIn(f.code.String()))
+		r.link(l, f.start, linkIn(f.code.String()))
 	}
 }
 
@@ -237,6 +248,9 @@ func (r *reader) drawing(l *inline, n *node) {
 		}
 		l.boxes = append(l.boxes, "[diagram: "+strings.Join(labels, "; ")+"]")
 	}
+	for _, art := range n.find("textpath") {
+		l.boxes = append(l.boxes, r.spend(art.attr("string")))
+	}
 	kind := ""
 	switch {
 	case len(boxes) > 0:
@@ -250,6 +264,7 @@ func (r *reader) drawing(l *inline, n *node) {
 	for _, properties := range n.find("docPr") {
 		if description := strings.Fields(cmp.Or(properties.attr("descr"), properties.attr("title"))); kind != "" && len(description) > 0 {
 			kind += ": " + r.spend(strings.Join(description, " "))
+			break
 		}
 	}
 	if kind != "" {

@@ -79,7 +79,8 @@ func (n *numbering) label(properties *node, lineage []*node) (label string, dept
 	if rule(depth).value("numFmt") == "bullet" {
 		return "-", depth
 	}
-	label = rule(depth).value("lvlText")
+	// Each %1 in it may grow manifold.
+	label = fmt.Sprintf("%.255s", rule(depth).value("lvlText"))
 	for level := range depth + 1 {
 		format := rule(level).value("numFmt")
 		if rule(depth).isOn("isLgl") {
