@@ -151,6 +151,9 @@ func TestAMissingProgramAsksForItsSetUp(t *testing.T) {
 	}
 	asks(ocrJob)
 	d.holds(d.read(textTool, "scan.pdf").Output, letter[0], "[Page 2 of 2, not read:", "oa setup documents")
+	// Text that is drawn as shapes, with a page's number.
+	d.put("shapes.pdf", doctest.PDF(doctest.Page{Content: "72 400 300 100 re f " + doctest.Lines(300, 760, "7")}))
+	d.holds(d.read(textTool, "shapes.pdf").Output, "its picture is not read", "oa setup documents", "\n7")
 }
 
 func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
@@ -212,4 +215,19 @@ func TestADocumentIsReadByContentAndNeverEditedAsText(t *testing.T) {
 	d.holds(d.read("file_read", "notes.txt").Output, "Rope")
 	d.refuses("would not open", "file_write", "new.docx", "content", "Dear Ann")
 	d.refuses("structured_file", "file_write", "new.xlsx", "content", "a,b")
+}
+
+func TestPagesAfterARunOfBadOnesAreInReach(t *testing.T) {
+	d := newDesk(t, "pdftotext")
+	bad := doctest.Page{Content: "}}} \x01garbage"}
+	d.put("partly.pdf", doctest.PDF(bad, bad, bad, page(letter...)))
+	for _, name := range []string{textTool, "file_read"} {
+		d.refuses(`call pdf_to_text with pages="4"`, name, "partly.pdf")
+	}
+}
+
+func TestACharacterWithNoLetterLeavesAMark(t *testing.T) {
+	d := newDesk(t, "pdftotext")
+	d.put("odd.pdf", doctest.PDF(doctest.Page{Content: doctest.Lines(72, 72, letter...) + "BT /F2 10 Tf 72 600 Td (1#2 3$4) Tj ET"}))
+	d.holds(d.read(textTool, "odd.pdf").Output, "[Page 1 of 1, \ufffd is a character that ocr_pdf may read]", "1\ufffd2 374")
 }

@@ -69,16 +69,16 @@ func (s *Service) head(ctx context.Context, c *feature.Caller, src document.Sour
 		if pages = append(pages, page); page.Number == file.Pages {
 			break
 		}
+		rest := pdf.Selection{{First: page.Number + 1, Last: file.Pages}}.String()
 		if size < 0 && text.Len() < mostText {
-			return text.String(), false, failure(pages)
+			return text.String(), false, failure(pages, advice, rest)
 		}
 		if isEnough(began, pages) || text.Len() >= mostText {
-			rest := pdf.Selection{{First: page.Number + 1, Last: file.Pages}}
 			fmt.Fprintf(&text, "\n[The rest is not read yet: %s with pages=\"%s\"]\n", advice, rest)
-			return text.String(), false, failure(pages)
+			return text.String(), false, failure(pages, advice, rest)
 		}
 	}
-	return text.String(), true, cmp.Or(context.Cause(ctx), failure(pages))
+	return text.String(), true, cmp.Or(context.Cause(ctx), failure(pages, advice, ""))
 }
 
 // isEnough ends a call whose time is up, or whose pages keep failing.
@@ -88,8 +88,8 @@ func isEnough(began time.Time, pages []pdf.Page) bool {
 		len(pages) >= mostFailures && !slices.ContainsFunc(pages[len(pages)-mostFailures:], func(p pdf.Page) bool { return p.Err == nil || p.Text != "" })
 }
 
-// failure is the reason why none of some pages could be read, or nil.
-func failure(pages []pdf.Page) (err error) {
+// failure is the reason why none of some pages could be read, or nil. It names the rest, which may well read.
+func failure(pages []pdf.Page, advice, rest string) (err error) {
 	for _, page := range pages {
 		if page.Text != "" {
 			return nil
@@ -97,6 +97,9 @@ func failure(pages []pdf.Page) (err error) {
 		if page.Err != nil && err == nil {
 			err = fmt.Errorf("page %d: %w", page.Number, page.Err)
 		}
+	}
+	if err != nil && rest != "" {
+		return fmt.Errorf("%w. For the other pages, %s with pages=%q", err, advice, rest)
 	}
 	return err
 }

@@ -122,7 +122,7 @@ func (s *Service) fill(ctx context.Context, sheet *sheet, src document.Source, a
 			break
 		}
 	}
-	return cmp.Or(context.Cause(ctx), failure(pages))
+	return cmp.Or(context.Cause(ctx), failure(pages, "call "+sheet.tool, sheet.NextPages))
 }
 
 func checkIsPDF(src document.Source) error {

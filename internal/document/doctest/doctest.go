@@ -21,7 +21,8 @@ import (
 
 // A Page is one of 612 by 792 points.
 type Page struct {
-	// Content is its stream. Font /F1 is Helvetica, and /F2 shows the same letters but maps them to others.
+	// Content is its stream. Font /F1 is Helvetica, and /F2 shows the same letters but maps them to others,
+	// # to a private character and $ to an old-style 7.
 	Content string
 	// Extra holds further entries of its dictionary.
 	Extra string
@@ -95,7 +96,7 @@ func write(pages []Page, key []byte, trailer string) []byte {
 	}
 	add("<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>")
 	add("<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 5 0 R>>")
-	stream("", []byte("begincmap 1 beginbfrange <41> <7a> <0024> endbfrange endcmap"))
+	stream("", []byte("begincmap 1 beginbfrange <41> <7a> <0024> endbfrange 2 beginbfchar <23> <e012> <24> <f737> endbfchar endcmap"))
 	var kids, fields string
 	for _, p := range pages {
 		scan := ""

@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// mostPhrases is more than a line of prose falls into. Each gap is weighed against its whole line, so a longer one is only cells.
+const mostPhrases = 2 * mostColumns
+
 // cellsOf returns each line as its cells. A gap that is only a stretched space, or follows a list's marker, parts none.
 func cellsOf(lines []line) [][]*phrase {
 	cells := make([][]*phrase, len(lines))
@@ -33,14 +36,14 @@ func parts(lines []line, i, j int) bool {
 	switch {
 	case j == 1 && len(l.phrases[0].words) == 1 && isMarker(l.firstWord().Text) && gap.width() < 3*size:
 		return false
-	case gap.width() > 2.5*size:
+	case gap.width() > 2.5*size, len(l.phrases) > mostPhrases:
 		return true
 	case l.isStretched(gap.width()):
 		return false
 	}
 	support := sameGaps(lines, i, -1, gap) + sameGaps(lines, i, 1, gap)
 	before := l.phrases[j-1].words
-	afterSentence := endsSentence(before[len(before)-1].Text) && len(l.words()) > 5
+	afterSentence := endsSentence(before[len(before)-1].Text) && l.wordCount() > 5
 	return support >= 1 && (gap.width() > 1.3*size || isNumeric(l.phrases[j].words[0].Text) && !afterSentence) || support >= 2 && !afterSentence
 }
 
@@ -64,16 +67,23 @@ func sameGaps(lines []line, i, step int, gap Box) (count int) {
 
 // isStretched is true of a justified line of prose whose spaces are about as wide as gap.
 func (l line) isStretched(gap float64) bool {
-	words := l.words()
-	alike, lower := 0, 0
-	for i := 1; i < len(words); i++ {
-		if math.Abs(words[i].Left-words[i-1].Right-gap) < 0.45*gap {
-			alike++
-		}
-		if startsLower(words[i].Text) {
-			lower++
+	const mostWords = 300
+	gaps := l.wordCount() - 1
+	if gaps >= mostWords {
+		return false
+	}
+	alike, lower, before := 0, 0, (*Word)(nil)
+	for _, ph := range l.phrases {
+		for i := range ph.words {
+			w := &ph.words[i]
+			if before != nil && math.Abs(w.Left-before.Right-gap) < 0.45*gap {
+				alike++
+			}
+			if before != nil && startsLower(w.Text) {
+				lower++
+			}
+			before = w
 		}
 	}
-	gaps := len(words) - 1
 	return gaps >= 2 && 3*alike >= 2*gaps && 2*lower >= gaps
 }

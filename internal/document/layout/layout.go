@@ -38,6 +38,10 @@ func Text(words []Word) string {
 		for range w.Turns % 4 {
 			w.Box = Box{w.Top, -w.Right, w.Bottom, -w.Left}
 		}
+		if w.height() == 0 && w.Text != "" {
+			// Some fonts give no height.
+			w.Top -= max(2*letterWidth(w), 1)
+		}
 		if w.Text != "" && w.height() > 0 && w.width() >= 0 && !math.IsInf(w.width()+w.height(), 0) {
 			ways[w.Turns%4] = append(ways[w.Turns%4], w)
 		}

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -131,4 +132,25 @@ func TestNoWordIsLostOrRepeatedWhereverTheWordsLie(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAWordWithNoHeightIsKept(t *testing.T) {
+	var s sheet
+	s.put(0, 0, "Total due")
+	s = append(s, Word{Text: "120.00", Box: Box{0, 30, 30, 30}})
+	s.reads(t, "Total due\n\n120.00")
+}
+
+func TestALongLineOfCellsTakesLittleMemory(t *testing.T) {
+	var s sheet
+	for i := range 4000 {
+		s.put(20*float64(i), 0, "A")
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	text := Text(s)
+	runtime.ReadMemStats(&after)
+	if taken := (after.TotalAlloc - before.TotalAlloc) >> 20; taken > 100 || strings.Count(text, "A") != len(s) {
+		t.Errorf("%d MiB for %d words", taken, strings.Count(text, "A"))
+	}
 }

@@ -123,6 +123,13 @@ func (l line) words() (words []Word) {
 	return words
 }
 
+func (l line) wordCount() (count int) {
+	for _, ph := range l.phrases {
+		count += len(ph.words)
+	}
+	return count
+}
+
 // leader stands for the row of dots that leads to a page's number.
 const leader = "…"
 

@@ -107,7 +107,10 @@ func attribute(tag, name string) float64 {
 	return v
 }
 
-// cleaned spells out ligatures and Arabic letter forms, and drops what is not text.
+// unreadable stands for a character that has no letter. Were it dropped, 1?2 would pass for 12.
+const unreadable = "\ufffd"
+
+// cleaned spells out ligatures and Arabic letter forms, and drops what shows nothing.
 func (l *layer) cleaned(word string) string {
 	// Word draws its bullets from symbol fonts, at these private places.
 	if strings.ContainsAny(word, "\uf0b7\uf0a7\uf0d8\uf076") && utf8.RuneCountInString(word) == 1 {
@@ -118,8 +121,12 @@ func (l *layer) cleaned(word string) string {
 		switch {
 		case r >= 0xFB00 && r <= 0xFDFF, r >= 0xFE70 && r <= 0xFEFC, r >= 0x2F00 && r <= 0x2FD5:
 			out.WriteString(norm.NFKC.String(string(r)))
-		case r == utf8.RuneError, unicode.IsControl(r), unicode.Is(unicode.Co, r):
+		case r >= 0xF730 && r <= 0xF739, r >= 0xF761 && r <= 0xF77A:
+			// Adobe's private places for old-style digits and small capitals.
+			out.WriteRune(r - 0xF700)
+		case r == utf8.RuneError, unicode.IsControl(r) && r != '\t', unicode.Is(unicode.Co, r):
 			l.unmapped++
+			out.WriteString(unreadable)
 		case unicode.IsSpace(r):
 			out.WriteByte(' ')
 		case r != '\u200b' && r != '\ufeff' && (r < 0xE0000 || r > 0xE007F):
@@ -186,14 +193,14 @@ func (l *layer) letters() (count int) {
 	for _, w := range l.words {
 		count += utf8.RuneCountInString(w.Text)
 	}
-	return count
+	return count - l.unmapped
 }
 
 // looksGarbled is true of what a font without a true map of its letters gives. It may err, since OCR then checks it.
 func (l *layer) looksGarbled() bool {
 	var all, plain, vowels, accented, signs int
 	for _, w := range l.words {
-		for _, r := range w.Text {
+		for _, r := range strings.ReplaceAll(w.Text, unreadable, "") {
 			switch all++; {
 			case r < 0x80 && unicode.IsLetter(r):
 				if plain++; strings.ContainsRune("aeiouyAEIOUY", r) {

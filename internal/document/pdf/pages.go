@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -27,6 +28,8 @@ type Page struct {
 	OCR    bool
 	// Doubtful is set when OCR was unsure of much, and Damaged when text may have been lost.
 	Doubtful, Damaged bool
+	// Illegible is set when a picture seems to hold text that OCR could make nothing of.
+	Illegible bool
 	// Err is why it was not read. Text may still hold the little that needed no OCR.
 	Err error
 }
@@ -86,7 +89,10 @@ func (f *File) readBatch(ctx context.Context, first, last int, o Options, yield 
 			// Without the list, only the ink decides.
 			pictured, _ = f.pictured(ctx, first, last)
 		}
-		page := Page{Number: number, Text: layout.Text(l.words), Damaged: l.damaged}
+		page := Page{Number: number, Damaged: l.damaged}
+		if letters > 0 {
+			page.Text = layout.Text(l.words)
+		}
 		scanned := letters == 0 || letters < stampLetters && pictured[number] > 0.25*l.width*l.height
 		if needed := o.Force || scanned || l.looksGarbled(); needed || letters < numberLetters {
 			page = f.recognised(ctx, page, l, needed, o)
@@ -119,9 +125,7 @@ func (f *File) recognised(ctx context.Context, page Page, l layer, needed bool, 
 	}
 	reading, err := scan.Read(ctx, o.OCR(), picture)
 	if err != nil {
-		if needed {
-			page.Err = err
-		}
+		page.Err = err
 		return page
 	}
 	page = better(page, l, reading, o.Force)
@@ -142,13 +146,19 @@ func better(page Page, l layer, reading scan.Reading, force bool) Page {
 		}
 	}
 	garbled := l.looksGarbled() && 3*agreed < len(read) && (reading.Confidence > 0.6 || 4*l.unmapped > l.letters())
-	if !force && own != "" && !garbled && (len(read) < len(own)+max(len(own)/2, 20) || reading.Confidence < 0.4) {
+	more := len(read) >= len(own)+max(len(own)/2, 20)
+	if !force && own != "" && !garbled && (!more || reading.Confidence < 0.4) {
+		page.Illegible = more
 		return page
 	}
 	if !force && !garbled {
-		// A stamp is known exactly, even where OCR has missed it.
+		// A stamp is known exactly, even where OCR has missed it or the point in one of its numbers.
+		words := strings.Fields(seen)
+		isMissed := func(word string) bool {
+			return strings.ContainsFunc(word, unicode.IsDigit) && !slices.Contains(words, word)
+		}
 		for line := range strings.Lines(page.Text) {
-			if !strings.Contains(read, squeezed(line)) {
+			if !strings.Contains(read, squeezed(line)) || slices.ContainsFunc(strings.Fields(line), isMissed) {
 				seen += "\n\n" + strings.TrimSpace(line)
 			}
 		}
@@ -184,6 +194,10 @@ func (p Page) Mark(pages int) string {
 		remarks += ", damaged: text may be missing"
 	case p.Doubtful:
 		remarks += ", unsure: is ocr.language right?"
+	case p.Illegible:
+		remarks += ", OCR cannot read its picture: is ocr.language right?"
+	case strings.Contains(p.Text, unreadable):
+		remarks += ", " + unreadable + " is a character that ocr_pdf may read"
 	}
 	return fmt.Sprintf("[Page %d of %d%s]", p.Number, pages, remarks)
 }
