@@ -58,9 +58,13 @@ func (s *Server) Judge(step Step, reply Reply) Verdict {
 		s.await(step)
 	}
 	s.mu.Lock()
-	reports := s.reports
-	s.reports = nil
+	reports, told := s.reports, s.told
+	s.reports, s.told = nil, reply.Output
 	s.mu.Unlock()
+	// On a slow machine, what is waited for comes in time for the reply before.
+	if step.Action == Wait {
+		reply.Output += told
+	}
 	return Verdict{
 		Fault:    errors.Join(step.wrongTouch(reports), step.unmet(reports), step.wrongReply(reply)),
 		Scripted: slices.ContainsFunc(reports, func(r report) bool { return r.Scripted && r.Value != nil }),

@@ -32,6 +32,8 @@ type Server struct {
 	visit   int
 	reports []report
 	heard   chan struct{}
+	// told is the reply to the last step.
+	told string
 }
 
 // Start serves the pages on loopback.
