@@ -3,6 +3,7 @@ package specimen
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // A Case is a page and what a user does there.
@@ -62,13 +63,13 @@ type Step struct {
 }
 
 func (s Step) String() string {
-	text := string(s.Action)
+	words := []string{string(s.Action)}
 	for _, part := range []string{s.Target, s.Text} {
 		if part != "" {
-			text += " “" + part + "”"
+			words = append(words, "“"+part+"”")
 		}
 	}
-	return text
+	return strings.Join(words, " ")
 }
 
 // Uploads returns the files that Upload steps name, which must be in the driver's working folder.
