@@ -183,8 +183,9 @@ func (r *reader) content(l *inline, n *node, m manner) {
 
 // isRaisedForLooks is true of the th of 4th and its like, which mean the same on the line. The n of 2^n does not.
 func isRaisedForLooks(text string) bool {
+	const usual = " st nd rd th er re e ère ème nde o º ª ® ™ © * † ‡ "
 	text = strings.ToLower(strings.TrimSpace(text))
-	return len(text) < 6 && strings.Contains(" st nd rd th er re e ère ème nde o º ª ® ™ © * † ‡ ", " "+text+" ")
+	return len(text) < 6 && strings.Contains(usual, " "+text+" ")
 }
 
 // visible drops the characters that show nothing.

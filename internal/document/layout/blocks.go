@@ -57,7 +57,7 @@ func hasLineNumbers(cells [][]*phrase) bool {
 	for _, row := range cells {
 		if n, err := strconv.Atoi(row[0].words[0].Text); err == nil {
 			if n == last+1 {
-				if counted++; len(row) <= 2 {
+				if counted++; len(row) == 1 || len(row) == 2 && !isNumeric(row[1].words[0].Text) {
 					plain++
 				}
 			}

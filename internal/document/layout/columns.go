@@ -111,7 +111,7 @@ func (p *page) columnsIn(run []*phrase, x float64, cuts int) split {
 		return split{}
 	}
 	if s.crossings() != 1 {
-		lines = p.trimmed(lines, x)
+		lines = p.trimmed(s.withoutSequel(lines), x)
 		s = splitAt(phrasesOf(lines), x)
 	}
 	if p.areColumns(s, cuts > 0) {
@@ -139,6 +139,19 @@ func phrasesOf(lines []line) (phrases []*phrase) {
 		phrases = append(phrases, l.phrases...)
 	}
 	return phrases
+}
+
+// withoutSequel leaves out the last lines if they stand on the left alone and were drawn after both sides, as a narrow table below columns is.
+func (s split) withoutSequel(lines []line) []line {
+	if s.crossings() != 2 || !drawnBefore(s.left, s.right) {
+		return lines
+	}
+	last := slices.MaxFunc(s.right, func(a, b *phrase) int { return a.order() - b.order() })
+	end := len(lines)
+	for end > 1 && !slices.ContainsFunc(lines[end-1].phrases, func(ph *phrase) bool { return ph.order() <= last.order() }) {
+		end--
+	}
+	return lines[:end]
 }
 
 // trimmed leaves out what stands apart at the top or the bottom: a running head, a page number, a table, the next heading.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -153,4 +154,44 @@ func TestALongLineOfCellsTakesLittleMemory(t *testing.T) {
 	if taken := (after.TotalAlloc - before.TotalAlloc) >> 20; taken > 100 || strings.Count(text, "A") != len(s) {
 		t.Errorf("%d MiB for %d words", taken, strings.Count(text, "A"))
 	}
+}
+
+func TestANumberStaysInItsPlaceAmidWordsOfTheOtherDirection(t *testing.T) {
+	var s sheet
+	s.put(0, 0, "The sign says "+Logical("םירפס")+" 125 "+Logical("םולש")+" in red")
+	s.reads(t, "The sign says שלום 125 ספרים in red")
+}
+
+func TestANarrowTableBelowColumnsFollowsThemAll(t *testing.T) {
+	var s sheet
+	column := []string{"the council met in the old hall to talk", "of a wall for the harbour, which all its", "members think would keep out the big", "floods of the winter and so protect it."}
+	s.put(0, 0, column...)
+	s.put(200, 0, column...)
+	for i, name := range []string{"Ann", "Bob", "Cy"} {
+		s.put(0, 56+12*float64(i), name)
+		s.put(60, 56+12*float64(i), "Paid")
+	}
+	prose := strings.Join(column, " ")
+	if got := Text(s); got != prose+"\n\n"+prose+"\n\n| Ann | Paid |\n| Bob | Paid |\n| Cy | Paid |" {
+		t.Error(got)
+	}
+}
+
+func TestARaisedLetterIsAPower(t *testing.T) {
+	var s sheet
+	s.put(0, 0, "It takes 2")
+	end := s[len(s)-1].Right
+	s = append(s, Word{Text: "n", Box: Box{end, -1, end + 3, 5}})
+	s.reads(t, "It takes 2^n")
+}
+
+func TestATableOfDaysAndAmountsIsNoTranscript(t *testing.T) {
+	var s sheet
+	var want []string
+	for day := 1; day <= 20; day++ {
+		s.put(0, 12*float64(day), strconv.Itoa(day))
+		s.put(60, 12*float64(day), strconv.Itoa(100+7*day))
+		want = append(want, fmt.Sprintf("| %d | %d |", day, 100+7*day))
+	}
+	s.reads(t, strings.Join(want, "\n"))
 }

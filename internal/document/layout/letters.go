@@ -71,14 +71,14 @@ func Logical(visual string) string {
 	}
 	letters := []rune(visual)
 	slices.Reverse(letters)
-	reverseRuns(letters, unicode.IsDigit)
+	turnNumbers(letters)
 	return string(letters)
 }
 
-func reverseRuns[T any](all []T, within func(T) bool) {
+func turnNumbers(all []rune) {
 	for start := 0; start < len(all); start++ {
 		end := start
-		for end < len(all) && within(all[end]) {
+		for end < len(all) && unicode.IsDigit(all[end]) {
 			end++
 		}
 		slices.Reverse(all[start:end])

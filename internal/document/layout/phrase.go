@@ -149,7 +149,7 @@ func (p *page) spell(words []Word) string {
 		if before, after, found := strings.Cut(text, "....."); found {
 			text = before + leader + strings.TrimLeft(after, ".")
 		}
-		raised := w.height() < 0.85*body.height() && w.Bottom < body.Bottom-0.25*body.height() && isNumeric(text)
+		raised := w.height() < 0.85*body.height() && w.Bottom < body.Bottom-0.25*body.height() && (isNumeric(text) || isPower(text))
 		if raised && !wasRaised {
 			text = "^" + text
 		}
@@ -165,6 +165,29 @@ func (p *page) spell(words []Word) string {
 		}
 		wasRaised = raised
 	}
-	reverseRuns(spelt, func(word string) bool { return direction(word) != 0 && (direction(word) < 0) != p.mirrored })
+	p.turnContraryRuns(spelt)
 	return strings.Join(spelt, " ")
+}
+
+// isPower is true of a raised letter that is no ordinal's ending, as those of 2e and 2o are.
+func isPower(text string) bool {
+	return len(text) == 1 && startsLower(text) && !strings.ContainsAny(text, "aeo")
+}
+
+// turnContraryRuns reverses the words that are written against the page's direction, with the numbers and signs between them.
+func (p *page) turnContraryRuns(words []string) {
+	start, end := 0, 0
+	for i, word := range words {
+		switch way := direction(word); {
+		case way == 0:
+		case (way < 0) == p.mirrored:
+			slices.Reverse(words[start:end])
+			start, end = 0, 0
+		case end == 0:
+			start, end = i, i+1
+		default:
+			end = i + 1
+		}
+	}
+	slices.Reverse(words[start:end])
 }
