@@ -17,8 +17,10 @@ type workbook struct {
 	// sheetParts has the part of each sheet, or "" for a chart.
 	sheetParts []string
 	from1904   bool
-	styles     []numberFormat
-	texts      sharedTexts
+	// stale is set when the file asks to be calculated on opening.
+	stale  bool
+	styles []numberFormat
+	texts  sharedTexts
 }
 
 func readWorkbook(b *builder, file *io.SectionReader) error {
@@ -131,6 +133,8 @@ func (w *workbook) load() error {
 		switch parent + "/" + e.Name.Local {
 		case "workbook/workbookPr":
 			w.from1904 = isTrue(attribute(e, "date1904"))
+		case "workbook/calcPr":
+			w.stale = isTrue(attribute(e, "fullCalcOnLoad"))
 		case "sheets/sheet":
 			hidden := slices.Contains([]string{"hidden", "veryHidden"}, attribute(e, "state"))
 			w.sheets = append(w.sheets, Sheet{Name: unescapeCell(attribute(e, "name")), Hidden: hidden})

@@ -35,6 +35,7 @@ func builtInFormat(id int) string {
 func parseNumberFormat(code string) (f numberFormat) {
 	// symbols are the first section without its literal text.
 	var symbols, mask strings.Builder
+	conditional := false
 	for rest := []rune(clip(code, 255)); len(rest) > 0 && rest[0] != ';'; rest = rest[1:] {
 		switch c := rest[0]; {
 		case c == '"' || c == '[':
@@ -46,8 +47,7 @@ func parseNumberFormat(code string) (f numberFormat) {
 			case inner != "" && strings.Trim(inner, "hmsHMS") == "":
 				f.elapsed = true
 			case strings.ContainsAny(inner, "<>="):
-				// A format with conditions is no mask.
-				symbols.WriteByte('#')
+				conditional = true
 			}
 		case len(rest) > 1 && (c == '\\' || c == '_' || c == '*'):
 			if rest = rest[1:]; c == '\\' {
@@ -59,9 +59,12 @@ func parseNumberFormat(code string) (f numberFormat) {
 		}
 	}
 	plain := strings.ReplaceAll(strings.ToLower(symbols.String()), "general", "#")
-	f.clock = strings.ContainsAny(plain, "hs")
-	f.date = strings.ContainsAny(plain, "yd") || !f.clock && strings.Contains(plain, "m")
-	if strings.Count(plain, "0") > 1 && strings.Trim(plain, "0-() ") == "" {
+	// Beside the places of digits, letters are a unit that was not quoted. In a time, zeros come only after the seconds.
+	if beforeFraction, _, _ := strings.Cut(strings.ReplaceAll(plain, ",", "."), "s.0"); !strings.ContainsAny(beforeFraction, "0#?") {
+		f.clock = strings.ContainsAny(plain, "hs")
+		f.date = strings.ContainsAny(plain, "yd") || !f.clock && strings.Contains(plain, "m")
+	}
+	if !conditional && strings.Count(plain, "0") > 1 && strings.Trim(plain, "0-() ") == "" {
 		f.mask = mask.String()
 	}
 	return f

@@ -17,11 +17,14 @@ type sheetReader struct {
 	b   *builder
 	row record
 	// column is that of the last cell, from 1.
-	column        int
-	rowHidden     bool
-	ended         bool
-	hiddenRows    occurrences
-	uncalculated  occurrences
+	column       int
+	rowHidden    bool
+	ended        bool
+	hiddenRows   occurrences
+	uncalculated occurrences
+	// zeroResults are the formulas that gave 0, and otherResults is set if any gave something else.
+	zeroResults   occurrences
+	otherResults  bool
 	hiddenColumns [][2]int
 	merged        []string
 	mergedCount   int
@@ -108,6 +111,11 @@ func (s *sheetReader) readCell(start xml.StartElement) error {
 	if err != nil {
 		return err
 	}
+	if formula != nil && stored == "0" {
+		s.zeroResults.add("Sheet row %d", s.row.line)
+	} else if formula != nil && stored != "" {
+		s.otherResults = true
+	}
 	var c cell
 	switch kind := attribute(start, "t"); {
 	case stored == "" && formula != nil && kind != "str":
@@ -167,6 +175,10 @@ func (s *sheetReader) cellContent() (stored string, formula *string, err error) 
 func (s *sheetReader) report() {
 	if s.uncalculated.count > 0 {
 		s.b.note(Note{Risky: true, Text: s.uncalculated.String() + " has a formula with no stored result, shown as it is written; saving the file in a spreadsheet calculates it"})
+	}
+	// XlsxWriter, and so pandas, stores 0 for every result.
+	if s.stale && s.zeroResults.count > 0 && !s.otherResults {
+		s.b.note(Note{Risky: true, Text: s.zeroResults.String() + " has a formula that was never calculated, so its 0 may be wrong; recalculate the file in a spreadsheet and save it"})
 	}
 	if s.hiddenRows.count > 0 {
 		s.b.note(Note{Text: s.hiddenRows.String() + " is hidden or filtered out in the spreadsheet, and included here"})

@@ -51,6 +51,9 @@ func TestNumberFormats(t *testing.T) {
 		{"General", "12345678901234567", "12345678901234567"},
 		{`#,##0.00\ "days";[Red]0`, "2.555", "2.555"},
 		{"0.00E+00", "1500", "1500"},
+		{"#,##0.00 USD", "1500.5", "1500.5"},
+		{"0 km", "12", "12"},
+		{"[<1]h:mm;yyyy", "0.5", "12:00:00"},
 		{"00000", "123", "00123"},
 		{"00000", "1234567", "1234567"},
 		{`"INV-"000\-00`, "712", "INV-007-12"},
@@ -68,6 +71,20 @@ func TestNumberFormats(t *testing.T) {
 		book := testBook{sheets: [][2]string{{"S", textRow("a") + `<row><c s="0"><v>` + c[1] + `</v></c></row>`}}, formats: c[:1], options: c[3]}
 		checkCases(t, []readCase{{name: c[0], content: book.file(t), cells: "a / " + c[2]}})
 	}
+}
+
+// XlsxWriter, and so pandas, stores 0 for every formula and asks the spreadsheet to calculate.
+func TestZerosThatStandInForResultsAreNoted(t *testing.T) {
+	book := func(second, options string) string {
+		rows := textRow("a", "b") + `<row><c><f>1+1</f><v>0</v></c><c><f>2+2</f><v>` + second + `</v></c></row>`
+		return testBook{sheets: [][2]string{{"S", rows}}, options: options}.file(t)
+	}
+	const recalculate = `/><calcPr fullCalcOnLoad="1"`
+	checkCases(t, []readCase{
+		{name: "stand-ins", content: book("0", recalculate), cells: "a|b / 0|0", note: "never calculated"},
+		{name: "results", content: book("4", recalculate), cells: "a|b / 0|4"},
+		{name: "true zeros", content: book("0", ""), cells: "a|b / 0|0"},
+	})
 }
 
 func TestCellsOfEveryType(t *testing.T) {
