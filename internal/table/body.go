@@ -98,14 +98,13 @@ func swallowsLines(r record, separator string, width int) bool {
 
 func (b *builder) finishBody() {
 	d := &b.body
-	adds := d.lastAddsUp()
-	b.table.EndsInTotals = adds && isTotalsLabel(d.last.firstText())
-	if b.table.EndsInTotals {
+	known, possible := d.judgeLast()
+	if b.table.EndsInTotals = known; known {
 		b.note(Note{Text: fmt.Sprintf("The last row holds the totals of the %s above it, and is not taken as data", plural(d.tallied, "row"))})
 	} else if b.table.Count > 0 {
 		d.tally(d.last, len(b.names))
 	}
-	if adds && !b.table.EndsInTotals && d.labelledTotals.count == 0 && d.tallied > 4 {
+	if possible && d.labelledTotals.count == 0 {
 		d.labelledTotals.add("Row %d", d.tallied)
 	}
 	if d.long.count > 0 {
@@ -130,30 +129,4 @@ func (b *builder) finishBody() {
 			Override: fmt.Sprintf("heading=%d reads it alone", d.nextTable), Risky: true,
 		})
 	}
-}
-
-// lastAddsUp reports whether a cell of the last row is the sum of those above it.
-func (d *body) lastAddsUp() bool {
-	for column, t := range d.tallies {
-		if t.addsUpTo(d.last.at(column)) {
-			return true
-		}
-	}
-	return false
-}
-
-func isTotalsLabel(text string) bool {
-	if len(text) < 3 || len(text) > 20 {
-		return false
-	}
-	text = strings.Trim(text, ":* ")
-	for _, label := range [...]string{
-		"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "gesamtsumme", "totale", "totaal", "total général", "summa", "suma", "razem",
-		"итого", "всего", "合计", "总计", "合計", "합계",
-	} {
-		if len(label) == len(text) && strings.EqualFold(text, label) {
-			return true
-		}
-	}
-	return false
 }

@@ -151,6 +151,9 @@ func (b *builder) finish() (*Table, error) {
 			Override: fmt.Sprintf("heading=%d keeps them", b.heading.line),
 		})
 	}
+	if b.footer.doubtful.count > 0 {
+		b.note(Note{Text: b.footer.doubtful.String() + " may be a note and is counted as data"})
+	}
 	b.finishBody()
 	b.finishColumns()
 	return &b.table, nil

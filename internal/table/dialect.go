@@ -37,7 +37,7 @@ func chooseDialect(b *builder, head string) dialect {
 	slices.SortStableFunc(all, func(a, b dialect) int { return cmp.Compare(b.score, a.score) })
 	best, second := all[0], all[1]
 	switch {
-	case best.score == 0 || best.onlyCommasInValues():
+	case best.score == 0 || best.onlyCommasInValues() || best.onlyListsInValues():
 		if spaced := tryDialect(head, ' '); spaced.cutsNumbersEvenly() {
 			all = append(all, spaced)
 		}
@@ -127,6 +127,27 @@ func (d dialect) onlyCommasInValues() bool {
 		}
 	}
 	return amounts || phrases
+}
+
+// onlyListsInValues reports whether one column holds lists of words, such as "red;blue", and not a table below its title:
+// a word of what would be the heading is a value by itself, or the lists differ in length and lone words lie between them.
+func (d dialect) onlyListsInValues() bool {
+	first := slices.IndexFunc(d.records, func(r record) bool { return len(r.cells) > 1 })
+	if first == 0 || d.records[1].line > d.records[0].line+1 {
+		return false
+	}
+	recurs, uneven, lone, between := false, false, false, false
+	for i, r := range d.records[1:] {
+		switch {
+		case slices.ContainsFunc(kindsOf(r), kind.typed):
+			return false
+		case len(r.cells) == 1:
+			recurs, lone = recurs || slices.Contains(d.records[first].cells, r.cells[0]), i >= first
+		default:
+			uneven, between = uneven || len(r.cells) > len(d.records[first].cells), between || lone
+		}
+	}
+	return recurs || uneven && between
 }
 
 // cutsNumbersEvenly reports whether every line has the same number of cells, and the last a number among them.

@@ -15,7 +15,30 @@ type footer struct {
 	held    []record
 	// rows counts those that were passed on, and sparse the ones among them that had been held.
 	rows, sparse int
+	keys         keys
+	// doubtful are the last rows that were passed on though they show a sign of a note.
+	doubtful occurrences
 }
+
+// keys describe the cells with which the first rows of data begin.
+type keys struct {
+	column, mostSpaces int
+	digits             bool
+	openings           []string
+}
+
+func (k *keys) add(r record, first bool) {
+	text := r.firstText()
+	if column, _ := r.span(); first || column < k.column {
+		k.column = column
+	}
+	k.mostSpaces, k.digits = max(k.mostSpaces, strings.Count(text, " ")), k.digits || hasDigit(text)
+	if opening := noteOpening(text); opening != "" {
+		k.openings = append(k.openings, opening)
+	}
+}
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
 func (f *footer) add(r record, accept func(record)) {
 	const mostHeld = 30
@@ -24,7 +47,9 @@ func (f *footer) add(r record, accept func(record)) {
 		return
 	}
 	f.release(len(f.held), accept)
-	accept(r)
+	if accept(r); f.rows < sampleRows {
+		f.keys.add(r, f.rows == 0)
+	}
 	f.rows++
 }
 
@@ -44,21 +69,11 @@ func (f *footer) couldBeNote(r record) bool {
 }
 
 func (f *footer) finish(accept func(record)) (notes excerpt) {
-	first := slices.IndexFunc(f.held, func(r record) bool {
-		text, unpadded := r.firstText(), r.source != "" && len(r.cells) == 1
-		return beginsLikeNote(text) || f.sparse == 0 && r.afterGap && (unpadded || strings.Contains(text, " "))
-	})
-	misfit := slices.ContainsFunc(f.held, func(r record) bool {
-		_, unlike := f.profile.compare(kindsOf(r))
-		sentence := len(r.cells) == 1 && strings.Count(r.source, " ") >= 3
-		return sentence || unlike > 0 && (len(f.held) > 1 || strings.Contains(r.firstText(), " "))
-	})
-	switch {
-	case first >= 0:
-	case misfit && f.sparse == 0:
-		first = 0
-	default:
-		first = len(f.held)
+	first := f.firstNote()
+	for i, r := range f.held[:first] {
+		if f.isSetApart(r) || f.isSentence(r) || f.misfits(r) {
+			f.doubtful.add("Row %d", f.rows+i+1)
+		}
 	}
 	f.release(first, accept)
 	for _, r := range f.held {
@@ -67,12 +82,63 @@ func (f *footer) finish(accept func(record)) (notes excerpt) {
 	return notes
 }
 
-func beginsLikeNote(text string) bool {
+// firstNote returns the index in held at which the notes begin, or its length.
+func (f *footer) firstNote() int {
+	// keyed is the end of the rows that have a key and a value, however odd.
+	keyed := 0
+	for i, r := range f.held {
+		column, _ := r.span()
+		unpadded := r.source != "" && len(r.cells) == 1
+		switch opening := noteOpening(r.firstText()); {
+		case opening != "" && !slices.Contains(f.keys.openings, opening):
+			return i
+		case f.sparse > 0:
+		case f.isSetApart(r) && (!f.beginsLikeData(r) || unpadded && !strings.Contains(r.firstText(), " ")), unpadded && f.isSentence(r):
+			return i
+		case column == f.keys.column && r.filled() > 1:
+			keyed = i + 1
+		case f.misfits(r) && (len(f.held) > 1 || strings.Contains(r.firstText(), " ")):
+			return keyed
+		}
+	}
+	return len(f.held)
+}
+
+// isSetApart reports whether an empty row parts the table from a phrase, or from a line with no separator.
+func (f *footer) isSetApart(r record) bool {
+	return r.afterGap && (r.source != "" && len(r.cells) == 1 || strings.Contains(r.firstText(), " "))
+}
+
+func (f *footer) isSentence(r record) bool {
+	return r.filled() == 1 && strings.Count(r.firstText(), " ") >= 3 && !f.beginsLikeData(r)
+}
+
+func (f *footer) misfits(r record) bool {
+	_, unlike := f.profile.compare(kindsOf(r))
+	return unlike > 0
+}
+
+// beginsLikeData reports whether a row's first cell is in the place of the others' and worded as they are.
+func (f *footer) beginsLikeData(r record) bool {
+	column, _ := r.span()
+	if column != f.keys.column || column < len(f.profile) && f.profile[column].typed() {
+		return false
+	}
+	text := r.firstText()
+	return strings.Count(text, " ") <= f.keys.mostSpaces*3/2 && (f.keys.digits || !hasDigit(text))
+}
+
+// noteOpening returns the mark or word with which a note begins, or "".
+func noteOpening(text string) string {
 	text = strings.ToLower(text)
 	// Database clients count the rows so.
 	if strings.HasPrefix(text, "(") && strings.Contains(text, " row") {
-		return true
+		return "("
 	}
-	return slices.ContainsFunc([]string{"# ", "* ", "** ", "©", "source:", "sources:", "note:", "notes:", "quelle:", "fuente:", "source :"},
-		func(opening string) bool { return strings.HasPrefix(text, opening) })
+	for _, opening := range []string{"# ", "* ", "** ", "©", "source:", "sources:", "note:", "notes:", "quelle:", "fuente:", "source :"} {
+		if strings.HasPrefix(text, opening) {
+			return opening
+		}
+	}
+	return ""
 }

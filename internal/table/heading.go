@@ -149,14 +149,18 @@ func (s *sample) displaces(row, best int) bool {
 		return false
 	case fill == s.fill(best):
 		// Details such as "Account,123" above a table of two columns.
-		labelled := s.records[best].remark || strings.HasSuffix(s.records[best].firstText(), ":")
-		return (labelled || afterGap && fill == 2 && (row <= len(below) || !s.namesAboveGap(best, row))) && s.namesTypedColumns(row)
+		if !s.namesTypedColumns(row) {
+			return false
+		}
+		alike, unlike := s.fitBetween(best, row)
+		return s.records[best].isLabelled() && alike == 0 ||
+			afterGap && fill == 2 && (row <= len(below) && (alike < 2 || alike <= 2*unlike) || !s.namesAboveGap(best, row))
 	case !afterGap && (slices.Contains(s.kinds[row], numberKind) || s.spansMostRows(best)):
 		// It is a row of data with a separator too many.
 		return false
 	case s.namesTypedColumns(row):
 		return true
-	case s.looksLikeData(row) || len(below) == 0:
+	case s.looksLikeData(row) || len(below) == 0 || s.goesOnAsWide(best, row):
 		return false
 	default:
 		asFull := 0
@@ -169,6 +173,30 @@ func (s *sample) displaces(row, best int) bool {
 		_, further := s.records[row].span()
 		return afterGap || s.records[best].remark || row > 1 && further > reach && asFull*5 >= len(below)*4
 	}
+}
+
+// fitBetween compares the rows between first and end, but for the labelled ones, with those below end.
+// If they fit, end lies in the middle of a table.
+func (s *sample) fitBetween(first, end int) (alike, unlike int) {
+	p := s.profileBelow(end)
+	for row := first + 1; row < end; row++ {
+		if !s.records[row].isLabelled() {
+			a, u := p.compare(s.kinds[row])
+			alike, unlike = alike+a, unlike+u
+		}
+	}
+	return alike, unlike
+}
+
+// goesOnAsWide reports whether most lines below a longer one, row, have the cells of best again.
+func (s *sample) goesOnAsWide(best, row int) bool {
+	width, same := len(s.records[best].cells), 0
+	for _, r := range s.records[row+1:] {
+		if len(r.cells) == width {
+			same++
+		}
+	}
+	return s.records[row].source != "" && len(s.records[row].cells) > width && same*2 > len(s.records)-row-1
 }
 
 // spansMostRows reports whether a row has a name for every cell of most rows below it.
@@ -195,12 +223,14 @@ func (s *sample) splitHeading(row int) (upper int, ok bool) {
 		if upper < 0 || lower >= len(s.records) || s.records[lower].afterGap || s.fills[upper] < 2 || s.fills[lower] < 2 || !s.namesTypedColumns(lower) {
 			continue
 		}
-		onlyUpper, onlyLower := false, false
+		// One name stands for both rows, and a group reaches on over a column of values. Data with a gap shows only the first.
+		alone, reaches, inGroup, p := false, false, false, s.profileBelow(lower)
 		for column := range max(len(s.kinds[upper]), len(s.kinds[lower])) {
 			above, below := !s.records[upper].at(column).blank(), !s.records[lower].at(column).blank()
-			onlyUpper, onlyLower = onlyUpper || above && !below, onlyLower || below && !above
+			inGroup = below && (above || inGroup)
+			alone, reaches = alone || above && !below, reaches || inGroup && !above && column < len(p) && p[column].typed()
 		}
-		if onlyUpper && onlyLower {
+		if alone && reaches {
 			return upper, true
 		}
 	}

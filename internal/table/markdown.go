@@ -53,22 +53,31 @@ func (w *markdownWalk) run(t *text) error {
 	const mostTables = 1000
 	var previous record
 	title, inTable := "", false
+	// depth is that of the block quote in which the last line outside a table lay.
+	depth, drawn := 0, false
 	lines := scanLines(t.open())
 	for number := 1; lines.Scan(); number++ {
-		r := record{line: number, source: strings.TrimLeft(lines.Text(), "> \t")}
+		line := lines.Text()
+		r := record{line: number, source: strings.TrimLeft(line, "> \t")}
 		var err error
 		switch inTable = inTable && (strings.Contains(r.source, "|") || isRule(r.source)); {
-		case inTable && strings.HasPrefix(r.source, "+-"):
+		case inTable && isRule(r.source) && strings.Contains(r.source, "+-") && !strings.Contains(strings.TrimSpace(r.source), " "):
 		case inTable:
+			if r.source = unquoteLine(line, depth); drawn {
+				r.source = "|" + r.source + " |"
+			}
 			err = w.give(false, r)
 		case beginsTable(previous.source, r.source) && len(w.sheets) < mostTables:
 			if title == "" {
 				title = "table " + strconv.Itoa(len(w.sheets)+1)
 			}
+			// psql draws no outer bars, so a row that begins with one has an empty first cell.
+			drawn = strings.Contains(r.source, "-+-") && !strings.HasPrefix(previous.source, "|")
 			w.sheets, title, inTable = append(w.sheets, Sheet{Name: title}), "", true
 			err, previous = w.give(true, previous), record{}
 		default:
 			w.addProse(previous)
+			depth = strings.Count(line[:len(line)-len(r.source)], ">")
 			if previous = r; strings.HasPrefix(r.source, "#") && !strings.Contains(r.source, "|") {
 				title = clip(strings.Trim(r.source, "# "), 2*quotedBytes)
 			}
@@ -81,6 +90,14 @@ func (w *markdownWalk) run(t *text) error {
 		return errLongRow
 	}
 	return lines.Err()
+}
+
+// unquoteLine takes off the marks of a block quote, and no more: a cell may begin with > too.
+func unquoteLine(line string, depth int) string {
+	for range depth {
+		line = strings.TrimPrefix(strings.TrimLeft(line, " \t"), ">")
+	}
+	return strings.TrimLeft(line, " \t")
 }
 
 func (w *markdownWalk) addProse(r record) {

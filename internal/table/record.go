@@ -58,6 +58,13 @@ func (r record) firstText() string {
 	return ""
 }
 
+// isLabelled reports whether a row is a comment or a detail such as "Owner:,Ann", and not a heading such as "#,Item" or "Name:,Age:".
+func (r record) isLabelled() bool {
+	_, end := r.span()
+	first := r.firstText()
+	return r.remark && first != "#" || strings.HasSuffix(first, ":") && !strings.HasSuffix(strings.TrimSpace(r.cells[end-1].text), ":")
+}
+
 func (r record) weight() int {
 	size := len(r.cells) * cellOverhead
 	for _, c := range r.cells {
