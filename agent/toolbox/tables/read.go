@@ -44,11 +44,13 @@ type ReadData struct {
 	Columns []string   `json:"columns"`
 	Rows    [][]string `json:"rows"`
 	// TotalRows counts the whole table. NextOffset is set when rows follow those given.
-	TotalRows  int           `json:"total_rows"`
-	NextOffset int           `json:"next_offset,omitempty"`
-	Format     table.Format  `json:"format"`
-	Sheet      string        `json:"sheet,omitempty"`
-	Sheets     []table.Sheet `json:"sheets,omitempty"`
+	TotalRows  int `json:"total_rows"`
+	NextOffset int `json:"next_offset,omitempty"`
+	// EndsInTotals is set when the table's last row adds up the others, so that a script can leave it out.
+	EndsInTotals bool          `json:"ends_in_totals,omitempty"`
+	Format       table.Format  `json:"format"`
+	Sheet        string        `json:"sheet,omitempty"`
+	Sheets       []table.Sheet `json:"sheets,omitempty"`
 	// Summaries has one entry for each column.
 	Summaries []table.Summary `json:"summaries,omitempty"`
 	Notes     []string        `json:"notes,omitempty"`
@@ -75,8 +77,9 @@ func read(ctx context.Context, env *tool.Env, args readArgs) (tool.Result, error
 	if err != nil {
 		return result, fmt.Errorf("%s: %w", env.Display(path), err)
 	}
-	v := view{Table: t, name: env.Display(path), numbers: numbers, offset: offset, resume: max(0, args.Resume)}
+	v := view{Table: t, name: env.Display(path), numbers: numbers, offset: offset, resume: max(0, args.Resume), first: args.Offset <= 0 && args.Resume <= 0}
 	data := ReadData{Columns: t.Columns, Rows: t.Rows, TotalRows: t.Count, Format: t.Format, Sheet: t.Sheet, Sheets: t.Sheets, Summaries: t.Summaries}
+	data.EndsInTotals = t.EndsInTotals
 	if next := offset + len(t.Rows); next < t.Count {
 		data.NextOffset = next
 	}

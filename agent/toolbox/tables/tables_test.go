@@ -171,3 +171,11 @@ func TestAFileIsReplacedOnlyWhenThatIsAskedFor(t *testing.T) {
 		t.Error(again.Output)
 	}
 }
+
+func TestTheLastRowsComeWithWhatWasLeftOut(t *testing.T) {
+	p := newProject(t, map[string]string{"a.csv": "a,b\nx,1\ny,2\nTotal,3\nSource: us\n"})
+	got := p.must(reader, `{"path":"a.csv","offset":-1}`)
+	if data := got.Data.(ReadData); !strings.Contains(got.Output, "Source: us") || !data.EndsInTotals || fmt.Sprint(data.Rows) != "[[Total 3]]" {
+		t.Errorf("%s\n%+v", got.Output, data)
+	}
+}

@@ -25,10 +25,12 @@ type view struct {
 	// numbers are the places of Columns in the file.
 	numbers        []int
 	offset, resume int
+	// first is set unless the call goes on from an earlier one.
+	first bool
 }
 
 // render gives each part a share of what the earlier ones have left. The notes and
-// the summary, which are of the whole file, come only with its first rows.
+// the summary, which are of the whole file, come only with the first look at it.
 func (v view) render(limit int) string {
 	room := cmp.Or(limit, defaultLimit)
 	title := shorten(v.title(), room/3) + "\n"
@@ -37,7 +39,7 @@ func (v view) render(limit int) string {
 		return title + strings.TrimSpace("It has no cells.\n"+v.notes(room))
 	}
 	var notes, summary string
-	if v.offset == 0 && v.resume == 0 {
+	if v.first {
 		notes = v.notes(room / 2)
 		// Rows are sure of two fifths, unless they need less.
 		summary = v.summary(room - len(notes) - v.rowsSize((room-len(notes))*2/5))
