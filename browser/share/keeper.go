@@ -20,6 +20,8 @@ const saveEvery = time.Second
 
 var errSuperseded = errors.New("the sign-in was prepared afresh after this window opened, so the window's is not saved; `oa browser open` loads the new one")
 
+var errPreparing = errors.New("the window's latest sign-in is not saved, since the identity's prepare command is running")
+
 // A keeper saves a context's sign-in as it changes. Waiting for the end would lose it to a crash.
 type keeper struct {
 	signIn  signIn
@@ -90,8 +92,12 @@ func (k *keeper) write(now state) error {
 		return err
 	}
 	lock := flock.New(k.signIn.lockPath())
-	// While a prepare runs there is no telling which sign-in will be the newer. The next save sees.
-	if locked, err := lock.TryLock(); !locked {
+	// While a prepare runs there is no telling which sign-in will be the newer. The next save sees, if there is one.
+	ctx, cancel := context.WithTimeout(context.Background(), saveEvery)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, lockRetry); errors.Is(err, context.DeadlineExceeded) {
+		return errPreparing
+	} else if err != nil {
 		return err
 	}
 	defer lock.Close()

@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,9 +27,11 @@ type Handoff struct {
 
 	caller *feature.Caller
 	signIn signIn
+	// page is where the link is to lead, or nil for the start URL.
+	page *url.URL
 }
 
-// NewHandoff checks that an identity can be handed over, and runs nothing. page may replace its start URL.
+// NewHandoff checks that an identity can be handed over, and runs nothing. page may replace its start URL for the phone command.
 func NewHandoff(c *feature.Caller, name, page string) (*Handoff, error) {
 	id, err := findIdentity(c, name)
 	if err != nil {
@@ -38,12 +41,13 @@ func NewHandoff(c *feature.Caller, name, page string) (*Handoff, error) {
 		return nil, feature.Usagef("--phone needs an identity with a phone command, which prints a one-time link; set %s.NAME.phone in .oa/settings.json", identities.Name())
 	}
 	s, err := signInOf(c, id)
+	h := &Handoff{Notifier: notifier.Get(c.Settings), caller: c, signIn: s}
 	if err == nil && page != "" {
-		if s.start, err = resolve(s.start, page); err != nil {
+		if h.page, err = resolve(s.start, page); err != nil {
 			err = feature.Usagef("%v", err)
 		}
 	}
-	return &Handoff{Notifier: notifier.Get(c.Settings), caller: c, signIn: s}, err
+	return h, err
 }
 
 // Identity names the one that is handed over.
@@ -64,6 +68,8 @@ func (h *Handoff) Link(ctx context.Context, children *proc.Manager, refresh bool
 	if _, err := s.ready(ctx, h.caller, children, refresh); err != nil {
 		return Link{}, err
 	}
+	// The prepare command signs in from the start URL, whatever page was named.
+	s.start = cmp.Or(h.page, s.start)
 	ran := s.command(h.caller, s.Phone, s.path).run(ctx, children)
 	link, found := lastLink(ran.stdout)
 	if ran.err == nil && !found {
@@ -98,7 +104,9 @@ func (Link) Format(f fmt.State, _ rune) { fmt.Fprint(f, secrets.Placeholder) }
 // lastLink passes over the banners and notices that npm, make and their like print. A line that is only a link comes first.
 func lastLink(output string) (Link, bool) {
 	const link = `([a-zA-Z][a-zA-Z0-9+.-]*://[^\s"<>]+)`
-	for _, pattern := range []string{`(?m)^\s*"?` + link + `"?\s*$`, link} {
+	// Among other words, a link ends before the quotes, brackets and punctuation round it.
+	const inText = `([a-zA-Z][a-zA-Z0-9+.-]*://[^\s"<>]*[^\s"<>'.,;)\]}])`
+	for _, pattern := range []string{`(?m)^\s*"?` + link + `"?\s*$`, inText} {
 		for _, match := range slices.Backward(regexp.MustCompile(pattern).FindAllStringSubmatch(display.Clean(output), -1)) {
 			if address, err := url.Parse(match[1]); err == nil {
 				return Link{match[1], address.Hostname()}, true
@@ -111,7 +119,7 @@ func lastLink(output string) (Link, bool) {
 // parts lists the link and each piece of it that could be its token.
 func (l Link) parts() []string {
 	pieces := strings.FieldsFunc(l.text, func(r rune) bool { return strings.ContainsRune("/?&=#", r) })
-	return append(slices.DeleteFunc(pieces, func(piece string) bool { return strings.HasPrefix(piece, l.host) }), l.text)
+	return append(slices.DeleteFunc(pieces, func(piece string) bool { return l.host != "" && strings.HasPrefix(piece, l.host) }), l.text)
 }
 
 // Warning says why a phone could not open the link, or is "".

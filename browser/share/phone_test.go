@@ -57,10 +57,22 @@ func TestLinkIsFoundAmongBanners(t *testing.T) {
 	for _, output := range []string{
 		want, "> shop@1.0 phone\r\n> node link.js --base http://localhost\r\n\r\n" + want + "\r\nnpm notice see https://npm.test/changes\r\n",
 		"Open \x1b[32m" + want + "\x1b[0m", `{"link":"` + want + `"}`,
+		"{ url: '" + want + "', ttl: 60 }", "Sign in (" + want + ").",
 	} {
 		if link, _ := lastLink(output); link.text != want {
 			t.Errorf("%q gives %q", output, link.text)
 		}
+	}
+}
+
+func TestOnlyThePhoneCommandIsGivenThePage(t *testing.T) {
+	c := callerWith(t, Identity{URL: "https://shop.test/", Prepare: `echo "$OA_START_URL" > start; ` + prepares, Phone: `echo "$OA_START_URL"`})
+	handoff, err := NewHandoff(c, "admin", "/basket")
+	must(t, err)
+	link, err := handoff.Link(t.Context(), shell(t), false)
+	must(t, err)
+	if start, _ := os.ReadFile(filepath.Join(c.Project.Root, "start")); string(start) != "https://shop.test/\n" || link.text != "https://shop.test/basket" {
+		t.Errorf("prepared at %q, for the link %q", start, link.text)
 	}
 }
 
@@ -80,6 +92,7 @@ func TestNoFailureShowsTheLink(t *testing.T) {
 	const prints = `echo https://shop.test/in/onetimetoken`
 	for _, c := range []struct{ phone, notifier, want string }{
 		{prints + "; " + prints + " >&2; echo token onetimetoken was not stored >&2; exit 1", "true", "was not stored"},
+		{"echo shop:///in/onetimetoken; echo onetimetoken was not stored >&2; exit 1", "true", "was not stored"},
 		{"echo onetimetoken", "true", "printed no link"},
 		{prints, `read link; echo "cannot send $link or ${link##*/}"; exit 1`, "cannot send"},
 	} {

@@ -21,6 +21,8 @@ import (
 // maxState is far above the 5 MiB that Chrome lets one origin store.
 const maxState = 64 << 20
 
+const lockRetry = 50 * time.Millisecond
+
 // A Standing says how good an identity's saved sign-in is.
 type Standing string
 
@@ -133,7 +135,7 @@ func (s signIn) ready(ctx context.Context, c *feature.Caller, children *proc.Man
 	}
 	// The daemon and a client with --phone may both come here, and the second then finds the work done.
 	lock := flock.New(s.lockPath())
-	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
 		return false, err
 	}
 	defer lock.Close()

@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
+	"github.com/gofrs/flock"
 
 	"github.com/oa/oa/browser/browsertest"
 	"github.com/oa/oa/browser/chrome"
@@ -106,6 +107,15 @@ func TestWindowDoesNotOverwriteANewerPrepare(t *testing.T) {
 	if file, _ := os.ReadFile(s.path); !strings.Contains(string(file), "newsecretvalue") {
 		t.Errorf("the file holds %s", file)
 	}
+}
+
+func TestClosingDuringAPrepareSaysWhatIsNotSaved(t *testing.T) {
+	w, _ := windowWith(t, oldState)
+	preparing := flock.New(w.signIn.lockPath())
+	must(t, preparing.Lock())
+	defer preparing.Close()
+	runAt(t, w, blankSite(t, new(atomic.Int32)), `document.cookie = "late=1"`)
+	fails(t, w.close(), "not saved")
 }
 
 func TestSavingRunsNoPageOfASiteWithAServiceWorker(t *testing.T) {
