@@ -20,6 +20,16 @@ var (
 	errRaced    = errors.New("another program changed it just now; read it again, then redo your change")
 )
 
+// Replace makes content the whole of a file, for a tool that writes another format. The gate has judged path.
+func Replace(env *tool.Env, path string, content []byte) error {
+	c, err := load(env, path)
+	if err != nil {
+		return err
+	}
+	c.after, c.exists = content, true
+	return save(env, []*change{c})
+}
+
 // save makes all changes or none. Whatever is likely to fail, a full disk above
 // all, fails while the new contents are still temporary files.
 func save(env *tool.Env, changes []*change) (err error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/agent/toolbox/files"
 	"github.com/oa/oa/agent/toolbox/place"
 	"github.com/oa/oa/agent/toolbox/textfile"
 	"github.com/oa/oa/internal/secrets"
@@ -92,8 +93,8 @@ func write(ctx context.Context, env *tool.Env, args writeArgs) (tool.Result, err
 	case ctx.Err() != nil:
 		return tool.Result{}, context.Cause(ctx)
 	default:
-		if err := save(env, path, content, old.info); err != nil {
-			return tool.Result{}, fmt.Errorf("could not write %w", place.Explain(ctx, env, path, err))
+		if err := files.Replace(env, path, content); err != nil {
+			return tool.Result{}, err
 		}
 		result.Changed = []string{path}
 	}
