@@ -116,7 +116,7 @@ func (t *turn) said(m Message) *history.Entry {
 	if m.Text == "" {
 		return nil
 	}
-	return &history.Entry{Kind: history.Said, Text: t.Redact(m.Text), Images: m.Images, Pasted: t.pastedIn(m)}
+	return &history.Entry{Kind: history.Said, Text: t.Redact(m.Text), Images: m.Images, Pasted: t.pastedIn(m), Exposure: exposureOf(m)}
 }
 
 func (t *turn) acknowledge(m Message) { t.emitText(EventUser, t.Redact(m.Text)) }

@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/agent/history"
@@ -20,17 +22,25 @@ func (t *turn) recallExposure() {
 	t.hear(t.conv.Entries())
 }
 
-// hear takes the hosts that the user has typed as theirs, and what was piped in as a stranger's.
+// hear takes the hosts that the user has typed as theirs, and what came with their words as a stranger's.
 func (t *turn) hear(entries []history.Entry) {
 	for _, e := range entries {
-		if e.Kind != history.Said {
-			continue
-		}
-		typed := task.Typed(e.Text)
-		if t.Exposure.Hear(typed); typed != e.Text {
-			t.Exposure.Expose("piped input")
+		if e.Kind == history.Said {
+			t.Exposure.Hear(task.Typed(e.Text))
+			t.Exposure.Restore(e.Exposure)
 		}
 	}
+}
+
+// exposureOf is stored with the message itself, since a turn that calls no tool has no other entry for it.
+func exposureOf(m Message) exposure.Record {
+	switch {
+	case task.Typed(m.Text) != m.Text:
+		return exposure.Record{Source: "piped input"}
+	case len(m.Images) > 0:
+		return exposure.Record{Source: "an attached picture"}
+	}
+	return exposure.Record{}
 }
 
 // expose notes what a call has brought into the conversation, and marks a stranger's text for the model.
@@ -41,7 +51,7 @@ func expose(site Site, call *tool.Call, result *tool.Result) {
 	}
 	source := exposure.Name(site.Redact(result.Untrusted))
 	site.Exposure.Expose(source)
-	site.Exposure.Offer(source, string(call.Args), result.Links)
+	site.Exposure.Offer(source, call, result.Links)
 	if call.Effect != tool.Command {
 		result.Output = assets.Prompt("untrusted", "source", source) + "\n" + result.Output
 	}
@@ -50,7 +60,8 @@ func expose(site Site, call *tool.Call, result *tool.Result) {
 // impliedSource covers the tools that show strangers' words without being about them.
 func impliedSource(env *tool.Env, call *tool.Call) string {
 	received := func(path string) bool {
-		return !tool.Within(env.Project, path) || slices.Contains([]string{".eml", ".mbox", ".msg", ".ics"}, strings.ToLower(filepath.Ext(path)))
+		_, err := os.Lstat(path)
+		return (!tool.Within(env.Project, path) || exposure.IsMail(path)) && !errors.Is(err, fs.ErrNotExist)
 	}
 	switch at := slices.IndexFunc(call.Access.Reads, received); {
 	case call.Group == tool.Desktop:

@@ -7,10 +7,13 @@ package exposure
 
 import (
 	"cmp"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/netenv"
 )
 
 // A Record is a part of a State, as the history stores it. Fields only get added.
@@ -87,13 +90,22 @@ func Name(source string) string {
 	return string(runes)
 }
 
-// Offer notes the links that source gave in answer to a call with these arguments.
-func (s *State) Offer(source, args string, links []string) {
+// IsMail reports whether a file is named like another person's message or invitation.
+func IsMail(path string) bool {
+	return slices.Contains([]string{".eml", ".mbox", ".msg", ".ics"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// Offer notes the links that source gave in answer to a call.
+func (s *State) Offer(source string, call *tool.Call, links []string) {
 	s.locked(func() {
+		var sent string
+		if len(links) > 0 && !s.offered(call.Access.URL) {
+			sent = plain(string(call.Args))
+		}
 		for _, text := range links {
 			link, ok := parse(text)
 			// A site that repeats what it was sent would turn any URL into a link, and only a local page may lead to another.
-			if !ok || echoes(link, args) || looksLocal(link.Host) && !looksLocal(source) {
+			if !ok || echoes(link, sent) || netenv.Local(link.Host) && !netenv.Local(source) {
 				continue
 			}
 			whole := link.String()
@@ -110,7 +122,7 @@ func (s *State) Offer(source, args string, links []string) {
 // Hear notes the hosts that the owner has named in a message.
 func (s *State) Hear(message string) {
 	s.locked(func() {
-		for _, host := range hostsIn(message) {
+		for _, host := range HostsIn(message) {
 			s.hosts[host] = true
 		}
 	})
@@ -136,10 +148,21 @@ func (s *State) Expects(access tool.Access) bool {
 
 // Stranger reports whether only untrusted text has named a host, whose name does not show it to be local.
 func (s *State) Stranger(host string) bool {
-	return !s.Expects(tool.Access{Host: host}) && !looksLocal(host)
+	return !s.Expects(tool.Access{Host: host}) && !netenv.Local(host)
 }
 
+// Onward returns the new hosts that a URL of the model's making holds. Many a site redirects to the address in its query.
+func (s *State) Onward(address string) (hosts []string) {
+	s.locked(func() {
+		if link, ok := parse(address); ok && s.source != "" && !s.offered(address) {
+			hosts = slices.DeleteFunc(onwardHosts(link), func(host string) bool { return s.hosts[Host(host)] })
+		}
+	})
+	return hosts
+}
+
+// offered forgives a last slash, which models drop.
 func (s *State) offered(text string) bool {
 	link, ok := parse(text)
-	return ok && s.links[link.String()]
+	return ok && (s.links[link.String()] || s.links[link.String()+"/"])
 }

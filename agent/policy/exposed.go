@@ -20,10 +20,6 @@ func (c *check) afterUntrusted() {
 	if c.Exposure.Source() == "" {
 		return
 	}
-	// Leaving the sandbox has a question of its own, about that very command.
-	if (c.access.Network || runs(c.spec, c.access) && !c.Sandbox) && !c.access.Unsandboxed && !c.allowsBare(networkRule) {
-		c.askOnce("give the model's commands and scripts the network", c.spec.Name, networkRule)
-	}
 	if c.touchesMemory() && !c.allowsBare(memoryRule, c.spec.Name) {
 		c.askOnce("use the memory, which later conversations rely on", c.spec.Name, memoryRule)
 	}
@@ -52,15 +48,12 @@ func (r *Rights) allowsBare(names ...string) bool {
 
 // askOnce puts a question whose plain yes holds for the rest of the conversation.
 func (c *check) askOnce(what, part, grant string) {
-	c.question("this conversation has read untrusted text ("+c.Exposure.Source()+"), and the call would "+what, part, grant)
+	c.askForConversation("this conversation has read untrusted text ("+c.Exposure.Source()+"), and the call would "+what, part, grant)
+}
+
+func (c *check) askForConversation(reason, part, grant string) {
+	c.question(reason, part, grant)
 	if rule, err := ParseRule(grant); err == nil {
 		c.forConversation = append(c.forConversation, rule)
 	}
-}
-
-// Offline reports whether commands are to be cut off from the network.
-func (r *Rights) Offline() bool {
-	denied := slices.ContainsFunc(r.Rules.Deny, func(rule Rule) bool { return rule.tool == networkRule })
-	closed := r.Exposure.Source() != "" && !r.allowsBare(networkRule)
-	return denied || closed || r.Right(tool.Web) == IfEnabled && !r.WebEnabled || r.Parent != nil && r.Parent.Offline()
 }

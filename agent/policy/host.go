@@ -3,12 +3,13 @@ package policy
 import (
 	"cmp"
 	"errors"
-	"net/url"
+	"net"
 	"slices"
 	"strings"
 
 	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/netenv"
 )
 
 // webRule stands for every tool that reaches a host.
@@ -18,7 +19,7 @@ func parseHost(text string) (string, error) {
 	if strings.ContainsAny(text, "/*@ ") {
 		return "", errors.New("name one host, such as example.com or nas:8080; leave the brackets out to name every host")
 	}
-	return strings.ToLower(text), nil
+	return netenv.Spell(text), nil
 }
 
 // host judges what a call would send to a host. A URL can carry what the model has read, or reach the owner's own network.
@@ -40,6 +41,18 @@ func (c *check) host(host string) {
 	}
 }
 
+// onward asks about the new hosts to which a URL's own may pass the request on.
+func (c *check) onward() {
+	if c.Right(tool.Web) == PublicAddresses {
+		return
+	}
+	for _, host := range c.Exposure.Onward(c.access.URL) {
+		if !c.Rules.allow(coversHost(c.spec.Name, host)) {
+			c.askOnce("open "+c.access.URL+", which may lead on to "+host, host, webRule+"("+host+")")
+		}
+	}
+}
+
 func coversHost(name, host string) func(Rule) bool {
 	return func(rule Rule) bool {
 		return (rule.tool == webRule || rule.tool == name) && (rule.bare() || exposure.Host(rule.host) == exposure.Host(host))
@@ -51,7 +64,11 @@ func (r *Rights) Stranger(host string) bool {
 	return r.Exposure.Stranger(host) && !r.Rules.allow(func(rule Rule) bool { return rule.host != "" && coversHost(rule.tool, host)(rule) })
 }
 
-// hostName drops the port and a last dot, so that neither gets round a deny or ask rule.
+// hostName drops the port, so that another does not get round a deny or ask rule.
 func hostName(host string) string {
-	return strings.TrimSuffix((&url.URL{Host: exposure.Host(host)}).Hostname(), ".")
+	name := exposure.Host(host)
+	if bare, _, err := net.SplitHostPort(name); err == nil {
+		return bare
+	}
+	return name
 }

@@ -51,3 +51,27 @@ func TestAfterUntrustedTextANewHostAsksOnce(t *testing.T) {
 	r.Origin = policy.TelegramPublic
 	expect(t, r, fetch, allow, "b.test")
 }
+
+func TestAHostIsJudgedAsItIsDialled(t *testing.T) {
+	r := terminal(t)
+	r.Rules.Deny = rules(t, "web(c.test)", "web(192.0.2.1)", "web(bücher.test)")
+	expect(t, r, fetch, deny, "ｃ。test", "3221225985", "[::ffff:192.0.2.1]", "xn--bcher-kva.test")
+
+	r = exposed(t)
+	r.Exposure.Hear("see https://git.test and https://bücher.test")
+	expect(t, r, fetch, allow, "git.test:0443", "xn--bcher-kva.test")
+	// Its lower case is git.test, but it is looked up as another name.
+	expect(t, r, fetch, ask, "gİt.test")
+	if grants := texts(fetch(r, "gİt.test").Grants); len(grants) != 1 || !strings.HasPrefix(grants[0], "web(xn--") {
+		t.Errorf("the question offers %v", grants)
+	}
+}
+
+func TestTheQuestionAboutARedirectorNamesWhereItLeads(t *testing.T) {
+	r := exposed(t)
+	r.Exposure.Hear("see a.test")
+	d := r.Check(tool.Spec{Name: "web_fetch", Effect: tool.Web}, tool.Access{Host: "a.test", URL: "https://a.test/out?to=https%3A%2F%2Fb.test%2Fdata"})
+	if d.Verdict != ask || d.Flags() != "--allow 'web(b.test)'" {
+		t.Errorf("the question is %+v", d)
+	}
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/netenv"
 )
 
 // Rights is everything that the gate knows about one piece of work. Its paths are
@@ -134,7 +135,8 @@ func (c *check) run() {
 		c.file(path, writes)
 	}
 	if c.access.Host != "" {
-		c.host(strings.ToLower(c.access.Host))
+		c.host(netenv.Spell(c.access.Host))
+		c.onward()
 	}
 	if c.access.Program != "" {
 		c.program(tool.ProgramName(c.access.Program))
@@ -142,6 +144,7 @@ func (c *check) run() {
 	if runs(c.spec, c.access) {
 		c.command()
 	}
+	c.network()
 	c.afterUntrusted()
 }
 
@@ -218,7 +221,8 @@ func (c *check) wholeTool() {
 	byName := func(rule Rule) bool { return rule.bare() && rule.tool == c.spec.Name }
 	// A call with a path or a command meets the ask rules there, where its grant can be narrower.
 	vague := c.access.Command == "" && c.access.Program == "" && len(c.access.Reads)+len(c.access.Writes) == 0
-	if i := slices.IndexFunc(c.Rules.Ask, names); i >= 0 && vague && !slices.ContainsFunc(c.Rules.Granted, byName) {
+	asks := func(rule Rule) bool { return names(rule) && !isNetworkRule(rule) }
+	if i := slices.IndexFunc(c.Rules.Ask, asks); i >= 0 && vague && !slices.ContainsFunc(c.Rules.Granted, byName) {
 		c.question(c.Rules.Ask[i].asks(), c.spec.Name, c.spec.Name)
 	}
 	if c.spec.Effect == tool.Command || c.spec.Permits && c.spec.Effect != tool.Web || c.spec.Effect == tool.Write && len(c.access.Writes) > 0 {

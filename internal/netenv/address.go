@@ -86,6 +86,26 @@ func endpointOf(address *url.URL) (endpoint, error) {
 	return endpointAt(net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), usual)))
 }
 
+// Spell returns a URL's host, with its port if it has one, as a Guard would dial it. One that cannot be dialled stays as it is.
+func Spell(host string) string {
+	address := &url.URL{Host: host}
+	to, err := endpointOf(address)
+	switch {
+	case err != nil:
+		return host
+	case address.Port() == "":
+		return strings.TrimSuffix(to.String(), ":"+to.port)
+	}
+	return to.String()
+}
+
+// Local reports whether a URL's host is private by its name alone. Where another name leads is for a Guard to judge.
+func Local(host string) bool {
+	name := (&url.URL{Host: Spell(host)}).Hostname()
+	address, err := netip.ParseAddr(name)
+	return err == nil && Private(address) || Loopback(name)
+}
+
 func canonicalHost(host string) (string, error) {
 	if address, err := netip.ParseAddr(host); err == nil {
 		return address.Unmap().String(), nil

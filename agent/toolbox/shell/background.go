@@ -180,5 +180,5 @@ func (t *task) read(env *tool.Env, offset *int64) tool.Result {
 	case raw == "":
 		notes = append(notes, "no new output")
 	}
-	return tool.Result{Output: withNotes(page.Output, append(notes, page.String())...), Data: page}
+	return tool.Result{Output: withNotes(page.Output, append(notes, page.String())...), Data: page, Untrusted: strangerIn(t.command)}
 }

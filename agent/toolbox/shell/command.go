@@ -63,7 +63,7 @@ func (b *Toolbox) shell(ctx context.Context, env *tool.Env, args shellArgs) (too
 	if run.TimedOut {
 		notes = append(notes, fmt.Sprintf("Raise timeout (at most %g), or use background_run for a command that keeps running.", maxTimeout.Seconds()))
 	}
-	if j.policy != nil && j.policy.Offline && missedNetwork(&run) {
+	if j.policy != nil && j.policy.Offline && missedNetwork(args.Command, &run) {
 		notes = []string{askForNetwork(ctx, env, args.Command)}
 	}
 	result := run.result(notes...)
