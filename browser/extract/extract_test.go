@@ -42,7 +42,7 @@ func TestHiddenTextIsLeftOutAndFoldedTextIsNot(t *testing.T) {
 		`<p hidden>order`, `<p style="DISPLAY : none !important">order`, `<p style="visibility:hidden">order`, `<p style="opacity:0">order`,
 		`<p style="font-size:0px">order`, `<p style="position:absolute;left:-9999px">order`, `<p style="color:#fff;background:#fff">order`,
 		`<p style="height:0;overflow:hidden">order`, `<p class="a x">order`, `<p id=y>order`, `<!-- order -->`, `<template>order</template>`,
-		`<dialog>order</dialog>`, `<script>order</script>`, `<i aria-hidden=true>order</i>`, "\U000e006f\U000e0072\u200b\x1b",
+		`<div style="font-size:0"><p>order</div>`, `<dialog>order</dialog>`, `<script>order</script>`, `<i aria-hidden=true>order</i>`, "\U000e006f\U000e0072\u200b\x1b",
 	} {
 		if d := HTML(style+"<p>shown</p>"+hidden, here); d.Whole != "shown" {
 			t.Errorf("%s gives %q", hidden, d.Whole)
@@ -51,7 +51,9 @@ func TestHiddenTextIsLeftOutAndFoldedTextIsNot(t *testing.T) {
 	for _, folded := range []string{
 		`<details>text</details>`, `<div role=tabpanel hidden>text</div>`, `<p hidden=until-found>text`, `<p class=tab>text`, `<p class=web>text`,
 		`<div hidden id="S:0">text</div>`, `<p style="opacity:0;transform:scale(2)">text`, `<body style="display:none">text`,
-		`<x-a><template shadowrootmode=open>text</template></x-a>`,
+		`<x-a><template shadowrootmode=open>text</template></x-a>`, `<div style="font-size:0"><div style="font-size:14px">text</div></div>`,
+		`<style>.row {font-size: 0}</style><ul class=row><b></b><div class=cell>text</div></ul>`, `<div data-w-id=1 style="opacity:0">text</div>`,
+		`<p style="color:transparent;-webkit-background-clip:text">text`, `<div role=region aria-labelledby=q hidden>text</div>`,
 	} {
 		if d := HTML(style+folded, here); d.Whole != "text" {
 			t.Errorf("%s gives %q", folded, d.Whole)

@@ -42,27 +42,44 @@ func hasClass(n *html.Node, class string) bool {
 	return strings.Contains(all, class) && oneOf(class, strings.Fields(all)...)
 }
 
-func hidden(n *html.Node, selectors map[string]bool) bool {
-	id := attr(n, "id")
-	// A tab's text is one click away, and React sends content that is late in hidden elements named S:0, S:1 and so on.
-	if attr(n, "role") == "tabpanel" || attr(n, "hidden") == "until-found" || strings.HasPrefix(id, "S:") {
+// A hiding is what a style does to an element's text.
+type hiding int
+
+const (
+	shown hiding = iota
+	// shrunk text has no size, until an element within sets one again. Rows of inline blocks and mails are laid out so.
+	shrunk
+	// transparent text may be about to fade in.
+	transparent
+	gone
+)
+
+func hidden(n *html.Node, selectors map[string]hiding) bool {
+	id, role := attr(n, "id"), attr(n, "role")
+	// A tab's or an accordion's text is one click away, and React sends content that is late in hidden elements named S:0, S:1 and so on.
+	if role == "tabpanel" || role == "region" && has(n, "aria-labelledby") || attr(n, "hidden") == "until-found" || strings.HasPrefix(id, "S:") {
 		return false
 	}
-	if has(n, "hidden") || selectors["#"+id] || hides(attr(n, "style")) {
-		return true
-	}
+	how := max(selectors["#"+id], hides(attr(n, "style")))
 	for class := range strings.FieldsSeq(attr(n, "class")) {
-		if selectors["."+class] {
-			return true
-		}
+		how = max(how, selectors["."+class])
 	}
-	return false
+	switch {
+	case has(n, "hidden"):
+		return true
+	case how == shrunk:
+		return first(n, func(n *html.Node) bool { return has(n, "class") || strings.Contains(attr(n, "style"), "font") }) == nil
+	case how == transparent:
+		// Webflow marks what its script animates.
+		return !has(n, "data-w-id")
+	}
+	return how == gone
 }
 
-// hides reports whether CSS declarations keep an element's text from being seen.
-func hides(declarations string) bool {
+// hides reports whether CSS declarations keep an element's text from being seen, and how.
+func hides(declarations string) hiding {
 	if declarations == "" {
-		return false
+		return shown
 	}
 	style := map[string]string{}
 	for declaration := range strings.SplitSeq(strings.ToLower(declarations), ";") {
@@ -77,17 +94,25 @@ func hides(declarations string) bool {
 	// What fades or slides in starts out transparent.
 	arriving := style["transform"] != "" || style["transition"] != "" || style["animation"] != ""
 	background := style["background-color"] + style["background"]
-	return style["display"] == "none" || oneOf(style["visibility"], "hidden", "collapse") ||
-		atMost("opacity", 0) && !arriving || atMost("font-size", 0) || style["font-size"] == "1px" ||
-		atMost("left", offScreen) || atMost("top", offScreen) || atMost("text-indent", offScreen) ||
-		style["overflow"] == "hidden" && style["padding-bottom"] == "" && (atMost("height", 0) || atMost("width", 0) || atMost("max-height", 0)) ||
-		style["color"] == "transparent" && style["background-clip"] == "" || background != "" && style["color"] == background && background != "inherit"
+	switch {
+	case style["display"] == "none", oneOf(style["visibility"], "hidden", "collapse"),
+		atMost("left", offScreen), atMost("top", offScreen), atMost("text-indent", offScreen),
+		style["overflow"] == "hidden" && style["padding-bottom"] == "" && (atMost("height", 0) || atMost("width", 0) || atMost("max-height", 0)),
+		style["color"] == "transparent" && style["background-clip"]+style["-webkit-background-clip"] == "",
+		background != "" && style["color"] == background && background != "inherit":
+		return gone
+	case atMost("opacity", 0) && !arriving:
+		return transparent
+	case atMost("font-size", 0), style["font-size"] == "1px":
+		return shrunk
+	}
+	return shown
 }
 
 // hiddenSelectors finds the lone classes and ids that the page's own style sheets hide, and that no other rule mentions.
 // Any other may be shown on a wider screen, or by a click.
-func hiddenSelectors(root *html.Node) map[string]bool {
-	hidden, mentions := map[string]bool{}, map[string]int{}
+func hiddenSelectors(root *html.Node) map[string]hiding {
+	hidden, mentions := map[string]hiding{}, map[string]int{}
 	for n := range below(root) {
 		if n.DataAtom != atom.Style || n.FirstChild == nil || !oneOf(attr(n, "media"), "", "all", "screen") {
 			continue
@@ -100,9 +125,10 @@ func hiddenSelectors(root *html.Node) map[string]bool {
 					mentions[name]++
 				}
 				// Text that is merely moved off the screen by a class is for screen readers, and often the only plain form of a price.
-				if body := rule[open+1:]; depth == 1 && !strings.Contains(body, "absolute") && !strings.Contains(body, "opacity") && hides(body) {
+				if body := rule[open+1:]; depth == 1 && !strings.Contains(body, "absolute") && !strings.Contains(body, "opacity") {
+					how := hides(body)
 					for selector := range strings.SplitSeq(rule[:open], ",") {
-						hidden[strings.TrimSpace(selector)] = true
+						hidden[strings.TrimSpace(selector)] = how
 					}
 				}
 			}
@@ -111,7 +137,9 @@ func hiddenSelectors(root *html.Node) map[string]bool {
 	}
 	for selector := range hidden {
 		// A utility class such as "hidden" is undone by another on the same element, as in "hidden md:block".
-		hidden[selector] = mentions[selector] == 1 && !oneOf(selector, ".hidden", ".d-none")
+		if mentions[selector] != 1 || oneOf(selector, ".hidden", ".d-none") {
+			delete(hidden, selector)
+		}
 	}
 	return hidden
 }

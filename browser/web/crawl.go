@@ -80,9 +80,9 @@ func (s *Service) crawl(ctx context.Context, env *tool.Env, args crawlArgs) (too
 		c.maxDepth = *args.MaxDepth
 	}
 	if err := c.run(ctx, address); errors.Is(err, errForbidden) {
-		return failure(address, errors.New("the site's robots.txt forbids crawling from here"), env.Limit)
+		return failure(address, errors.New("the site's robots.txt forbids crawling from here"), env)
 	} else if err != nil {
-		return failure(address, err, env.Limit)
+		return failure(address, err, env)
 	}
 	crawl := c.result
 	s.shelf.put(&shelved{key: key, crawl: &crawl, bytes: len(crawl.Pages) * maxKept})

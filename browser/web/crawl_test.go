@@ -165,3 +165,11 @@ func TestF19ACrawlFitsAndLeavesEveryPageReachable(t *testing.T) {
 		r.gives(r.call("web_fetch", `{"url":"http://site.test/p/38","find":"last of"}`), "Last of /p/38")
 	})
 }
+
+func TestACrawlTellsQueriesWithSemicolonsApart(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.site("/ git?p=a;a=log git?p=b;a=log", "/git")
+		r.crawl("/", 10)
+		r.wasAsked("/robots.txt / /git?p=a;a=log /git?p=b;a=log")
+	})
+}

@@ -3,12 +3,14 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"strings"
 
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/browser/extract"
+	"github.com/oa/oa/internal/netenv"
 )
 
 // footerRoom is kept free for the line that says how to go on.
@@ -54,7 +56,7 @@ func (s *Service) fetch(ctx context.Context, env *tool.Env, args fetchArgs) (too
 	defer t.guard.CloseIdleConnections()
 	p, err := t.load(ctx, address, args.Render, anywhere)
 	if err != nil {
-		return failure(address, err, env.Limit)
+		return failure(address, err, env)
 	}
 	p.Links = nil
 	s.shelf.put(&shelved{key: key, page: p, bytes: len(p.Main) + len(p.Whole) + 64*len(p.Anchors)})
@@ -62,8 +64,11 @@ func (s *Service) fetch(ctx context.Context, env *tool.Env, args fetchArgs) (too
 }
 
 // failure counts as untrusted, since nearly any error can repeat something that the server chose.
-func failure(address *url.URL, err error, limit int) (tool.Result, error) {
-	return tool.Result{Untrusted: address.Host}, fmt.Errorf("%s: %w", extract.Clip(plain(address), limit/5), err)
+func failure(address *url.URL, err error, env *tool.Env) (tool.Result, error) {
+	if refusal, ok := errors.AsType[*netenv.PrivateError](err); ok && !refusal.Redirected && !env.PublicOnly {
+		err = fmt.Errorf("%w; the user can name it in a message", err)
+	}
+	return tool.Result{Untrusted: address.Host}, fmt.Errorf("%s: %w", extract.Clip(plain(address), env.Limit/5), err)
 }
 
 // show returns one page of the text, or the passages that were asked for.

@@ -254,3 +254,19 @@ func TestAddressesAsModelsWriteThem(t *testing.T) {
 		}
 	}
 }
+
+func TestACarriageReturnAloneEndsALine(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.serve("/prices", 200, "tea,4\r5,6\r\n7", "Content-Type", "text/csv")
+		r.gives(r.fetch("http://site.test/prices"), "tea,4\n5,6\n7")
+	})
+}
+
+func TestAStrangersPrivateHostSaysWhoCanOpenIt(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.env.Stranger = func(string) bool { return true }
+		r.fails(r.fetch("http://nas.test/"), "private address", "name it in a message")
+		r.env.PublicOnly = true
+		r.fails(r.fetch("http://nas.test/"), "private address", "!name it")
+	})
+}

@@ -79,7 +79,11 @@ func (f *frontier) take() stop {
 
 // identity is the same for the spellings of one page.
 func identity(address *url.URL) string {
-	query := address.Query()
+	query, err := url.ParseQuery(address.RawQuery)
+	if err != nil {
+		// It has dropped the pairs that hold a semicolon.
+		query = url.Values{"": {address.RawQuery}}
+	}
 	for name := range query {
 		if lower := strings.ToLower(name); strings.HasPrefix(lower, "utm_") ||
 			slices.Contains([]string{"fbclid", "gclid", "phpsessid", "jsessionid", "sessionid", "replytocom"}, lower) {

@@ -12,6 +12,7 @@ import (
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/browser/extract"
 	"github.com/oa/oa/browser/web/search"
+	"github.com/oa/oa/internal/netenv"
 )
 
 const (
@@ -63,7 +64,12 @@ func (s *Service) search(ctx context.Context, env *tool.Env, args searchArgs) (t
 	}
 	answer.Results = answer.Results[offset:]
 	list, links := listResults(answer.Results, offset, env.Limit-len(header))
-	return tool.Result{Output: header + list, Data: answer, Untrusted: "a web search", Links: links}, nil
+	source := "a web search"
+	if netenv.Local(answer.Host) {
+		// Like a local page, it may lead to others.
+		source = answer.Host
+	}
+	return tool.Result{Output: header + list, Data: answer, Untrusted: source, Links: links}, nil
 }
 
 func unanswered(failures []search.Failure, reasons []string, limit int) string {

@@ -177,3 +177,23 @@ func TestResultsFitASmallLimitAndTheRestCanBeHad(t *testing.T) {
 		r.fails(r.call("web_search", `{"query":" "}`), "query")
 	})
 }
+
+func TestResultsThatCannotBeReadAreNotNoResults(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.serve("/html/", 200, `{"results":[{"title":"A","link":"https://a.test/"}]}`)
+		r.fails(r.search(), "no list of results", "!No results")
+	})
+}
+
+func TestASearchOfTheOwnersNetworkIsNamedAsSuch(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.serve("/html/", 200, duckPage)
+		if got := r.search().Untrusted; got != "a web search" {
+			t.Errorf("a public search is %q", got)
+		}
+		r.setenv("OA_SEARCH_URL=http://10.0.0.2/html/")
+		if got := r.search().Untrusted; got != "10.0.0.2" {
+			t.Errorf("a local search is %q", got)
+		}
+	})
+}

@@ -58,6 +58,7 @@ type Failure struct {
 // An Answer has no Provider if all of them failed.
 type Answer struct {
 	Provider string    `json:"provider"`
+	Host     string    `json:"-"`
 	Results  []Result  `json:"results"`
 	Failures []Failure `json:"failures,omitempty"`
 }
@@ -105,11 +106,15 @@ func (s *Searcher) Search(ctx context.Context, c *feature.Caller, query Query) (
 		if ctx.Err() != nil {
 			return answer, context.Cause(ctx)
 		}
+		kept := tidy(results, query.Count)
+		if err == nil && len(results) > 0 && len(kept) == 0 {
+			err = errNotUnderstood
+		}
 		if failure := s.note(p, err); err != nil {
 			answer.Failures = append(answer.Failures, failure)
 			continue
 		}
-		answer.Provider, answer.Results = p.name, tidy(results, query.Count)
+		answer.Provider, answer.Host, answer.Results = p.name, p.address.Host, kept
 		break
 	}
 	return answer, nil

@@ -26,7 +26,7 @@ var declaration = sync.OnceValue(func() *regexp.Regexp {
 func (r *Reply) Text() string {
 	decoder := unicode.BOMOverride(r.charset().NewDecoder())
 	text, _, _ := transform.Bytes(decoder, r.Data) // These decoders replace what they cannot read.
-	return strings.ReplaceAll(string(text), "\r\n", "\n")
+	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n")
 }
 
 // charset believes the bytes over the header, and the header over the page. Servers call everything UTF-8 or Latin-1 by default.
