@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-type webCues struct{ about, address, search, visit, documents *regexp.Regexp }
+type webCues struct{ about, address, search, noSearch, visit, documents *regexp.Regexp }
 
 var webPatterns = sync.OnceValue(func() webCues {
 	const polite = `(?is)^(?:(?:please|can you|could you),? )*`
@@ -19,6 +19,9 @@ var webPatterns = sync.OnceValue(func() webCues {
 		address: regexp.MustCompile(`(?i)(?:^|[\s(<"'])(` + address + `)`),
 		search: regexp.MustCompile(polite + `(?:(?:search (?:on )?(?:the web|the internet|online)(?: for)?|google|web search(?: for)?):? (.+?)|` +
 			`(?:look up|search for|find out|find) (.+?) (?:online|on the (?:web|internet)))[.!?]?$`),
+		// Google is also a subject and a maker, and people can be online.
+		noSearch: regexp.MustCompile(polite + `(?:google (?:(?:drive|docs|sheets|maps|cloud|calendar|analytics|chrome|oauth|login|sign-in)\b|` +
+			`(?:is|are|was|has|keeps|returns|rejects|blocks|shows|says)\b)|.* (?:is|are|was|were|be|goes?|comes?|not|still|currently|now) online[.!?]?$)`),
 		visit:     regexp.MustCompile(polite + `(?:go to|open|visit|browse to|navigate to|on|at) (` + address + `)(?: in (?:the|a) browser)?(?:,? (?:and|then))*,? (.+)$`),
 		documents: regexp.MustCompile(`\b(?:pdfs?|spreadsheets?|excel|workbooks?|xlsx|docx|word documents?|scanned)\b`),
 	}
@@ -48,7 +51,8 @@ func trimAddress(address string) string {
 
 // WebSearch returns what a request orders to be searched for on the web, or "".
 func WebSearch(request string) string {
-	if match := webPatterns().search.FindStringSubmatch(opening(request)); match != nil {
+	text := opening(request)
+	if match := webPatterns().search.FindStringSubmatch(text); match != nil && !webPatterns().noSearch.MatchString(text) {
 		return match[1] + match[2]
 	}
 	return ""
