@@ -97,6 +97,9 @@ func (b *Bank) brief(o agent.Occasion, folders []*folder, briefing agent.Briefin
 		note, given := r.factsNote(budget)
 		o.Exposure.Expose(b.taintOf(given))
 		b.countUse(slices.DeleteFunc(given, func(f fact) bool { return f.bearing(r.keywords) < relevantFrom })...)
+		if o.Exposure.Source() == "" {
+			r.library = b.unmarked(l)
+		}
 		notes = append(notes, note, r.topicsNote(budget/4))
 	}
 	b.signals.set(o.Caller.Session, signal{task: text, started: started, recalled: r.held}.measured(l))

@@ -5,9 +5,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/recall"
+	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/internal/store"
 )
@@ -18,53 +22,70 @@ type tracer struct {
 	*Bank
 	agent.Occasion
 	folders []*folder
-	// known holds the digests that were there before, and is nil until the conversation is exposed.
-	known map[string]bool
+	// known holds the digest of each path as it was last seen. It is nil while no call could bring untrusted text.
+	known map[string]string
+	// since is when known was first taken.
+	since time.Time
 }
 
 func (t *tracer) observe(e agent.Event) {
 	source := t.Exposure.Source()
 	switch {
-	case source == "":
-	case e.Type == agent.EventToolCall && t.known == nil:
-		t.known = t.digests()
-	case (e.Type == agent.EventToolResult || e.Type == agent.EventDone) && t.known != nil:
-		for sum := range t.digests() {
-			if !t.known[sum] {
-				t.known[sum] = true
+	case e.Type == agent.EventToolCall && (source == "" || t.known == nil):
+		// These two can save a stranger's text in the very call that first exposes the conversation.
+		if t.known = nil; source != "" || e.Name == "shell" || e.Name == "browser_action" {
+			t.known, t.since = t.digests(), time.Now()
+		}
+	case (e.Type == agent.EventToolResult || e.Type == agent.EventDone) && source != "" && t.known != nil:
+		now := t.digests()
+		// The instructions of a folder below count once oa is started there.
+		changed, err := t.history.ChangedSince(t.Caller.Session, t.since)
+		logError(err)
+		addInstructions(now, changed)
+		for path, sum := range now {
+			if t.known[path] != sum {
 				logError(t.host.DB.Exec(store.Synced, `INSERT OR IGNORE INTO exposed_texts VALUES (?, ?)`, sum, source))
 			}
 		}
+		t.known = now
 	}
 }
 
-func (t *tracer) digests() map[string]bool {
-	sums := map[string]bool{}
-	for _, sum := range instructionDigests(t.Caller.Project) {
-		sums[sum] = true
-	}
+// digests goes by path, since a fact's name is a part of what it says.
+func (t *tracer) digests() map[string]string {
+	sums := instructionDigests(t.Caller.Project)
 	for _, f := range t.folders {
 		documents, _ := t.files.scan(f)
 		for _, d := range documents {
-			sums[d.digest] = true
+			sums[f.path(d.name)] = d.digest
 		}
 	}
 	return sums
 }
 
-// instructionDigests maps the path of each instruction file, from the working folder up to the root, to its digest.
+// instructionDigests maps the path of each instruction file, from the working folder upwards, to its digest.
 func instructionDigests(p project.Project) map[string]string {
-	const largest = 1 << 20
-	sums := map[string]string{}
-	for dir := p.Dir; ; dir = filepath.Dir(dir) {
+	var paths []string
+	for dir, below := p.Dir, ""; dir != below; dir, below = filepath.Dir(dir), dir {
 		for _, name := range project.InstructionNames() {
-			path := filepath.Join(dir, name)
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				sums[path] = digest(readStart(path, largest))
-			}
+			paths = append(paths, filepath.Join(dir, name))
 		}
-		if dir == p.Root || dir == filepath.Dir(dir) {
-			return sums
+	}
+	sums := map[string]string{}
+	addInstructions(sums, paths)
+	return sums
+}
+
+// addInstructions passes over an empty file, whose mark would fall on every other.
+func addInstructions(sums map[string]string, paths []string) {
+	const largest = 1 << 20
+	for _, path := range paths {
+		named := func(name string) bool { return strings.EqualFold(name, filepath.Base(path)) }
+		if sums[path] != "" || !slices.ContainsFunc(project.InstructionNames(), named) {
+			continue
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			sums[path] = digest(readStart(path, largest))
 		}
 	}
 }
@@ -101,6 +122,32 @@ func (b *Bank) taintOf(facts []fact) string {
 		}
 	}
 	return ""
+}
+
+// unmarked returns the facts whose topics can be listed without exposing a conversation.
+func (b *Bank) unmarked(l *library) *library {
+	marked := map[string]bool{}
+	logError(b.host.DB.Each(func(rows *sql.Rows) error {
+		var sum string
+		err := rows.Scan(&sum)
+		marked[sum] = true
+		return err
+	}, `SELECT digest FROM exposed_texts`))
+	return &library{facts: slices.DeleteFunc(slices.Clone(l.facts), func(f fact) bool { return marked[f.digest] }), faults: l.faults}
+}
+
+// missing is library.missing for a model.
+func (b *Bank) missing(l *library, topic string) error {
+	listed := b.unmarked(l)
+	if len(listed.facts) == 0 && len(l.facts) > 0 && l.unreadable(topic) == nil {
+		return feature.Usagef("there is no memory %q; search for its words", topic)
+	}
+	return listed.missing(topic)
+}
+
+// taintAt returns the source to name for the fact that lay at a path before a change.
+func (b *Bank) taintAt(before *library, path string) string {
+	return b.taintOf(slices.DeleteFunc(slices.Clone(before.facts), func(f fact) bool { return f.path() != path }))
 }
 
 // sourceOf names untrusted text that passages of the history may repeat.

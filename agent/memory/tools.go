@@ -86,12 +86,16 @@ func (b *Bank) writeTool(ctx context.Context, env *tool.Env, args writeArgs) (to
 	if err != nil {
 		return tool.Result{}, err
 	}
+	before, err := b.load(v.folders...)
+	if err != nil {
+		return tool.Result{}, err
+	}
 	written, err := b.remember(v.folders, v.redact(args.Topic), v.redact(args.Content))
 	if err != nil {
 		return tool.Result{}, err
 	}
 	written.Replaced = v.redact(written.Replaced)
-	return tool.Result{Output: written.remembered(), Data: written}, nil
+	return tool.Result{Output: written.remembered(), Data: written, Untrusted: b.taintAt(before, written.Path)}, nil
 }
 
 // remember writes to the folder that has the topic already, or else to the first.
@@ -124,7 +128,7 @@ func (b *Bank) readTool(ctx context.Context, env *tool.Env, args topicArgs) (too
 	l := all.within(Scope(args.Scope))
 	found := l.named(args.Topic)
 	if len(found) == 0 {
-		return tool.Result{}, l.missing(args.Topic)
+		return tool.Result{}, b.missing(l, args.Topic)
 	}
 	if slices.ContainsFunc(found, isOwners) {
 		if _, err := tool.Permit(ctx, tool.Access{OwnerFacts: true}); err != nil {
@@ -152,11 +156,15 @@ func (b *Bank) forgetTool(ctx context.Context, env *tool.Env, args topicArgs) (t
 	if err != nil {
 		return tool.Result{}, err
 	}
+	before, err := b.load(v.folders...)
+	if err != nil {
+		return tool.Result{}, err
+	}
 	forgotten, err := b.forget(v.folders, args.Topic)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return tool.Result{Output: forgotten.forgotten(), Data: forgotten}, nil
+	return tool.Result{Output: forgotten.forgotten(), Data: forgotten, Untrusted: b.taintAt(before, forgotten.Path)}, nil
 }
 
 // searched is how many facts, and how many passages of the history, the model gets.

@@ -163,7 +163,7 @@ func (b *Bank) forget(folders []*folder, topic string) (Fact, error) {
 	}
 	switch len(found) {
 	case 0:
-		return Fact{}, l.missing(topic)
+		return Fact{}, b.missing(l, topic)
 	case 1:
 		return found[0].public(), found[0].folder.locked(func() error { return b.remove(found[0]) })
 	}
