@@ -66,7 +66,7 @@ func (a *urlArgs) Access(env *tool.Env) (tool.Access, error) {
 	if err != nil {
 		return tool.Access{}, err
 	}
-	return tool.Access{Reads: []string{env.Project}, Host: address.Host}, nil
+	return tool.Access{Reads: []string{env.Project}, Host: address.Host, URL: address.String()}, nil
 }
 
 // SavedTranscript is the result of both tools.

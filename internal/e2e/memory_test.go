@@ -69,7 +69,8 @@ func TestMemoryCostsNothingWhileEmpty(t *testing.T) {
 	if got := w.briefed("Which port is it?"); got != "Which port is it?" || w.exists(".oa") || w.snr() != -1 {
 		t.Errorf("the model got %q; .oa exists: %t; SNR %v", got, w.exists(".oa"), w.snr())
 	}
-	w.lacks(string(w.model.last().Body), "memory")
+	// The system prompt names one tool, once.
+	w.lacks(strings.Replace(string(w.model.last().Body), "memory_write", "", 1), "memory")
 }
 
 func TestMemoryReachesALaterConversation(t *testing.T) {
