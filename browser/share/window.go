@@ -3,7 +3,6 @@ package share
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,8 +32,7 @@ type window struct {
 	context *chrome.Context
 	opened  time.Time
 	screen  atomic.Pointer[screen]
-	// stage and keeper are nil where there is no identity to save for.
-	stage  *backstage
+	// keeper is nil where there is no identity to save for.
 	keeper *keeper
 	// emptied is nudged when the last tab has gone, by the owner's hand or with Chrome.
 	emptied chan struct{}
@@ -79,10 +77,14 @@ func openWindow(ctx context.Context, b *chrome.Browser, s signIn, near *window) 
 	if err == nil {
 		err = settle(ctx, tab)
 	}
-	if err == nil && s.path != "" {
-		warnings, err = w.restore(ctx, tab, saved, prepared)
+	if err != nil || s.path == "" {
+		return w, nil, err
 	}
-	return w, warnings, err
+	if w.keeper, warnings, err = newKeeper(ctx, s, w.context, saved, prepared); err != nil {
+		return nil, nil, err
+	}
+	w.keeping.Go(func() { w.keeper.run(w.over) })
+	return w, warnings, settle(ctx, tab)
 }
 
 func (w *window) adopt(tab *chrome.Session) {
@@ -93,32 +95,6 @@ func (w *window) adopt(tab *chrome.Session) {
 			nudge(w.emptied)
 		}
 	}()
-}
-
-func (w *window) restore(ctx context.Context, tab *chrome.Session, saved state, prepared time.Time) (warnings []string, err error) {
-	refused, err := restoreCookies(ctx, w.context, saved.Cookies)
-	if err != nil {
-		return nil, err
-	}
-	if len(refused) > 0 {
-		warnings = []string{"Chrome refused these cookies of the sign-in: " + strings.Join(refused, ", ") + ". Check their domain, secure and sameSite."}
-	}
-	if w.stage, err = openBackstage(ctx, w.context); err != nil {
-		return nil, err
-	}
-	for _, o := range saved.Origins {
-		// One site's storage is no reason to go without the others'.
-		if err := w.stage.fill(ctx, o); err != nil {
-			warnings = append(warnings, fmt.Sprintf("The local storage of %s was not restored: %v.", o.Origin, err))
-		}
-	}
-	k, err := newKeeper(ctx, w.signIn, w.context, newMirror(w.stage, saved.Origins), saved, prepared)
-	if err != nil {
-		return nil, err
-	}
-	w.keeper = k
-	w.keeping.Go(func() { k.run(w.over) })
-	return warnings, settle(ctx, tab)
 }
 
 func (w *window) isOpen() bool { return w != nil && len(w.context.Tabs()) > 0 }
@@ -204,8 +180,7 @@ func (w *window) save() error {
 	if w.keeper == nil {
 		return nil
 	}
-	w.keeper.mirror.doubt()
-	return w.keeper.save()
+	return w.keeper.save(true)
 }
 
 // close returns why the sign-in could not be saved. The window is gone either way.
@@ -213,11 +188,11 @@ func (w *window) close() error {
 	w.end()
 	w.keeping.Wait()
 	err := w.save()
+	if w.keeper != nil {
+		w.keeper.stop()
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	if w.stage != nil {
-		w.stage.close(ctx)
-	}
 	_ = w.context.Close(ctx) // A Chrome that has gone has closed it.
 	return err
 }

@@ -133,11 +133,10 @@ func TestSavingRunsNoPageOfASiteWithAServiceWorker(t *testing.T) {
 	defer site.Close()
 	w, _ := windowWith(t, oldState)
 	runAt(t, w, site.URL, `navigator.serviceWorker.register("worker.js").then(() => navigator.serviceWorker.ready).then(() => localStorage.token = "kept")`)
-	stage, err := openBackstage(t.Context(), w.context)
-	must(t, err)
-	defer stage.close(t.Context())
-	if items, err := stage.read(t.Context(), site.URL); err != nil || items["token"] != "kept" || pages.Load() != 1 || len(w.context.Tabs()) != 1 {
-		t.Errorf("read %v, %v, with %d requests and %d tabs", items, err, pages.Load(), len(w.context.Tabs()))
+	runAt(t, w, "about:blank", "0")
+	must(t, w.save())
+	if saved := savedValues(w); !slices.Contains(saved, "kept") || pages.Load() != 1 || len(w.context.Tabs()) != 1 {
+		t.Errorf("saved %q, with %d requests and %d tabs", saved, pages.Load(), len(w.context.Tabs()))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -80,6 +81,9 @@ func (c *club) serve(w http.ResponseWriter, r *http.Request) {
 	case "/in":
 		http.SetCookie(w, &http.Cookie{Name: "sid", Value: r.FormValue("user") + "-" + sessionSecret, HttpOnly: true})
 		http.Redirect(w, r, "/home", http.StatusSeeOther)
+	case "/callback":
+		http.SetCookie(w, &http.Cookie{Name: "sid", Value: r.FormValue("user") + "-" + sessionSecret, HttpOnly: true})
+		fmt.Fprintf(w, `<!doctype html><script>localStorage.note = "token-%s"; location.replace(%q)</script>`, r.FormValue("user"), r.FormValue("next"))
 	case "/seen":
 		if strings.Contains(r.UserAgent(), "iPhone") {
 			user += " by iPhone"
@@ -220,6 +224,31 @@ func TestF20SharedBrowserKeepsItsSignInHoweverItEnds(t *testing.T) {
 	c.open("--as", "me")
 	c.sees("killed / typed wide")
 	c.awaitWindows(1)
+}
+
+func TestF20SharedBrowserKeepsATokenStoredOnTheWayOut(t *testing.T) {
+	c := newClubOnADesk(t)
+	file := c.status().Identities[1].File
+	elsewhere := strings.Replace(c.site.URL, "127.0.0.1", "localhost", 1) + "/away"
+	for _, user := range []string{"ann", "bob", "cy"} {
+		window := c.open("--as", "me", "/callback?user="+user+"&next="+elsewhere).Window
+		c.sees("nobody /away blank wide")
+		c.await("the token to be saved", func() bool { return strings.Contains(c.read(file), "token-"+user) })
+		c.must(syscall.Kill(window.Pid, syscall.SIGKILL))
+		c.await("Chrome to end", func() bool { return !alive(window.Pid) && !c.status().Open })
+		c.open("--as", "me")
+		c.sees(user + " / token-" + user + " wide")
+	}
+
+	(&browsing{world: c.world}).crash("network.mojom.NetworkService")
+	c.await("the window to be signed in again", func() bool {
+		c.open("/back")
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		return slices.Contains(c.seen, "cy /back token-cy wide")
+	})
+	c.oa("browser", "close")
+	c.holds(c.read(file), "cy-"+sessionSecret)
 }
 
 func TestAgentAndPersonDriveOneBrowser(t *testing.T) {
