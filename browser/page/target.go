@@ -21,22 +21,38 @@ type suits func(*outline.Node) bool
 
 // retry captures the page and calls try, until that no longer fails for a reason that time may cure.
 func (a *action) retry(try func() error) error {
-	var deadline time.Time
+	var deadline, early time.Time
+	var content string
 	for wait := 30 * time.Millisecond; ; wait = min(2*wait, 250*time.Millisecond) {
 		if err := a.capture(); err != nil {
 			return err
 		}
 		if deadline.IsZero() {
 			deadline = time.Now().Add(a.options.Patience)
+			// A page that has been left alone has had that much of its time already.
+			early = deadline.Add(-min(a.page.Unwatched, a.options.Patience*9/10))
 		}
 		err := try()
 		if !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrNotReady) && !transient(err) || time.Now().After(deadline.Add(a.excused)) {
 			return err
 		}
+		if errors.Is(err, ErrNotFound) {
+			before := content
+			if content = a.page.Top.Root.Content(); before != "" && content != before || a.fetching(a.options.Patience) {
+				early = deadline
+			} else if before != "" && time.Now().After(early.Add(a.excused)) {
+				return err
+			}
+		}
 		if err := a.pause(wait); err != nil {
 			return err
 		}
 	}
+}
+
+// fetching reports whether the page is loading, or awaits the answer to a request that it made within so long.
+func (a *action) fetching(within time.Duration) bool {
+	return read(a.Driver, func() bool { return a.tab.load.loading || a.tab.traffic.busy(time.Now().Add(-within)) })
 }
 
 // locate waits until the target names one node.
@@ -50,7 +66,14 @@ func (a *action) locate(target string, wanted suits) (n *outline.Node, err error
 
 // find returns the node that the target names in the latest capture.
 func (a *action) find(target string, wanted suits) (*outline.Node, error) {
-	found, err := a.findAll(target, wanted)
+	found, err := a.resolve(target, func(phrase string) outline.Finding {
+		found := a.page.Find(a.ctx, phrase, wanted)
+		// "Download" is not yet "Download the app" while the button of that very name may be on its way.
+		if grace := a.options.Patience / 2; found.Loose && time.Since(a.began) < grace && a.fetching(grace) {
+			return outline.Finding{Near: found.Equals, Why: "the page is still loading"}
+		}
+		return found
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +83,18 @@ func (a *action) find(target string, wanted suits) (*outline.Node, error) {
 	return found[0], nil
 }
 
+// findAll returns all that the target names. With no wanted it is for looking, so that a heading is not taken for a control under it.
 func (a *action) findAll(target string, wanted suits) ([]*outline.Node, error) {
+	return a.resolve(target, func(phrase string) outline.Finding {
+		if wanted == nil {
+			return a.page.FindText(a.ctx, phrase)
+		}
+		return a.page.Find(a.ctx, phrase, wanted)
+	})
+}
+
+// resolve takes a target as a reference, a selector or words.
+func (a *action) resolve(target string, byWords func(phrase string) outline.Finding) ([]*outline.Node, error) {
 	target = strings.TrimSpace(target)
 	if target == "" {
 		return nil, errors.New(`give a target: a reference such as e12, or words such as "the Save button"`)
@@ -79,14 +113,15 @@ func (a *action) findAll(target string, wanted suits) ([]*outline.Node, error) {
 			return nil, fmt.Errorf("%s is %w. Give CSS, XPath, a reference or plain words", quote(target), err)
 		}
 	}
-	finding := a.page.Find(a.ctx, readPhrase(target), wanted)
-	if len(finding.Equals) > 0 && form != certain {
-		return finding.Equals, nil
-	}
-	if form == possible {
+	finding := byWords(readPhrase(target))
+	if form == possible && (len(finding.Equals) == 0 || finding.Loose) {
 		if found, _ := a.query(selector); len(found) > 0 {
 			return found, nil
 		}
+	}
+	// A selector that matches nothing is no description: #save is not "Save draft".
+	if len(finding.Equals) > 0 && form != certain && (form != likely || !finding.Loose) {
+		return finding.Equals, nil
 	}
 	return nil, a.absent(target, finding)
 }

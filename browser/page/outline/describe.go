@@ -39,8 +39,8 @@ func (p *Page) Brief(n *Node) string {
 // Candidate describes a node so that it can be told from its like, and chosen by its reference.
 func (p *Page) Candidate(n *Node) string {
 	text := "[" + p.Ref(n) + " " + Clip(n.caption(), 90) + "]"
-	if context := n.context(); context != "" {
-		text += " near " + Quote(context)
+	if near := n.near(); near != "" {
+		text += " near " + Quote(near)
 	}
 	if n.Doc != p.Top {
 		text += " in frame " + Quote(n.Doc.Owner.frameName())

@@ -16,6 +16,8 @@ type Finding struct {
 	Near []*Node
 	// Why says what is amiss, if more can be said: "there are only 2".
 	Why string
+	// Loose is set if the phrase describes them and is not their name, so that something yet to load may fit better.
+	Loose bool
 }
 
 // Find returns what a phrase means. Controls that suit the action come first, if suits is not nil: text is typed into the
@@ -24,12 +26,65 @@ func (p *Page) Find(ctx context.Context, phrase string, suits func(*Node) bool) 
 	all := p.scene()
 	if suits != nil {
 		some := slices.DeleteFunc(slices.Clone(all), func(t thing) bool { return t.node.Role != "" && !suits(t.node) })
-		found := find(ctx, phrase, some)
-		if found.Equals = slices.DeleteFunc(found.Equals, func(n *Node) bool { return !suits(n) }); len(found.Equals) > 0 {
+		found := byName(ctx, phrase, some)
+		if found.Equals = slices.DeleteFunc(found.Equals, func(n *Node) bool { return !suits(n) }); len(found.Equals) == 0 {
+			found = Finding{Equals: weigh(phrase, some), Loose: true}
+		}
+		if len(found.Equals) > 0 {
 			return found
 		}
 	}
-	return find(ctx, phrase, all)
+	found := byName(ctx, phrase, all)
+	if slices.ContainsFunc(found.Equals, func(n *Node) bool { return n.Control().Role != "" }) {
+		return found
+	}
+	// Bare text stands if the phrase is no more than that text, unless it heads the one control that the phrase names too.
+	described := weigh(phrase, all)
+	quoted := slices.ContainsFunc(found.Equals, func(n *Node) bool { return n.quotedBy(phrase) })
+	switch {
+	case len(described) > 0 && !quoted, len(described) == 1 && slices.ContainsFunc(found.Equals, described[0].headedBy):
+		return Finding{Equals: described, Loose: true}
+	case !quoted && slices.ContainsFunc(found.Equals, (*Node).headsControls):
+		return Finding{Near: found.Equals, Why: "only a header or a label has such words"}
+	}
+	return found
+}
+
+// FindText is Find for reading, where a heading means its section and no control.
+func (p *Page) FindText(ctx context.Context, phrase string) Finding {
+	if found := byName(ctx, phrase, p.scene()); len(found.Equals) > 0 {
+		return found
+	}
+	return p.Find(ctx, phrase, nil)
+}
+
+// quotedBy reports whether a phrase has nothing but words of n, and those for a text's kind or number.
+func (n *Node) quotedBy(phrase string) bool {
+	const textWords wordClass = " text label heading header title column caption cell image picture photo logo icon item row first second third last "
+	own := readTerms(n.Text + " " + n.Parent.Content() + " " + n.Attr("alt") + " " + n.Attr("title"))
+	if n.isText() && n.Parent.size() > 8 {
+		own = readTerms(n.Text)
+	}
+	return !slices.ContainsFunc(readTerms(phrase), func(w aim.Term) bool {
+		return !minor(w) && !textWords.has(w) && !approaches.has(w) && !slices.ContainsFunc(own, func(t aim.Term) bool { return t.Stem == w.Stem })
+	})
+}
+
+// headedBy reports whether a text is n's label, or a heading over it that n's name begins with.
+func (n *Node) headedBy(text *Node) bool {
+	if n.unlabelled() && n.labelBeside() == text {
+		return true
+	}
+	heads := func(c clue) bool { return c.node.Holds(text) }
+	return (text.inHeading() || text.headsControls()) && slices.ContainsFunc(new(surveyor).settingOf(n).clues, heads) &&
+		(n.takesInput() || strings.HasPrefix(strings.ToLower(n.Name), strings.ToLower(tidy(text.Text))))
+}
+
+// headsControls is true of the text of a column's header, a legend or a label.
+func (n *Node) headsControls() bool {
+	return n.Closest(func(each *Node) bool {
+		return each.is("legend", "label", "thead") || each.aria() == "columnheader" || each.Tag == "th" && len(each.columnHeaders()) == 0
+	}) != nil
 }
 
 // FindAmong is Find for the wanted controls alone.
@@ -37,8 +92,9 @@ func (p *Page) FindAmong(ctx context.Context, phrase string, wanted func(*Node) 
 	return search(ctx, phrase, slices.DeleteFunc(p.scene(), func(t thing) bool { return !wanted(t.node) }))
 }
 
-// find trusts the document's structure before its looks: a card's button belongs to the card's title wherever that is drawn.
-func find(ctx context.Context, phrase string, things []thing) Finding {
+// byName takes a phrase for a whole name, perhaps with a number or a place. It trusts the document's structure before
+// its looks: a card's button belongs to the card's title wherever that is drawn.
+func byName(ctx context.Context, phrase string, things []thing) Finding {
 	if named := literally(phrase, things); len(named) == 1 {
 		return Finding{Equals: named}
 	}
@@ -58,12 +114,6 @@ func find(ctx context.Context, phrase string, things []thing) Finding {
 			return Finding{Near: search(ctx, s.head, things).Equals, Why: "there is none with " + Quote(s.place)}
 		}
 	}
-	if len(whole.Equals) == 0 {
-		whole.Equals = sentence(phrase, things)
-	}
-	if len(whole.Equals) == 0 {
-		whole.Equals = compound(ctx, phrase, things)
-	}
 	return whole
 }
 
@@ -75,17 +125,6 @@ func literally(phrase string, things []thing) (named []*Node) {
 		}
 	}
 	return named
-}
-
-// sentence returns the controls whose long name has all the words of a phrase of several in a row, as when a headline is quoted in part.
-func sentence(phrase string, things []thing) (found []*Node) {
-	words := wordsOf(phrase)
-	for _, t := range things {
-		if len(words) >= 3 && t.node.Role == Link && containsWords(wordsOf(t.Name), words) {
-			found = append(found, t.node)
-		}
-	}
-	return found
 }
 
 func search(ctx context.Context, phrase string, things []thing) (found Finding) {

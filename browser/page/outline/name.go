@@ -23,6 +23,8 @@ func (n *Node) name() {
 			n.hint = cmp.Or(n.hint, n.Type())
 		}
 	case n.wraps:
+	case n.repeatsLink():
+		n.Role = ""
 	case n.Name == "":
 		n.Name = n.iconName()
 	case own != "" && own != n.Name:

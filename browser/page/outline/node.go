@@ -101,6 +101,8 @@ type Node struct {
 	// spoken is set for a label whose text the outline gives as a control's name.
 	spoken  bool
 	covered bool
+	// floats is set for a field that is named after the text that lies over it.
+	floats bool
 	// first and last number the node and its last descendant in document order.
 	first, last int
 }

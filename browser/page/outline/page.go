@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/domsnapshot"
@@ -27,6 +28,8 @@ func Request() domsnapshot.CaptureSnapshotParams {
 type Page struct {
 	Top       *Document
 	Documents []*Document
+	// Unwatched is how long the tab had gone without a capture, and so without input.
+	Unwatched time.Duration
 
 	nodes map[ID]*Node
 	// modal is the dialog that keeps the rest of the page from use.
@@ -39,6 +42,10 @@ type Page struct {
 // New reads a capture, which must have a document. It carries the tab's references over from the page before.
 func New(c *Capture, refs *Refs) *Page {
 	p := &Page{nodes: map[ID]*Node{}, refs: refs}
+	if !refs.captured.IsZero() {
+		p.Unwatched = time.Since(refs.captured)
+	}
+	refs.captured = time.Now()
 	p.Top = p.read(c, 0, nil)
 	count := 0
 	number(p.Top.Root, &count)
@@ -49,6 +56,7 @@ func New(c *Capture, refs *Refs) *Page {
 		if n.Role != "" {
 			n.Secret = refs.secret(n)
 			n.name()
+			n.nameByFloatingLabel()
 		}
 	}
 	p.findCover()

@@ -83,7 +83,10 @@ func (s *split) anchors(things []thing) []*Node {
 					found = append(found, t.node)
 				}
 			}
-			if len(found) > 0 {
+			// What another card's prose mentions gives way to a title.
+			if titles := slices.DeleteFunc(slices.Clone(found), func(n *Node) bool { return n.isText() && n.grade() == prose }); len(titles) > 0 {
+				return titles
+			} else if len(found) > 0 {
 				return found
 			}
 		}
@@ -171,9 +174,8 @@ func inOtherRecord(n, anchor *Node) bool {
 		// A table's heading speaks of all its rows.
 		return anchor.Closest(func(each *Node) bool { return each.Tag == "th" && each.Attr("scope") != "row" }) == nil
 	}
-	firstClass := func(n *Node) string { class, _, _ := strings.Cut(n.Attr("class"), " "); return class }
 	titled := len(own.Where(func(each *Node) bool { return shownText(each) && each.Control() == each })) > 0
-	return titled && firstClass(own) == firstClass(other) && own.firstTag() == other.firstTag() && own.firstTag() != ""
+	return titled && own.like(other) && own.firstTag() == other.firstTag() && own.firstTag() != ""
 }
 
 func (n *Node) firstTag() string {
@@ -183,29 +185,6 @@ func (n *Node) firstTag() string {
 		}
 	}
 	return ""
-}
-
-// compound reads "Delete Bob" and "billing city" as a control that the page repeats, and the words that tell which.
-func compound(ctx context.Context, phrase string, things []thing) []*Node {
-	words := strings.Fields(phrase)
-	for i := 1; i < len(words) && len(words) <= 7; i++ {
-		front, back := strings.Join(words[:i], " "), strings.Join(words[i:], " ")
-		for _, s := range []*split{{head: front, place: back}, {head: back, place: front}} {
-			anchors := s.anchors(things)
-			// A word of running text tells nothing: "Delete account" is not the Delete button beside "Your account is locked".
-			if len(anchors) == 0 || len(anchors) > mostPlaces || len(wordsOf(anchors[0].Name+anchors[0].Text)) > len(wordsOf(s.place))+1 {
-				continue
-			}
-			repeated := search(ctx, s.head, things).Equals
-			if len(repeated) < 2 || repeated[0].Role == "" {
-				continue
-			}
-			if found, _ := s.find(ctx, things); len(found) == 1 && slices.Contains(repeated, found[0]) {
-				return found
-			}
-		}
-	}
-	return nil
 }
 
 // Introduced returns the unlabelled control that a plain text or heading comes right before, or nil.
@@ -220,7 +199,7 @@ func (p *Page) Introduced(text *Node, suits func(*Node) bool) *Node {
 		case n.first <= text.first || !n.Shown:
 		case n.Role != "" && suits(n):
 			// A placeholder lies over its field. Any other text between is that field's label.
-			labelled := len(n.labels) > 0 || slices.ContainsFunc(between, func(t *Node) bool { return !t.Box.Overlaps(n.Box.Inset(-4)) })
+			labelled := len(n.labels) > 0 || n.floats || slices.ContainsFunc(between, func(t *Node) bool { return !t.Box.Overlaps(n.Box.Inset(-4)) })
 			if labelled || n.Box.Min.Y > text.Box.Max.Y+furthest {
 				return nil
 			}

@@ -3,6 +3,7 @@ package outline
 import (
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -16,6 +17,8 @@ type Refs struct {
 	entries map[int]*entry
 	// secrets are the fields that have been password fields, which a "show" button makes plain.
 	secrets map[ID]bool
+	// captured is when the latest page was read.
+	captured time.Time
 }
 
 type entry struct {
@@ -127,7 +130,7 @@ func (n *Node) signature() string {
 // context returns the first words of the smallest box round n that has others than n's own: its row, or its card.
 // Where that box is a whole list or page, it returns the words just before n.
 func (n *Node) context() string {
-	const reach, rowTexts = 400, 8
+	const rowTexts = 8
 	for above := n.Parent; above != nil && above.last-above.first < reach; above = above.Parent {
 		var texts []string
 		before := 0
