@@ -50,6 +50,10 @@ func usualTool(name string) string {
 		{"task_complete", "finish done attemptcompletion finalanswer"},
 		{"explore_tools", "listtools searchtools toolsearch"},
 		{"web_fetch", "fetch fetchurl"},
+		// The name is lost, so only those are here whose arguments either say the action or draw an error that asks for it.
+		// With none, browser_back would pass for a snapshot.
+		{"browser_action", "browser browse usebrowser browsernavigate browseropen browsergoto browsersnapshot " +
+			"browserclick browsertype browserfill browserhover browserpress browserpresskey browserselect browserselectoption browserevaluate"},
 	} {
 		if among(name, row.names) {
 			return row.tool
