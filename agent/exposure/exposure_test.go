@@ -140,3 +140,9 @@ func TestALinkNeedsNoQuestionOverASlashOrForBeingAParent(t *testing.T) {
 		t.Error("slashes can be counted out")
 	}
 }
+
+func TestAHostThatTheOwnerOpenedIsNotNew(t *testing.T) {
+	if s := exposed(); s.Expects(tool.Access{Host: "a.test"}) || !s.Expects(tool.Access{Host: "a.test", Vouched: true}) {
+		t.Error("the owner's word makes no difference")
+	}
+}

@@ -15,7 +15,7 @@ var webPatterns = sync.OnceValue(func() webCues {
 	const address = `https?://[^\s<>"]+|\b(?:www\.[\w.-]+|localhost:\d+|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|io|dev|gov|edu))\b(?:/[^\s<>"]*)?`
 	return webCues{
 		about: regexp.MustCompile(`\b(?:the (?:web|internet)|online|web ?(?:sites?|pages?)|browser|google|crawl|look (?:\S+ )?up|` +
-			`latest (?:news|version|release)|weather)\b`),
+			`latest (?:news|version|release)|weather|dev server|web app|(?:login|sign-?(?:in|up)|home|landing|checkout|this) page|(?:shared|in the) window)\b`),
 		address: regexp.MustCompile(`(?i)(?:^|[\s(<"'])(` + address + `)`),
 		search: regexp.MustCompile(polite + `(?:(?:search (?:on )?(?:the web|the internet|online)(?: for)?|google|web search(?: for)?):? (.+?)|` +
 			`(?:look up|search for|find out|find) (.+?) (?:online|on the (?:web|internet)))[.!?]?$`),

@@ -76,6 +76,8 @@ type Access struct {
 	Host string
 	// URL is set beside Host when that address is all that would be sent.
 	URL string
+	// Vouched is set when the owner has themselves opened Host for the agent to work at.
+	Vouched bool
 	// Network is set when the call would run the model's code, which can reach any host.
 	Network bool
 	// Acts is set when a call whose effect is Web may change something there, as a click can.
