@@ -32,8 +32,11 @@ type download struct {
 	told         bool
 }
 
-// largestDownload keeps a page from filling the disk.
-const largestDownload = 4 << 30
+// These keep a page from filling the disk.
+const (
+	largestDownload = 4 << 30
+	mostUnsaved     = 4
+)
 
 func (d *Driver) catchDownloads(on bool) {
 	params := browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorDefault, BrowserContextID: d.context.ID, EventsEnabled: new(true)}
@@ -48,6 +51,15 @@ func (d *Driver) downloadBegan(e browser.EventDownloadWillBegin) {
 	if ours && (!d.options.Shared || len(d.turn) > 0) {
 		now := time.Now()
 		d.downloads = append(d.downloads, &download{id: e.GUID, name: e.SuggestedFilename, began: now, heard: now, state: browser.DownloadProgressStateInProgress})
+	}
+	if len(d.downloads) > mostUnsaved {
+		oldest := d.downloads[0]
+		d.downloads, oldest.state = d.downloads[1:], browser.DownloadProgressStateCanceled
+		cancelled := chrome.Send(d.context.Browser.Session, browser.CancelDownload, browser.CancelDownloadParams{GUID: oldest.id, BrowserContextID: d.context.ID})
+		go func() {
+			<-cancelled.Done()
+			os.Remove(filepath.Join(d.staging, oldest.id))
+		}()
 	}
 }
 
@@ -228,8 +240,12 @@ func (a *action) fetch(address string) (*download, error) {
 		return nil, err
 	}
 	size, err := a.drain(staged, loaded.Resource.Stream)
+	if err = errors.Join(err, staged.Close()); err != nil {
+		os.Remove(staged.Name())
+		return nil, err
+	}
 	name := cmp.Or(attachmentName(loaded.Resource.Headers), path.Base(u.Path))
-	return &download{id: filepath.Base(staged.Name()), name: name, bytes: float64(size), state: browser.DownloadProgressStateCompleted}, errors.Join(err, staged.Close())
+	return &download{id: filepath.Base(staged.Name()), name: name, bytes: float64(size), state: browser.DownloadProgressStateCompleted}, nil
 }
 
 func (a *action) drain(to io.Writer, stream cdpio.StreamHandle) (size int, err error) {
@@ -237,6 +253,9 @@ func (a *action) drain(to io.Writer, stream cdpio.StreamHandle) (size int, err e
 		piece, err := ask(a, a.tab.session, cdpio.Read, cdpio.ReadParams{Handle: stream, Size: 1 << 20})
 		if err != nil {
 			return size, err
+		}
+		if int64(size) > largestDownload {
+			return size, fmt.Errorf("the file is larger than %s, the most that is downloaded", humanize.IBytes(largestDownload))
 		}
 		n, err := to.Write(piece.Data)
 		if size += n; err != nil || piece.EOF {
