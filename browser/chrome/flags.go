@@ -33,6 +33,8 @@ var steady = []string{
 var disabledFeatures = []string{
 	"AutofillServerCommunication", "CertificateTransparencyComponentUpdater", "DialMediaRouteProvider", "GlobalMediaControls", "HttpsUpgrades",
 	"LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "Prerender2", "Translate",
+	// With it, each page of a site gets a new frame and compositor, which slows every navigation.
+	"RenderDocument",
 }
 
 func flags(o Options, profile string) []string {

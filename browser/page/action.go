@@ -33,8 +33,15 @@ type action struct {
 	worlds   map[cdp.FrameID]world
 	// touched is the document that got the input.
 	touched *outline.Document
-	// narrowed is set when the output is of a target and not of the page.
-	narrowed bool
+	// resting is a call of rest that was sent ahead, after the last input, when the traffic had restingAt events.
+	resting   *chrome.Pending[runtime.CallFunctionOnResult]
+	restingAt int
+	// full is the call's limit before anything was taken from it.
+	full int
+	// earlier is what the call before this one left half read.
+	earlier reading
+	// narrowed is the target, when the output is of one and not of the page.
+	narrowed string
 	notes    []string
 	body     string
 	result   Result
@@ -48,8 +55,10 @@ func (d *Driver) run(ctx context.Context, call Call, do func(*action) error) (Re
 	case <-ctx.Done():
 		return Result{}, ctx.Err()
 	}
-	call.Limit = max(cmp.Or(call.Limit, 6000), 200)
-	a := &action{Driver: d, ctx: ctx, call: call, began: time.Now()}
+	full := max(cmp.Or(call.Limit, 6000), 200)
+	call.Limit = max(full-call.Taken, 200)
+	a := &action{Driver: d, ctx: ctx, call: call, full: full, began: time.Now()}
+	a.earlier, d.reading = d.reading, reading{}
 	err := a.begin()
 	if err == nil {
 		a.intercept(true)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -145,6 +146,10 @@ func (a *action) collect(p part, limit time.Duration) (*outline.Capture, error) 
 	if p.session == a.tab.session {
 		// It has just answered, so if this takes long, the page is large and not hung.
 		limit *= 3
+		// Chrome gives a first blank page the address ":".
+		if address := addressOf(tree.FrameTree.Frame); strings.HasPrefix(address, "http") {
+			a.catchUp(a.tab, address)
+		}
 	}
 	snapshot, err := await(a, p.snapshot, limit)
 	if err != nil {

@@ -128,10 +128,9 @@ func (a *action) passDialog(leaving bool) error {
 			return err
 		}
 		// By its answer, the page has put up the next dialog if it has one.
-		if _, err := a.world(a.tab.top()); err != nil && !errors.Is(err, ErrDialog) && !transient(err) {
+		if _, err := ask(a, a.tab.session, cdppage.GetFrameTree, cdp.Empty{}); err != nil && !errors.Is(err, ErrDialog) && !transient(err) {
 			return err
 		}
-		a.worlds = nil
 	}
 	if leaving {
 		return a.replaceTab()

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
 
 	"github.com/oa/oa/browser/chrome"
 	"github.com/oa/oa/browser/page/outline"
@@ -34,6 +36,8 @@ type Options struct {
 type Call struct {
 	// Limit is the most bytes of output or error, 6000 if zero.
 	Limit int
+	// Taken is the part of Limit that the caller has used for words of its own. Unlike a lower Limit, it moves no page break.
+	Taken int
 	// Permit is asked with the host of a frame before typed text, a file or a script goes to it. Its error ends the action. It may be nil.
 	Permit func(ctx context.Context, host string) error
 	// Page, from 1, and Find choose a part of a long output of Snapshot, Read, DOM, Evaluate or Console.
@@ -72,11 +76,12 @@ type Driver struct {
 	context *chrome.Context
 	options Options
 	staging string
-	// turn is held by the running action. It guards counter, passwords, evaluated, and what a tab's events do not change.
+	// turn is held by the running action. It guards counter, passwords, evaluated, reading, and what a tab's events do not change.
 	turn      chan struct{}
 	counter   outline.Counter
 	passwords []string
 	evaluated struct{ script, text string }
+	reading   reading
 
 	// mu guards the rest, which Chrome's events change.
 	mu        sync.Mutex
@@ -107,7 +112,19 @@ func New(c *chrome.Context, o Options) (*Driver, error) {
 			d.current, t.announced = t, true
 		}
 	})
+	d.findAddresses()
 	return d, nil
+}
+
+// findAddresses asks where the tabs are that were open before the driver came. The browser knows that even of a hung page.
+func (d *Driver) findAddresses() {
+	ctx, cancel := context.WithTimeout(context.Background(), d.options.Hang)
+	defer cancel()
+	for _, t := range read(d, func() []*tab { return slices.Clone(d.tabs) }) {
+		if info, err := cdp.Call(ctx, d.context.Browser, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: t.session.Target.TargetID}); err == nil {
+			d.catchUp(t, info.TargetInfo.URL)
+		}
+	}
 }
 
 // Close lets go of the tabs, which stay open, and deletes the downloads that nobody saved.

@@ -25,7 +25,9 @@ func (d *Driver) look(ctx context.Context, call Call, target string, show func(a
 		} else if err != nil {
 			return err
 		}
-		a.narrowed = parts[0] != a.page.Top.Root
+		if parts[0] != a.page.Top.Root {
+			a.narrowed = target
+		}
 		return show(a, parts)
 	})
 }

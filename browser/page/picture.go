@@ -96,7 +96,7 @@ func (d *Driver) PDF(ctx context.Context, call Call) (Result, error) {
 		if err := a.passDialog(false); err != nil {
 			return err
 		}
-		params := cdppage.PrintToPDFParams{PrintBackground: new(true), PreferCSSPageSize: new(true)}
+		params := cdppage.PrintToPDFParams{PrintBackground: new(true), PreferCSSPageSize: new(true), GenerateTaggedPDF: new(false)}
 		printed, err := await(a, chrome.Send(a.tab.session, cdppage.PrintToPDF, params), 2*a.options.Load)
 		a.result.Data = printed.Data
 		return err

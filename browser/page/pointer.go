@@ -293,10 +293,10 @@ func (a *action) click(at point, button Button) error {
 	}
 	for event.ClickCount = 1; event.ClickCount <= clicks; event.ClickCount++ {
 		event.Type, event.Buttons = input.DispatchMouseEventTypeMousePressed, held
-		pressed := a.mouse(event)
-		// The button is let go even if the press opened a dialog.
+		// The release follows unasked, so the button is let go even if the press opens a dialog.
+		chrome.Send(a.tab.session, input.DispatchMouseEvent, event)
 		event.Type, event.Buttons = input.DispatchMouseEventTypeMouseReleased, 0
-		if err := cmp.Or(pressed, a.mouse(event)); err != nil {
+		if err := a.mouse(event); err != nil {
 			return delivered(err)
 		}
 	}

@@ -106,12 +106,20 @@ func (a *action) focus(target string) error {
 	})
 }
 
-// keys sends events in one go, which Chrome delivers in order.
 func (a *action) keys(events []input.DispatchKeyEventParams) error {
+	return a.awaitInput(a.sendKeys(events))
+}
+
+// sendKeys sends events in one go, which Chrome delivers in order.
+func (a *action) sendKeys(events []input.DispatchKeyEventParams) []chrome.Pending[cdp.Empty] {
 	sent := make([]chrome.Pending[cdp.Empty], len(events))
 	for i, event := range events {
 		sent[i] = chrome.Send(a.tab.session, input.DispatchKeyEvent, event)
 	}
+	return sent
+}
+
+func (a *action) awaitInput(sent []chrome.Pending[cdp.Empty]) error {
 	for _, each := range sent {
 		if _, err := await(a, each, a.options.Hang); err != nil {
 			return delivered(err)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/chromedp/cdproto/cdp"
+
 	"github.com/oa/oa/browser/extract"
 	"github.com/oa/oa/browser/page/outline"
 )
@@ -13,21 +15,41 @@ import (
 // footerRoom is kept for the line that says how to get the rest.
 const footerRoom = 90
 
+// A reading is a text of which the next page has been offered. If the very next call asks for that, it comes from the
+// same text: in a page that has changed by itself meanwhile, lines would otherwise be missed or repeated.
+type reading struct {
+	of   subject
+	text string
+	next int
+}
+
+type subject struct {
+	name, target, find string
+	load               cdp.LoaderID
+}
+
 // print makes the body the part of a text that the call asks for. name is the action that gives the other parts.
 func (a *action) print(name, text string) error {
 	room := a.call.Limit - len(a.head())
 	// Pages keep room for notes that they may not have, so that they break at the same places in every call.
-	size := a.call.Limit - footerRoom - min(a.call.Limit/8, 250)
+	size := a.full - footerRoom - min(a.full/8, 250)
 	more := `, or text="words" to search`
 	switch {
 	case a.call.Find != "":
 		text, more = search(extract.Pages(text, size), a.call.Find, min(size/2, 400)), " and the same text"
 	case name == "evaluate":
 		more = " and the same script"
-	case a.narrowed:
+	case a.narrowed != "":
 		more = " and the same target"
 	}
 	page := max(a.call.Page, 1)
+	var of subject
+	if a.page != nil && name != "evaluate" {
+		of = subject{name, a.narrowed, a.call.Find, a.page.Top.Load}
+	}
+	if of.name != "" && of == a.earlier.of && page == a.earlier.next && page > 1 {
+		text = a.earlier.text
+	}
 	if len(text) <= room && page == 1 {
 		a.body = text
 		return nil
@@ -44,6 +66,7 @@ func (a *action) print(name, text string) error {
 	if next > len(pages) {
 		a.body += fmt.Sprintf("\n[Page %d of %d: the end.]", page, len(pages))
 	} else {
+		a.reading = reading{of, text, next}
 		a.body += fmt.Sprintf("\n[Cut: page %d of %d. Use %s with page=%d%s]", page, len(pages), name, next, more)
 	}
 	return nil

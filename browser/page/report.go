@@ -60,7 +60,7 @@ func (a *action) address(t *tab) string {
 		// A form that is sent by GET puts its password there.
 		address = page + "?" + a.scrub(query)
 	}
-	return outline.Clip(address, min(300, a.call.Limit/4))
+	return outline.Clip(address, min(300, a.full/4))
 }
 
 func (a *action) outlineText() string {

@@ -2,11 +2,11 @@ package page
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/oa/oa/browser/chrome"
 	"github.com/oa/oa/browser/page/outline"
@@ -36,6 +36,10 @@ func (a *action) settle() error {
 			return err
 		}
 		events := read(a.Driver, func() int { return t.traffic.events })
+		if events != a.restingAt {
+			// It has not seen what the answers brought.
+			a.resting = nil
+		}
 		err := a.awaitCalm(events)
 		if err != nil && (!transient(err) || t.session.Err() != nil) {
 			return err
@@ -90,6 +94,10 @@ func (a *action) awaitLoad() error {
 	if err := a.awaitCommit(); err != nil {
 		return err
 	}
+	// Its round trips pass while the page loads.
+	if _, err := a.world(a.tab.top()); err != nil && !transient(err) {
+		return err
+	}
 	l := &a.tab.load
 	committed := read(a.Driver, func() time.Time { return l.committed })
 	done := func() bool { return !l.loading || !l.started.IsZero() }
@@ -121,59 +129,88 @@ type pulse struct {
 	Waiting   bool  `json:"waiting"`
 	ChangedAt int64 `json:"changedAt"`
 	Frames    int   `json:"frames"`
+	// Calm is set by rest, once two frames have brought nothing new.
+	Calm bool `json:"calm"`
 }
 
 // awaitCalm returns when the documents have drawn two frames with nothing new, or when there has been more traffic than events.
 func (a *action) awaitCalm(events int) error {
-	frames := []cdp.FrameID{a.tab.top()}
-	if a.touched != nil {
-		frames = slices.Compact([]cdp.FrameID{a.touched.Frame, a.tab.top()})
-	}
 	start := time.Now()
-	var last pulse
-	calmSince, calmFrames, waited := start, -1, start
-	for {
-		now, err := a.pulse(frames, start)
-		if err != nil {
+	// A frame that got the input may be out of view and never drawn, so the top one keeps time for both.
+	inner := func() (pulse, error) {
+		if a.touched == nil || a.touched.Frame == a.tab.top() {
+			return pulse{}, nil
+		}
+		return a.pulse(a.touched.Frame, start)
+	}
+	before, err := inner()
+	for waited := start; err == nil; {
+		var top, after pulse
+		if top, err = a.rest(events, start); err != nil || read(a.Driver, func() bool { return a.tab.traffic.events != events }) {
 			return err
 		}
-		if now.Waiting {
+		if after, err = inner(); top.Waiting || after.Waiting {
 			waited = time.Now()
 		}
-		if now.Waiting || now.ChangedAt > last.ChangedAt || calmFrames < 0 {
-			calmSince, calmFrames = time.Now(), now.Frames
+		calm := top.Calm && !before.Waiting && !after.Waiting && after.ChangedAt <= before.ChangedAt
+		if before = after; calm || time.Since(waited) > churn || time.Since(start) > aftermath {
+			break
 		}
-		if now.Frames >= calmFrames+2 || time.Since(calmSince) > 3*undrawn || time.Since(waited) > churn || time.Since(start) > aftermath {
-			return nil
+	}
+	return err
+}
+
+// rest has the top document watch itself for some frames, since a round trip for each would take longer than they do.
+// It ends early if there is more traffic than events.
+func (a *action) rest(events int, start time.Time) (pulse, error) {
+	w, err := a.world(a.tab.top())
+	if err != nil {
+		return pulse{}, err
+	}
+	asked, call := time.Now(), a.resting
+	if a.resting = nil; call == nil {
+		call = new(a.beginRest(w, start))
+	}
+	undrawable := time.NewTimer(3 * undrawn)
+	defer undrawable.Stop()
+	for {
+		a.mu.Lock()
+		more, halt, changed := a.tab.traffic.events != events, a.halted(), a.changed
+		a.mu.Unlock()
+		if more || halt != nil {
+			return pulse{}, halt
 		}
-		last = now
-		if more, err := a.until(time.Now().Add(tick), func() bool { return a.tab.traffic.events != events }); more || err != nil {
-			return err
+		select {
+		case <-changed:
+		case <-a.ctx.Done():
+			return pulse{}, a.ctx.Err()
+		case <-call.Done():
+			return returned[pulse](a, *call)
+		case <-undrawable.C:
+			p, err := a.pulse(a.tab.top(), start)
+			p.Calm = !p.Waiting && p.ChangedAt < asked.UnixMilli()
+			return p, err
 		}
 	}
 }
 
-// pulse joins those of the frames. The count of drawn frames is the last one's.
-func (a *action) pulse(frames []cdp.FrameID, start time.Time) (all pulse, err error) {
-	for _, frame := range frames {
-		w, err := a.world(frame)
-		if err != nil {
-			return all, err
-		}
-		p, err := invoke[pulse](a, w, "pulse", value(a.began.UnixMilli()), value(start.UnixMilli()))
-		if err != nil {
-			return all, err
-		}
-		all = pulse{all.Waiting || p.Waiting, max(all.ChangedAt, p.ChangedAt), p.Frames}
+func (a *action) beginRest(w world, start time.Time) chrome.Pending[runtime.CallFunctionOnResult] {
+	return w.begin("rest", value(a.began.UnixMilli()), value(start.UnixMilli()))
+}
+
+func (a *action) pulse(frame cdp.FrameID, start time.Time) (pulse, error) {
+	w, err := a.world(frame)
+	if err != nil {
+		return pulse{}, err
 	}
-	return all, nil
+	return invoke[pulse](a, w, "pulse", value(a.began.UnixMilli()), value(start.UnixMilli()))
 }
 
 // nextFrame waits until the page has drawn again, and so has run what it put off until then.
 func (a *action) nextFrame(frame cdp.FrameID) error {
 	first := -1
 	for start := time.Now(); time.Since(start) < undrawn; {
-		p, err := a.pulse([]cdp.FrameID{frame}, start)
+		p, err := a.pulse(frame, start)
 		if err != nil || first >= 0 && p.Frames > first {
 			return err
 		}

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -36,6 +37,8 @@ type tab struct {
 	remotes []*chrome.Session
 	frames  map[cdp.FrameID]bool
 	url     string
+	// world is the top document's, and is replaced with that. The first action to need it fills it in.
+	world *world
 	// moved is when a navigation last began, or one within the document ended.
 	moved time.Time
 	// lost is the address of the page that crashed or hung in the tab which this one replaced.
@@ -94,7 +97,7 @@ func listen[E any](d *Driver, s *chrome.Session, event cdp.Event[E], handle func
 }
 
 func (d *Driver) adopt(s *chrome.Session) {
-	t := &tab{session: s, url: s.Target.URL, refs: outline.NewRefs(&d.counter), frames: map[cdp.FrameID]bool{}}
+	t := &tab{session: s, url: s.Target.URL, refs: outline.NewRefs(&d.counter), frames: map[cdp.FrameID]bool{}, world: new(world)}
 	t.focused, t.stuck = map[*chrome.Session]bool{}, map[*chrome.Session]<-chan struct{}{}
 	d.update(func() {
 		d.opened++
@@ -165,6 +168,19 @@ func (d *Driver) wire(t *tab, s *chrome.Session) {
 	chrome.Send(s, target.SetAutoAttach, target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}}})
 }
 
+func addressOf(frame *cdp.Frame) string {
+	return cmp.Or(frame.UnreachableURL, frame.URL+frame.URLFragment)
+}
+
+// catchUp gives a tab the address that it reached before its events were on.
+func (d *Driver) catchUp(t *tab, address string) {
+	d.update(func() {
+		if t.load.committed.IsZero() && t.moved.IsZero() && address != "" {
+			t.url = address
+		}
+	})
+}
+
 func (d *Driver) followLoads(t *tab) {
 	s, l := t.session, &t.load
 	listen(d, s, cdppage.FrameStartedNavigating, func(e cdppage.EventFrameStartedNavigating) {
@@ -178,14 +194,15 @@ func (d *Driver) followLoads(t *tab) {
 		if e.Frame.ID != t.top() {
 			return
 		}
-		t.url, t.lost, t.chooser = e.Frame.URL+e.Frame.URLFragment, "", nil
+		t.url, t.lost, t.chooser, t.world = addressOf(e.Frame), "", nil, new(world)
 		failure := ""
 		if e.Frame.UnreachableURL != "" {
-			t.url, failure = e.Frame.UnreachableURL, t.traffic.failure
+			failure = t.traffic.failure
 		}
 		*l = load{committed: time.Now(), loading: e.Type != cdppage.NavigationTypeBackForwardCacheRestore, mediaType: e.Frame.MimeType, failure: failure}
 		l.status = t.traffic.commit(e.Frame.LoaderID)
 	})
+	listen(d, s, runtime.ExecutionContextsCleared, func(runtime.EventExecutionContextsCleared) { t.world = new(world) })
 	listen(d, s, cdppage.NavigatedWithinDocument, func(e cdppage.EventNavigatedWithinDocument) {
 		if e.FrameID == t.top() {
 			t.url, t.moved = e.URL, time.Now()

@@ -1,14 +1,18 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
+	"github.com/oa/oa/browser/chrome"
 	"github.com/oa/oa/browser/page/outline"
 )
 
@@ -107,7 +111,7 @@ func (a *action) typeInto(target, text string, how Typing) error {
 		if s.Tag == "input" && strings.HasSuffix(text, "\n") {
 			text, how.Submit = strings.TrimRight(text, "\r\n"), true
 		}
-		err = a.fill(s, text, how.Append)
+		err = a.fill(s, text, how.Append, !how.Submit)
 	}
 	if err != nil || !how.Submit {
 		return err
@@ -127,6 +131,8 @@ type grip struct {
 	Filled bool `json:"filled"`
 	Lines  bool `json:"lines"`
 	Secret bool `json:"secret"`
+	// Room is how long a text it takes a word at a time. It is 0 for one that may need each key.
+	Room int `json:"room"`
 }
 
 type typed struct {
@@ -134,12 +140,10 @@ type typed struct {
 	Focused bool   `json:"focused"`
 }
 
-func (a *action) fill(s spot, text string, appends bool) error {
+// fill types into a field. If that is the action's last input, the wait for the page begins while the field is checked.
+func (a *action) fill(s spot, text string, appends, last bool) error {
 	if s.Type() == "number" && text != "" && strings.Trim(text, "0123456789+-.,eE ") != "" {
 		return fail(nil, "%s takes only a number", a.page.Brief(s.Node))
-	}
-	if _, err := invoke[bool](a, s.world, "noteFocus"); err != nil {
-		return err
 	}
 	if err := a.click(s.point, Left); err != nil {
 		return err
@@ -156,10 +160,16 @@ func (a *action) fill(s spot, text string, appends bool) error {
 		if err := a.enterText(s, g, text, appends, slowly); err != nil {
 			return err
 		}
-		got, err := invoke[typed](a, s.world, "typed")
+		check := s.world.begin("typed")
+		if last && s.Doc == a.page.Top {
+			a.restingAt = read(a.Driver, func() int { return a.tab.traffic.events })
+			a.resting = new(a.beginRest(s.world, time.Now()))
+		}
+		got, err := returned[typed](a, check)
 		if err != nil || !got.Focused || holds(got.Value, text) {
 			return delivered(err)
 		}
+		a.resting = nil
 		if slowly || appends || !garbled(got.Value, text) {
 			a.note("%s did not keep the text as it was typed.", a.page.Brief(s.Node))
 			break
@@ -188,49 +198,59 @@ func (a *action) enterText(s spot, g grip, text string, appends, slowly bool) er
 			return err
 		}
 	}
+	var sent []chrome.Pending[cdp.Empty]
 	if g.Filled && !appends {
-		if err := a.press("Backspace"); err != nil {
-			return err
-		}
+		backspace, _ := namedKey("Backspace")
+		sent = a.sendKeys(chord{backspace}.events())
 	}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if !g.Lines {
 		text = strings.NewReplacer("\n", " ", "\t", " ").Replace(text)
 	}
-	var events []input.DispatchKeyEventParams
-	for _, piece := range pieces(text) {
+	// What is appended cannot be typed again if the field garbles it.
+	for _, piece := range pieces(text, !slowly && !appends && len(text) <= g.Room) {
 		r, size := utf8.DecodeRuneInString(piece)
-		keyed := size == len(piece) && r <= 0xFFFF && !unicode.IsControl(r)
-		if keyed {
-			events = append(events, chord{keyOf(r)}.events()...)
+		if size == len(piece) && r <= 0xFFFF && !unicode.IsControl(r) {
+			sent = append(sent, a.sendKeys(chord{keyOf(r)}.events())...)
+		} else {
+			sent = append(sent, chrome.Send(a.tab.session, input.InsertText, input.InsertTextParams{Text: piece}))
 		}
-		if keyed && !slowly {
+		if !slowly {
 			continue
 		}
-		err := a.keys(events)
-		if events = nil; err == nil && keyed {
-			err = a.nextFrame(s.Doc.Frame)
-		} else if err == nil {
-			_, err = ask(a, a.tab.session, input.InsertText, input.InsertTextParams{Text: piece})
-		}
-		if err != nil {
+		if err := cmp.Or(a.awaitInput(sent), a.nextFrame(s.Doc.Frame)); err != nil {
 			return err
 		}
+		sent = nil
 	}
-	return a.keys(events)
+	return a.awaitInput(sent)
 }
 
 // pieces returns the characters of a text, or of a long one the last and all before it.
 // Several lines go in at once, since Enter would send a chat message half written.
-func pieces(text string) []string {
+//
+// With words, the letters of a word stay together, as from a phone's keyboard. What pages act on is still a key each:
+// the first and last characters, the digits that a mask groups, and the spaces and commas that end a tag.
+func pieces(text string, words bool) []string {
 	if strings.Contains(text, "\n") {
 		return []string{text}
 	}
-	if utf8.RuneCountInString(text) <= mostKeys {
-		return strings.Split(text, "")
+	if utf8.RuneCountInString(text) > mostKeys {
+		_, size := utf8.DecodeLastRuneInString(text)
+		return []string{text[:len(text)-size], text[len(text)-size:]}
 	}
-	_, size := utf8.DecodeLastRuneInString(text)
-	return []string{text[:len(text)-size], text[len(text)-size:]}
+	var all []string
+	characters, inWord := []rune(text), false
+	for i, r := range characters {
+		joins := words && i > 0 && i < len(characters)-1 && (unicode.IsLetter(r) || strings.ContainsRune(".@_-'", r) && inWord)
+		if joins && inWord {
+			all[len(all)-1] += string(r)
+		} else {
+			all = append(all, string(r))
+		}
+		inWord = joins
+	}
+	return all
 }
 
 // gist is a text without what a mask adds or changes.

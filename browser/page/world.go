@@ -37,9 +37,12 @@ func (a *action) world(frame cdp.FrameID) (world, error) {
 	if w, ok := a.worlds[frame]; ok {
 		return w, nil
 	}
-	s := a.sessions[frame]
+	s, kept := a.sessions[frame], new(world)
 	if frame == a.tab.top() {
-		s = a.tab.session
+		s, kept = a.tab.session, read(a.Driver, func() *world { return a.tab.world })
+	}
+	if kept.session != nil {
+		return *kept, nil
 	}
 	if s == nil {
 		return world{}, errGone
@@ -52,8 +55,10 @@ func (a *action) world(frame cdp.FrameID) (world, error) {
 	if a.worlds == nil {
 		a.worlds = map[cdp.FrameID]world{}
 	}
-	a.worlds[frame] = world{s, made.ExecutionContextID}
-	return a.worlds[frame], nil
+	if *kept = (world{s, made.ExecutionContextID}); frame != a.tab.top() {
+		a.worlds[frame] = *kept
+	}
+	return *kept, nil
 }
 
 // An element is a node with a handle in its frame's world.
@@ -90,10 +95,22 @@ func (w world) invocation(function string, args []*runtime.CallArgument) runtime
 }
 
 // invoke calls a function of world.js.
-func invoke[R any](a *action, w world, function string, args ...*runtime.CallArgument) (result R, err error) {
+func invoke[R any](a *action, w world, function string, args ...*runtime.CallArgument) (R, error) {
+	return returned[R](a, w.begin(function, args...))
+}
+
+func (w world) begin(function string, args ...*runtime.CallArgument) chrome.Pending[runtime.CallFunctionOnResult] {
 	params := w.invocation(function, args)
-	params.ReturnByValue = new(true)
-	reply, err := ask(a, w.session, runtime.CallFunctionOn, params)
+	params.ReturnByValue, params.AwaitPromise = new(true), new(true)
+	return chrome.Send(w.session, runtime.CallFunctionOn, params)
+}
+
+func returned[R any](a *action, call chrome.Pending[runtime.CallFunctionOnResult]) (result R, err error) {
+	reply, err := await(a, call, a.options.Hang)
+	if err != nil || reply.ExceptionDetails != nil {
+		// The script may have been stopped before the world was whole.
+		a.update(func() { a.tab.world = new(world) })
+	}
 	switch {
 	case err != nil:
 		return result, err

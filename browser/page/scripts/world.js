@@ -1,5 +1,5 @@
 // The driver's hands in one frame. It runs in an isolated world, so the page can neither see nor replace what it uses.
-// Nothing here waits: a sandboxed frame runs no timers, so the driver asks again instead.
+// Only rest waits: a sandboxed frame runs no timers, so the driver asks again instead.
 /** @type {Record<symbol, object>} */ (globalThis)[Symbol.for('oa')] ??= (() => {
   'use strict';
   /** @typedef {{x: number, y: number}} Point */
@@ -181,7 +181,7 @@
 
   /** @type {Element | null} The field that is being typed into. */
   let typing = null;
-  /** @type {Element | null} */
+  /** @type {Element | null} What had the focus when a field was aimed at, so that grab can tell whether the click moved it. */
   let focusBefore = null;
   let changed = false;
   /** @type {Element | undefined} */
@@ -216,6 +216,26 @@
     },
 
     /**
+     * Takes the pulse at each frame, until two have brought nothing new or the driver should look at its limits.
+     * @param {number} since
+     * @param {number} start
+     */
+    async rest(since, start) {
+      const asked = Date.now();
+      let last = this.pulse(since, start);
+      let { waiting } = last;
+      let calm = 0;
+      while (calm < 2 && (calm > 0 || Date.now() - asked < 100)) {
+        await new Promise(requestAnimationFrame);
+        const now = this.pulse(since, start);
+        calm = last.waiting || now.waiting || now.changedAt > last.changedAt ? 0 : calm + 1;
+        waiting ||= now.waiting;
+        last = now;
+      }
+      return { ...last, waiting, calm: calm === 2 };
+    },
+
+    /**
      * Finds where the node can be clicked.
      * @param {Node} node
      * @param {ScrollLogicalPosition | ''} scroll Where to bring it first.
@@ -224,6 +244,7 @@
      */
     aim(node, scroll, field) {
       watch();
+      if (field) focusBefore = activeIn(document);
       if (!node.isConnected) return { x: 0, y: 0, problem: 'gone' };
       if (scroll) elementOf(node).scrollIntoView({ block: scroll, inline: scroll === 'center' ? 'center' : 'nearest', behavior: 'instant' });
       if (scroll && node instanceof Text && !boxesOf(node).flatMap(pointsIn).length) {
@@ -289,25 +310,22 @@
      * Gets the field that has just been clicked ready for keys. The page may have passed the focus to another.
      * @param {HTMLElement} element
      * @param {boolean} append
-     * @returns {{ready: boolean, filled: boolean, lines: boolean, secret: boolean}}
+     * @returns {{ready: boolean, filled: boolean, lines: boolean, secret: boolean, room: number}}
      */
     grab(element, append) {
       const active = () => activeIn(rootOf(element)) ?? activeIn(document);
       if (takesText(element) && (!takesText(active()) || active() === focusBefore)) element.focus();
       typing = active();
       if (!typing || !takesText(typing) || (typing === focusBefore && ![...lineage(typing)].includes(element) && !typing.contains(element))) {
-        return { ready: false, filled: false, lines: false, secret: false };
+        return { ready: false, filled: false, lines: false, secret: false, room: 0 };
       }
       if (isField(typing)) typing.select();
       else getSelection()?.selectAllChildren(typing);
       if (append) getSelection()?.modify('move', 'forward', 'documentboundary');
       const filled = isField(typing) ? typing.value !== '' || typing.validity.badInput : typing.textContent !== '';
-      return { ready: true, filled, lines: !(typing instanceof HTMLInputElement), secret: typing.matches('[type=password]') };
-    },
-
-    /** Notes what has the focus, so that grab can tell whether a click moved it. */
-    noteFocus() {
-      focusBefore = activeIn(document);
+      // A narrow box may be one of several that take a letter each, or the hidden one of a terminal.
+      const room = typing.clientWidth < 100 ? 0 : isField(typing) && typing.maxLength >= 0 ? typing.maxLength : 2 ** 30;
+      return { ready: true, filled, lines: !(typing instanceof HTMLInputElement), secret: typing.matches('[type=password]'), room };
     },
 
     /** @returns {{value: string, focused: boolean}} */
