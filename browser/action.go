@@ -56,7 +56,7 @@ var actionWords = []struct {
 	{navigate, "goto go open visit load browse get openurl gotourl navigateto openpage launch start"},
 	{snapshot, "look observe view outline state getstate find search elements getelements accessibility"},
 	{click, "tap clickelement clicklink clickbutton clickon leftclick follow toggle"},
-	{typeText, "fill input enter write typetext inputtext entertext fillin settext setvalue"},
+	{typeText, "fill input enter write typetext inputtext entertext fillin settext setvalue append appendtext"},
 	{choose, "selectoption choose pick dropdown"},
 	{press, "key keys presskey keypress sendkeys hotkey keyboard submit"},
 	{hover, "mouseover mousemove moveto"},

@@ -95,11 +95,15 @@ func (s *Service) attempt(ctx context.Context, c *call, v *visit) (result page.R
 		if cause := context.Cause(ctx); err != nil && errors.Is(cause, errStuck) {
 			err = cause
 		}
-		if failed := t.remember(); failed != nil {
+		if failed := t.remember(err != nil || c.to != nil || c.do == evaluate); failed != nil {
 			c.note("%v.", failed)
 		}
 	}()
+	if _, isRef := outline.ParseRef(c.Target); isRef && t.renumbered {
+		return c.renumber(ctx, t)
+	}
 	if lastPage.URL == "" {
+		t.renumbered = t.renumbered && c.do != snapshot && c.do != navigate
 		return c.perform(ctx, t)
 	}
 
@@ -107,10 +111,11 @@ func (s *Service) attempt(ctx context.Context, c *call, v *visit) (result page.R
 	if err == nil {
 		result, err = c.open(ctx, t, to, lastPage.Private)
 	}
-	switch {
+	switch _, isRef := outline.ParseRef(c.Target); {
 	case err != nil, c.do == reload:
 		return result, err
-	case c.do.looks():
+	case c.do.looks() && !isRef:
+		t.renumbered = c.do != snapshot
 		c.note("The browser had stopped, so the page was loaded again.")
 		return c.perform(ctx, t)
 	}
@@ -118,6 +123,13 @@ func (s *Service) attempt(ctx context.Context, c *call, v *visit) (result page.R
 	c.note("The browser had stopped, so the page was loaded again and %s was not done. Go on from here.", c.do)
 	c.result.Failed = true
 	return result, nil
+}
+
+// renumber shows the page in the place of a call whose reference is from before it was loaded again.
+func (c *call) renumber(ctx context.Context, t *tabs) (page.Result, error) {
+	c.note("The page has been loaded again and its references are new, so %s was not done. Go on from here.", c.do)
+	c.result.Failed, t.renumbered, c.Page = true, false, 0
+	return t.driver.Snapshot(ctx, c.options(), "")
 }
 
 func (c *call) permit(ctx context.Context, access tool.Access) error {
@@ -131,10 +143,10 @@ func (c *call) note(format string, args ...any) {
 	}
 }
 
+func (c *call) limit() int { return cmp.Or(c.env.Limit, 6000) - len("\n") }
+
 // room returns how many bytes of the result the notes have left.
-func (c *call) room() int {
-	return cmp.Or(c.env.Limit, 6000) - len(strings.Join(c.notes, "\n")) - 1
-}
+func (c *call) room() int { return c.limit() - len(strings.Join(c.notes, "\n")) }
 
 // finish words what came of a call, and says whose text it is.
 func (c *call) finish(v *visit, result page.Result, err error) (tool.Result, error) {

@@ -297,3 +297,56 @@ func TestWhatAPageStoresAsItLeavesIsKept(t *testing.T) {
 		holds(t, string(text), fmt.Sprintf(`"who":"member%d"`, i))
 	}
 }
+
+func TestTypeAppends(t *testing.T) {
+	r := newRig(t)
+	r.open(serve(t, pages(map[string]string{"/": `<input aria-label=Name value=Ann>`})))
+	r.do(`{"action":"type","target":"Name","text":" Marie","append":true}`)
+	holds(t, r.do(`{"action":"append","target":"Name","text":" Lee"}`), `="Ann Marie Lee"`)
+}
+
+func TestANoteMovesNoPageBreak(t *testing.T) {
+	r := newRig(t)
+	var long strings.Builder
+	for i := range 200 {
+		fmt.Fprintf(&long, "<p>Line %d</p>", i)
+	}
+	r.env.Limit = 1000
+	r.open(serve(t, pages(map[string]string{"/": long.String()})))
+	second := r.do(`{"action":"snapshot","page":2}`)
+	r.fleet.close()
+	holds(t, r.do(`{"action":"snapshot","page":2}`), "loaded again", "\n"+second)
+}
+
+func TestAReferenceFromBeforeAStopClicksNothing(t *testing.T) {
+	r := newRig(t)
+	site := serve(t, pages(map[string]string{"/": `<a href=/list>List</a>`, "/list": `<button>Keep</button><button onclick="document.title = 'Deleted'">Delete</button>`}))
+	r.open(site)
+	holds(t, r.do(`{"action":"click","target":"List"}`), `[e2 button "Keep"]`)
+	r.fleet.close()
+	r.do(`{"action":"read"}`)
+	result, err := r.try(`{"action":"click","target":"e2"}`)
+	must(t, err)
+	if holds(t, result.Output, "click was not done", `[e2 button "Delete"]`); !result.Failed || strings.Contains(result.Output, "Deleted") {
+		t.Errorf("the old reference was used:\n%s", result.Output)
+	}
+	holds(t, r.do(`{"action":"click","target":"e2"}`), "Deleted")
+}
+
+func TestWhatAPublicPageLeavesBehindReachesNoOtherMachine(t *testing.T) {
+	r := newRig(t)
+	world := r.inWorld(map[string]string{
+		"/":      "Home",
+		"/leave": `<script>onbeforeunload = onpagehide = () => { navigator.sendBeacon("http://printer.example/") }</script>`,
+	})
+	world.Name("printer.example", "192.168.1.20")
+	r.open("http://shop.example/leave")
+	r.open("http://nas.example/")
+	holds(t, r.eval(`Promise.allSettled([fetch("http://nas.example:8080/"), fetch("http://printer.example/")]).then(all => all.map(r => r.status).join())`), "fulfilled,rejected")
+	if slices.Contains(world.Dialled(), "192.168.1.20:80") {
+		t.Errorf("it dialled %v", world.Dialled())
+	}
+	r.do(`{"action":"close"}`)
+	r.open("http://nas.example/")
+	holds(t, r.eval(`fetch("http://printer.example/").then(r => r.status)`), "200")
+}

@@ -96,7 +96,8 @@ func (c *call) admit(ctx context.Context, t *tabs, to address) (*url.URL, error)
 func (c *call) open(ctx context.Context, t *tabs, to *url.URL, mayBePrivate bool) (page.Result, error) {
 	defer t.steer(to, mayBePrivate)()
 	t.asked = to.String()
-	options := page.Call{Limit: c.options().Limit}
+	options := c.options()
+	options.Page, options.Permit = 0, nil
 	if c.do == newTab {
 		return t.driver.NewTab(ctx, options, t.asked)
 	}
@@ -105,8 +106,8 @@ func (c *call) open(ctx context.Context, t *tabs, to *url.URL, mayBePrivate bool
 
 // options leave room for the notes so far, and for one more.
 func (c *call) options() page.Call {
-	limit := c.room()
-	return page.Call{Limit: limit - min(limit/8, 200), Page: c.Page, Permit: func(ctx context.Context, host string) error {
+	limit := c.limit()
+	return page.Call{Limit: limit - min(limit/8, 200), Taken: limit - c.room(), Page: c.Page, Permit: func(ctx context.Context, host string) error {
 		return c.permitSending(ctx, tool.Access{Host: host, Acts: true})
 	}}
 }
@@ -144,7 +145,7 @@ func (c *call) act(ctx context.Context, t *tabs) (page.Result, error) {
 	case tick, untick:
 		return d.Check(ctx, o, c.Target, c.do == tick)
 	case typeText:
-		return d.Type(ctx, o, c.Target, c.Text, page.Typing{Submit: c.Submit})
+		return d.Type(ctx, o, c.Target, c.Text, page.Typing{Append: c.Append, Submit: c.Submit})
 	case choose:
 		if c.Text == "" {
 			return d.Select(ctx, o, "", []string{c.Target})

@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"net/url"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -43,6 +44,8 @@ type proxy struct {
 	address string
 	stop    context.CancelFunc
 	relay   *httputil.ReverseProxy
+	// guardFor returns a guard that lets an address's host be private. It is nil where none may.
+	guardFor func(*url.URL) *netenv.Guard
 	// challenged is set once a request has come without the token.
 	challenged atomic.Bool
 
@@ -64,9 +67,10 @@ func startProxy(getenv func(string) string, network netenv.Network, publicOnly b
 		return nil, fmt.Errorf("listen for the browser's requests: %w", err)
 	}
 	p := &proxy{trails: newTrails(), files: new(files), token: rand.Text(), address: listener.Addr().String(), stop: stop}
-	reach := p.trails.mayBePrivate
-	if publicOnly {
-		reach = nil
+	var reach netenv.Reach
+	if !publicOnly {
+		reach = p.trails.mayBePrivate
+		p.guardFor = func(to *url.URL) *netenv.Guard { return netenv.NewGuard(getenv, network, netenv.Named(to, true)) }
 	}
 	p.guard = netenv.NewGuard(getenv, network, reach)
 	p.trails.inside = p.guard.Inside
@@ -106,7 +110,11 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		// With none, the server would guess a type that the site did not give.
 		w.Header()["Content-Type"] = nil
-		p.relay.ServeHTTP(w, r)
+		if back := p.trails.expected(r); back != nil && p.guardFor != nil {
+			p.relayBack(w, r, back)
+		} else {
+			p.relay.ServeHTTP(w, r)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,6 +21,7 @@ type request struct {
 	Target  string  `json:"target,omitempty" alias:"ref,selector,element,locator,label,field,name,id,index,tab,css,xpath,from" desc:"A reference such as e5, words on the page, or CSS"`
 	Text    string  `json:"text,omitempty" alias:"value,values,input,content,key,keys,option,direction,script,code,expression,function,js,query,find,search,to,full_page" desc:"Text to type or find, option, key, direction or script"`
 	Submit  bool    `json:"submit,omitempty" alias:"enter,press_enter" desc:"Press Enter after typing"`
+	Append  bool    `json:"append,omitempty" alias:"keep"`
 	Path    string  `json:"path,omitempty" alias:"paths,files,output,save_as,save_path" desc:"File to upload or save"`
 	Page    int     `json:"page,omitempty" alias:"part"`
 	Seconds float64 `json:"seconds,omitempty" alias:"timeout,time,duration,ms,timeout_ms"`
@@ -63,7 +65,7 @@ func (r *request) interpret() (err error) {
 			return err
 		}
 	case r.Target+r.Text+r.Path != "":
-		return errors.New(`say what to do, such as "action": "click"`)
+		return fmt.Errorf(`say what to do: call browser_action with an "action", such as {"action":%s}`, r.likelyCall())
 	case r.URL != "":
 		r.do = navigate
 	default:
@@ -74,6 +76,8 @@ func (r *request) interpret() (err error) {
 		r.Text = "up " + r.Text
 	case strings.HasSuffix(word, "scrolldown"):
 		r.Text = "down " + r.Text
+	case strings.HasPrefix(word, "append"):
+		r.Append = true
 	case word == "submit":
 		if r.Text = "Enter"; r.Target != "" {
 			r.Text = ""
@@ -106,6 +110,19 @@ func (r *request) interpret() (err error) {
 	default:
 	}
 	return nil
+}
+
+// likelyCall is the rest of an example for a call that names no action, as one to another harness's browser_click does not.
+func (r *request) likelyCall() string {
+	switch {
+	case r.Path != "":
+		return `"upload","path":"FILE"`
+	case r.Target == "":
+		return `"press","text":"Enter"`
+	case r.Text == "":
+		return `"click","target":"e5"`
+	}
+	return `"type","target":"e5","text":"WORDS"`
 }
 
 // interpretTabs reads "close 2" or "new" as the action that it is.

@@ -80,6 +80,8 @@ func TestEachCallDeclaresWhatItTouches(t *testing.T) {
 		`{"action":"navigate","text":"red shoes"}`: "web_search",
 		`{"action":"navigate"}`:                    "give the url",
 		`{"action":"clik"}`:                        `did you mean "click"`,
+		`{"ref":"e3"}`:                             `{"action":"click",`,
+		`{"ref":"e3","text":"Ann"}`:                `{"action":"type",`,
 		`{"action":"upload"}`:                      "give the file",
 	} {
 		_, err := browse.Prepare(env, args)

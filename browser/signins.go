@@ -77,6 +77,8 @@ type keeper struct {
 	path      string
 	jar       *jar.Jar
 	scheduled atomic.Bool
+	// stale is set when there may be something new since the last save began.
+	stale atomic.Bool
 	// emptied is set when the context has lost its cookies, and is to be replaced.
 	emptied atomic.Bool
 
@@ -95,6 +97,7 @@ func keep(path string, tabs *chrome.Context, restored signIn) *keeper {
 }
 
 func (k *keeper) saveSoon() {
+	k.stale.Store(true)
 	if !k.scheduled.Swap(true) {
 		time.AfterFunc(saveDelay, func() {
 			k.scheduled.Store(false)
@@ -103,10 +106,11 @@ func (k *keeper) saveSoon() {
 	}
 }
 
-func (k *keeper) mark(page bookmark) {
+func (k *keeper) mark(page bookmark) (moved bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.now.Bookmark = page
+	moved, k.now.Bookmark = k.now.Bookmark != page, page
+	return moved
 }
 
 func (k *keeper) save() error {
@@ -117,6 +121,7 @@ func (k *keeper) save() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), answerLimit/4)
 	defer cancel()
+	k.stale.Store(false)
 	// Of a browser that has gone, the last reading stands.
 	state, err := k.jar.Read(ctx)
 	if err == nil {

@@ -28,6 +28,8 @@ type tabs struct {
 	settings string
 	// asked is the address that a call last opened.
 	asked string
+	// renumbered is set while the model has references only from the tabs before these, which now name other elements.
+	renumbered bool
 }
 
 func settingsOf(c *feature.Caller) string {
@@ -143,15 +145,21 @@ func (t *tabs) steer(to *url.URL, mayBePrivate bool) (done func()) {
 	return t.proxy.trails.steer(to, mayBePrivate)
 }
 
-// remember saves the sign-ins, and the page to come back to.
-func (t *tabs) remember() error {
+// remember saves the sign-ins, and the page to come back to. Unless it is urgent or either is known to have changed, the
+// call does not wait for that: all that it could find is a cookie which a script has set.
+func (t *tabs) remember(urgent bool) error {
 	if t.keeper == nil {
 		return nil
 	}
 	if shown, err := url.Parse(t.driver.URL()); err == nil && strings.HasPrefix(shown.Scheme, "http") {
-		t.keeper.mark(bookmark{URL: shown.String(), Private: t.proxy.guard.Inside(shown) && t.proxy.trails.mayBePrivate(hostPort(shown))})
+		moved := t.keeper.mark(bookmark{URL: shown.String(), Private: t.proxy.guard.Inside(shown) && t.proxy.trails.mayBePrivate(hostPort(shown))})
+		urgent = urgent || moved
 	}
-	return t.keeper.save()
+	if urgent || t.keeper.stale.Load() {
+		return t.keeper.save()
+	}
+	go func() { logFailure(t.keeper.save()) }()
+	return nil
 }
 
 var errStuck = errors.New("the browser does not answer")

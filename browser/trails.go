@@ -14,12 +14,14 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/oa/oa/browser/chrome"
+	"github.com/oa/oa/internal/netenv"
 )
 
 // trails decides which private addresses a context may reach. The proxy cannot tell which page a request is from,
 // so it goes by how the tabs came to be where they are. A tab is at home while it has seen only private hosts since
 // one that a call was allowed to name. Its own hosts can be reached, and while every tab is at home any other too,
-// as an application in development needs for its API. One public page on the way ends that.
+// as an application in development needs for its API. One public page on the way ends that, and once any
+// has been shown, the others are only those on the same machine and those that calls have named.
 type trails struct {
 	inside func(*url.URL) bool
 
@@ -30,6 +32,8 @@ type trails struct {
 	// steering is set from when a call sends a tab somewhere until it sets off, and heading is the host if the call names it.
 	steering bool
 	heading  string
+	// strayed is set once a tab has shown a public page. That page's workers and last requests can outlive it.
+	strayed bool
 }
 
 type trail struct {
@@ -44,6 +48,8 @@ type way struct {
 	// steered is set while the tab is following a call, and not its page.
 	steered bool
 	hosts   []string
+	// back is set if the tab left home for a sign-in.
+	back *callback
 }
 
 func (t *trail) now() way {
@@ -101,7 +107,10 @@ func (t *trails) follow(tab *chrome.Session) {
 				if address, err := url.Parse(e.Frame.URL); own.ahead == nil && err == nil && strings.HasPrefix(address.Scheme, "http") {
 					t.step(own, e.Frame.URL, false)
 				}
-				own.shown, own.ahead = own.now(), nil
+				own.shown, own.ahead = own.now().arrivedAt(e.Frame.URL), nil
+				if end := own.shown.end(); end != "" && end != fileHost+":80" && e.Frame.UnreachableURL == "" && !t.inside(&url.URL{Host: end}) {
+					t.strayed = true
+				}
 			})
 		}
 	})
@@ -120,14 +129,18 @@ func (t *trails) follow(tab *chrome.Session) {
 }
 
 func (t *trails) step(own *trail, to string, redirected bool) {
-	host := "unknown:"
-	if address, err := url.Parse(to); err == nil {
-		host = hostPort(address)
+	address, err := url.Parse(to)
+	if err != nil {
+		address = &url.URL{Host: "unknown"}
 	}
+	host := hostPort(address)
 	next := own.now()
 	next.steered = next.steered && redirected
 	if rooted, named := t.named[host]; named && t.steering && !redirected && (t.heading == "" || t.heading == host) {
 		next, t.steering, t.heading = way{rooted: rooted, steered: true}, false, ""
+	}
+	if t.atHome(next, "") {
+		next.back = callbackIn(address, next.hosts)
 	}
 	// Of a way that leads nowhere private only the end matters, so it need not grow.
 	if !next.rooted {
@@ -154,11 +167,16 @@ func (t *trails) mayBePrivate(host string) bool {
 		case slices.Contains(way.hosts, host):
 			return true
 		default:
-			home = true
+			home = home || allowed || !t.strayed || slices.ContainsFunc(way.hosts, func(own string) bool { return sameMachine(own, host) })
 		}
 	}
 	// Chrome may connect before it tells of the request.
 	return host == t.heading || home && !abroad
+}
+
+func sameMachine(a, b string) bool {
+	a, b = (&url.URL{Host: a}).Hostname(), (&url.URL{Host: b}).Hostname()
+	return a == b || netenv.Loopback(a) && netenv.Loopback(b)
 }
 
 // atHome leaves out the host that is being judged, which may not have been reached yet.
