@@ -36,12 +36,12 @@ func TestPartOfAName(t *testing.T) {
 		<p><button id=send>Send $40.00</button> <button id=keep>Don't delete</button> <button id=sub>Cancel subscription</button> <button id=all>Archive all</button>
 		<p><button id=csv>Export as CSV</button> <button>Copy link</button> <button>Copy the address of this page</button> <button id=out>Sign out</button>
 		<p><button id=cart>Add to cart</button> <button id=un>Unsubscribe from newsletter</button> <a id=go href=/c>Proceed to secure checkout</a>
-		<p><button id=google>Log in with Google</button> <button>Turn off alerts</button> <button id=wish>Show wish list</button> <button>Close account</button>
+		<p><button id=google>Log in with Google</button> <button>Turn off alerts</button> <button id=wish>Show wish list</button> <button>Close account</button> <button>Nicht löschen</button> <button id=pin>Set up a PIN</button>
 		<h2>Print</h2><button id=print>Print two copies</button>`, nil, map[string]string{
 		"Download": "receipt", "the download button": "receipt", "receipt": "receipt", "dark mode": "dark", "dark mode toggle": "dark", "load replies": "replies",
 		"replies": "replies", "Send button": "send", "send": "send", "export": "csv", "CSV": "csv", "export csv": "csv", "checkout": "go", "go to checkout": "go",
-		"Google": "google", "login with google": "google", "sign in with Google": "google", "wishlist": "wish", "unsubscribe": "un", "Print": "print", "dowload": "receipt",
-		"Delete": "", "Cancel": "", "cancel button": "", "subscription": "", "Archive": "", "Copy": "", "Sign": "", "cart": "", "newsletter": "", "subscribe": "",
+		"Google": "google", "login with google": "google", "sign in with Google": "google", "wishlist": "wish", "unsubscribe": "un", "Print": "print", "dowload": "receipt", "PIN": "pin",
+		"Delete": "", "Löschen": "", "Cancel": "", "cancel button": "", "subscription": "", "Archive": "", "Copy": "", "Sign": "", "cart": "", "newsletter": "", "subscribe": "",
 		"Download invoice": "", "Export as PDF": "", "Send $50": "", "load 5 replies": "", "turn off dark mode": "", "turn on alerts": "", "light mode": "", "Close": "",
 		"Upload": "", "sign up with Google": "", "Download field": "", "#download": "", "Download all": "", "don't send": "",
 	})
@@ -112,6 +112,10 @@ func TestFloatingLabels(t *testing.T) {
 	r.fill("town", "Oslo")
 	r.fill("Given name", "Ada")
 	r.is("[a.value, b.value, c.value]", "Ada,Oslo,")
+	r.has(r.open(`<input style=display:block><div onclick="" style="position:absolute;background:#eee">Bergen</div><input placeholder=To>
+		<form style=position:relative><input style="display:block;height:30px"><span style="position:absolute;left:5px;top:8px">First</span>
+		<input style="display:block;height:30px"><span style="position:absolute;left:5px;top:44px">Second</span></form>`),
+		`[clickable "Bergen"]`, `[textbox "To"]`, "[textbox \"First\"]\n[textbox \"Second\"]")
 }
 
 func TestCandidatesSayWhatTellsThemApart(t *testing.T) {
@@ -163,4 +167,31 @@ func TestListsAndFeeds(t *testing.T) {
 		"name of passenger 1": "n1", "Tuesday end": "te", "start on Monday": "ms", "End for Monday": "me", "start time for Tuesday": "ts",
 		"passenger 3 name": "", "name": "", "Friday end": "", "card name": "", "start date for Friday": "",
 	})
+}
+
+func TestOtherWordingsAndNearMisses(t *testing.T) {
+	r := newRig(t)
+	r.means(`<header><a id=home href=/>Acme</a> <a id=bag href=/b>Basket (2 items)</a> <a id=help href=/h>Help centre</a> <button id=me aria-label="Open account menu">A</button></header>
+		<div role=tablist><button role=tab id=rev>Reviews (14)</button><button role=tab id=spec>Technical specifications</button></div>
+		<h2>Alerts</h2><div class=row><div><b>Weekly digest</b><p>A summary of what you have missed this week.</p></div><button role=switch id=w></button></div>
+		<div class=row><div><b>Security warnings</b><p>When someone signs in from a new device.</p></div><button role=switch id=s></button></div>
+		<p><label><input type=checkbox id=terms> I have read and agree to the terms of service</label><p><label><input type=checkbox> I do not want offers by post</label>
+		<fieldset><legend>Do you smoke?</legend><label><input type=radio id=sy>Yes</label><label><input type=radio id=sn>No</label></fieldset>
+		<fieldset><legend>Do you have any allergies?</legend><label><input type=radio id=ay>Yes</label><label><input type=radio id=an>No</label></fieldset>
+		<div><button id=prev aria-label="Previous month">‹</button><button id=next aria-label="Next month">›</button><button id=d14 aria-label="Friday, 14 March 2031">14</button><button>15</button></div>
+		<p><button id=stars aria-label="Rate 4 stars">★</button><button aria-label="Rate 5 stars">★</button> <button id=place>Place order and pay</button> <button>Save as draft</button>
+		<details><summary id=faq>How do I return an item?</summary>By post.</details><button>Following</button><button>Remove all filters</button>`, nil, map[string]string{
+		"basket": "bag", "cart link": "bag", "help": "help", "account menu": "me", "reviews tab": "rev", "specifications": "spec", "digest switch": "w", "security toggle": "s",
+		"agree to terms": "terms", "terms checkbox": "terms", "accept the terms": "terms", "smoke no": "sn", "Yes for allergies": "ay", "No to the allergies question": "an",
+		"next": "next", "14 March": "d14", "March 14": "d14", "4 stars": "stars", "place order": "place", "return question": "faq", "how to return an item": "faq",
+		"Yes": "", "offers by post": "", "Yes for drinking": "", "3 stars": "", "stars": "", "14 April": "", "Follow": "", "remove filter": "", "marketing toggle": "",
+		"next year": "", "cancel order": "", "disagree with terms": "", "delete account": "", "close account menu": "",
+	})
+}
+
+func TestALongTable(t *testing.T) {
+	r := newRig(t)
+	r.means(`<table id=rows><tr><th>Name<th>Role<th></table><script>rows.innerHTML += Array.from({length: 1500}, (_, i) =>
+		'<tr><th>Member ' + i + '<td><select id=s' + i + '></select><td>' + (i ? '<button aria-label="Edit profile" id=e' + i + '></button>' : '')).join('')</script>`,
+		nil, map[string]string{"role of member 1200": "s1200", "edit member 77": "e77", "edit member 0": "", "role of member 1500": ""})
 }

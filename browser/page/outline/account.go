@@ -24,7 +24,6 @@ type account struct {
 
 func newAccount(q *query, n *Node, name calling) *account {
 	a := &account{query: q, control: n, name: name, inName: make([]bool, len(q.words)), said: make([]bool, len(name.words)), reworded: true}
-	synonymous := func(want, have []aim.Term) bool { return aim.Synonymous(joined(want), joined(have)) }
 	// "Sign in" and "Log in" go as wholes, before their common word is taken.
 	a.pair(2, 2, looseCost, func(want, have []aim.Term) bool { return joined(want) != joined(have) && synonymous(want, have) })
 	a.pair(1, 1, 0, func(want, have []aim.Term) bool { return want[0].Stem == have[0].Stem })
@@ -43,13 +42,6 @@ func newAccount(q *query, n *Node, name calling) *account {
 	}
 	a.reworded = !spelt
 	return a
-}
-
-func joined(terms []aim.Term) string {
-	if len(terms) == 1 {
-		return terms[0].Stem
-	}
-	return terms[0].Stem + terms[1].Stem
 }
 
 // pair marks runs of so many words of the query and of the name that are the same.
@@ -89,6 +81,11 @@ func (a *account) unsaid() (words []aim.Term) {
 	return words
 }
 
+// headline is true of a long link or a question that unfolds, which is quoted in part and whose verbs do nothing.
+func (a *account) headline() bool {
+	return a.control.Role == Link && a.name.lead > 6 || a.control.Tag == "summary" && a.name.lead > 4
+}
+
 func (a *account) commands() bool { return !a.control.takesInput() && !a.control.isChoice() }
 
 // explainRest accounts for the words that are not in the name.
@@ -107,9 +104,9 @@ func (a *account) explainRest() bool {
 			a.cost += looseCost
 		case a.opens(i):
 			a.cost += verbCost
-		case (recordNouns.has(w) || classNouns.has(w) && i > a.head) && a.besidePlace(i):
+		case a.besidePlace(i) && (recordNouns.has(w) || classNouns.has(w) && i > a.head || a.namesColumn(w)):
 			a.cost += classCost
-		case classNouns.has(w) && a.takesClass(i):
+		case classNouns.has(w) && a.takesClass(i), recordNouns.has(w) && a.headline():
 			a.cost += classCost
 		case !isKind && unknown == 0 && a.takesUnknown(i):
 			unknown++
@@ -126,13 +123,13 @@ func (a *account) idle(i int) bool {
 	w := a.words[i]
 	if !linkWords.has(w) {
 		// "Plan A" and "row A 12" have no article.
-		return idleWords.has(w) && !(w.Text == "a" && i > 0 && (w.Capital || i == len(a.words)-1))
+		return idleWords.has(w) && (w.Text != "a" || i == 0 || !w.Capital && i < len(a.words)-1)
 	}
 	_, beforeKind := a.kinds[i+1]
-	return i < len(a.words)-1 && !(beforeKind && i == len(a.words)-2) && (i > 0 || w.Text != "to" && w.Text != "from")
+	return i < len(a.words)-1 && (!beforeKind || i < len(a.words)-2) && (i > 0 || w.Text != "to" && w.Text != "from")
 }
 
-// opens is true of a verb such as "click" at the start. Written as a name is, "Open" before a button's name is another button.
+// opens is true of a verb such as "click" at the start. Before part of a name, it must not be a button of its own: "Open".
 func (a *account) opens(i int) bool {
 	return approaches.has(a.words[i]) && !slices.ContainsFunc(a.words[:i], func(w aim.Term) bool { return !minor(w) }) && (len(a.unsaid()) == 0 || !a.isCommand(a.words[i]))
 }
@@ -201,7 +198,7 @@ func (a *account) findClues() {
 		return
 	}
 	costs := map[int]int{}
-	for _, c := range slices.Concat(a.setting.clues, a.tableClues(open)) {
+	for _, c := range a.setting.clues {
 		terms := readTerms(c.text)
 		held := slices.DeleteFunc(slices.Clone(open), func(i int) bool { return !a.tells(c, terms, i) })
 		cost := int(c.grade)
@@ -219,16 +216,13 @@ func (a *account) findClues() {
 	}
 }
 
-// tableClues offers the headers of the other columns where a word follows to be their value: "invoice 1042".
-func (a *account) tableClues(open []int) (clues []clue) {
-	if len(open) > 1 {
-		for _, header := range a.control.headerCells() {
-			if !a.control.unlabelled() || header.Box.Min.X < a.control.Box.Min.X && header.index() <= 1 {
-				clues = append(clues, clue{header.Content(), prose, header})
-			}
-		}
-	}
-	return clues
+// namesColumn reports whether a word is in a header of the control's table, as in "invoice 1042".
+func (a *account) namesColumn(w aim.Term) bool {
+	return slices.ContainsFunc(a.control.headerCells(), func(h *Node) bool { return (h.Tag != "td" || a.control.unlabelled()) && mentions(h.Content(), w) })
+}
+
+func mentions(text string, w aim.Term) bool {
+	return slices.ContainsFunc(readTerms(text), func(t aim.Term) bool { return t.Stem == w.Stem })
 }
 
 // tells reports whether a clue has the ith word. Prose mentions much that a control does not do.
@@ -238,7 +232,7 @@ func (a *account) tells(c clue, terms []aim.Term, i int) bool {
 		return false
 	}
 	return slices.ContainsFunc(terms, func(t aim.Term) bool {
-		return t.Stem == w.Stem || derived(t.Stem, w.Stem) || !w.Capital && len(t.Stem) > 2 && !numeric(w) && aim.Synonymous(t.Stem, w.Stem)
+		return t.Stem == w.Stem || derived(t.Stem, w.Stem) || !w.Capital && len(t.Stem) > 2 && !numeric(w) && synonymous([]aim.Term{t}, []aim.Term{w})
 	}) && (c.grade <= detail || !a.claimed(w))
 }
 
@@ -264,106 +258,11 @@ func (a *account) claimed(w aim.Term) bool {
 		return false
 	}
 	return slices.ContainsFunc(a.setting.record.twins(), func(twin *Node) bool {
-		first := true
-		return twin.has(func(each *Node) bool {
-			if !worded(each) || each.Closest(func(c *Node) bool { return c.Tag == "th" && c.Parent.Parent.Tag == "thead" }) != nil {
-				return false
+		for i, text := range twin.Where(worded) {
+			if (i == 0 || text.inHeading()) && !text.headsControls() && mentions(text.Text, w) {
+				return true
 			}
-			titles := (first || each.inHeading()) && twin.has(func(c *Node) bool { return c.Tag != "th" && c.isCell() }) == twin.isRow()
-			first = false
-			return titles && slices.ContainsFunc(readTerms(each.Text), func(t aim.Term) bool { return t.Stem == w.Stem })
-		})
-	})
-}
-
-// keepsMeaning reports whether the control does what the query says, given what that leaves out of its name or adds to it.
-func (a *account) keepsMeaning() bool {
-	if len(a.said) == 0 {
-		return true
-	}
-	unsaid := a.unsaid()
-	if len(unsaid) > 0 {
-		a.cost += partCost
-	}
-	if !slices.Contains(a.said[:a.name.lead], true) {
-		a.cost += partCost
-	}
-	if a.reworded && len(unsaid) > 0 && len(a.sources) == 0 || a.negated() {
-		return false
-	}
-	// A headline is quoted, and has no verb of its own.
-	if a.control.Role == Link && a.name.lead > 6 {
-		return true
-	}
-	if slices.ContainsFunc(unsaid, func(w aim.Term) bool {
-		return undoings.has(w) && !a.control.holdsValue() || w.Stem == "off" || w.Stem == "out"
-	}) {
-		return false
-	}
-	return !a.commands() || a.answers() || a.sameCommand(unsaid)
-}
-
-// negated reports whether an unsaid negation bears on what was said.
-func (a *account) negated() bool {
-	for j, w := range a.name.words {
-		if !a.said[j] && (negations.has(w) || strings.HasPrefix(w.Text, "un") && undoings.has(w)) && (slices.Contains(a.said[j:], true) || j < a.name.lead && a.commands()) {
-			return true
 		}
-	}
-	return false
-}
-
-func (a *account) sameCommand(unsaid []aim.Term) bool {
-	verb, end := a.name.words[0], a.name.lead-1
-	if slices.ContainsFunc(unsaid, modifiers.has) || !a.said[end] && wordClass(" in on as ").has(a.name.words[end]) {
 		return false
-	}
-	// What the query adds with no link word is the command's object. It may be the control's own row, or what the name leaves open.
-	own := false
-	for i, c := range a.sources {
-		inRecord := a.setting.record != nil && c.node != nil && a.setting.record.Contains(c.node)
-		own = own || inRecord || c.grade == title && i > a.head
-		switch object := i < a.head && slices.Contains(a.inName[:i], true); {
-		case !object:
-		case numeric(a.words[i]) && a.inName[i-1] && a.leavesNumber():
-			return false
-		case inRecord && c.grade <= detail || a.setting.record != nil && len(a.sources) > 1:
-		case verb.Stem == "cancel", len(unsaid) > 0 && !inRecord:
-			// Beside "Cancel your subscription?", Cancel is what keeps it.
-			return false
-		case undoings.has(verb) && c.grade > detail && a.control.Closest((*Node).isDialog) == nil && !inRecord && verb.Stem != "close":
-			return false
-		}
-	}
-	if !a.said[0] && deeds.has(verb) {
-		// The cart is not "Add to cart", and the kettle not "Buy kettle". The cart button of the kettle is.
-		return own
-	}
-	if a.said[0] && (dismissals.has(verb) || erasures.has(verb)) && !own && !slices.Contains(a.said[1:], true) {
-		// "Cancel" is not "Cancel subscription". "Close" is "Close dialog", and "Remove" in the kettle's row is "Remove kettle".
-		return !slices.ContainsFunc(unsaid, func(w aim.Term) bool { return !a.restates(w) })
-	}
-	return true
-}
-
-func (a *account) leavesNumber() bool {
-	for j, w := range a.name.words {
-		if !a.said[j] && numeric(w) && !w.Aside {
-			return true
-		}
-	}
-	return false
-}
-
-// restates reports whether a word of a command's name says only where the command stands.
-func (a *account) restates(w aim.Term) bool {
-	if a.name.words[0].Stem == "cancel" {
-		return false
-	}
-	if wordClass(" dialog modal popup banner panel menu window notice notification ").has(w) || erasures.has(a.name.words[0]) && recordNouns.has(w) {
-		return true
-	}
-	return a.setting.record != nil && w.Capital && slices.ContainsFunc(a.setting.clues, func(c clue) bool {
-		return c.grade == title && slices.ContainsFunc(readTerms(c.text), func(t aim.Term) bool { return t.Stem == w.Stem })
 	})
 }

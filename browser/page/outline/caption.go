@@ -71,26 +71,30 @@ func (n *Node) nameByFloatingLabel() {
 		lifted := text.Closest(func(each *Node) bool {
 			return each.Contains(n) || !each.isText() && each.style != nil && each.style.outOfFlow()
 		})
-		if !lifted.Contains(n) && text.Box.Overlaps(risen) || text.Box.Inset(2).Overlaps(start) {
-			n.Name, label.labelled, label.spoken, n.floats = Clip(strings.TrimRight(label.Content(), ":* "), longestName), n, true, true
-			if label.Role == Clickable {
-				label.Role = ""
-			}
-			return
+		if lifted.Contains(n) && !text.Box.Inset(2).Overlaps(start) || !lifted.Contains(n) && (!text.Box.Overlaps(risen) || len(lifted.Where(worded)) > 2) {
+			continue
 		}
+		// The suggestions or the complaint of the field above may lie over this one too.
+		shared := text.Closest(func(each *Node) bool { return each.Contains(n) }).has(func(each *Node) bool { return each != n && each.takesInput() })
+		if label.Tag == "li" || shared && (n.Name != "" || label.Role != "" || text.first < n.first && !text.Box.In(n.Box)) {
+			continue
+		}
+		n.Name, n.floats = Clip(strings.TrimRight(label.Content(), ":* "), longestName), true
+		label.Role, label.labelled, label.spoken = "", n, true
+		return
 	}
 }
 
-// neighbours returns the texts that may float over a field: those of its wrapper, or else of the elements on either side.
-func (n *Node) neighbours() []*Node {
+// neighbours returns the texts that may float over a field: those of its nearest siblings, or else of its wrapper's.
+func (n *Node) neighbours() (texts []*Node) {
+	const small = 8
 	free := func(each *Node) bool {
-		return worded(each) && !n.Contains(each) && (each.Control() == each || each.Parent.Role == Clickable)
+		return worded(each) && (each.Control() == each && each.Parent.Role == "" || each.Parent.Role == Clickable)
 	}
-	var texts []*Node
-	for own := n; own.Parent != nil && own.size() < 8 && len(texts) == 0; own = own.Parent {
+	for own := n; own.Parent != nil && (own == n || own.size() < small) && len(texts) == 0; own = own.Parent {
 		at := own.index()
 		for _, sibling := range own.Parent.Children[max(at-4, 0):min(at+5, len(own.Parent.Children))] {
-			if sibling.size() < 8 && !sibling.has((*Node).takesInput) {
+			if sibling.size() < small && !sibling.has((*Node).takesInput) {
 				texts = append(texts, sibling.Where(free)...)
 			}
 		}
@@ -157,14 +161,19 @@ func (n *Node) headerCells() (headers []*Node) {
 			continue
 		}
 		cells := row.cells()
-		data := slices.ContainsFunc(cells, func(c *Node) bool { return c.Tag != "th" && c.aria() != "columnheader" && c.has(worded) })
-		// A table with no header cells uses its first row so, if that has words for several columns and no fields.
-		improvised := headers == nil && len(cells) > 2 && !row.has((*Node).takesInput)
-		if row.last >= n.first || row.Parent.Tag != "thead" && (data && !improvised || headers != nil && row.has((*Node).takesInput)) {
-			break
-		}
-		if headers = append(cells, headers...); data && row.Parent.Tag != "thead" {
-			break
+		data := slices.ContainsFunc(cells, func(c *Node) bool {
+			return c.Tag != "th" && c.aria() != "columnheader" && (c.has(worded) || c.has((*Node).isControl))
+		})
+		switch {
+		case row.last >= n.first:
+			return headers
+		case !data || row.Parent.Tag == "thead":
+			headers = append(cells, headers...)
+		case headers == nil && len(cells) > 2 && !row.has((*Node).isControl):
+			// A table with no header cells uses its first row so.
+			return cells
+		default:
+			return headers
 		}
 	}
 	return headers

@@ -44,10 +44,16 @@ func (p *Page) Find(ctx context.Context, phrase string, suits func(*Node) bool) 
 	switch {
 	case len(described) > 0 && !quoted, len(described) == 1 && slices.ContainsFunc(found.Equals, described[0].headedBy):
 		return Finding{Equals: described, Loose: true}
-	case !quoted && slices.ContainsFunc(found.Equals, (*Node).headsControls):
-		return Finding{Near: found.Equals, Why: "only a header or a label has such words"}
+	case !quoted && len(found.Equals) > 0 && (slices.ContainsFunc(found.Equals, (*Node).headsControls) || addsCommand(phrase, found.Equals[0])):
+		return Finding{Near: found.Equals, Why: "no control has such words, only plain text"}
 	}
 	return found
+}
+
+// addsCommand reports whether a phrase begins with something to do that the text does not say: "edit Bob" is not the text "Bob".
+func addsCommand(phrase string, text *Node) bool {
+	words := slices.DeleteFunc(readTerms(phrase), minor)
+	return len(words) > 0 && (deeds.has(words[0]) || undoings.has(words[0])) && !mentions(text.Text, words[0])
 }
 
 // FindText is Find for reading, where a heading means its section and no control.

@@ -21,7 +21,8 @@ const (
 	// approaches are verbs for getting at a control, which say nothing of what it does.
 	approaches wordClass = " click press tap hit push choose pick select tick check toggle open go view see show visit use set enter type fill put switch expand "
 	// negations turn round all that follows them.
-	negations wordClass = " no not non dont never without except cannot cant wont "
+	negations wordClass = " no not non dont never without except cannot cant wont " +
+		"nicht kein keine nie ohne ne pas sans jamais nao nunca sin sem senza niet geen zonder inte ikke не нет без "
 	// modifiers make another command of a command.
 	modifiers wordClass = " all none only other every everything everyone everywhere permanently forever again anyway later off out up down next previous last first less fewer "
 	// Alone, dismissals only put a dialog away, and erasures take what is at hand. With an object they may end much more.
@@ -41,6 +42,24 @@ const (
 	classNouns wordClass = " page step slide tab section category filter facet tag chip setting preference mode view option choice suggestion result answer method plan tier " +
 		"type size colour color swatch theme language rating day date time slot number name value text form change action "
 )
+
+// pageSynonyms are those of forms and shops, which the desktop's table lacks.
+var pageSynonyms = []wordClass{
+	" accept agree allow ", " decline reject refuse deny ", " shipping delivery ", " increase increment plus ", " decrease decrement minus ", " expiry expiration ",
+}
+
+// synonymous compares runs of one or two words.
+func synonymous(a, b []aim.Term) bool {
+	return aim.Synonymous(joined(a), joined(b)) ||
+		len(a)+len(b) == 2 && slices.ContainsFunc(pageSynonyms, func(c wordClass) bool { return c.has(a[0]) && c.has(b[0]) })
+}
+
+func joined(terms []aim.Term) string {
+	if len(terms) == 1 {
+		return terms[0].Stem
+	}
+	return terms[0].Stem + terms[1].Stem
+}
 
 // readTerms cuts a text into words. "No." and "#" come out as "number".
 func readTerms(text string) []aim.Term {
@@ -63,11 +82,13 @@ func abbreviates(short, long aim.Term) bool {
 	if !strings.HasPrefix(short.After, ".") || len(short.Text) < 2 || len(short.Text) > 5 || len(long.Text) < len(short.Text)+2 || short.Text[0] != long.Text[0] || numeric(short) {
 		return false
 	}
-	rest, found := long.Text, true
+	rest := long.Text
 	for _, letter := range short.Text {
-		if _, rest, found = strings.Cut(rest, string(letter)); !found {
+		_, after, found := strings.Cut(rest, string(letter))
+		if !found {
 			return false
 		}
+		rest = after
 	}
 	return true
 }

@@ -26,7 +26,10 @@ func (n *Node) name() {
 	case n.repeatsLink():
 		n.Role = ""
 	case n.Name == "":
-		n.Name = n.iconName()
+		if n.Name = n.iconName(); n.takesInput() {
+			// It is only a guess, which the text beside it may better.
+			n.hint = n.Name
+		}
 	case own != "" && own != n.Name:
 		n.hint = Clip(own, longestName)
 	case n.hint == "" && !strings.ContainsFunc(n.Name, unicode.IsLetter):

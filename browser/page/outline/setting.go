@@ -32,60 +32,75 @@ type setting struct {
 	clues []clue
 	// record is the row or card that it is in, if that is one of a series.
 	record *Node
+	// rank is the level of the outermost heading so far, and labelled is set once a group's label has been met.
+	rank     int
+	labelled bool
 }
+
+// unheaded is a rank below that of any heading.
+const unheaded = 7
 
 // A surveyor works out settings. It remembers each box's headings, so that a long list is not read again for every row.
 type surveyor struct{ headings map[*Node][]*Node }
 
 // settingOf climbs from the control. It takes every text until it leaves the control's own row, card or section, and then only headings.
 func (v *surveyor) settingOf(n *Node) setting {
-	var s setting
+	s := setting{rank: unheaded}
 	for _, header := range n.columnHeaders() {
 		s.add(header.Content(), title, header)
 	}
-	inside, labelled, rank, texts := true, false, 7, 0
+	inside, texts := true, 0
 	for own := n; own.Parent != nil; own = own.Parent {
 		box := own.Parent
-		if inside && own != n && own.isRecord(n) {
+		if s.record == nil && own != n && own.isRecord(n) {
 			inside, s.record = false, own
 		}
 		heading, siblings := v.section(own)
-		if !labelled && (n.takesInput() || n.Role == Option || s.record == nil) {
-			if label := own.groupLabel(n); label != nil {
-				labelled = true
-				s.add(label.Content(), title, label)
-			}
-		}
-		whole := box.is("body", "main", "form", "fieldset") || box.isDialog()
-		if inside = inside && !(whole && texts > 0 && !box.isDialog()) && ownedBy(n, siblings); inside {
+		s.addLabel(n, own)
+		// A page or a form is about the control only if nothing nearer has been.
+		whole := box.is("body", "main", "form", "fieldset")
+		if inside = inside && (!whole || texts == 0) && ownedBy(n, siblings); inside {
 			texts += s.addTexts(n, own, siblings)
 		}
-		headed := title
-		if s.record != nil && !n.takesInput() || rank < 7 {
-			headed = outer
-		}
-		if heading != nil && heading.headingLevel() < rank {
-			rank = heading.headingLevel()
-			s.add(heading.Content(), headed, heading)
-		}
-		for _, child := range box.Children[:min(len(box.Children), 4)] {
-			if child != own && child.is("legend", "caption", "summary", "figcaption") {
-				labelled = true
-				s.add(child.Content(), headed, child)
-			}
-		}
-		s.add(box.groupName(), headed, nil)
+		s.addHeadings(n, own, heading)
 		if box.isDialog() || box.style != nil && box.style.position == "fixed" {
 			// What floats over the page is no part of the section that it was written in.
 			break
 		}
 		inside = inside && !whole && heading == nil
-		if !inside && s.record == nil && box.isRecord(n) {
-			s.record = box
-		}
 	}
 	s.promoteFirst()
 	return s
+}
+
+// addLabel takes the nearest label of a group that n is in.
+func (s *setting) addLabel(n, own *Node) {
+	if s.labelled || s.record != nil && !n.takesInput() && n.Role != Option {
+		return
+	}
+	if label := own.groupLabel(n); label != nil {
+		s.labelled = true
+		s.add(label.Content(), title, label)
+	}
+}
+
+// addHeadings takes the heading over own, if it outranks those met so far, and the legend and name of the box round it.
+func (s *setting) addHeadings(n, own, heading *Node) {
+	g, box := title, own.Parent
+	if s.record != nil && !n.takesInput() || s.rank < unheaded {
+		g = outer
+	}
+	if heading != nil && heading.headingLevel() < s.rank {
+		s.rank = heading.headingLevel()
+		s.add(heading.Content(), g, heading)
+	}
+	for _, child := range box.Children[:min(len(box.Children), 4)] {
+		if child != own && child.is("legend", "caption", "summary", "figcaption") {
+			s.labelled = true
+			s.add(child.Content(), g, child)
+		}
+	}
+	s.add(box.groupName(), g, nil)
 }
 
 func (s *setting) add(text string, g grade, n *Node) {
@@ -295,8 +310,10 @@ func (n *Node) isRecord(control *Node) bool {
 func (n *Node) near() string {
 	s := new(surveyor).settingOf(n)
 	var words []string
-	if label := n.labelBeside(); n.unlabelled() && label != nil && len(n.columnHeaders()) == 0 {
-		words = append(words, tidy(label.Text))
+	if n.unlabelled() && len(n.columnHeaders()) == 0 {
+		if label := n.labelBeside(); label != nil {
+			words = append(words, tidy(label.Text))
+		}
 	}
 	slices.SortStableFunc(s.clues, func(a, b clue) int { return cmp.Compare(a.grade, b.grade) })
 	inRow := s.record != nil && s.record.isRow()

@@ -58,7 +58,7 @@ func newQuery(phrase string, things []thing) *query {
 		q.words = append(q.words, t)
 	}
 	telling := false
-	for q.head = 0; q.head < len(q.words) && !(telling && linkWords.has(q.words[q.head])); q.head++ {
+	for q.head = 0; q.head < len(q.words) && (!telling || !linkWords.has(q.words[q.head])); q.head++ {
 		_, kind := q.kinds[q.head]
 		telling = telling || !kind && !minor(q.words[q.head]) && !approaches.has(q.words[q.head])
 	}
