@@ -72,12 +72,6 @@ func preformatted(out *strings.Builder, parent *html.Node) {
 	}
 }
 
-func isLineNumber(n *html.Node) bool {
-	class := attr(n, "class")
-	return (strings.Contains(class, "lineno") || strings.Contains(class, "line-number") || has(n, "data-nosnippet")) &&
-		strings.Trim(textOf(n), "0123456789 ") == ""
-}
-
 // fenceFor returns a run of backticks that is longer than any in code.
 func fenceFor(code string, least int) string {
 	run := 0
@@ -92,9 +86,15 @@ func fenceFor(code string, least int) string {
 
 // language finds the name that a highlighter left on a block, in it or around it.
 func language(pre *html.Node) string {
-	places := []*html.Node{first(pre, is(atom.Code)), pre, pre.Parent, pre.Parent.Parent}
-	for _, n := range places {
-		if n == nil {
+	// A listing with line numbers has the most wrappers.
+	const wrappers = 5
+	places := []*html.Node{first(pre, is(atom.Code)), pre}
+	for above := pre.Parent; above != nil && len(places) < 2+wrappers; above = above.Parent {
+		places = append(places, above)
+	}
+	for i, n := range places {
+		// Further out, lang-en is the language of the prose.
+		if n == nil || i > 3 && !strings.Contains(attr(n, "class"), "highlight") {
 			continue
 		}
 		for class := range strings.FieldsSeq(attr(n, "class") + " lang-" + attr(n, "data-lang")) {

@@ -60,8 +60,8 @@ func isFurniture(n *html.Node, all sizes, page size) bool {
 	case n.DataAtom == atom.Nav, oneOf(role, "navigation", "search", "menu", "menubar", "toolbar", "contentinfo", "dialog", "alertdialog"):
 		return true
 	case n.DataAtom == atom.Button:
-		// An accordion's button is its question.
-		return own.text < 20 && !has(n, "aria-expanded") && (headingLevel(n.Parent.DataAtom) == 0 || all[n.Parent].text > own.text)
+		// An accordion's button is its question, and a cell's may be its value.
+		return own.text < 20 && !isWholeCell(n, all) && !has(n, "aria-expanded") && (headingLevel(n.Parent.DataAtom) == 0 || all[n.Parent].text > own.text)
 	case n.DataAtom == atom.Header, role == "banner":
 		return !inContent(n) && (links || !own.title)
 	case n.DataAtom == atom.Footer:
@@ -79,6 +79,18 @@ func isFurniture(n *html.Node, all sizes, page size) bool {
 		return likely && links && own.blocks
 	}
 	return (sure && own.prose()*5 < page.prose() || likely && links) && !own.title
+}
+
+func isWholeCell(n *html.Node, all sizes) bool {
+	for above := range n.Ancestors() {
+		if all[above].text > all[n].text {
+			break
+		}
+		if is(atom.Td, atom.Th)(above) {
+			return true
+		}
+	}
+	return false
 }
 
 func inContent(n *html.Node) bool {
@@ -136,7 +148,7 @@ func dominantChild(parent *html.Node, all sizes) *html.Node {
 			best = n
 		}
 	}
-	if best == nil || all[best].weight()*10 < all[parent].weight()*8 ||
+	if best == nil || all[best].weight()*10 < all[parent].weight()*8 || localName(best) == "math" ||
 		best.DataAtom != 0 && !is(atom.Html, atom.Body, atom.Div, atom.Main, atom.Article, atom.Form, atom.Center)(best) {
 		return nil
 	}

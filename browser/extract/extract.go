@@ -45,6 +45,7 @@ func HTML(source, address string) Document {
 	d := Document{Title: head.title, Refresh: head.refresh, NoFollow: head.noFollow}
 	scripts := readScripts(root)
 	removeHidden(root)
+	removeGutters(root)
 	sizes := measure(root)
 	whole := render(root, head.site, sizes)
 	d.Whole = whole.String()
@@ -122,7 +123,11 @@ func flatten(source string) string {
 const maxURL = 2000
 
 // A site resolves a page's links.
-type site struct{ page, base *url.URL }
+type site struct {
+	page, base *url.URL
+	// headings has the ids of the page's headings.
+	headings map[string]bool
+}
 
 // resolve returns an absolute address, or "" for one that leads nowhere or to the page itself.
 func (s site) resolve(href string) string {
@@ -140,8 +145,7 @@ func (s site) resolve(href string) string {
 	if err != nil || !oneOf(to.Scheme, "http", "https", "mailto", "tel") {
 		return ""
 	}
-	route := strings.HasPrefix(to.Fragment, "/") || strings.HasPrefix(to.Fragment, "!")
-	if !route && to.Scheme == s.page.Scheme && to.Host == s.page.Host && to.Path == s.page.Path && to.RawQuery == s.page.RawQuery {
+	if to.Scheme == s.page.Scheme && to.Host == s.page.Host && to.Path == s.page.Path && to.RawQuery == s.page.RawQuery && s.staysOnPage(to.Fragment) {
 		return ""
 	}
 	text := escape(to.String(), " \"<>|`")

@@ -137,6 +137,7 @@ func TestNestingAndSpansCannotLoseOrSwellAPage(t *testing.T) {
 
 func FuzzHTML(f *testing.F) {
 	f.Add(`<table><tr><td rowspan=2><a href=x><pre>a</pre></a><th><ol><li id=a><code><p>b</table><style>.a{display:none}</style>`, "a b")
+	f.Add(`<table><tr><td class=linenos>1<td><pre>a</pre></table><math><mfrac><mn>1</math><svg><title>a</title></svg><sub>b</sub><a href=#/a>c`, "a")
 	f.Fuzz(func(t *testing.T, source, phrase string) {
 		d := HTML(source, here)
 		pages := Pages(d.Main, 40)

@@ -26,7 +26,7 @@ type head struct {
 func readHead(root *html.Node, address string) (h head) {
 	h.page, _ = url.Parse(address)
 	h.page = cmp.Or(h.page, new(url.URL))
-	h.base = h.page
+	h.base, h.headings = h.page, map[string]bool{}
 	if base := first(root, func(n *html.Node) bool { return n.DataAtom == atom.Base && has(n, "href") }); base != nil {
 		if to, err := h.page.Parse(strings.TrimSpace(attr(base, "href"))); err == nil && len(to.String()) < maxURL {
 			h.base = to
@@ -36,6 +36,8 @@ func readHead(root *html.Node, address string) (h head) {
 		switch {
 		case n.DataAtom == atom.Title && n.Namespace == "":
 			h.title = cmp.Or(h.title, clipTitle(textOf(n)))
+		case headingLevel(n.DataAtom) > 0 && attr(n, "id") != "":
+			h.headings[attr(n, "id")] = true
 		case n.DataAtom != atom.Meta:
 		case strings.EqualFold(attr(n, "http-equiv"), "refresh"):
 			h.refresh = cmp.Or(h.refresh, h.resolve(refreshTarget(attr(n, "content"))))

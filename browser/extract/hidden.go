@@ -14,9 +14,11 @@ const maxDecoration = 200
 // removeHidden takes out what a reader would not see, as far as the source tells.
 func removeHidden(root *html.Node) {
 	selectors := hiddenSelectors(root)
+	keepTeXScripts(root)
+	emptyDrawings(root)
 	prune(root, func(n *html.Node) bool {
 		switch n.DataAtom {
-		case atom.Head, atom.Title, atom.Script, atom.Style, atom.Noscript, atom.Noframes, atom.Noembed, atom.Svg, atom.Datalist,
+		case atom.Head, atom.Title, atom.Script, atom.Style, atom.Noscript, atom.Noframes, atom.Noembed, atom.Datalist,
 			atom.Audio, atom.Video, atom.Rp:
 			return true
 		case atom.Template:
@@ -31,9 +33,10 @@ func removeHidden(root *html.Node) {
 		}
 	})
 	sizes := measure(root)
+	nameIcons(root, sizes)
 	prune(root, func(n *html.Node) bool {
 		return attr(n, "aria-hidden") == "true" && n.DataAtom != atom.Img && sizes[n].text < maxDecoration && !sizes[n].images ||
-			hasClass(n, "katex-html")
+			hasClass(n, "katex-html") || n.DataAtom == atom.Svg
 	})
 }
 

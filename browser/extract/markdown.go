@@ -149,8 +149,8 @@ func (r *renderer) inline(n *html.Node) {
 		r.emphasis(n, "*", "*")
 	case atom.Del, atom.S, atom.Strike:
 		r.emphasis(n, "~~", "~~")
-	case atom.Sup:
-		r.emphasis(n, "^", "")
+	case atom.Sup, atom.Sub:
+		r.script(n)
 	case atom.Q:
 		r.emphasis(n, "“", "”")
 	case atom.Code, atom.Kbd, atom.Samp, atom.Tt:
@@ -165,19 +165,21 @@ func (r *renderer) inline(n *html.Node) {
 			r.space = true
 			r.linked(n, attr(n, "src"), func() { r.words("Frame: " + cmp.Or(name, attr(n, "name"), "untitled")) })
 		}
-	case atom.Math:
-		r.formula(n)
 	case atom.Input, atom.Select, atom.Textarea, atom.Button, atom.Label:
 		r.space = true
 		r.control(n)
 		r.space = true
 	default:
-		r.children(n)
+		if localName(n) == "math" {
+			r.formula(n)
+		} else {
+			r.children(n)
+		}
 	}
 }
 
 func (r *renderer) emphasis(n *html.Node, open, end string) {
-	if r.within[open] || r.within["`"] && open != "^" || r.sizes[n].blocks {
+	if r.within[open] || r.within["`"] && !is(atom.Sup, atom.Sub)(n) || r.sizes[n].blocks {
 		r.children(n)
 		return
 	}
@@ -199,7 +201,7 @@ func (r *renderer) link(n *html.Node) {
 		r.space = true
 		r.linked(n, attr(n, "href"), func() { r.words("link") })
 	case own.text == 0 && first(n, func(n *html.Node) bool { return attr(n, "alt") != "" }) == nil:
-		if r.site.resolve(attr(n, "href")) != "" {
+		if r.inCell || r.site.resolve(attr(n, "href")) != "" {
 			r.linked(n, attr(n, "href"), name)
 		}
 	default:
@@ -243,17 +245,6 @@ func (r *renderer) isRedundant(to, text string) bool {
 
 // maxLinks bounds the list of a page's links.
 const maxLinks = 20_000
-
-// formula prefers the TeX that a formula was made from.
-func (r *renderer) formula(n *html.Node) {
-	tex := attr(n, "alttext")
-	if source := first(n, func(n *html.Node) bool { return attr(n, "encoding") == "application/x-tex" }); source != nil {
-		tex = textOf(source)
-	}
-	if !r.marked("$", "$", func() { r.words(tex) }) {
-		r.children(n)
-	}
-}
 
 func (r *renderer) control(n *html.Node) {
 	switch kind := strings.ToLower(attr(n, "type")); {
