@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/browser/extract"
 	"github.com/oa/oa/internal/netenv"
 )
 
@@ -47,9 +48,9 @@ func accessTo(text string) (tool.Access, error) {
 	return tool.Access{Host: address.Host, URL: address.String()}, nil
 }
 
-// plain is an address without its password and its fragment.
+// plain is an address without its password, and without its fragment unless that names a page.
 func plain(address *url.URL) string {
 	shown := *address
-	shown.User, shown.Fragment, shown.RawFragment = nil, "", ""
+	shown.User, shown.Fragment = nil, extract.Route(address.Fragment)
 	return shown.String()
 }

@@ -173,3 +173,22 @@ func TestACrawlTellsQueriesWithSemicolonsApart(t *testing.T) {
 		r.wasAsked("/robots.txt / /git?p=a;a=log /git?p=b;a=log")
 	})
 }
+
+func TestTheRoutesOfASinglePageSiteArePages(t *testing.T) {
+	withRig(t, func(r *rig) {
+		const menu = `<a href="#/">Home</a> <a href="#/guide">Guide</a> <a href="#!/item?id=7">Item</a> <a href="#/logout">Leave</a> <a href="#top">Top</a>`
+		r.serve("/{$}", 200, repeat(200, "Shell%d ")+menu+"<script src=app.js></script>")
+		r.gives(r.crawl("/", 10), "Pages read: 1.", "Not read: http://site.test/#/guide (only scripts show it")
+		r.rendered = "No such route"
+		r.routes = map[string]string{
+			"/guide":        `<h1 id=use><a href="#/guide?id=use">Use</a></h1>The answer. <a href="#/guide/">Again</a> <a href="#/deep">Deep</a>` + menu,
+			"!/item?id=7":   "A kettle",
+			"/deep":         "Far down",
+			"/deep?id=last": repeat(900, "<p>Line %d") + "<h2 id=last>Last</h2>",
+		}
+		result := r.crawl("/", 10)
+		r.gives(result, "Pages read: 4.", "The answer.", "A kettle", "4. http://site.test/#/deep\nFar down", "!No such route", "!Not read")
+		r.gives(r.fetch("http://site.test/#/guide"), "The answer.", "!Shell")
+		r.gives(r.fetch("http://site.test/#/deep?id=last"), "## Last", "!Line")
+	})
+}

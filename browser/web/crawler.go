@@ -33,6 +33,7 @@ const (
 var (
 	errForbidden = errors.New("robots.txt forbids it")
 	errOffSite   = errors.New("it redirects to another site")
+	errUndrawn   = errors.New("only scripts show it, and Chrome could not run them")
 	errKnown     = errors.New("it leads to a page that is known already")
 )
 
@@ -137,6 +138,9 @@ func (c *crawler) readStop(ctx context.Context, at stop) error {
 	}
 	if err != nil {
 		return err
+	}
+	if at.depth > 0 && extract.Route(at.address.Fragment) != "" && !p.rendered && p.note != "" {
+		return errUndrawn
 	}
 	if c.home == nil {
 		c.home = p.address

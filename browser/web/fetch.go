@@ -76,7 +76,7 @@ func show(p *page, asked *url.URL, args fetchArgs, limit int) (tool.Result, erro
 	text, note := p.Main, p.note
 	if args.Full {
 		text = p.Whole
-	} else if at := p.Anchors[p.address.Fragment]; at > 0 && at < len(text) && len(text) > limit {
+	} else if at := p.Anchors[extract.Place(p.address.Fragment)]; at > 0 && at < len(text) && len(text) > limit {
 		text, note = text[at:], cmp.Or(note, "From its #"+extract.Clip(p.address.Fragment, 40)+" on")
 	}
 	header := headerOf(p, asked, note, limit/3)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/oa/oa/browser/extract"
 )
 
 const (
@@ -54,7 +56,7 @@ func (f *frontier) add(address *url.URL, depth int) {
 	if !f.onSite(address) || !mayBePage(address) || len(f.known) >= maxKnown || !f.meet(address) {
 		return
 	}
-	address.Fragment, address.RawFragment = "", ""
+	address.Fragment = extract.Route(address.Fragment)
 	if address.Host == f.home.Host && address.Scheme == f.home.Scheme {
 		address.User = f.home.User
 	}
@@ -94,17 +96,18 @@ func identity(address *url.URL) string {
 	if base := path.Base(folder); base == "index.html" || base == "index.htm" {
 		folder = path.Dir(folder)
 	}
-	return path.Clean("/"+folder) + "?" + query.Encode()
+	return path.Clean("/"+folder) + "?" + query.Encode() + "#" + strings.Trim(extract.Route(address.Fragment), "!/")
 }
 
 // shape is an address without its numbers and the values of its query.
 func shape(address *url.URL) string {
 	names := slices.Sorted(maps.Keys(address.Query()))
-	return strings.Join(strings.FieldsFunc(address.Path, unicode.IsDigit), "") + "?" + strings.Join(names, "&")
+	return strings.Join(strings.FieldsFunc(address.Path+address.Fragment, unicode.IsDigit), "") + "?" + strings.Join(names, "&")
 }
 
 func mayBePage(address *url.URL) bool {
-	segments := strings.Split(strings.Trim(strings.ToLower(address.Path), "/"), "/")
+	route, _, _ := strings.Cut(strings.TrimLeft(extract.Route(address.Fragment), "!/"), "?")
+	segments := strings.Split(strings.Trim(strings.ToLower(address.Path+"/"+route), "/"), "/")
 	repeats := map[string]int{}
 	for _, segment := range segments {
 		// A relative link on a server that answers to any path makes /a/b/a/b/a/b.

@@ -103,7 +103,7 @@ func (t *trip) get(ctx context.Context, address *url.URL, from *http.Response, c
 	return nil, fmt.Errorf("the server redirected %d times", maxRedirects)
 }
 
-// load reads the page at an address: in Chrome if it needs scripts, or if render is set.
+// load reads the page at an address: in Chrome if it needs scripts, if it is a route, which no server sees, or if render is set.
 func (t *trip) load(ctx context.Context, address *url.URL, render bool, check checkpoint) (*page, error) {
 	var from *http.Response
 	for range maxRedirects + 1 {
@@ -119,7 +119,7 @@ func (t *trip) load(ctx context.Context, address *url.URL, render bool, check ch
 			address, from = next, reply.Response
 			continue
 		}
-		if p.NeedsScripts || render && reply.Kind() == visit.HTML {
+		if p.NeedsScripts || (render || extract.Route(p.address.Fragment) != "") && reply.Kind() == visit.HTML {
 			return t.render(ctx, p, check)
 		}
 		return p, nil

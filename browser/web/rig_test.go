@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,7 +30,9 @@ type rig struct {
 	caller feature.Caller
 	tools  []tool.Tool
 	// rendered is what Chrome makes of any page. Without it there is no Chrome.
-	rendered  string
+	rendered string
+	// routes is what it makes of a page with one of these fragments.
+	routes    map[string]string
 	chromeEnv *tool.Env
 
 	mu       sync.Mutex
@@ -84,7 +87,8 @@ func (r *rig) Render(_ context.Context, _ *feature.Caller, env *tool.Env, addres
 	if r.chromeEnv = env; r.rendered == "" {
 		return "", "", &feature.NeedsSetup{Feature: "browser", Cause: errors.New("there is no Chrome")}
 	}
-	return r.rendered, address, nil
+	_, fragment, _ := strings.Cut(address, "#")
+	return cmp.Or(r.routes[fragment], r.rendered), address, nil
 }
 
 func (r *rig) Text(_ context.Context, _ *feature.Caller, name string, data []byte) (string, error) {
