@@ -70,10 +70,29 @@ func (b *builder) noticeOddities(r record) {
 	}
 	if b.table.Count == 1 && d.holdsLabels(r) {
 		b.note(Note{Text: "Row 1 may hold units or names, and is counted as data", Override: fmt.Sprintf("heading=%d makes it the heading", r.line)})
+	} else if b.table.Count == 1 && b.opts.Heading == 0 && b.mayBeTitleAbove(r) {
+		b.note(Note{
+			Text:     fmt.Sprintf("The heading, %s, may be a title", b.place(b.heading.line)),
+			Override: fmt.Sprintf("heading=%d takes the next row for it", r.line),
+		})
 	}
 	if width > 2 && swallowsLines(r, string(b.table.Separator), width) {
 		d.swallowing.add("Line %d", r.line)
 	}
+}
+
+// mayBeTitleAbove reports whether the first row could name every column, and it or the heading shows a sign of that.
+func (b *builder) mayBeTitleAbove(first record) bool {
+	kinds := kindsOf(first)
+	if b.heading.filled() < 2 || first.filled() != b.heading.filled() || b.heading.at(0).blank() != first.at(0).blank() || slices.ContainsFunc(kinds, kind.typed) {
+		return false
+	}
+	alike, unlike := b.body.profile.compare(kinds)
+	dated := slices.ContainsFunc(b.heading.cells, func(c cell) bool {
+		words := strings.Fields(c.text)
+		return kindOf(c) == dateKind || len(words) > 0 && kindOf(cell{text: words[len(words)-1]}) == yearKind
+	})
+	return alike == 0 && (unlike > 0 || first.afterGap || dated || b.heading.isProseAbove(first))
 }
 
 // holdsLabels reports whether a row has words and no values in the columns of numbers and dates: in several, or with nothing else.

@@ -95,6 +95,10 @@ func (b *builder) settleHeading() error {
 	}
 	if last >= 0 {
 		b.heading = s.records[last]
+		// The last of several rows may name fewer columns than they all do.
+		if more := len(b.names) - len(b.heading.cells); more > 0 {
+			b.heading.cells = append(b.heading.cells, make([]cell, more)...)
+		}
 	}
 	if b.above.count > 0 {
 		b.note(Note{
@@ -113,19 +117,19 @@ func (b *builder) settleHeading() error {
 
 // guessHeading returns the index of the heading's last row.
 func (b *builder) guessHeading(s *sample) int {
-	first := s.findHeading()
-	last, groups := first, record{}
-	if upper, ok := s.splitHeading(first); ok {
-		first, last, groups = upper, upper+1, s.records[upper]
-		b.note(Note{
-			Text:     fmt.Sprintf("The names in %s and the next were joined into one heading", b.place(groups.line)),
-			Override: "heading=N takes one alone",
-		})
+	h := s.findStack(s.findHeading())
+	first, last := h.first, h.last
+	if first < last {
+		text := fmt.Sprintf("The names from %s to %s were joined into one heading", b.place(s.records[first].line), b.place(s.records[last].line))
+		if corner := s.names(stack{first: first, last: last - 1})[0]; h.indexed && corner != "" {
+			text += ", without its corner " + quote(corner)
+		}
+		b.note(Note{Text: text, Override: "heading=N takes one alone"})
 	}
 	for _, r := range s.records[:first] {
 		b.above.add(r)
 	}
-	b.names = headingNames(groups, s.records[last])
+	b.names = s.names(h)
 	if s.looksLikeData(last) {
 		b.note(Note{
 			Text:     fmt.Sprintf("The heading, %s, looks like data and is not counted as a row", b.place(s.records[last].line)),

@@ -148,6 +148,9 @@ func (s *sample) displaces(row, best int) bool {
 	case fill < s.fill(best) || fill < slices.Max(s.fills[:row]):
 		return false
 	case fill == s.fill(best):
+		if s.areTitles(best, row) {
+			return true
+		}
 		// Details such as "Account,123" above a table of two columns.
 		if !s.namesTypedColumns(row) {
 			return false
@@ -173,6 +176,30 @@ func (s *sample) displaces(row, best int) bool {
 		_, further := s.records[row].span()
 		return afterGap || s.records[best].remark || row > 1 && further > reach && asFull*5 >= len(below)*4
 	}
+}
+
+// areTitles reports whether the rows from first up to one of names, row, are titles though they are as wide as the table.
+// It takes two signs, as a heading and an odd first row can show any one.
+func (s *sample) areTitles(first, row int) bool {
+	names := s.records[row]
+	if row+1 == len(s.records) || names.isLabelled() || slices.ContainsFunc(s.kinds[row], kind.typed) {
+		return false
+	}
+	if !slices.ContainsFunc(s.records[first:row], func(r record) bool { return !r.isLabelled() || !strings.Contains(r.firstText(), ":") }) {
+		return names.afterGap || row == first+1 && slices.ContainsFunc(s.kinds[first], kind.typed)
+	}
+	if row > first+1 || !s.namesTypedColumns(row) {
+		return false
+	}
+	// A year may well name a column of numbers, but hardly one of words.
+	p := s.profileBelow(row)
+	for column, k := range s.kinds[first][:min(len(s.kinds[first]), len(p))] {
+		if k.typed() && p[column] == textKind && names.afterGap {
+			return true
+		}
+	}
+	title := s.records[first]
+	return title.isProseAbove(names) && (names.afterGap || strings.Contains(title.firstText(), " ") && hasDigit(title.source))
 }
 
 // fitBetween compares the rows between first and end, but for the labelled ones, with those below end.
@@ -214,38 +241,4 @@ func (s *sample) spansMostRows(row int) bool {
 // namesAboveGap reports whether the rows from first up to end are a table of their own.
 func (s *sample) namesAboveGap(first, end int) bool {
 	return (&sample{kinds: s.kinds[:end]}).namesTypedColumns(first)
-}
-
-// splitHeading returns the upper row of a heading in two, such as "Name" and "Sales" above "Q1" and "Q2", if row is either of them.
-func (s *sample) splitHeading(row int) (upper int, ok bool) {
-	for _, upper := range []int{row, row - 1} {
-		lower := upper + 1
-		if upper < 0 || lower >= len(s.records) || s.records[lower].afterGap || s.fills[upper] < 2 || s.fills[lower] < 2 || !s.namesTypedColumns(lower) {
-			continue
-		}
-		// One name stands for both rows, and a group reaches on over a column of values. Data with a gap shows only the first.
-		alone, reaches, inGroup, p := false, false, false, s.profileBelow(lower)
-		for column := range max(len(s.kinds[upper]), len(s.kinds[lower])) {
-			above, below := !s.records[upper].at(column).blank(), !s.records[lower].at(column).blank()
-			inGroup = below && (above || inGroup)
-			alone, reaches = alone || above && !below, reaches || inGroup && !above && column < len(p) && p[column].typed()
-		}
-		if alone && reaches {
-			return upper, true
-		}
-	}
-	return 0, false
-}
-
-// headingNames joins each name to that of the group above it, which reaches to the next group.
-func headingNames(groups, heading record) []string {
-	names, group := make([]string, max(len(groups.cells), len(heading.cells))), ""
-	for column := range names {
-		name := strings.TrimSpace(heading.at(column).text)
-		if c := groups.at(column); !c.blank() || name == "" {
-			group = strings.TrimSpace(c.text)
-		}
-		names[column] = strings.Clone(strings.TrimSpace(group + " " + name))
-	}
-	return names
 }

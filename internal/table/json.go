@@ -49,6 +49,8 @@ type jsonRows struct {
 	count int
 	// lists is set when the first row is one. Its heading is then found as in a sheet.
 	lists bool
+	// labelled is set when each list comes after a label of its own.
+	labelled bool
 }
 
 // readDocument reads a file of one value, unless that turns out to be the first of JSON Lines.
@@ -101,8 +103,8 @@ func (j *jsonRows) add(row []Value, item Value) error {
 		j.lists = item.isList() && len(j.keys.names) == 0
 	}
 	switch {
-	case item.isList() && row == nil:
-		row = slices.Collect(item.parts())
+	case item.isList() && (row == nil || j.labelled):
+		row = slices.AppendSeq(row, item.parts())
 	case j.lists:
 		row = []Value{item}
 	case item.isObject():

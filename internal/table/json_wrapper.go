@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -106,11 +107,13 @@ func (m *member) measure(s *jsonStream, keepValues bool) error {
 
 func (w *wrapper) read(j *jsonRows, t *text) error {
 	b := j.b
-	lists := slices.DeleteFunc(slices.Clone(w.members), func(m member) bool { return m.shape != rowsShape })
-	onlyObjects := w.top[objectShape] > 1 && w.top == [shapeCount]int{objectShape: w.top[objectShape]}
+	lists := w.lists()
 	// Records by their key may each hold a list of their own.
-	if len(lists) == 0 || onlyObjects && len(lists) >= w.top[objectShape] && b.opts.Sheet == "" {
-		return w.readWhole(j, openJSON(t), onlyObjects)
+	if objects := w.top[objectShape]; w.holdsOnly(objectShape) && (len(lists) == 0 || objects > 1 && len(lists) >= objects && b.opts.Sheet == "") {
+		return w.readObjects(j, t)
+	}
+	if len(lists) == 0 {
+		return w.readWhole(j, t)
 	}
 	for _, m := range lists {
 		b.table.Sheets = append(b.table.Sheets, Sheet{Name: m.name()})
@@ -120,18 +123,59 @@ func (w *wrapper) read(j *jsonRows, t *text) error {
 		return err
 	}
 	list := slices.MaxFunc(lists, func(a, b member) int { return a.length - b.length })
+	if chosen < 0 {
+		// A schema or an index may well be longer.
+		chosen = slices.IndexFunc(lists, func(m member) bool { return m.name() == "data" })
+	}
 	if chosen >= 0 {
 		list = lists[chosen]
 	}
 	b.table.Sheet = list.name()
+	return w.readList(j, t, list, w.count-len(lists))
+}
+
+func (w *wrapper) holdsOnly(s shape) bool {
+	var only [shapeCount]int
+	only[s] = w.top[s]
+	return w.top[s] > 0 && w.top == only
+}
+
+// lists returns those of rows. An answer that found nothing has one too, told from a record's empty list by its name or a count beside it.
+func (w *wrapper) lists() (lists []member) {
+	isRows := func(m member) bool { return m.shape == rowsShape }
+	hasRows := slices.ContainsFunc(w.members, isRows)
+	hasNoResults := slices.ContainsFunc(w.members, func(m member) bool {
+		return m.shape == scalarShape && m.values[0] == "0" && m.isCalled("total", "count", "totalcount", "totalresults", "totalitems", "resultcount")
+	})
+	for i, m := range w.members {
+		if m.shape == valuesShape && m.length == 0 && !w.holdsOnly(objectShape) && (m.name() == "data" || !hasRows && lists == nil &&
+			(hasNoResults || m.isCalled("data", "items", "results", "records", "rows", "entries", "hits", "value"))) {
+			w.members[i].shape, w.members[i].ofLists = rowsShape, true
+		}
+		if isRows(w.members[i]) {
+			lists = append(lists, w.members[i])
+		}
+	}
+	return lists
+}
+
+// readList reads one list, with the names and labels that stand beside it. left counts the members that are no list of rows.
+func (w *wrapper) readList(j *jsonRows, t *text, list member, left int) error {
+	named := list.ofLists && slices.ContainsFunc(w.members, member.namesColumns)
+	if j.labelled = named && slices.ContainsFunc(w.members, func(m member) bool { return m.labelsRows(list) }); j.labelled {
+		j.keys.add("index")
+	}
 	var rest []string
-	left := w.count - len(lists)
 	for _, m := range w.members {
 		switch {
-		case list.ofLists && j.keys.names == nil && m.namesColumns():
+		case named && m.namesColumns():
 			for _, name := range m.values {
 				j.keys.add(name)
 			}
+			j.b.name(j.keys.names)
+			named = false
+			left--
+		case j.labelled && m.shape == valuesShape && m.labelsRows(list):
 			left--
 		case m.shape == scalarShape:
 			rest = append(rest, clip(m.name(), quotedBytes)+"="+quote(m.values[0]))
@@ -140,17 +184,24 @@ func (w *wrapper) read(j *jsonRows, t *text) error {
 		}
 	}
 	if left > 0 {
-		b.note(Note{Text: "Left out beside the list: " + listSome(rest, left)})
+		j.b.note(Note{Text: "Left out beside the list: " + listSome(rest, left)})
 	}
 	s := openJSON(t)
 	if err := s.enter(list.path); err != nil {
 		return err
 	}
+	if j.labelled {
+		return j.readLabelled(s)
+	}
 	return j.readList(s)
 }
 
 func (m member) namesColumns() bool {
-	return m.shape == valuesShape && slices.Contains([]string{"columns", "header", "headers", "fields", "cols"}, strings.ToLower(m.path[len(m.path)-1]))
+	return m.shape == valuesShape && m.isCalled("columns", "header", "headers", "fields", "cols")
+}
+
+func (m member) isCalled(names ...string) bool {
+	return slices.Contains(names, strings.ToLower(strings.ReplaceAll(m.path[len(m.path)-1], "_", "")))
 }
 
 // enter passes everything up to the opening of the list at path.
@@ -175,19 +226,34 @@ func (s *jsonStream) enter(path []string) error {
 	return err
 }
 
-// readWhole reads an object with no list of rows: as records by their key, as columns, or as one record.
-func (w *wrapper) readWhole(j *jsonRows, s *jsonStream, keyed bool) error {
-	if keyed {
-		return j.readKeyed(s)
+// readObjects reads an object of objects: as columns, as records by their key, or as one record.
+func (w *wrapper) readObjects(j *jsonRows, t *text) error {
+	switch way, err := orient(t); {
+	case err != nil:
+		return err
+	case way == asColumns:
+		return j.readColumns(t)
+	case w.top[objectShape] == 1:
+		return w.readWhole(j, t)
+	case way == asEither:
+		j.b.note(Note{Text: "Each object was read as a row; if each is a column, as pandas saves them, rows and columns are swapped"})
 	}
-	raw, err := s.value()
+	return j.readKeyed(t)
+}
+
+// readWhole reads an object with no list of rows: as values by their row's label, as columns, or as one record.
+func (w *wrapper) readWhole(j *jsonRows, t *text) error {
+	if w.holdsOnly(scalarShape) && w.count > 1 && !slices.ContainsFunc(w.members, func(m member) bool { return isName(m.name()) }) {
+		return j.readKeyed(t)
+	}
+	raw, err := openJSON(t).value()
 	if errors.Is(err, errLongRow) {
 		return errors.New("its JSON is one very large object with no list of records; save it as such a list")
 	}
 	if err != nil {
 		return err
 	}
-	if w.top[valuesShape] == 0 || w.top != [shapeCount]int{valuesShape: w.top[valuesShape]} {
+	if !w.holdsOnly(valuesShape) {
 		return j.add(nil, Value(raw))
 	}
 	var names []string
@@ -210,18 +276,12 @@ func (w *wrapper) readWhole(j *jsonRows, s *jsonStream, keyed bool) error {
 	return err
 }
 
-func (j *jsonRows) readKeyed(s *jsonStream) error {
+func (j *jsonRows) readKeyed(t *text) error {
 	j.keys.add("key")
-	_, err := s.token()
-	for err == nil && s.More() {
-		var key json.Token
-		var raw json.RawMessage
-		if key, err = s.token(); err == nil {
-			raw, err = s.value()
-		}
-		if err == nil {
-			err = j.add([]Value{Text(fmt.Sprint(key))}, Value(raw))
-		}
-	}
-	return err
+	var refusal error
+	err := eachMember(t, func(key string, value Value) bool {
+		refusal = j.add([]Value{Text(key)}, value)
+		return refusal == nil
+	})
+	return cmp.Or(err, refusal)
 }

@@ -13,9 +13,9 @@ import (
 func TestRowsOfDataAreNotTakenForAHeading(t *testing.T) {
 	checkCases(t, []readCase{
 		{name: "numbered", content: "#,item\n1,a\n2,b\n2a,c\n3,d\n", cells: "#|item / 1|a / 2|b / 2a|c / 3|d"},
-		{name: "numbered, odd first", content: "#,item\nA,a\n2,b\n3,d\n", cells: "#|item / A|a / 2|b / 3|d"},
+		{name: "numbered, odd first", content: "#,item\nA,a\n2,b\n3,d\n", cells: "#|item / A|a / 2|b / 3|d", note: "may be a title"},
 		{name: "commented heading", content: "#id,item\n1,a\n2a,c\n3,d\n", cells: "#id|item / 1|a / 2a|c / 3|d"},
-		{name: "names with colons", content: "Name:,Age:\nBo,unknown\nAnn,30\nCy,40\n", cells: "Name:|Age: / Bo|unknown / Ann|30 / Cy|40"},
+		{name: "names with colons", content: "Name:,Age:\nBo,unknown\nAnn,30\nCy,40\n", cells: "Name:|Age: / Bo|unknown / Ann|30 / Cy|40", note: "may be a title"},
 		{name: "groups of two columns", content: "name,score\nAnn,1\nBo,2\n\nCy,absent\nDi,3\nEd,4\nFay,5\n",
 			cells: "name|score / Ann|1 / Bo|2 / Cy|absent / Di|3 / Ed|4 / Fay|5", note: "heading=5"},
 		{name: "long row after a gap", content: "name,town\nAnn,Rome\nBo,Oslo\n\nDoe, Jo,Paris\nCy,Bern\n",
@@ -91,7 +91,9 @@ func TestTotalsAreNotSilentlyAddedAgain(t *testing.T) {
 		"x,1,5\ny,2,6\nGrand total 2024,3,\n": {true, "holds the totals"},
 		"x,1,5\nTotal,1,5\n":                  {true, "holds the totals"},
 		"x,1,5\ny,2,6\n,3,11\n":               {false, "Row 3 may hold totals"},
-		"x,1,5\ny,2,6\nAll,3,11\n":            {false, "Row 3 may hold totals"},
+		"x,1,5\ny,2,6\nAll,3,11\n":            {true, "holds the totals"},
+		"x,1,5\ny,2,6\nAll,1.5,5.5\n":         {false, "Row 3 may hold totals"},
+		"x,1,5\ny,2,6\nBoth,3,11\n":           {false, "Row 3 may hold totals"},
 		"x,1,5\ny,1,6\nTotal Recall,2,7\n":    {false, "Row 3 may hold totals"},
 		"BP,1,5\nTotal,1,7\n":                 {false, "Row 2 may hold totals"},
 		"x,1,5\ny,2,6\nz,3,7\n":               {false, "[]"},

@@ -65,6 +65,11 @@ func (r record) isLabelled() bool {
 	return r.remark && first != "#" || strings.HasSuffix(first, ":") && !strings.HasSuffix(strings.TrimSpace(r.cells[end-1].text), ":")
 }
 
+// isProseAbove reports whether a line's commas have a space after them, as in a sentence, while those of the next have none.
+func (r record) isProseAbove(next record) bool {
+	return len(r.cells) > 1 && !strings.Contains(r.source, `"`) && strings.Count(r.source, ", ") == len(r.cells)-1 && !strings.Contains(next.source, ", ")
+}
+
 func (r record) weight() int {
 	size := len(r.cells) * cellOverhead
 	for _, c := range r.cells {

@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/transform"
 
 	"github.com/oa/oa/internal/charset"
@@ -62,14 +61,14 @@ func openText(b *builder, file *io.SectionReader) (*text, error) {
 	case hasManyControls(start):
 		return nil, errBinary
 	case b.opts.Encoding != "":
-		named, err := htmlindex.Get(b.opts.Encoding)
+		named, err := encodingNamed(b.opts.Encoding)
 		if err != nil {
 			return nil, fmt.Errorf("there is no encoding %q; name one such as utf-8, windows-1251, shift_jis or gbk", b.opts.Encoding)
 		}
 		b.table.Encoding, t.decoder = b.opts.Encoding, decoderOf(named)
 	default:
 		t.raw = withoutFence(t.raw, start[mark:])
-		if err := t.chooseEncoding(b); err != nil {
+		if err := t.chooseEncoding(b, strings.Count(start, "\r") > strings.Count(start, "\n") && !strings.Contains(start, "\r\n")); err != nil {
 			return nil, err
 		}
 	}
@@ -112,19 +111,22 @@ func withoutFence(raw *io.SectionReader, start string) *io.SectionReader {
 }
 
 // chooseEncoding looks at the whole file, as the first byte outside ASCII may be its last.
-func (t *text) chooseEncoding(b *builder) error {
+func (t *text) chooseEncoding(b *builder, endsInCR bool) error {
 	var count census
 	if _, err := io.Copy(io.Discard, transform.NewReader(t.open(), &count)); err != nil {
 		return err
 	}
-	const override = `encoding="windows-1251", or the like, reads it another way`
 	switch b.table.Encoding = string(charset.UTF8); {
 	case count.invalid == 0:
 	case count.invalid > count.valid:
 		b.table.Encoding, t.decoder = string(charset.Windows1252), decoderOf(charset.Windows1252.Codec())
 		// Western words seldom have accented letters side by side; other scripts have nothing else.
 		if count.adjacent > 1 && count.adjacent > count.invalid/3 {
-			b.note(Note{Text: "The file is not UTF-8, and may be in another script than the Windows-1252 that it was read as", Override: override, Risky: true})
+			b.note(Note{Text: "The file is not UTF-8, and may be in another script than the Windows-1252 that it was read as", Override: otherEncoding, Risky: true})
+		} else if better, doubt := doubtWindows1252(count.words, endsInCR); doubt != nil {
+			if b.note(*doubt); better != nil {
+				b.table.Encoding, t.decoder = better.name, decoderOf(better.Charmap)
+			}
 		}
 	default:
 		t.decoder = func() transform.Transformer { return mixedDecoder{} }
@@ -139,10 +141,32 @@ type census struct {
 	valid, invalid int
 	// adjacent counts the invalid bytes that follow something outside ASCII.
 	adjacent int
+	// words are the first few with an invalid byte.
+	words []string
+}
+
+// keepWord remembers the word round src[at], and returns its end.
+func (c *census) keepWord(src []byte, at int) (end int) {
+	const mostWords = 500
+	if len(c.words) == mostWords {
+		return len(src)
+	}
+	isLetter := func(c byte) bool { return c >= utf8.RuneSelf || c|0x20 >= 'a' && c|0x20 <= 'z' }
+	start := at
+	for start > 0 && isLetter(src[start-1]) {
+		start--
+	}
+	for end = at; end < len(src) && isLetter(src[end]); {
+		end++
+	}
+	if word := string(src[start:end]); len(c.words) == 0 || word != c.words[len(c.words)-1] {
+		c.words = append(c.words, word)
+	}
+	return end
 }
 
 func (c *census) Transform(_, src []byte, atEOF bool) (written, read int, err error) {
-	for read < len(src) {
+	for wordEnd := 0; read < len(src); {
 		if src[read] < utf8.RuneSelf {
 			read++
 			continue
@@ -155,6 +179,9 @@ func (c *census) Transform(_, src []byte, atEOF bool) (written, read int, err er
 			c.valid++
 		} else if c.invalid++; read > 0 && src[read-1] >= utf8.RuneSelf {
 			c.adjacent++
+		}
+		if size == 1 && read >= wordEnd {
+			wordEnd = c.keepWord(src, read)
 		}
 		read += size
 	}
