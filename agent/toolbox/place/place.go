@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,6 +28,9 @@ func (j *Judged) resolve(env *tool.Env, names ...string) ([]string, error) {
 	*j = Judged{}
 	var paths []string
 	for _, name := range names {
+		if err := checkIsNoAddress(strings.TrimSpace(name)); err != nil {
+			return nil, err
+		}
 		path, err := env.Resolve(name)
 		if err != nil {
 			return nil, fmt.Errorf("cannot use the path %q: %w", name, err)
@@ -39,6 +43,21 @@ func (j *Judged) resolve(env *tool.Env, names ...string) ([]string, error) {
 		}
 	}
 	return paths, nil
+}
+
+// checkIsNoAddress refuses a URL, which would pass for a path in a folder named "http:".
+func checkIsNoAddress(name string) error {
+	scheme, rest, found := strings.Cut(name, "://")
+	switch scheme = strings.ToLower(scheme); {
+	case found && (scheme == "http" || scheme == "https"):
+		return fmt.Errorf("%s is a web address, not the path of a file; read it with web_fetch", name)
+	case found && scheme == "file":
+		if plain, err := url.PathUnescape(rest); err == nil {
+			rest = plain
+		}
+		return fmt.Errorf("%s is an address; call again with the path %q", name, rest)
+	}
+	return nil
 }
 
 // Reading returns the access of a call that reads name.
@@ -91,7 +110,6 @@ func Room(env *tool.Env) int {
 	return max(limit-note, limit/2, 8)
 }
 
-// isFile reports whether path is a regular file.
 func parts(path string) []string {
 	return strings.FieldsFunc(filepath.ToSlash(path), func(r rune) bool { return r == '/' || r == '\\' })
 }
