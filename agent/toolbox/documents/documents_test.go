@@ -231,3 +231,34 @@ func TestACharacterWithNoLetterLeavesAMark(t *testing.T) {
 	d.put("odd.pdf", doctest.PDF(doctest.Page{Content: doctest.Lines(72, 72, letter...) + "BT /F2 10 Tf 72 600 Td (1#2 3$4) Tj ET"}))
 	d.holds(d.read(textTool, "odd.pdf").Output, "[Page 1 of 1, \ufffd is a character that ocr_pdf may read]", "1\ufffd2 374")
 }
+
+func TestATableKeepsItsEmptyColumnsOnTheNextPages(t *testing.T) {
+	d := newDesk(t, "pdftotext")
+	table := func(left, pitch float64, rows ...string) (p doctest.Page) {
+		for i, row := range rows {
+			for j, text := range strings.Split(row, ",") {
+				p.Content += doctest.Lines(left+pitch*float64(j), 72+16*float64(i), text)
+			}
+		}
+		return p
+	}
+	credits := []string{"02/03,Salary from the harbour,,900.00,1870.00", "02/04,Refund for the paint,,15.00,1885.00"}
+	d.put("bank.pdf", doctest.PDF(
+		table(40, 125, "Date,Text,Debit,Credit,Balance", "02/01,Rope for the boat,10.00,,990.00", "02/02,Paint,20.00,,970.00"),
+		table(40, 125, credits...), table(60, 125, credits...), table(40, 125, credits[0]),
+		table(40, 160, "2023,Boats in the harbour,12.00", "2024,Boats in the harbour,14.00")))
+	const want = "]\n| 02/03 | Salary from the harbour | | 900.00 | 1870.00 |"
+	d.holds(d.read(textTool, "bank.pdf").Output, "Page 2 of 5"+want, "Page 3 of 5"+want, "Page 4 of 5"+want, "| 2023 | Boats in the harbour | 12.00 |\n")
+	for _, number := range []string{"2", "3", "4"} {
+		d.holds(d.read(textTool, "bank.pdf", "pages", number).Output, want)
+	}
+}
+
+func TestAnAddressIsNoPath(t *testing.T) {
+	d := newDesk(t)
+	for _, name := range []string{textTool, ocrTool} {
+		d.refuses("web_fetch", name, "http://127.0.0.1/a.pdf")
+		d.refuses("web_fetch", name, " HTTPS://127.0.0.1/a.pdf")
+		d.refuses(`the path "/a b.pdf"`, name, "file:///a%20b.pdf")
+	}
+}

@@ -30,6 +30,7 @@ func withAsidesLast(lines []line) []line {
 
 func (p *page) blocks(lines []line) (blocks []block) {
 	lines = withAsidesLast(lines)
+	defer func() { p.lines += len(lines) }()
 	cells := cellsOf(lines)
 	if hasLineNumbers(cells) {
 		texts := make([]string, len(lines))
@@ -45,7 +46,7 @@ func (p *page) blocks(lines []line) (blocks []block) {
 		}
 		start, end := tableStart(lines, cells, i, done), tableEnd(lines, cells, i)
 		blocks = append(blocks, p.paragraphs(lines[done:start])...)
-		blocks = append(blocks, block{text: p.table(lines[start:end], cells[start:end]), table: true})
+		blocks = append(blocks, block{text: p.table(lines[start:end], cells[start:end], start), table: true})
 		done, i = end, end-1
 	}
 	return append(blocks, p.paragraphs(lines[done:])...)
@@ -101,8 +102,8 @@ func (p *page) paragraphs(lines []line) (blocks []block) {
 		next := p.spell(lines[i].words())
 		switch apart := pitches[i] > 1.3*usual; {
 		case startsLower(next) && isBroken(current) && pitches[i] < 2.5, !apart && !p.isEntry(lines[i-1]) && wraps(lines, i, current, next):
-			// Only the last word can change, and the rest is not copied again.
-			cut := strings.LastIndexByte(current, ' ') + 1
+			// Only the last two words matter, and the rest is not copied again.
+			cut := strings.LastIndexByte(current[:max(strings.LastIndexByte(current, ' '), 0)], ' ') + 1
 			text.WriteString(current[:cut])
 			current = p.join(current[cut:], next)
 		case apart:

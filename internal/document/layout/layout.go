@@ -33,6 +33,12 @@ type Word struct {
 
 // Text returns a page's words in reading order. Writing that runs another way than most follows the rest.
 func Text(words []Word) string {
+	text, _ := Continued(words, nil)
+	return text
+}
+
+// Continued is Text for one of several pages. If it begins with the rest of a table, before is asked for the Grid of the page before.
+func Continued(words []Word, before func() Grid) (text string, last Grid) {
 	var ways [4][]Word
 	for _, w := range words {
 		for range w.Turns % 4 {
@@ -48,15 +54,21 @@ func Text(words []Word) string {
 	}
 	slices.SortStableFunc(ways[:], func(a, b []Word) int { return len(b) - len(a) })
 	var parts []string
-	for _, way := range ways {
+	for i, way := range ways {
 		if len(way) == 0 {
 			continue
 		}
 		p := newPage(way)
+		if i == 0 {
+			p.before = before
+		}
 		body, stamps := p.withoutStamps(way)
 		var blocks []block
 		for _, region := range p.regions(p.phrases(p.withInitials(body)), 0) {
 			blocks = p.continued(blocks, p.blocks(linesOf(region)))
+		}
+		if i == 0 {
+			last = p.last
 		}
 		for _, b := range blocks {
 			parts = append(parts, b.text)
@@ -65,7 +77,7 @@ func Text(words []Word) string {
 			parts = append(parts, stamps)
 		}
 	}
-	return strings.Join(parts, "\n\n")
+	return strings.Join(parts, "\n\n"), last
 }
 
 // A page holds what is usual for the words that run one way.
@@ -78,6 +90,7 @@ type page struct {
 	spelt map[string]bool
 	// effort counts the phrases that the search for columns has looked at.
 	effort int
+	sequel
 }
 
 // newPage flips the words if it has to.

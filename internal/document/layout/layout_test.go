@@ -195,3 +195,74 @@ func TestATableOfDaysAndAmountsIsNoTranscript(t *testing.T) {
 	}
 	s.reads(t, strings.Join(want, "\n"))
 }
+
+func TestAHyphenThatMeansSomethingStays(t *testing.T) {
+	for _, c := range [][3]string{
+		{"write to billing-", "team@example.com.", "write to billing-team@example.com."},
+		{"see https://example.com/very-", "long", "see https://example.com/very-long"},
+		{"open annual-", "report.pdf", "open annual-report.pdf"},
+		{"the change is -", "50.00 euros", "the change is -50.00 euros"},
+		{"a loss: −", "$5", "a loss: −$5"},
+		{"read pages 10 -", "20 now", "read pages 10 - 20 now"},
+		{"read pages 10-", "20 now", "read pages 10-20 now"},
+		{"Rope -", "9.50", "Rope - 9.50"},
+		{"please re-", "sign it", "please re-sign it"},
+		{"please re-", "enter it", "please re-enter it"},
+		{"please re-", "turn it.", "please return it."},
+		{"in the form YYhh-", "mmss.sZ", "in the form YYhhmmss.sZ"},
+		{"the commit-", "tee.", "the committee."},
+	} {
+		const opening, closing = "this line is long enough to be full, and so ", " and then the sentence goes on"
+		var s sheet
+		s.put(0, 0, opening+c[0], c[1]+closing)
+		if p := newPage(s); p.join(c[0], c[1]) != c[2] {
+			t.Errorf("%q", p.join(c[0], c[1]))
+		}
+		if got := Text(s); strings.ReplaceAll(got, "-\n", "-") != opening+c[2]+closing && startsLower(c[1]) {
+			t.Error(got)
+		}
+	}
+}
+
+func TestATallCellIsOneRowWhereverItsNeighboursAreSet(t *testing.T) {
+	for _, tall := range [][]string{
+		{"Fees for the mooring", "and the storage of", "two boats"},
+		{"Harbour Board", "North Quay", "Hull", "England"},
+	} {
+		for _, share := range []float64{0, 0.5, 1} {
+			for tallColumn := range 2 {
+				var s sheet
+				var want []string
+				y := 0.0
+				for _, row := range [][]string{{"Key", "Text", "Sum"}, {"A1", "", "10.00"}, {"A2", "Paint", "20.00"}, {"A3", "Rope", "5.00"}, {"A4", "", "30.00"}} {
+					extra := 0.0
+					if row[1] == "" {
+						row[1], extra = strings.Join(tall, "\n"), 12*float64(len(tall)-1)
+					}
+					row[1], row[tallColumn] = row[tallColumn], row[1]
+					for i, text := range row {
+						if lines := strings.Split(text, "\n"); len(lines) > 1 {
+							s.put(140*float64(i), y, lines...)
+						} else {
+							s.put(140*float64(i), y+share*extra, text)
+						}
+					}
+					y, want = y+extra+18, append(want, "| "+strings.ReplaceAll(strings.Join(row, " | "), "\n", " ")+" |")
+				}
+				if got := Text(s); got != strings.Join(want, "\n") {
+					t.Errorf("set at %v:\n%s", share, got)
+				}
+			}
+		}
+	}
+}
+
+func TestASectionsTitleStaysARowOfItsOwn(t *testing.T) {
+	var s sheet
+	for i, row := range [][]string{{"Item", "Qty", "Sum"}, {"Paint", "1", "20.00"}, {"Goods for the deck"}, {"Rope", "2", "9.50"}, {"Tar", "3", "4.00"}} {
+		for j, text := range row {
+			s.put(120*float64(j), 12*float64(i), text)
+		}
+	}
+	s.reads(t, "| Item | Qty | Sum |\n| Paint | 1 | 20.00 |\n| Goods for the deck | | |\n| Rope | 2 | 9.50 |\n| Tar | 3 | 4.00 |")
+}

@@ -89,38 +89,3 @@ func turnNumbers(all []rune) {
 func bare(word string) string {
 	return strings.ToLower(strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }))
 }
-
-const softHyphen = '\u00ad'
-
-// isBroken is true of text that ends in the first part of a word.
-func isBroken(text string) bool {
-	last := lastRune(text)
-	return (last == '-' || last == '\u2010' || last == softHyphen) && unicode.IsLetter(lastRune(strings.TrimSuffix(text, string(last))))
-}
-
-// join puts together two lines of one sentence.
-func (p *page) join(text, next string) string {
-	last := lastRune(text)
-	switch {
-	case isBroken(text):
-		stem := strings.TrimSuffix(text, string(last))
-		tail, _, _ := strings.Cut(next, " ")
-		head := bare(stem[strings.LastIndexAny(stem, " \n")+1:])
-		if last == softHyphen || bare(tail) != "" && p.spelt[head+bare(tail)] || startsLower(tail) && !p.isCompound(head, bare(tail)) {
-			return stem + next
-		}
-		return text + next
-	case isUnspaced(last) && isUnspaced(firstRune(next)), (last == '-' || last == '—') && len(text) > 3 && !strings.HasSuffix(text, " "+string(last)):
-		return text + next
-	}
-	return text + " " + next
-}
-
-// isCompound judges whether a hyphen at a line's end belongs to the word. The page's own spelling counts first.
-func (p *page) isCompound(head, tail string) bool {
-	if p.spelt[head+"-"+tail] || strings.Contains(head+tail, "-") || len(head) == 1 {
-		return true
-	}
-	const usualHeads = " well self non long short high low full half third cross real so "
-	return len(tail) > 4 && strings.Contains(usualHeads, " "+head+" ")
-}

@@ -10,12 +10,9 @@ import (
 // mostColumns bounds the empty cells that scattered words, as on a map, would make.
 const mostColumns = 60
 
-// tallestRow, in lines, is more than a page holds.
-const tallestRow = 100
-
 // tableEnd returns the end of the table that begins at line start, which has several cells.
 func tableEnd(lines []line, cells [][]*phrase, start int) int {
-	end, model, widestGap := start+1, cells[start], 0.0
+	end, model, latest, widestGap := start+1, cells[start], cells[start], 0.0
 	for i := start + 1; i < len(lines); i++ {
 		size, gap := lines[i].height(), lines[i].Top-lines[i-1].Bottom
 		crossed := 0
@@ -27,16 +24,16 @@ func tableEnd(lines []line, cells [][]*phrase, start int) int {
 			if gap > 4*size || apart && (crossed > 0 || len(cells[i]) > len(model)+1 || gap > 2*size) || gap > 1.2*size && crossed > 1 {
 				break
 			}
-			widestGap = max(widestGap, gap)
+			latest, widestGap = cells[i], max(widestGap, gap)
 			if end = i + 1; len(cells[i]) >= len(model) {
 				model = cells[i]
 			}
 			continue
 		}
-		if crossed > 0 || gap > 2*size || i-end >= 12 || end == start+1 && i-end >= 2 {
+		if crossed > 0 || gap > 2*size || i-end >= tallestCell || end == start+1 && i-end >= 2 && len(model) < 3 {
 			break
 		}
-		if end == i && gap < 0.5*size && (lines[i].Left > model[0].Right || drawnBefore(cells[i], cells[i-1]) || startsLower(lines[i].firstWord().Text)) {
+		if end == i && gap < 0.5*size && (lines[i].Left > model[0].Right || drawnBefore(cells[i], latest) || startsLower(lines[i].firstWord().Text)) {
 			end = i + 1
 		}
 	}
@@ -46,8 +43,11 @@ func tableEnd(lines []line, cells [][]*phrase, start int) int {
 // tableStart goes back over the first lines of cells that are taller than the rest of their row, but not before floor.
 func tableStart(lines []line, cells [][]*phrase, start, floor int) int {
 	model := cells[start]
-	for start > floor && lines[start].Top-lines[start-1].Bottom < 0 && overlaps(lines[start-1].Box, model) <= 1 {
-		start--
+	for ; start > floor && overlaps(lines[start-1].Box, model) <= 1; start-- {
+		gap := gapBetween(lines[start-1], lines[start])
+		if gap >= 0 && (gap >= 0.45 || lines[start-1].Left <= model[0].Right || !drawnBefore(model, cells[start-1])) {
+			break
+		}
 	}
 	return start
 }
@@ -185,9 +185,10 @@ func (p *page) place(cells []*phrase, columns []column) []string {
 	return texts
 }
 
-func (p *page) table(lines []line, cells [][]*phrase) string {
-	columns := p.columnsOf(cells)
-	if len(lines) == 1 || len(columns) > mostColumns {
+// table writes one that has a number of lines above it in its region.
+func (p *page) table(lines []line, cells [][]*phrase, above int) string {
+	columns, continues := p.withColumnsBefore(p.columnsOf(cells), cells, above)
+	if len(lines) == 1 && !continues || len(columns) > mostColumns {
 		rows := make([]string, len(cells))
 		for i, row := range cells {
 			texts := make([]string, len(row))
@@ -202,22 +203,8 @@ func (p *page) table(lines []line, cells [][]*phrase) string {
 	for i := range lines {
 		texts[i] = p.place(cells[i], columns)
 	}
-	var rows [][]string
-	byCell := isDrawnByCell(cells)
-	for i, start := 0, 0; i < len(lines); i++ {
-		if i == 0 || i-start >= tallestRow || !goesOn(rows[len(rows)-1], texts[i], lines[i-1], lines[i], byCell && drawnBefore(cells[i], slices.Concat(cells[start:i]...))) {
-			rows, start = append(rows, slices.Clone(texts[i])), i
-			continue
-		}
-		for j, row := 0, rows[len(rows)-1]; j < len(row); j++ {
-			if row[j] == "" || texts[i][j] == "" {
-				row[j] += texts[i][j]
-			} else {
-				row[j] = p.join(row[j], texts[i][j])
-			}
-		}
-	}
-	if len(rows) == 1 && len(lines) > 2 {
+	rows := p.rows(lines, cells, texts)
+	if len(rows) == 1 && len(lines) > 2 && !continues {
 		return sideBySide(texts)
 	}
 	written := make([]string, len(rows))
@@ -240,53 +227,4 @@ func sideBySide(texts [][]string) string {
 		blocks = append(blocks, strings.Join(lines, "\n"))
 	}
 	return strings.Join(blocks, "\n\n")
-}
-
-// isDrawnByCell is false of a table that was drawn column by column, whose order says nothing of its rows.
-func isDrawnByCell(cells [][]*phrase) bool {
-	last := cells[len(cells)-1]
-	return len(cells) <= 2 || !drawnBefore(last, cells[0])
-}
-
-// goesOn reports whether a line holds the rest of the row above it. amid is set if it was drawn before that was finished.
-func goesOn(row, texts []string, above, l line, amid bool) bool {
-	gap := (l.Top - above.Bottom) / l.height()
-	present, filled := len(texts)-countEmpty(texts), len(row)-countEmpty(row)
-	added, lower, unfinished := 0, 0, 0
-	for i, text := range texts {
-		if text == "" || row[i] == "" {
-			continue
-		}
-		if isNumeric(text) && isNumeric(row[i]) && !strings.HasSuffix(row[i], "-") && (!amid || present == filled) {
-			return false
-		}
-		if added++; startsLower(text) {
-			lower++
-		}
-		if strings.Count(row[i], " ") >= 4 && !endsSentence(row[i]) || strings.HasSuffix(row[i], "-") && len(row[i]) > 1 {
-			unfinished++
-		}
-	}
-	switch {
-	case gap < -0.3 && added == 0:
-		return true
-	case amid:
-		return gap < 0.7 && (added > 0 || gap < 0)
-	}
-	switch {
-	case gap >= 0.45, added == 0, added < present:
-		return false
-	case unfinished == added && (lower > 0 || present < filled && len(row) > 2):
-		return true
-	}
-	return present < filled && (lower == added || present == 1 && texts[0] == "" && !isNumeric(strings.Join(texts, "")))
-}
-
-func countEmpty(texts []string) (count int) {
-	for _, text := range texts {
-		if text == "" {
-			count++
-		}
-	}
-	return count
 }

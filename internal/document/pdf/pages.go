@@ -53,11 +53,11 @@ type Cache interface {
 // Read yields the pages of a selection in its order. A page that fails does not end it, but ctx does.
 func (f *File) Read(ctx context.Context, selection Selection, o Options) iter.Seq[Page] {
 	return func(yield func(Page) bool) {
-		size := firstBatch
+		size, tables := firstBatch, &grids{file: f, ends: map[int]layout.Grid{}}
 		for _, span := range selection {
 			for first := span.First; first <= span.Last; size = min(2*size, largestBatch) {
 				last := min(first+size-1, span.Last)
-				if !f.readBatch(ctx, first, last, o, yield) {
+				if !f.readBatch(ctx, first, last, o, tables, yield) {
 					return
 				}
 				first = last + 1
@@ -66,7 +66,7 @@ func (f *File) Read(ctx context.Context, selection Selection, o Options) iter.Se
 	}
 }
 
-func (f *File) readBatch(ctx context.Context, first, last int, o Options, yield func(Page) bool) bool {
+func (f *File) readBatch(ctx context.Context, first, last int, o Options, tables *grids, yield func(Page) bool) bool {
 	layers, err := f.layers(ctx, first, last)
 	switch {
 	case ctx.Err() != nil:
@@ -74,7 +74,7 @@ func (f *File) readBatch(ctx context.Context, first, last int, o Options, yield 
 	case first < last && (err != nil || layers[0].damaged):
 		// One by one, so that a bad page costs only itself.
 		for number := first; number <= last; number++ {
-			if !f.readBatch(ctx, number, number, o, yield) {
+			if !f.readBatch(ctx, number, number, o, tables, yield) {
 				return false
 			}
 		}
@@ -91,7 +91,7 @@ func (f *File) readBatch(ctx context.Context, first, last int, o Options, yield 
 		}
 		page := Page{Number: number, Damaged: l.damaged}
 		if letters > 0 {
-			page.Text = layout.Text(l.words)
+			page.Text = tables.text(ctx, number, number-furthestBack, l)
 		}
 		scanned := letters == 0 || letters < stampLetters && pictured[number] > 0.25*l.width*l.height
 		if needed := o.Force || scanned || l.looksGarbled(); needed || letters < numberLetters {
