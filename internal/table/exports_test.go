@@ -82,11 +82,11 @@ func TestPivotTablesKeepTheirGroups(t *testing.T) {
 			cells: "column 1|v a|v b|w a|w b / North|||| / Ann|1|2|5|6 / South|||| / Bo|3|4|7|8", note: "joined"},
 		{name: "a row of words", content: "name,a,b\nAnn,absent,absent\nBo,1,2\nCy,3,4\n", cells: "name|a|b / Ann|absent|absent / Bo|1|2 / Cy|3|4", note: "Row 1"},
 	})
-	var rows string
+	var rows strings.Builder
 	for _, row := range []string{",v,,,w", "prod,a,b,All,a,b,All", "reg", "N,1,2,3,5,6,11", "S,3,4,7,7,8,15", "All,4,6,10,12,14,26"} {
-		rows += textRow(strings.Split(row, ",")...)
+		rows.WriteString(textRow(strings.Split(row, ",")...))
 	}
-	got, err := read(testBook{sheets: [][2]string{{"Pivot", rows}}}.file(t), Options{})
+	got, err := read(testBook{sheets: [][2]string{{"Pivot", rows.String()}}}.file(t), Options{})
 	if err != nil || strings.Join(got.Columns, "|") != "reg|v a|v b|v All|w a|w b|w All" || !got.EndsInTotals || got.Summaries[1].Sum != "4" {
 		t.Error(describe(got, err))
 	}

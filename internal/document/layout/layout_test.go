@@ -241,11 +241,8 @@ func TestATallCellIsOneRowWhereverItsNeighboursAreSet(t *testing.T) {
 					}
 					row[1], row[tallColumn] = row[tallColumn], row[1]
 					for i, text := range row {
-						if lines := strings.Split(text, "\n"); len(lines) > 1 {
-							s.put(140*float64(i), y, lines...)
-						} else {
-							s.put(140*float64(i), y+share*extra, text)
-						}
+						lines := strings.Split(text, "\n")
+						s.put(140*float64(i), y+share*(extra-12*float64(len(lines)-1)), lines...)
 					}
 					y, want = y+extra+18, append(want, "| "+strings.ReplaceAll(strings.Join(row, " | "), "\n", " ")+" |")
 				}
