@@ -33,6 +33,8 @@ type action struct {
 	worlds   map[cdp.FrameID]world
 	// touched is the document that got the input.
 	touched *outline.Document
+	// keyed is set when the action only types or presses keys.
+	keyed bool
 	// resting is a call of rest that was sent ahead, after the last input, when the traffic had restingAt events.
 	resting   *chrome.Pending[runtime.CallFunctionOnResult]
 	restingAt int

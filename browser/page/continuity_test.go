@@ -90,3 +90,12 @@ func TestUnsavedDownloadsAreBounded(t *testing.T) {
 	}
 	r.has(r.fails(nil)(r.Download(t.Context(), r.call, Transfer{Folder: t.TempDir()})), "sent no file")
 }
+
+func TestWhatAKeyPutsOffToLaterFramesIsCaught(t *testing.T) {
+	r := newRig(t)
+	r.open(`<p id=out></p><script>const raf = requestAnimationFrame.bind(window); (function loop() { raf(loop) })()
+		onkeyup = e => raf(() => raf(() => out.textContent = 'Got ' + e.key))</script>`)
+	for _, key := range []string{"Escape", "F2", "ArrowLeft", "F4"} {
+		r.has(r.ok(r.Press(t.Context(), r.call, "", key)), "Got "+key)
+	}
+}

@@ -28,8 +28,13 @@ func (d *Driver) Press(ctx context.Context, call Call, target, keys string) (Res
 		if err := a.passDialog(false); err != nil {
 			return err
 		}
+		a.keyed = !slices.ContainsFunc(chords, chord.scrolls)
 		return a.conclude(a.pressAll(target, chords))
 	})
+}
+
+func (c chord) scrolls() bool {
+	return slices.Contains([]string{"PageDown", "PageUp", "End", "Home", "Space", " "}, c[len(c)-1].name)
 }
 
 func (a *action) pressAll(target string, chords []chord) error {

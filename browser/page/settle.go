@@ -195,7 +195,10 @@ func (a *action) rest(events int, start time.Time) (pulse, error) {
 }
 
 func (a *action) beginRest(w world, start time.Time) chrome.Pending[runtime.CallFunctionOnResult] {
-	return w.begin("rest", value(a.began.UnixMilli()), value(start.UnixMilli()))
+	// The pointer, scrolling and loading have effects that only a second frame shows. Keys alone have not.
+	brief := a.keyed && (a.touched == nil || a.touched.Owner == nil) && len(a.allSessions()) == 1 &&
+		read(a.Driver, func() bool { return !a.tab.moved.After(a.began) })
+	return w.begin("rest", value(a.began.UnixMilli()), value(start.UnixMilli()), value(brief))
 }
 
 func (a *action) pulse(frame cdp.FrameID, start time.Time) (pulse, error) {

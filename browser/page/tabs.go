@@ -117,6 +117,7 @@ func (a *action) enter(t *tab) {
 	})
 	if a.tab != t {
 		a.tab, a.page, a.sessions, a.worlds, a.touched = t, nil, nil, nil, nil
+		a.keyed, a.resting = false, nil
 	}
 	if front {
 		chrome.Send(t.session, cdppage.BringToFront, cdp.Empty{})

@@ -36,6 +36,7 @@ func (d *Driver) Type(ctx context.Context, call Call, target, text string, how T
 		if err := a.passDialog(false); err != nil {
 			return err
 		}
+		a.keyed = true
 		return a.conclude(a.typeInto(target, text, how))
 	})
 }
@@ -160,7 +161,7 @@ func (a *action) fill(s spot, text string, appends, last bool) error {
 		if err := a.enterText(s, g, text, appends, slowly); err != nil {
 			return err
 		}
-		check := s.world.begin("typed")
+		check := s.begin("typed")
 		if last && s.Doc == a.page.Top {
 			a.restingAt = read(a.Driver, func() int { return a.tab.traffic.events })
 			a.resting = new(a.beginRest(s.world, time.Now()))

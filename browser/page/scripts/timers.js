@@ -1,4 +1,4 @@
-// Lets the driver ask whether an action has set a short timer, as a search box does that waits for a pause in typing.
+// Lets the driver ask whether an action has set a short timer or asked for a frame, as a search box does that waits for a pause in typing.
 // Chrome's protocol does not report timers, so this alone runs in the page's own world. A page that defeats it loses only that wait.
 (() => {
   'use strict';
@@ -46,6 +46,39 @@
       },
     });
   }
+
+  /** @type {Map<number, {origin: number, asked: number}>} Callbacks that wait for a frame, but for those of a running animation. */
+  const drawing = new Map();
+  /** @type {Chain | undefined} */
+  let inFrame;
+  window.requestAnimationFrame = new Proxy(window.requestAnimationFrame, {
+    apply(request, self, args) {
+      const [callback] = args;
+      if (typeof callback !== 'function') return apply(request, self, args);
+      const chain = inFrame ? { origin: inFrame.origin, depth: inFrame.depth + 1 } : { origin: now(), depth: 0 };
+      /** @param {number} time */
+      args[0] = (time) => {
+        drawing.delete(id);
+        inFrame = chain;
+        try {
+          callback(time);
+        } finally {
+          inFrame = undefined;
+        }
+      };
+      const id = apply(request, self, args);
+      if (drawing.size > 1000) drawing.clear();
+      if (chain.depth <= deepest) drawing.set(id, { origin: chain.origin, asked: now() });
+      return id;
+    },
+  });
+  // One that was cancelled, or whose frame is never drawn, lapses.
+  window.addEventListener('oa-frames', (event) => {
+    const since = Number(/** @type {CustomEvent<string>} */ (event).detail);
+    for (const { origin, asked } of drawing.values()) {
+      if (origin >= since && now() - asked < 1000) event.preventDefault();
+    }
+  });
 
   // Worlds share events, so the question is an event and the answer is to cancel it.
   window.addEventListener('oa-timers', (event) => {

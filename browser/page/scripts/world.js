@@ -219,16 +219,20 @@
      * Takes the pulse at each frame, until two have brought nothing new or the driver should look at its limits.
      * @param {number} since
      * @param {number} start
+     * @param {boolean} brief Whether one frame will do, if the page has not asked for another.
      */
-    async rest(since, start) {
+    async rest(since, start, brief) {
       const asked = Date.now();
       let last = this.pulse(since, start);
       let { waiting } = last;
       let calm = 0;
       while (calm < 2 && (calm > 0 || Date.now() - asked < 100)) {
         await new Promise(requestAnimationFrame);
+        // What the page does once it has drawn comes first.
+        if (brief) await new Promise((done) => setTimeout(done));
         const now = this.pulse(since, start);
         calm = last.waiting || now.waiting || now.changedAt > last.changedAt ? 0 : calm + 1;
+        if (brief && calm === 1 && dispatchEvent(new CustomEvent('oa-frames', { cancelable: true, detail: `${since}` }))) calm = 2;
         waiting ||= now.waiting;
         last = now;
       }
