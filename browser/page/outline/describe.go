@@ -102,15 +102,3 @@ func (n *Node) states() (states []string) {
 	}
 	return states
 }
-
-// ListOptions names the first few.
-func ListOptions(options []*Node, most int) string {
-	var names []string
-	for _, option := range options[:min(len(options), most)] {
-		names = append(names, Clip(option.Content(), 40))
-	}
-	if len(options) > most {
-		names = append(names, fmt.Sprintf("%d more", len(options)-most))
-	}
-	return strings.Join(names, "|")
-}

@@ -23,6 +23,22 @@ type Finding struct {
 // Find returns what a phrase means. Controls that suit the action come first, if suits is not nil: text is typed into the
 // field called Search, and not into the button.
 func (p *Page) Find(ctx context.Context, phrase string, suits func(*Node) bool) Finding {
+	found := p.find(ctx, phrase, suits)
+	found.Equals = showing(phrase, found.Equals)
+	return found
+}
+
+// showing settles a tie for the control that shows the phrase as a text of its own, if no other has those words in its name.
+func showing(phrase string, equals []*Node) []*Node {
+	words := wordsOf(phrase)
+	quoting := slices.DeleteFunc(slices.Clone(equals), func(n *Node) bool { return !containsWords(wordsOf(n.Name), words) })
+	if len(words) > 1 && len(quoting) == 1 && quoting[0].has(func(n *Node) bool { return worded(n) && slices.Equal(wordsOf(n.Text), words) }) {
+		return quoting
+	}
+	return equals
+}
+
+func (p *Page) find(ctx context.Context, phrase string, suits func(*Node) bool) Finding {
 	all := p.scene()
 	if suits != nil {
 		some := slices.DeleteFunc(slices.Clone(all), func(t thing) bool { return t.node.Role != "" && !suits(t.node) })
@@ -168,27 +184,6 @@ func containsWords(whole, part []string) bool {
 		}
 	}
 	return false
-}
-
-// Choose returns those of the options that a text names: exactly, by their value, in other case, or by whole words.
-func Choose(options []*Node, text string) []*Node {
-	words := wordsOf(text)
-	for _, fits := range []func(label string, option *Node) bool{
-		func(label string, _ *Node) bool { return label == tidy(text) },
-		func(label string, _ *Node) bool { return strings.EqualFold(label, tidy(text)) },
-		func(_ string, option *Node) bool {
-			return option.Has("value") && strings.EqualFold(option.Attr("value"), text)
-		},
-		func(label string, option *Node) bool {
-			return len(words) > 0 && (slices.Equal(wordsOf(label), words) || slices.Equal(wordsOf(option.Name), words))
-		},
-		func(label string, _ *Node) bool { return containsWords(wordsOf(label), words) },
-	} {
-		if found := slices.DeleteFunc(slices.Clone(options), func(o *Node) bool { return !fits(o.Content(), o) }); len(found) > 0 {
-			return found
-		}
-	}
-	return nil
 }
 
 // NamesKind reports whether a phrase has no words but "the" and the nouns, so that it names a kind of thing and no one of them.

@@ -60,12 +60,19 @@ var (
 	// readableTags mean something in Markdown. Every other element is written as the block or span that it is drawn as.
 	readableTags = strings.Fields(`h1 h2 h3 h4 h5 h6 p a img br hr ul ol li dl dt dd blockquote pre code kbd b strong i em del s sub sup
 		table caption thead tbody tfoot tr td th`)
-	readableAttributes = strings.Fields("href src alt start colspan rowspan")
+	readableAttributes = strings.Fields("href src alt start colspan rowspan role title class id data-icon data-lang")
+	formulaAttributes  = strings.Fields("alttext encoding display linethickness open close separators")
 )
 
 func writeReadable(b *strings.Builder, n *Node) {
 	switch {
-	case n.pseudo:
+	case n.pseudo || n.drawsItself():
+		return
+	case n.labelled != nil && n.labelled.drawsItself() && n.labelled.Proxy == n:
+		b.WriteString("<pre>" + html.EscapeString(n.drawnLines()) + "</pre>")
+		return
+	case n.formula() != nil:
+		writeFormula(b, n.formula())
 		return
 	case n.isText():
 		if n.Shown || strings.TrimSpace(n.Text) == "" {
@@ -80,20 +87,12 @@ func writeReadable(b *strings.Builder, n *Node) {
 		}
 		return
 	}
-	tag := "div"
-	switch {
-	case !n.Shown && !n.isCell():
-		tag = ""
-	case slices.Contains(readableTags, n.Tag):
-		tag = n.Tag
-	case n.inline():
-		tag = "span"
-	}
+	tag := n.readableTag()
 	if tag != "" {
 		b.WriteString("<" + tag + n.readableAttributes() + ">")
 	}
-	for _, child := range n.Children {
-		writeReadable(b, child)
+	for i := 0; i < len(n.Children) && tag != "svg"; i++ {
+		writeReadable(b, n.Children[i])
 	}
 	if tag != "" && !slices.Contains(voidTags, tag) {
 		b.WriteString("</" + tag + ">")
@@ -103,14 +102,73 @@ func writeReadable(b *strings.Builder, n *Node) {
 	}
 }
 
+func (n *Node) readableTag() string {
+	switch {
+	case !n.Shown && !n.isCell():
+		return ""
+	case slices.Contains(readableTags, n.Tag):
+		return n.Tag
+	case n.inline() && n.struck():
+		return "del"
+	case n.inline() && n.style != nil && n.style.verticalAlign == "super" && n.hasShownText():
+		return "sup"
+	case n.is("svg", "button") && !n.hasShownText():
+		// A drawing with words, such as a chart, is read for those.
+		return n.Tag
+	case n.inline() || n.isIcon():
+		return "span"
+	}
+	return "div"
+}
+
+// writeFormula writes all of some MathML, since its source and its invisible operators are not drawn.
+func writeFormula(b *strings.Builder, n *Node) {
+	switch {
+	case n.pseudo:
+		return
+	case n.isText():
+		b.WriteString(html.EscapeString(strings.Map(withoutTags, n.Text)))
+		return
+	}
+	b.WriteString("<" + n.Tag)
+	for _, name := range formulaAttributes {
+		if value, ok := n.lookup(name); ok {
+			b.WriteString(attribute(name, value))
+		}
+	}
+	b.WriteByte('>')
+	for _, child := range n.Children {
+		// Of a formula that is drawn, the parts that are not say nothing.
+		if !n.Shown || child.Shown || child.isText() || child.is("annotation", "none", "mprescripts") || n.Tag == "mmultiscripts" {
+			writeFormula(b, child)
+		}
+	}
+	b.WriteString("</" + n.Tag + ">")
+}
+
+func attribute(name, value string) string {
+	return " " + name + `="` + html.EscapeString(strings.Map(withoutTags, value)) + `"`
+}
+
 func (n *Node) readableAttributes() (written string) {
+	if !n.Shown {
+		// A hidden cell only keeps its place.
+		return attribute("colspan", n.Attr("colspan")) + attribute("rowspan", n.Attr("rowspan"))
+	}
+	label := n.givenName()
+	if n.Tag == "svg" {
+		label = n.pictureName()
+	}
+	if label != "" {
+		written = attribute("aria-label", label)
+	}
 	for _, name := range readableAttributes {
 		value := n.Attr(name)
 		if name == "href" && !strings.HasPrefix(value, "mailto:") || name == "src" {
 			value = n.Doc.Resolve(value)
 		}
 		if value != "" {
-			written += " " + name + `="` + html.EscapeString(value) + `"`
+			written += attribute(name, value)
 		}
 	}
 	return written

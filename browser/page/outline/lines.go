@@ -117,7 +117,7 @@ func (w *writer) node(n *Node) {
 	case n == w.skip:
 	case n.isText() || n.pseudo:
 		if n.Shown && !w.muted && (!n.pseudo || len(wordsOf(n.Text)) > 0) {
-			w.piece(n.Text, n.Box, n.Parent.ID)
+			w.piece(n.marked(), n.Box, n.Parent.ID)
 		} else if n.style != nil && strings.TrimSpace(n.Text) == "" {
 			w.text.WriteByte(' ')
 		}
@@ -143,10 +143,15 @@ func (w *writer) element(n *Node) {
 	case !n.Shown || w.muted:
 		w.children(n, w.muted)
 	case n.is("img", "svg", "canvas", "video") || n.aria() == "img":
-		if name := cmp.Or(n.givenName(), tidy(n.Attr("alt"))); name != "" || n.is("canvas", "video") {
+		if name := n.pictureName(); name != "" || n.is("canvas", "video") {
 			w.piece(" ("+strings.TrimSpace(n.Tag+" "+Clip(name, longestName))+") ", n.Box, n.ID)
 		}
 		w.children(n, false)
+	case n.formula() != nil:
+		w.piece(Clip(n.formula().tex(), 2*longestName), n.Box, n.ID)
+	case w.inRow && n.pictureName() != "" && n.isIcon():
+		// An empty cell reads as "no".
+		w.piece(" (icon "+Clip(n.pictureName(), longestName)+") ", n.Box, n.ID)
 	case n.is("progress", "meter") || n.aria() == "progressbar":
 		w.piece(" (progress "+cmp.Or(n.Attr("aria-valuenow"), n.Attr("value"), "…")+") ", n.Box, n.ID)
 	case n.isCell() && w.inRow:
@@ -209,7 +214,7 @@ func (w *writer) preformatted(n *Node) {
 		}
 	}
 	for _, each := range n.Where(func(each *Node) bool { return each.isText() && each.Shown || each.Tag == "br" }) {
-		for i, row := range strings.Split(cmp.Or(each.Text, "\n"), "\n") {
+		for i, row := range strings.Split(cmp.Or(each.marked(), "\n"), "\n") {
 			if i > 0 {
 				w.flush()
 			}

@@ -14,6 +14,10 @@ func (n *Node) name() {
 	n.hint = tidy(cmp.Or(n.Attr("placeholder"), n.Attr("aria-placeholder"), n.Attr("data-placeholder"), n.Attr("title")))
 	own := n.ownName()
 	n.Name = Clip(cmp.Or(n.givenName(), n.labelText(), own, n.hint), longestName)
+	if old := n.replaces; old != nil {
+		// An editor's own name says only that it is one.
+		n.Name = Clip(cmp.Or(old.givenName(), n.labelText(), tidy(old.Attr("placeholder")), n.Name), longestName)
+	}
 	switch {
 	case n.holdsValue() || n.Tag == "input" && n.Role != Button:
 		if n.Name == "" {
@@ -85,7 +89,7 @@ func (n *Node) words(control *Node, unseen bool) string {
 			return
 		case each.isText() || each.pseudo:
 			if each.Shown || each.readable && control.Shown && !control.hasShownText() || unseen && (each.style != nil || n.style == nil || each.Parent.Tag == "title") {
-				b.WriteString(each.Text)
+				b.WriteString(each.marked())
 			}
 			return
 		case each == n:
@@ -131,7 +135,7 @@ func (n *Node) Content() string {
 	var add func(each *Node)
 	add = func(each *Node) {
 		if each.Shown && !each.pseudo || n.Tag == "option" {
-			b.WriteString(each.Text)
+			b.WriteString(each.marked())
 		}
 		for _, child := range each.Children {
 			gap := ""
@@ -164,6 +168,8 @@ func (n *Node) Value() string {
 		return n.value[strings.LastIndex(n.value, `\`)+1:]
 	case !n.holdsValue():
 		return ""
+	case n.drawsItself():
+		return n.Proxy.drawnLines()
 	case n.is("input", "textarea"):
 		return n.value
 	}
@@ -184,6 +190,25 @@ var (
 	iconPrefixes  = []string{"fa", "bi", "mdi", "icon", "icons", "ico", "glyphicon", "lucide", "feather", "octicon", "ri", "ti", "pi", "btn", "button"}
 	iconModifiers = strings.Fields("solid regular light brands fw lg sm xs md xl 2x 3x fill outline outlined line small large primary secondary default only svg png material symbols o alt")
 )
+
+// pictureName is what a picture's author says that it shows.
+func (n *Node) pictureName() string {
+	name := cmp.Or(n.givenName(), tidy(n.Attr("alt")))
+	for _, child := range n.Children {
+		if name == "" && n.Tag == "svg" && child.Tag == "title" {
+			name = child.words(n, true)
+		}
+	}
+	return cmp.Or(name, tidy(n.Attr("title")))
+}
+
+// isIcon is true of an element with no words that a font or a style may draw a picture in.
+func (n *Node) isIcon() bool {
+	return (n.is("i", "span", "em") || strings.Contains(n.Tag, "icon")) &&
+		!n.has(func(each *Node) bool {
+			return each.isText() && each.Shown && tidy(strings.Map(withoutIcons, each.Text)) != "" || each.isControl() || each.Tag == "img"
+		})
+}
 
 // iconName guesses at a control with no words from what its author called it.
 func (n *Node) iconName() string {

@@ -75,7 +75,7 @@ type Node struct {
 	Shown bool
 	// Secret is set for a password field.
 	Secret bool
-	// Proxy is what is drawn in place of a hidden input: its label, or the box round it.
+	// Proxy is what is drawn in place of a hidden input: its label, the box round it, or an editor.
 	Proxy *Node
 	// Scrolls is set for an element with more content than room.
 	Scrolls bool
@@ -92,6 +92,10 @@ type Node struct {
 	paint    int
 	labels   []*Node
 	labelled *Node
+	// replaces is the hidden text area that an editor stands for.
+	replaces *Node
+	// opening and closing are the marks round a text that is raised, lowered or struck out.
+	opening, closing string
 	// hint is a second name: a placeholder, a tooltip, or what an icon's class says.
 	hint string
 	// readable is set for a text that is drawn, or would be if the pointer were over its control.
@@ -194,6 +198,11 @@ func (n *Node) Control() *Node {
 
 func (n *Node) is(tags ...string) bool { return slices.Contains(tags, n.Tag) }
 
+func (n *Node) hasClass(class string) bool {
+	all := n.Attr("class")
+	return strings.Contains(all, class) && slices.Contains(strings.Fields(all), class)
+}
+
 func (n *Node) isText() bool { return n.Tag == "" }
 
 func (n *Node) isFrame() bool { return n.is("iframe", "frame") }
@@ -206,7 +215,7 @@ func (n *Node) aria() string {
 
 // inline is true of what has no box, too, since that breaks no line.
 func (n *Node) inline() bool {
-	return n.Tag != "br" && (n.isText() || n.style == nil || strings.HasPrefix(n.style.display, "inline") || strings.HasPrefix(n.style.display, "ruby"))
+	return n.Tag != "br" && (n.isText() || n.style == nil || strings.HasPrefix(n.style.display, "inline") || strings.HasPrefix(n.style.display, "ruby") || n.style.display == "math")
 }
 
 // element returns the one with that id which n's tree can refer to. Shadow trees repeat their ids, so the nearest wins.

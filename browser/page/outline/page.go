@@ -51,8 +51,12 @@ func New(c *Capture, refs *Refs) *Page {
 	number(p.Top.Root, &count)
 	see(p.Top.Root, sight{})
 	tieLabels(p.Top.Root)
+	tieEditors(p.Top.Root)
 	assignRoles(p.Top.Root, false)
+	markText(p.Top.Root)
 	for n := range p.Top.Root.All() {
+		// A comment, or what an embedded document has replaced, has no place in the tree and so cannot be a target.
+		p.nodes[n.ID] = n
 		if n.Role != "" {
 			n.Secret = refs.secret(n)
 			n.name()
@@ -141,7 +145,6 @@ func (p *Page) read(c *Capture, index int, owner *Node) *Document {
 	}
 	for i := range nodes {
 		n := &nodes[i]
-		p.nodes[n.ID] = n
 		if inner := c.Frames[n.ID.Node]; inner != nil {
 			p.read(inner, 0, n)
 		}

@@ -124,7 +124,7 @@ func (r *Refs) forget(recent map[string][]int) {
 }
 
 func (n *Node) signature() string {
-	return strings.Join([]string{string(n.ID.Load), n.Role, n.Name, n.Attr("href"), n.context()}, "\x00")
+	return strings.Join([]string{string(n.ID.Load), n.Role, strings.ReplaceAll(n.Name, strike, ""), n.Attr("href"), n.context()}, "\x00")
 }
 
 // context returns the first words of the smallest box round n that has others than n's own: its row, or its card.

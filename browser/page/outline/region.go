@@ -49,7 +49,7 @@ func (n *Node) Section() []*Node {
 	}
 	heading := n.Closest(func(each *Node) bool { return each.headingLevel() > 0 })
 	if heading == nil {
-		return []*Node{cmp.Or(n.Closest((*Node).isRow), n.Closest(func(each *Node) bool { return !each.inline() }), n)}
+		return []*Node{cmp.Or(n.Closest((*Node).isRow), n.block(), n)}
 	}
 	return heading.section()
 }

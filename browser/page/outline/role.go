@@ -115,6 +115,10 @@ func tieLabels(root *Node) {
 			continue
 		}
 		label.labelled, control.labels = control, append(control.labels, label)
+		if control.Proxy != nil {
+			// An earlier label has made it shown, though it may have no box or style of its own.
+			continue
+		}
 		hidden := !control.Shown || control.Box.Dx() <= 2 || control.Box.Dy() <= 2 || control.style.untouchable
 		if hidden && label.Shown && !label.Box.Empty() && slices.Contains([]string{Checkbox, Radio, File}, nativeRole(control)) {
 			control.Proxy, control.Shown, control.Box = label, true, label.Box

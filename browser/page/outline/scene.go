@@ -61,7 +61,7 @@ func (s *scene) add(n *Node, groups []string, muted bool) {
 		s.put(n, aim.Element{Role: n.aimRole(), Name: n.Name, Hint: n.hint, Value: n.Value(), Checked: n.Checked() || n.Attr("aria-selected") == "true"}, groups)
 	case !n.Shown || muted:
 	case n.is("img", "svg", "canvas", "video") || n.aria() == "img":
-		s.put(n, aim.Element{Role: aim.Image, Name: cmp.Or(n.givenName(), n.Attr("alt"), n.Attr("title")), Hint: n.Tag}, groups)
+		s.put(n, aim.Element{Role: aim.Image, Name: n.pictureName(), Hint: n.Tag}, groups)
 	case !n.isFrame() && !n.isDialog() && n.Has("title"):
 		s.put(n, aim.Element{Role: aim.Text, Name: n.Attr("title")}, groups)
 	}

@@ -11,15 +11,16 @@ import (
 var styleNames = []string{
 	"display", "visibility", "position", "overflow-x", "overflow-y", "content-visibility", "cursor", "pointer-events", "opacity", "font-size",
 	"-webkit-text-fill-color", "background-color", "background-image", "clip", "clip-path", "transition-duration", "-webkit-text-security", "overlay",
+	"text-decoration-line", "vertical-align",
 }
 
 // A styleKey is the places of a style's values in the capture's table. Most nodes share a few styles.
-type styleKey [18]int64
+type styleKey [20]int64
 
 type style struct {
-	display, position, overflowX, overflowY, contentVisibility string
+	display, position, overflowX, overflowY, contentVisibility, verticalAlign string
 
-	invisible, pointer, untouchable, transparent, tiny, pictured, cutAway, animated, masked, topLayer bool
+	invisible, pointer, untouchable, transparent, tiny, pictured, cutAway, animated, masked, topLayer, struck bool
 
 	ink, background color.NRGBA
 }
@@ -48,6 +49,7 @@ func readStyle(values []int64, t table, known map[styleKey]*style) *style {
 		path == "inset(50%)" || path == "inset(100%)" || strings.HasPrefix(path, "circle(0px") || strings.HasPrefix(path, "circle(0%")
 	s.animated, s.masked = leadingNumber(next()) > 0, slices.Contains([]string{"disc", "circle", "square"}, next())
 	s.topLayer = next() == "auto"
+	s.struck, s.verticalAlign = strings.Contains(next(), "line-through"), next()
 	known[key] = s
 	return s
 }

@@ -135,7 +135,7 @@ type calling struct {
 func (n *Node) callings() (all []calling) {
 	add := func(name, lead string) {
 		c := calling{words: readTerms(name)}
-		if c.lead = len(c.words); lead != "" && strings.HasPrefix(name, lead) {
+		if c.lead = len(c.words); lead != "" && strings.HasPrefix(strings.TrimPrefix(name, strike), lead) {
 			c.lead = min(c.lead, len(readTerms(lead)))
 		}
 		for i, t := range c.words[:c.lead] {
@@ -176,8 +176,7 @@ func (n *Node) lead() string {
 	if len(texts) < 2 || n.holdsValue() {
 		return n.Name
 	}
-	block := func(t *Node) *Node { return t.Closest(func(each *Node) bool { return !each.inline() }) }
-	if n.isChoice() && !texts[1].Parent.is("a", "b", "strong", "em", "mark", "u") && texts[0].Parent.Tag != "mark" || block(texts[0]) != block(texts[1]) {
+	if n.isChoice() && !texts[1].Parent.is("a", "b", "strong", "em", "mark", "u") && texts[0].Parent.Tag != "mark" || texts[0].block() != texts[1].block() {
 		return tidy(texts[0].Text)
 	}
 	return n.Name
