@@ -127,7 +127,7 @@ func (c *contender) visit(ctx context.Context, page specimen.Case) error {
 		c.costs[id] = append(c.costs[id], spent)
 		if verdict := c.site.Judge(step, reply); verdict.Fault != nil {
 			c.failed[id] = true
-			fmt.Printf("%s fails %s, %v: %s\n", c.name, page.Name, step, strings.ReplaceAll(verdict.Fault.Error(), "\n", "; "))
+			fmt.Printf("%s fails %s, %v: %s\n  %.300q\n", c.name, page.Name, step, strings.ReplaceAll(verdict.Fault.Error(), "\n", "; "), reply.Output)
 		} else if verdict.Scripted {
 			c.scripted[id] = true
 		}
