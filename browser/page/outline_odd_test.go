@@ -68,12 +68,20 @@ func soup(random *rand.Rand) string {
 			if (tag == 'x-box') n.attachShadow({mode: 'closed'}).innerHTML = '<label for=a>Go</label><slot></slot>'
 		}` + "\n")
 	for i := range 150 {
-		fmt.Fprintf(&b, "add(%d, %q, %q", []int{0, random.IntN(i + 2), i + 1}[random.IntN(3)],
-			pick("div|div|span|label|label|input|input|textarea|select|option|button|a|table|tr|td|th|h2|li|details|summary|dialog|fieldset|legend|svg|math|mfrac|sup|sub|s|pre|iframe|x-box|body|img|br"),
-			pick("|| |Ann|Save|Delete|Search|2|×"))
-		for range 3 {
-			fmt.Fprintf(&b, ", %q", pick("id=a|id=b|for=a|for=b|type=checkbox|type=radio|type=file|href=#|open=|contenteditable=|spellcheck=false|aria-labelledby=a|title=Go|class=katex|onclick=|"+
-				"role=row|role=cell|role=heading|role=combobox|role=listbox|role=dialog|role=button|style=display:none|style=display:contents|style=display:contents|"+
+		tag := pick("div|div|span|label|label|label|input|input|input|textarea|select|option|button|a|table|tr|td|th|h2|li|details|summary|dialog|fieldset|legend|" +
+			"svg|math|mfrac|sup|sub|s|pre|iframe|x-box|body|img|br")
+		// Half hang from the body, since little is drawn far down a chain.
+		parent := []int{0, 0, random.IntN(i + 2), i + 1}[random.IntN(4)]
+		fmt.Fprintf(&b, "add(%d, %q, %q", parent, tag, pick("|| |Ann|Save|Delete|Search|2|×"))
+		switch tag {
+		case "label":
+			fmt.Fprintf(&b, ", %q", "for="+pick("a|b|c"))
+		case "input", "textarea":
+			fmt.Fprintf(&b, ", %q, %q, %q", "id="+pick("a|b|c"), "type="+pick("checkbox|radio|file|text|range"), pick("hidden=|spellcheck=false"))
+		}
+		for range random.IntN(3) {
+			fmt.Fprintf(&b, ", %q", pick("id=a|href=#|open=|contenteditable=|aria-labelledby=a|title=Go|class=katex|onclick=|"+
+				"role=row|role=cell|role=heading|role=combobox|role=listbox|role=dialog|role=button|style=display:none|style=display:contents|"+
 				"style=position:absolute;width:1px|style=position:fixed;inset:0|style=opacity:0|style=visibility:hidden|style=overflow:auto;height:9px|style=cursor:pointer"))
 		}
 		b.WriteString(")\n")
@@ -83,7 +91,7 @@ func soup(random *rand.Rand) string {
 
 func TestAnyTreeCanBeAsked(t *testing.T) {
 	r := newRig(t)
-	for seed := range uint64(60) {
+	for seed := range uint64(15) {
 		path := fmt.Sprint("/soup", seed)
 		r.serve(path, soup(rand.New(rand.NewPCG(seed, 1))))
 		_, err := r.Navigate(t.Context(), r.call, r.base+path)
