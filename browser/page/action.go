@@ -76,7 +76,10 @@ func (d *Driver) run(ctx context.Context, call Call, do func(*action) error) (Re
 		return Result{URL: a.result.URL}, err
 	}
 	a.result.Text = outline.Clip(strings.TrimSpace(a.head()+a.body), call.Limit)
-	if a.page != nil && a.result.Links == nil {
+	if a.page == nil {
+		return a.result, nil
+	}
+	if a.result.LinksFrom = a.page.Top.URL; a.result.Links == nil {
 		a.result.Links = outline.Links(a.page.Lines(), a.result.Text)
 	}
 	return a.result, nil

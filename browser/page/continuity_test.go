@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	cdppage "github.com/chromedp/cdproto/page"
 
 	"github.com/oa/oa/browser/browsertest"
 )
@@ -97,5 +101,25 @@ func TestWhatAKeyPutsOffToLaterFramesIsCaught(t *testing.T) {
 		onkeyup = e => raf(() => raf(() => out.textContent = 'Got ' + e.key))</script>`)
 	for _, key := range []string{"Escape", "F2", "ArrowLeft", "F4"} {
 		r.has(r.ok(r.Press(t.Context(), r.call, "", key)), "Got "+key)
+	}
+}
+
+func TestALookWaitsForAPageThatAPersonHasOpened(t *testing.T) {
+	window := browsertest.Context(t)
+	r := rigWith(t, window, Options{Shared: true})
+	r.open("Start")
+	r.mux.HandleFunc("/slow", func(http.ResponseWriter, *http.Request) { time.Sleep(400 * time.Millisecond) })
+	r.serve("/app", `<script src=/slow></script><body><script>fetch("/slow?data").then(() => document.body.append("Ready"))</script>`)
+	for _, driver := range []string{"old", "new"} {
+		_, err := cdp.Call(t.Context(), window.Tabs()[0], cdppage.Navigate, cdppage.NavigateParams{URL: r.base + "/app?" + driver})
+		if err != nil {
+			t.Fatal(err)
+		}
+		looker := r
+		if driver == "new" {
+			r.Close()
+			looker = rigWith(t, window, Options{Shared: true})
+		}
+		r.has(looker.snapshot(), "/app?"+driver, "Ready")
 	}
 }

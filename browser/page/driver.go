@@ -50,8 +50,9 @@ type Result struct {
 	Text string
 	// URL is that of the current tab afterwards.
 	URL string
-	// Links are where the page's own links in Text lead.
-	Links []string
+	// Links are where the page's own links in Text lead, and LinksFrom is the address of the document that has them.
+	Links     []string
+	LinksFrom string
 	// Data is the PNG of Screenshot, or the file of PDF.
 	Data []byte
 	// File is what Download saved.
@@ -109,7 +110,7 @@ func New(c *chrome.Context, o Options) (*Driver, error) {
 	c.Watch(d.adopt)
 	d.update(func() {
 		for _, t := range d.tabs {
-			d.current, t.announced = t, true
+			d.current, t.announced, t.unseen = t, true, o.Shared
 		}
 	})
 	d.findAddresses()
@@ -136,6 +137,13 @@ func (d *Driver) Close() {
 		stop()
 	}
 	os.RemoveAll(d.staging)
+}
+
+// SetLimits changes Options.Patience and Options.Load for the actions to come.
+func (d *Driver) SetLimits(patience, load time.Duration) {
+	d.turn <- struct{}{}
+	defer func() { <-d.turn }()
+	d.update(func() { d.options.Patience, d.options.Load = patience, load })
 }
 
 // URL returns that of the current tab, or "" if there is none. It does not wait for a running action.

@@ -14,12 +14,15 @@ import (
 func (d *Driver) look(ctx context.Context, call Call, target string, show func(a *action, parts []*outline.Node) error) (Result, error) {
 	return d.run(ctx, call, func(a *action) error {
 		var parts []*outline.Node
-		err := a.retry(func() (err error) {
-			if parts = []*outline.Node{a.page.Top.Root}; strings.TrimSpace(target) != "" {
-				parts, err = a.findParts(target)
-			}
-			return err
-		})
+		err := a.awaitArrival()
+		if err == nil {
+			err = a.retry(func() (err error) {
+				if parts = []*outline.Node{a.page.Top.Root}; strings.TrimSpace(target) != "" {
+					parts, err = a.findParts(target)
+				}
+				return err
+			})
+		}
 		if errors.Is(err, ErrDialog) {
 			return a.showDialog()
 		} else if err != nil {

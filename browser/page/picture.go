@@ -20,6 +20,9 @@ func (d *Driver) Screenshot(ctx context.Context, call Call, target string, whole
 		if err := a.passDialog(false); err != nil {
 			return err
 		}
+		if err := a.awaitArrival(); err != nil {
+			return err
+		}
 		params := cdppage.CaptureScreenshotParams{Format: cdppage.CaptureScreenshotFormatPng, OptimizeForSpeed: new(true)}
 		var err error
 		if strings.TrimSpace(target) != "" {
@@ -94,6 +97,9 @@ func (a *action) cssPerPixel() (float64, error) {
 func (d *Driver) PDF(ctx context.Context, call Call) (Result, error) {
 	return d.run(ctx, call, func(a *action) error {
 		if err := a.passDialog(false); err != nil {
+			return err
+		}
+		if err := a.awaitArrival(); err != nil {
 			return err
 		}
 		params := cdppage.PrintToPDFParams{PrintBackground: new(true), PreferCSSPageSize: new(true), GenerateTaggedPDF: new(false)}

@@ -58,6 +58,7 @@ func (a *action) settle() error {
 			break
 		}
 	}
+	a.update(func() { t.load.awaited = true })
 	_, err := a.until(time.Now().Add(stragglers), func() bool { return t.popup == nil || t.popup.asked.Before(a.began) })
 	return err
 }

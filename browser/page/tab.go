@@ -33,6 +33,8 @@ type tab struct {
 	opener *tab
 	// announced is set once the model has been told of the tab.
 	announced bool
+	// unseen is set for a person's tab that was there before the driver, until it has said how far it has loaded.
+	unseen bool
 	// remotes are the sessions of its frames in other processes.
 	remotes []*chrome.Session
 	frames  map[cdp.FrameID]bool
@@ -76,6 +78,8 @@ type load struct {
 	loading                    bool
 	status                     int64
 	mediaType                  string
+	// awaited is set once an action has waited for the page.
+	awaited bool
 	// failure is Chrome's code for why its error page is shown.
 	failure string
 }

@@ -112,7 +112,12 @@ func (a *action) typeInto(target, text string, how Typing) error {
 		if s.Tag == "input" && strings.HasSuffix(text, "\n") {
 			text, how.Submit = strings.TrimRight(text, "\r\n"), true
 		}
-		err = a.fill(s, text, how.Append, !how.Submit)
+		if s.Type() == "number" {
+			text, err = a.forNumberField(s, text, how.Append)
+		}
+		if err == nil {
+			err = a.fill(s, text, how.Append, !how.Submit)
+		}
 	}
 	if err != nil || !how.Submit {
 		return err
@@ -143,11 +148,11 @@ type typed struct {
 
 // fill types into a field. If that is the action's last input, the wait for the page begins while the field is checked.
 func (a *action) fill(s spot, text string, appends, last bool) error {
-	if s.Type() == "number" && text != "" && strings.Trim(text, "0123456789+-.,eE ") != "" {
-		return fail(nil, "%s takes only a number", a.page.Brief(s.Node))
-	}
 	if err := a.click(s.point, Left); err != nil {
 		return err
+	}
+	if isDrawnEditor(s.Node) {
+		return a.fillEditor(s, text, appends)
 	}
 	secret := s.Secret
 	for _, slowly := range []bool{false, true} {
@@ -167,7 +172,7 @@ func (a *action) fill(s spot, text string, appends, last bool) error {
 			a.resting = new(a.beginRest(s.world, time.Now()))
 		}
 		got, err := returned[typed](a, check)
-		if err != nil || !got.Focused || holds(got.Value, text) {
+		if err != nil || !got.Focused || holds(got.Value, text) && (appends || secret || !otherNumber(got.Value, text)) {
 			return delivered(err)
 		}
 		a.resting = nil

@@ -338,6 +338,9 @@
       return { value: isField(typing) ? typing.value : /** @type {HTMLElement} */ (typing).innerText, focused: rootOf(typing).activeElement === typing };
     },
 
+    /** @param {HTMLElement} editor */
+    drawnText: (editor) => editor.innerText,
+
     /**
      * Sets an input that is not typed into letter by letter. In this world the setter is the browser's own, so a framework sees a change.
      * @param {HTMLInputElement} input
