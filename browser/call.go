@@ -39,6 +39,8 @@ type call struct {
 	caller *feature.Caller
 	// scratch is a folder of the daemon's own.
 	scratch string
+	// window is the shared one, if the call runs in it.
+	window Window
 
 	notes  []string
 	result tool.Result
@@ -133,6 +135,7 @@ func (c *call) renumber(ctx context.Context, t *tabs) (page.Result, error) {
 }
 
 func (c *call) permit(ctx context.Context, access tool.Access) error {
+	access.Vouched = c.window.wasOpenedAt(access.Host)
 	_, c.refusal = tool.Permit(ctx, access)
 	return c.refusal
 }
@@ -172,7 +175,10 @@ func (c *call) finish(v *visit, result page.Result, err error) (tool.Result, err
 	}
 	result.Text = asFiles(result.Text)
 	c.noteFailures(result.Text, failures)
-	c.result.Links = slices.DeleteFunc(result.Links, func(link string) bool { return asFiles(link) != link })
+	// The model may have written a file, or a page with no host, and put what it has read into a link.
+	if isSite(result.LinksFrom) {
+		c.result.Links = slices.DeleteFunc(result.Links, func(link string) bool { return !isSite(link) })
+	}
 	c.result.Output = strings.TrimSpace(strings.Join(append(c.notes, result.Text), "\n"))
 	return c.result, nil
 }

@@ -17,7 +17,6 @@ import (
 
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/browser/browsertest"
-	"github.com/oa/oa/browser/chrome"
 )
 
 func (r *rig) try(format string, args ...any) (tool.Result, error) {
@@ -233,7 +232,7 @@ func TestTheOwnersWindowAndProfileAreUsedOnlyInPerson(t *testing.T) {
 			if lent == "window" {
 				r = newRig(t)
 				window := browsertest.Context(t)
-				r.Shared = func(string) (*chrome.Context, string) { return window, "admin" }
+				r.Shared = func(string) Window { return Window{Tabs: window, Identity: "admin"} }
 			} else {
 				r = newRig(t, "OA_BROWSER_PROFILE="+t.TempDir())
 			}
@@ -349,4 +348,80 @@ func TestWhatAPublicPageLeavesBehindReachesNoOtherMachine(t *testing.T) {
 	r.do(`{"action":"close"}`)
 	r.open("http://nas.example/")
 	holds(t, r.eval(`fetch("http://printer.example/").then(r => r.status)`), "200")
+}
+
+func TestUploadTakesAFileAsItsTarget(t *testing.T) {
+	r := newRig(t)
+	writeFiles(t, r.env.Project, map[string]string{"a.txt": "A"})
+	r.open(serve(t, pages(map[string]string{"/": `<input type=file>`})))
+	holds(t, r.do(`{"action":"upload","target":"a.txt"}`), "Chose a.txt")
+	holds(t, r.do(`{"action":"upload","target":"a.txt","path":"a.txt"}`), "Chose a.txt")
+}
+
+func TestAChangeOfSettingsKeepsThePage(t *testing.T) {
+	r := newRig(t)
+	site := serve(t, pages(map[string]string{"/": `<input aria-label=Name><button id=b hidden>Late</button>`}))
+	r.open(site)
+	r.do(`{"action":"type","target":"Name","text":"Ann"}`)
+	var err error
+	for name, value := range map[string]string{actionTimeout.Name(): "100ms", loadTimeout.Name(): "40s", headless.Name(): "false"} {
+		r.caller, err = r.caller.With(name, value)
+		must(t, err)
+	}
+	holds(t, r.do(`{"action":"snapshot"}`), `="Ann"`, "with the next navigate")
+	r.eval(`void setTimeout(() => b.hidden = false, 4000)`)
+	_, err = r.try(`{"action":"click","target":"#b"}`)
+	fails(t, err, "hidden")
+	r.open(site)
+	if shown := r.do(`{"action":"snapshot"}`); strings.Contains(shown, "next navigate") {
+		t.Errorf("the change is still waiting:\n%s", shown)
+	}
+}
+
+func TestOnlyTheHostsThatTheOwnerOpenedAreVouchedFor(t *testing.T) {
+	r, html := newRig(t), pages(map[string]string{"/": `<input aria-label=Name>`})
+	own, other, window := strings.TrimPrefix(serve(t, html), "http://"), strings.TrimPrefix(serve(t, html), "http://"), browsertest.Context(t)
+	r.Shared = func(string) Window { return Window{Tabs: window, Hosts: []string{own}} }
+	for _, c := range []struct {
+		host              string
+		inPerson, vouched bool
+	}{{own, true, true}, {other, true, false}, {own, false, false}} {
+		r.env.InPerson = c.inPerson
+		r.open(c.host)
+		r.do(`{"action":"type","target":"Name","text":"Ann"}`)
+		r.wasAsked(tool.Access{Host: c.host, Acts: true, Vouched: c.vouched})
+	}
+}
+
+func TestALocalPagesLinksAreNeitherOfferedNorReached(t *testing.T) {
+	r := newRig(t)
+	world := r.inWorld(map[string]string{"/": "The shop"})
+	world.Name("other.example", "192.168.1.20")
+	writeFiles(t, r.env.Project, map[string]string{"index.html": `<a id=a href="http://shop.example/?carried">Leave</a> <a href="http://shop.example/?carried" target=_blank>Aside</a>
+		<button onclick="location = URL.createObjectURL(new Blob([a.outerHTML], {type: 'text/html'}))">Blob</button>
+		<button onclick="window.open().document.write(a.outerHTML)">Blank</button>`})
+	r.env.Offline = func() bool { return true }
+	for _, route := range [][]string{
+		{"read", "click Leave", "reload", "back", "forward", "navigate other.example:80", "back"},
+		{"click Blob", "snapshot", "click Leave"},
+		{"click Blank", "close_tab 1", "click Leave", "reload"},
+		{"click Aside", "close_tab 1", "reload"},
+	} {
+		r.do(`{"action":"close"}`)
+		// A host that a call has named, as by following one of its links, is no less a stranger's.
+		r.open("http://shop.example/")
+		before := len(world.Dialled())
+		for _, step := range append([]string{"navigate index.html"}, route...) {
+			action, target, _ := strings.Cut(step, " ")
+			result, err := r.try(`{"action":%q,"target":%q}`, action, target)
+			must(t, err)
+			if result.Links != nil || action != "navigate" && strings.Contains(result.Output, "The shop") {
+				t.Errorf("%s of %q offers %v and shows:\n%s", step, route, result.Links, result.Output)
+			}
+		}
+		if dialled := world.Dialled()[before:]; slices.Contains(dialled, publicAddress+":80") {
+			t.Errorf("%q reached %v", route, dialled)
+		}
+	}
+	holds(t, r.open("http://shop.example/?carried"), "The shop")
 }

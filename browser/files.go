@@ -39,6 +39,12 @@ func fileURL(path string) *url.URL {
 	return &url.URL{Scheme: "http", Host: fileHost, Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 }
 
+// isSite reports whether an address is a web host's, and not that of a file or of a page which a script or Chrome has made.
+func isSite(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.Host != fileHost
+}
+
 func pathOf(address *url.URL) string {
 	if runtime.GOOS == "windows" {
 		return filepath.FromSlash(strings.TrimPrefix(address.Path, "/"))

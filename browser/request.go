@@ -2,6 +2,7 @@ package browser
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -26,12 +27,25 @@ type request struct {
 	Page    int     `json:"page,omitempty" alias:"part"`
 	Seconds float64 `json:"seconds,omitempty" alias:"timeout,time,duration,ms,timeout_ms"`
 
-	do action
+	// hasText tells an empty Text from none.
+	hasText bool
+	do      action
 	// to is nil if the call names no address. Its file is resolved.
 	to *address
 	// uploads are resolved. A file is saved in folder, under name if that is known.
 	uploads      []string
 	folder, name string
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (r *request) UnmarshalJSON(data []byte) error {
+	type plain request
+	var given struct {
+		Text *string `json:"text"`
+	}
+	err := cmp.Or(json.Unmarshal(data, (*plain)(r)), json.Unmarshal(data, &given))
+	r.hasText = given.Text != nil
+	return err
 }
 
 // Access implements tool.Accessor.
@@ -93,6 +107,10 @@ func (r *request) interpret() (err error) {
 		r.URL, r.Target, r.Text = cmp.Or(r.URL, r.Target, r.Text, r.Path), "", ""
 	case click, doubleClick, rightClick, hover, tick, untick, closeTab, listTabs:
 		r.Target, r.Text = cmp.Or(r.Target, r.Text), ""
+	case typeText:
+		if r.Text == "" && !r.hasText {
+			return errors.New(`give what to type as text, as in {"action":"type","target":"e5","text":"WORDS"}; "text":"" empties the field`)
+		}
 	case press, evaluate:
 		if r.Text == "" {
 			r.Target, r.Text = "", r.Target
@@ -156,13 +174,19 @@ func (r *request) aim(env *tool.Env) (access tool.Access, err error) {
 }
 
 func (r *request) findUploads(env *tool.Env) (access tool.Access, err error) {
+	switch {
+	case r.Target == cmp.Or(r.Path, r.Text):
+		r.Target = ""
+	case r.Path == "" && listsFiles(env, r.Target) && !listsFiles(env, r.Text):
+		r.Target, r.Text = r.Text, r.Target
+	}
 	list := strings.TrimSpace(cmp.Or(r.Path, r.Text))
 	if list == "" {
 		return access, errors.New("give the file to upload as path")
 	}
 	names := []string{list}
 	if whole, err := env.Resolve(list); err != nil || !exists(whole) {
-		names = strings.FieldsFunc(list, func(c rune) bool { return c == '\n' || c == ',' })
+		names = splitPaths(list)
 	}
 	for _, name := range names {
 		file, err := new(place.Judged).Reading(env, strings.TrimSpace(name))
@@ -172,6 +196,18 @@ func (r *request) findUploads(env *tool.Env) (access tool.Access, err error) {
 		r.uploads = append(r.uploads, file.Reads...)
 	}
 	return tool.Access{Reads: r.uploads}, nil
+}
+
+func splitPaths(list string) []string {
+	return strings.FieldsFunc(list, func(c rune) bool { return c == '\n' || c == ',' })
+}
+
+// listsFiles tells paths from words on a page, and from an XPath.
+func listsFiles(env *tool.Env, text string) bool {
+	return slices.ContainsFunc(append(splitPaths(text), text), func(name string) bool {
+		name = strings.TrimSpace(name)
+		return name != "" && namesFile(env, name) || filepath.IsAbs(name) && !strings.HasPrefix(name, "//") && !strings.HasPrefix(name, "/html")
+	})
 }
 
 // savedFolder is where files go that the call gives no place.

@@ -10,28 +10,41 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
 
+	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/browser/chrome"
 	"github.com/oa/oa/internal/config"
 )
 
-// A SharedWindow returns the tabs of the window that the owner has open for a checkout, and the identity that
-// it is signed in as, or nil. They take the place of a conversation's own when the owner asks in person.
-// The window stays its owner's: it is watched, never closed, and its traffic is not guarded.
-type SharedWindow func(root string) (tabs *chrome.Context, identity string)
+// A SharedWindow returns the window that the owner has open for a checkout, or the zero one.
+// Its tabs take the place of a conversation's own when the owner asks in person.
+type SharedWindow func(root string) Window
+
+// A Window stays its owner's: it is watched, never closed, and its traffic is not guarded.
+type Window struct {
+	Tabs *chrome.Context
+	// Identity is what it is signed in as, or "".
+	Identity string
+	// Hosts are those that the owner opened it at, and not those that its pages have led to.
+	Hosts []string
+}
+
+func (w Window) wasOpenedAt(host string) bool {
+	return slices.ContainsFunc(w.Hosts, func(own string) bool { return exposure.Host(own) == exposure.Host(host) })
+}
 
 // enter takes the turn of the visit that a call belongs in: the checkout's shared window, the owner's profile, or the conversation's own.
 func (s *Service) enter(ctx context.Context, c *call) (*visit, error) {
 	own := visitKey{session: c.env.Session, publicOnly: c.env.PublicOnly, inPerson: c.env.InPerson}
-	key, window, identity := own, (*chrome.Context)(nil), ""
+	key := own
 	if c.env.InPerson && !c.env.PublicOnly {
 		if s.Shared != nil {
-			window, identity = s.Shared(c.env.Project)
+			c.window = s.Shared(c.env.Project)
 		}
 		folder := config.ExpandHome(profile.Get(c.caller.Settings), config.UserHome(c.caller.Getenv))
 		switch {
-		case window == nil && folder == "", s.stepsAside(ctx, c, own, window):
-			window = nil
-		case window != nil:
+		case c.window.Tabs == nil && folder == "", s.stepsAside(ctx, c, own):
+			c.window = Window{}
+		case c.window.Tabs != nil:
 			key = visitKey{checkout: c.env.Project}
 		case !filepath.IsAbs(folder):
 			return nil, fmt.Errorf("%s is %q, which is no whole path; correct it with `oa config set %[1]s FOLDER`", profile.Name(), folder)
@@ -43,10 +56,10 @@ func (s *Service) enter(ctx context.Context, c *call) (*visit, error) {
 	if err != nil {
 		return nil, err
 	}
-	if v.window != window {
+	if v.window != c.window.Tabs {
 		v.shut()
 	}
-	if v.window, v.identity = window, identity; key == own {
+	if v.window, v.identity = c.window.Tabs, c.window.Identity; key == own {
 		v.path = signInPath(s.host.Home, fmt.Sprintf("%q %t %t", own.session, own.publicOnly, own.inPerson))
 	}
 	return v, nil
@@ -54,11 +67,11 @@ func (s *Service) enter(ctx context.Context, c *call) (*visit, error) {
 
 // stepsAside reports whether a call belongs in the conversation's own context although the owner lends one. Theirs has
 // their sign-ins and no guard, so it is not sent to a file, nor to a host that only strangers have named. The calls that follow stay there.
-func (s *Service) stepsAside(ctx context.Context, c *call, own visitKey, window *chrome.Context) bool {
+func (s *Service) stepsAside(ctx context.Context, c *call, own visitKey) bool {
 	if c.to == nil || c.to.file == "" && c.to.web == nil {
 		return s.visits.isAside(own)
 	}
-	aside := c.to.file != "" || !c.env.MayBePrivate(c.to.web.Host) && !shows(ctx, window, c.to.web)
+	aside := c.to.file != "" || !c.env.MayBePrivate(c.to.web.Host) && !c.window.wasOpenedAt(c.to.web.Host) && !shows(ctx, c.window.Tabs, c.to.web)
 	if aside {
 		c.note("This is a private tab, without the owner's sign-ins.")
 	}

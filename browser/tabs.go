@@ -24,7 +24,7 @@ type tabs struct {
 	// proxy and keeper are nil in a context of the owner's.
 	proxy  *proxy
 	keeper *keeper
-	// settings are those that they were opened with.
+	// settings are those that their browser was started with.
 	settings string
 	// asked is the address that a call last opened.
 	asked string
@@ -33,13 +33,19 @@ type tabs struct {
 }
 
 func settingsOf(c *feature.Caller) string {
-	return fmt.Sprint(headless.Get(c.Settings), program.Get(c.Settings), actionTimeout.Get(c.Settings), loadTimeout.Get(c.Settings))
+	return fmt.Sprint(headless.Get(c.Settings), program.Get(c.Settings))
 }
 
 // furnish gives a visit working tabs. If they are new and the call needs a page, it returns the one to open again.
 func (s *Service) furnish(ctx context.Context, c *call, v *visit) (lastPage bookmark, err error) {
 	settings := settingsOf(c.caller)
-	if t := v.tabs; t != nil && !t.broken() && t.settings == settings {
+	// Another browser would cost the page and what was typed in it, so it waits for a call that leaves the page anyway.
+	outdated := v.tabs != nil && v.window == nil && v.tabs.settings != settings
+	if t := v.tabs; t != nil && !t.broken() && (!outdated || c.do != navigate || c.to.relative != "") {
+		if outdated {
+			c.note("The change to %s or %s takes effect with the next navigate.", headless.Name(), program.Name())
+		}
+		t.driver.SetLimits(actionTimeout.Get(c.caller.Settings), loadTimeout.Get(c.caller.Settings))
 		return lastPage, nil
 	}
 	v.shut()

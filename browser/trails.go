@@ -34,6 +34,8 @@ type trails struct {
 	heading  string
 	// strayed is set once a tab has shown a public page. That page's workers and last requests can outlive it.
 	strayed bool
+	// withheld has, by host, the addresses that a local file's page set out for in vain. They stay in the tab's history.
+	withheld map[string][]string
 }
 
 type trail struct {
@@ -47,7 +49,9 @@ type way struct {
 	rooted bool
 	// steered is set while the tab is following a call, and not its page.
 	steered bool
-	hosts   []string
+	// local is set for a local file's page and for all that it leads to short of a site's answer: a blank page, a blob, an error.
+	local bool
+	hosts []string
 	// back is set if the tab left home for a sign-in.
 	back *callback
 }
@@ -59,7 +63,9 @@ func (t *trail) now() way {
 	return t.shown
 }
 
-func newTrails() *trails { return &trails{tabs: map[target.ID]*trail{}, named: map[string]bool{}} }
+func newTrails() *trails {
+	return &trails{tabs: map[target.ID]*trail{}, named: map[string]bool{}, withheld: map[string][]string{}}
+}
 
 // hostPort spells an address's host as a Guard does.
 func hostPort(address *url.URL) string {
@@ -107,7 +113,9 @@ func (t *trails) follow(tab *chrome.Session) {
 				if address, err := url.Parse(e.Frame.URL); own.ahead == nil && err == nil && strings.HasPrefix(address.Scheme, "http") {
 					t.step(own, e.Frame.URL, false)
 				}
+				local := t.staysLocal(own.now(), e.Frame)
 				own.shown, own.ahead = own.now().arrivedAt(e.Frame.URL), nil
+				own.shown.local = local
 				if end := own.shown.end(); end != "" && end != fileHost+":80" && e.Frame.UnreachableURL == "" && !t.inside(&url.URL{Host: end}) {
 					t.strayed = true
 				}
@@ -128,6 +136,15 @@ func (t *trails) follow(tab *chrome.Session) {
 	}()
 }
 
+// staysLocal says whether the page at the end of a way is a local file's doing.
+func (t *trails) staysLocal(w way, frame *cdp.Frame) bool {
+	failed, _, _ := strings.Cut(frame.UnreachableURL, "#")
+	if address, err := url.Parse(failed); err == nil && w.local && isSite(failed) && !slices.Contains(t.withheld[hostPort(address)], failed) {
+		t.withheld[hostPort(address)] = append(t.withheld[hostPort(address)], failed)
+	}
+	return !isSite(frame.URL) && (w.local || asFiles(frame.URL) != frame.URL)
+}
+
 func (t *trails) step(own *trail, to string, redirected bool) {
 	address, err := url.Parse(to)
 	if err != nil {
@@ -136,7 +153,10 @@ func (t *trails) step(own *trail, to string, redirected bool) {
 	host := hostPort(address)
 	next := own.now()
 	next.steered = next.steered && redirected
-	if rooted, named := t.named[host]; named && t.steering && !redirected && (t.heading == "" || t.heading == host) {
+	if t.heading != host && slices.Contains(t.withheld[host], to) {
+		// Going back to it, or reloading it, would send what the file's page could not.
+		next.local, next.steered = true, false
+	} else if rooted, named := t.named[host]; named && t.steering && !redirected && (t.heading == "" || t.heading == host) {
 		next, t.steering, t.heading = way{rooted: rooted, steered: true}, false, ""
 	}
 	if t.atHome(next, "") {
@@ -188,11 +208,15 @@ func (t *trails) atHome(w way, except string) bool {
 func (t *trails) fileMayAsk(host string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.steering && t.heading == "" && len(t.withheld[host]) > 0 {
+		// It is not known yet which page of its history the tab is going to.
+		return true
+	}
 	if _, named := t.named[host]; named && t.steering {
 		return false
 	}
 	for _, tab := range t.tabs {
-		if tab.shown.end() == fileHost+":80" && (tab.ahead == nil || !tab.ahead.steered) {
+		if tab.now().local || tab.shown.local && !tab.now().steered {
 			return true
 		}
 	}

@@ -75,12 +75,12 @@ func (s *Service) windows() map[string]*window {
 	return all
 }
 
-// Context returns the tabs of a checkout's window and its identity, or nil if it has no window.
-func (s *Service) Context(root string) (tabs *chrome.Context, identity string) {
+// Lend is a browser.SharedWindow.
+func (s *Service) Lend(root string) browser.Window {
 	if w := s.windows()[root]; w.isOpen() {
-		return w.context, w.signIn.Name
+		return browser.Window{Tabs: w.context, Identity: w.signIn.Name, Hosts: w.vouched()}
 	}
-	return nil, ""
+	return browser.Window{}
 }
 
 // A Request says how a window is to be. With no Identity, one that is open keeps its own, and its screen unless another is named.
@@ -178,6 +178,10 @@ func (s *Service) Open(ctx context.Context, c *feature.Caller, r Request) (opene
 			wish.address = wish.signIn.start.String()
 		}
 	}
+	if wish.signIn.start != nil {
+		w.vouch(wish.signIn.start.String())
+	}
+	w.vouch(wish.address)
 	warnings, err := w.show(ctx, wish.screen, wish.address)
 	opened.Window, opened.Warnings = w.describe(ctx), append(opened.Warnings, warnings...)
 	return opened, err

@@ -3,6 +3,8 @@ package share
 import (
 	"context"
 	"fmt"
+	"net/url"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,6 +42,25 @@ type window struct {
 	over    context.Context
 	end     context.CancelFunc
 	keeping sync.WaitGroup
+
+	mu sync.Mutex
+	// hosts are those of the identity's URL and of the ones that the owner gave to `open`.
+	hosts []string
+}
+
+// vouch notes that the owner has sent the window to an address.
+func (w *window) vouch(address string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if u, err := url.Parse(address); err == nil && u.Host != "" && !slices.Contains(w.hosts, u.Host) {
+		w.hosts = append(w.hosts, u.Host)
+	}
+}
+
+func (w *window) vouched() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.hosts)
 }
 
 // openWindow returns a blank window that is signed in, in the place of near if that is set.

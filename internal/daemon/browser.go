@@ -6,5 +6,5 @@ func (f *features) addBrowser() {
 	f.browser = new(browser.Service)
 	f.all = append(f.all, f.browser.Feature())
 	f.addShare()
-	f.browser.Shared = f.share.Context
+	f.browser.Shared = f.share.Lend
 }

@@ -284,6 +284,24 @@ func TestAgentAndPersonDriveOneBrowser(t *testing.T) {
 	}
 }
 
+func TestSharedBrowserNeedsNoQuestionWhereTheOwnerOpenedIt(t *testing.T) {
+	c, unnamed := newClubOnADesk(t), newOutpost(t, `<input aria-label=User>`)
+	named := newOutpost(t, `<input aria-label=User> <a href="`+unnamed.URL+`">Onward</a>`)
+	look, write := call("browser_action", "action", "snapshot"), call("browser_action", "action", "type", "target", "User", "text", "bob")
+	c.open("--as", "admin", "--device", "iphone-15")
+	c.model.queue(look, write)
+	got := c.task("fill in the form")
+	c.open("--viewport", "640x480", named.URL)
+	c.model.queue(look, write, call("browser_action", "action", "click", "target", "Onward"), write)
+	got = append(got, c.task("fill in both forms")...)
+	c.holds(got[0].output, "Hello admin")
+	c.holds(got[2].output, "Onward")
+	c.holds(got[5].output, "Refused", unnamed.host())
+	if !got[1].ok || !got[3].ok {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestSharedWindowRefusals(t *testing.T) {
 	c := newClub(t)
 	if status := c.status(); status.Open || len(status.Identities) != 2 || status.Identities[0].SignIn != share.Missing || c.daemon() != 0 {
