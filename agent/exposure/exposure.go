@@ -142,7 +142,9 @@ func (s *State) Reach(access tool.Access) {
 // Expects reports whether a call tells nobody anything that the owner has kept from them.
 func (s *State) Expects(access tool.Access) bool {
 	expected := true
-	s.locked(func() { expected = s.source == "" || access.Vouched || s.hosts[Host(access.Host)] || s.offered(access.URL) })
+	s.locked(func() {
+		expected = s.source == "" || access.Vouched || s.hosts[Host(access.Host)] || s.offered(access.URL)
+	})
 	return expected
 }
 
