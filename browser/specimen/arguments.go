@@ -8,7 +8,7 @@ func (s Step) Arguments() string {
 		Action Action `json:"action"`
 		URL    string `json:"url,omitempty"`
 		Target string `json:"target,omitempty"`
-		Text   string `json:"text,omitempty"`
+		Text   string `json:"text"`
 	}{s.Action, s.URL, s.Target, s.Text}
 	text, _ := json.Marshal(call) // Strings always encode.
 	return string(text)
