@@ -2,7 +2,9 @@ package visit
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -105,12 +107,24 @@ func guess(data []byte) encoding.Encoding {
 	}
 	// A few accents in a short text lead it astray, and those are most often western.
 	const sure = 30
-	if best, err := chardet.NewTextDetector().DetectBest(sample); err == nil && (best.Confidence >= sure || mostlyHigh(sample)) {
+	if best := likeliest(sample); best.Confidence >= sure || mostlyHigh(sample) {
 		if found, err := htmlindex.Get(strings.Replace(best.Charset, "GB-", "GB", 1)); err == nil && found != unicode.UTF8 {
 			return found
 		}
 	}
 	return charmap.Windows1252
+}
+
+// likeliest settles a tie for the commoner charset. The detector's own choice is whichever of its goroutines ends first.
+func likeliest(sample []byte) chardet.Result {
+	all, _ := chardet.NewTextDetector().DetectAll(sample)
+	if len(all) == 0 {
+		return chardet.Result{}
+	}
+	rarestFirst := []string{"Big5", "EUC-KR", "EUC-JP", "Shift_JIS", "GB18030", "windows-1251", "ISO-8859-1", "windows-1252"}
+	return slices.MaxFunc(all, func(a, b chardet.Result) int {
+		return cmp.Or(a.Confidence-b.Confidence, slices.Index(rarestFirst, a.Charset)-slices.Index(rarestFirst, b.Charset), cmp.Compare(b.Charset, a.Charset))
+	})
 }
 
 func mostlyHigh(text []byte) bool {
