@@ -27,8 +27,8 @@ func decoded(data []byte) []byte {
 	switch nul := bytes.IndexByte(data, 0); {
 	case bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")):
 		codec = utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case mark != 2 && nul > 1 && bytes.IndexByte(data[:nul-1], '\n') >= 0:
-		// Windows PowerShell's >> appends UTF-16, whatever the file was in.
+	case mark != 2 && nul > 1 && bytes.IndexByte(data[:nul-1], '\n') >= 0 && bytes.HasSuffix(data, []byte("\n\x00")):
+		// Windows PowerShell's >> appends whole lines of UTF-16, whatever the file was in. A stray NUL is not that.
 		at, lineEnd := bytes.LastIndexByte(data[:nul-1], '\n')+1, ""
 		if last := data[at : nul-1]; len(last) > 0 && isPlain(last) {
 			// The file's last line had no end.
