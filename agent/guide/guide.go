@@ -226,6 +226,10 @@ func (g *guide) explain(names []string) (string, error) {
 	if err := g.read(names); err != nil {
 		return "", err
 	}
+	if slices.ContainsFunc(names, task.IsDocument) {
+		// Told only to reply, the model recites the document.
+		return g.Answer(assets.Prompt("guide-from-page", "task", repeated(g.text)))
+	}
 	return g.answer()
 }
 
