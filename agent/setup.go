@@ -72,6 +72,3 @@ type Setup struct {
 	// Close is called when the turn has ended.
 	Close func()
 }
-
-// OwnerSession begins the Env.Session of the owner's own calls, which belong to no conversation.
-const OwnerSession = "tool:"

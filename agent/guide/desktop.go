@@ -88,12 +88,10 @@ func (g *guide) save(name string) error {
 }
 
 func (g *guide) onDesktop(name string, args desktopArgs) error {
-	result, err := g.Call(name, encode(args), fmt.Sprintf("I will use %s: %s", name, cmp.Or(args.Name, args.Target, args.Keys, args.Text, args.Window)))
+	result, err := g.insist(name, encode(args), fmt.Sprintf("I will use %s: %s", name, cmp.Or(args.Name, args.Target, args.Keys, args.Text, args.Window)))
 	switch {
 	case err != nil:
 		return err
-	case result.Failed:
-		return giveUpf("%s", result.Output)
 	case name != "desktop_wait":
 		did, _, _ := strings.Cut(result.Output, "; now showing")
 		g.report = append(g.report, strings.TrimSuffix(did, ".")+".")

@@ -120,12 +120,9 @@ func activity(verb, file string, fault error) string {
 
 // apply makes a change, and reports it in the tool's own words.
 func (g *guide) apply(name string, args []byte, said string) error {
-	result, err := g.Call(name, args, said)
+	result, err := g.insist(name, args, said)
 	if err != nil {
 		return err
-	}
-	if result.Failed {
-		return giveUp{errors.New(result.Output)}
 	}
 	summary, _, _ := strings.Cut(result.Output, "\n")
 	g.report = append(g.report, summary)

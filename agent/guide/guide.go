@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/task"
+	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/assets"
 	"github.com/oa/oa/internal/media"
 )
@@ -193,6 +194,15 @@ func (g *guide) each(names []string, do func(string) error) error {
 type giveUp struct{ error }
 
 func giveUpf(format string, args ...any) error { return giveUp{fmt.Errorf(format, args...)} }
+
+// insist is Call for a step that the task cannot do without, so its failure gives the task up.
+func (g *guide) insist(name string, args []byte, said string) (tool.Result, error) {
+	result, err := g.Call(name, args, said)
+	if err == nil && result.Failed {
+		err = giveUpf("%s", result.Output)
+	}
+	return result, err
+}
 
 // GaveUp reports whether an error only means that the model could not do it.
 func GaveUp(err error) bool {

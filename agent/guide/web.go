@@ -60,23 +60,18 @@ func (g *guide) browse(address string, moves []task.Move) (string, error) {
 	}
 	var shown string
 	for _, step := range steps {
-		result, err := g.Call("browser_action", encode(step), "I will "+step.Action+" "+cmp.Or(step.URL, step.Target, step.Text))
-		if err == nil && result.Failed {
-			err = giveUpf("%s", result.Output)
-		}
+		what := step.Action + " " + cmp.Or(step.URL, step.Target, step.Text)
+		result, err := g.insist("browser_action", encode(step), "I will "+what)
 		if err != nil {
 			return "", g.failure(err)
 		}
 		shown = result.Output
-		g.report = append(g.report, "Done: "+step.Action+" "+cmp.Or(step.URL, step.Target, step.Text)+".")
+		g.report = append(g.report, "Done: "+what+".")
 	}
 	return strings.Join(append(g.report, shown), "\n"), nil
 }
 
 func (g *guide) onWeb(name string, args webArgs) error {
-	result, err := g.Call(name, encode(args), "I will look up "+cmp.Or(args.URL, args.Query))
-	if err == nil && result.Failed {
-		return giveUpf("%s", result.Output)
-	}
+	_, err := g.insist(name, encode(args), "I will look up "+cmp.Or(args.URL, args.Query))
 	return err
 }

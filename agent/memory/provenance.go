@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/oa/oa/agent"
@@ -80,8 +79,7 @@ func instructionDigests(p project.Project) map[string]string {
 func addInstructions(sums map[string]string, paths []string) {
 	const largest = 1 << 20
 	for _, path := range paths {
-		named := func(name string) bool { return strings.EqualFold(name, filepath.Base(path)) }
-		if sums[path] != "" || !slices.ContainsFunc(project.InstructionNames(), named) {
+		if sums[path] != "" || !project.IsInstructionFile(path) {
 			continue
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {

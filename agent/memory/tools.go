@@ -233,7 +233,7 @@ func (b *Bank) searchPast(ctx context.Context, session string, v visit, query st
 		},
 	})
 	for i, h := range hits {
-		if h.Session != session && !strings.HasPrefix(session, agent.OwnerSession) {
+		if h.Session != session && !strings.HasPrefix(session, tool.OwnerSession) {
 			// memex_retrieve reaches only the conversation's own.
 			hits[i].ID = ""
 		}

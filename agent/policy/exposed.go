@@ -38,8 +38,7 @@ func (c *check) touchesMemory() bool {
 }
 
 func (c *check) instructs(path string) bool {
-	named := func(name string) bool { return strings.EqualFold(name, filepath.Base(path)) }
-	return slices.ContainsFunc(project.InstructionNames(), named) || strings.Contains(strings.ToLower(filepath.ToSlash(path)), "/.oa/memory/")
+	return project.IsInstructionFile(path) || strings.Contains(strings.ToLower(filepath.ToSlash(path)), "/.oa/memory/")
 }
 
 func (r *Rights) allowsBare(names ...string) bool {

@@ -7,8 +7,8 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/tool"
 )
 
 // A shelf is the table that indexes one kind of text. Each is searched by itself, so that a flood of output hides nothing that was said.
@@ -87,7 +87,7 @@ func partText(e history.Entry, part int) string {
 }
 
 func projectOf(a history.Archived) string {
-	if root, ok := strings.CutPrefix(a.Session, agent.OwnerSession); ok {
+	if root, ok := strings.CutPrefix(a.Session, tool.OwnerSession); ok {
 		return root
 	}
 	return a.Project

@@ -54,6 +54,9 @@ func (e *Env) MayBePrivate(host string) bool {
 	return !e.PublicOnly && (e.Stranger == nil || !e.Stranger(host))
 }
 
+// OwnerSession begins the Env.Session of the owner's own calls, which belong to no conversation.
+const OwnerSession = "tool:"
+
 // Getenv returns a variable of Environ.
 func (e *Env) Getenv(name string) string { return envlist.Get(e.Environ, name) }
 

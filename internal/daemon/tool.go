@@ -30,7 +30,7 @@ func (d *daemon) runTool(ctx context.Context, call api.ToolCall) (api.ToolResult
 	if err != nil {
 		return api.ToolResult{}, err
 	}
-	at, err := d.openSite(c, grant{session: agent.OwnerSession + c.Project.Root, origin: origin, owner: call.Origin == "", allow: call.Allow})
+	at, err := d.openSite(c, grant{session: tool.OwnerSession + c.Project.Root, origin: origin, owner: call.Origin == "", allow: call.Allow})
 	if err != nil {
 		return api.ToolResult{}, err
 	}
@@ -45,7 +45,7 @@ func (d *daemon) runTool(ctx context.Context, call api.ToolCall) (api.ToolResult
 
 // act is feature.Host.Act.
 func (d *daemon) act(ctx context.Context, c *feature.Caller, name, args string) (tool.Result, error) {
-	g := grant{session: agent.OwnerSession + c.Project.Root, origin: policy.Terminal, owner: true}
+	g := grant{session: tool.OwnerSession + c.Project.Root, origin: policy.Terminal, owner: true}
 	if c.Spoken {
 		g.origin = policy.Voice
 	}

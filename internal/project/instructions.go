@@ -21,6 +21,11 @@ type Instruction struct {
 // InstructionNames lists the files that hold a project's instructions.
 func InstructionNames() []string { return []string{"AGENTS.md", "OA.md", ".open-agents.md"} }
 
+// IsInstructionFile goes by a path's last part, in any letter case, as two systems ignore that.
+func IsInstructionFile(path string) bool {
+	return slices.ContainsFunc(InstructionNames(), func(name string) bool { return strings.EqualFold(name, filepath.Base(path)) })
+}
+
 // Instructions reads the instruction files of a trusted project, parent folders
 // first, down to the working folder. Together they hold at most limit bytes, and
 // the nearest files are the last to be cut. Notices name what was left out.

@@ -23,7 +23,7 @@ func checkPlaceholders(env *tool.Env, changes []*change) error {
 			shown = c.shown
 		}
 	}
-	if added <= 0 || strings.HasPrefix(env.Session, ownersSession) {
+	if added <= 0 || strings.HasPrefix(env.Session, tool.OwnerSession) {
 		return nil
 	}
 	return fmt.Errorf("nothing was written: %[1]s stands for a secret that you are not shown, and would replace the real value in %[2]s. "+

@@ -12,9 +12,6 @@ import (
 	"github.com/oa/oa/agent/toolbox/textfile"
 )
 
-// ownersSession starts the name of the session in which the owner calls tools by hand.
-const ownersSession = "tool:"
-
 type writeArgs struct {
 	Path    string `json:"path" alias:"file_path,file,filename,filepath"`
 	Content string `json:"content" alias:"text,contents,file_text,data,code"`
@@ -49,7 +46,7 @@ func (f *Files) write(ctx context.Context, env *tool.Env, args writeArgs) (tool.
 		case len(c.before) == 0 || bytes.Equal(c.before, c.after):
 		case c.known == stale:
 			return staleError(c)
-		case c.known == unread && !strings.HasPrefix(env.Session, ownersSession):
+		case c.known == unread && !strings.HasPrefix(env.Session, tool.OwnerSession):
 			return tool.Lesson{Err: unreadError(ctx, env, c, doc), Learn: func() { f.remember(env, c.path, c.before) }}
 		}
 		c.known = current

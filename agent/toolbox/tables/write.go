@@ -19,9 +19,6 @@ import (
 	"github.com/oa/oa/internal/table"
 )
 
-// ownersSession starts the name of the session in which the owner calls tools by hand.
-const ownersSession = "tool:"
-
 type writeArgs struct {
 	Format    string           `json:"format,omitempty" desc:"csv, tsv, json, markdown or xlsx" alias:"type,file_type,file_format"`
 	Path      string           `json:"path" alias:"output,output_path,output_file"`
@@ -79,7 +76,7 @@ func write(ctx context.Context, env *tool.Env, args writeArgs) (tool.Result, err
 		result.Output = shown + " already has this content; nothing changed."
 		return result, nil
 	}
-	if !strings.HasPrefix(env.Session, ownersSession) {
+	if !strings.HasPrefix(env.Session, tool.OwnerSession) {
 		if err := args.checkLoss(shown, old); err != nil {
 			return tool.Result{}, err
 		}
