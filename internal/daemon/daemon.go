@@ -75,6 +75,7 @@ func Run(ctx context.Context, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	d.life = newLife(d.busy, d.rest, stop, options.Foreground)
+	d.life.alwaysOn = d.alwaysOn
 	d.life.configure(settings)
 
 	closeState, err := d.open(settings)
@@ -85,6 +86,12 @@ func Run(ctx context.Context, options Options) error {
 	server, err := d.listen()
 	if err != nil {
 		return err
+	}
+	stopServices := d.startServices(ctx)
+	defer stopServices()
+	server.stopWork = func() {
+		stopServices()
+		d.agent.Close()
 	}
 	supervisor := suture.New("oa", suture.Spec{EventHook: func(e suture.Event) { log.Print(e) }})
 	supervisor.Add(server)

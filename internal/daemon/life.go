@@ -13,7 +13,9 @@ const restAfter = 2 * time.Second
 
 // life ends the daemon when it has had no client and no work for the linger time.
 type life struct {
-	busy       func() bool
+	busy func() bool
+	// alwaysOn, when set, says whether something is to be served although nobody is there.
+	alwaysOn   func() bool
 	rest, end  func()
 	foreground bool
 	wake       chan struct{}
@@ -134,7 +136,7 @@ func (l *life) idle() bool {
 func (l *life) expire() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.over = l.over || l.holds == 0 && (l.terminals == 0 || l.draining) && !l.busy()
+	l.over = l.over || l.holds == 0 && (l.draining || l.terminals == 0 && (l.alwaysOn == nil || !l.alwaysOn())) && !l.busy()
 	return l.over
 }
 

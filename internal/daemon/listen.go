@@ -73,7 +73,7 @@ func (d *daemon) listen() (*server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; set OA_HOME to a folder on a local disk", err)
 	}
-	return &server{listener, d.routes(), d.agent.Close, func() {
+	return &server{listener: listener, handler: d.routes(), cleanUp: func() {
 		if dir != d.home.Dir {
 			_ = os.Remove(dir)
 		}

@@ -56,7 +56,7 @@ type Host struct {
 	Settings *config.Values
 	DB       *store.DB
 	Children *proc.Manager
-	// Changed tells the daemon that the answer of Parts.Busy may have changed.
+	// Changed tells the daemon that the answer of Parts.Busy or Parts.AlwaysOn may have changed.
 	Changed func()
 	// CallerOf returns on whose behalf a tool is running, or nil.
 	CallerOf func(ctx context.Context) *Caller
@@ -72,6 +72,11 @@ type Parts struct {
 	Status func() Status
 	// Busy keeps the daemon from exiting.
 	Busy func() bool
+	// AlwaysOn keeps an idle daemon from lingering out. It may still rest, and make way for a newer one.
+	AlwaysOn func() bool
+	// Serve runs under the supervisor, which starts it again when it returns early. It begins once the agent
+	// and the socket are there, and has returned before the turns are ended.
+	Serve func(ctx context.Context) error
 	// Rest frees what an idle daemon should not hold.
 	Rest  func()
 	Close func()
