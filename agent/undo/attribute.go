@@ -54,7 +54,7 @@ func (p *project) changesBy(c *call, sightings []sighting) []change {
 			continue
 		}
 		if ch.Before.Kind == absent && p.tree.hasOpaqueParent(s.path) {
-			if ch.After.Stamp.Changed < c.Started.Add(-tick).UnixNano() {
+			if ch.After.Stamp.Changed < p.earliestStart(c).UnixNano() {
 				continue
 			}
 			ch.Before.Kind = ignored
@@ -66,10 +66,22 @@ func (p *project) changesBy(c *call, sightings []sighting) []change {
 	return changes
 }
 
+// earliestStart returns when the changes that are laid to c may have begun. They include
+// those of the commands beside it, which may have started long before.
+func (p *project) earliestStart(c *call) time.Time {
+	start := c.Started
+	for _, other := range p.running {
+		if other.Scans && other.Started.Before(start) {
+			start = other.Started
+		}
+	}
+	return start.Add(-tick)
+}
+
 func (p *project) belongsElsewhere(c *call, ch change) bool {
 	// Only a later walk sees a write in an ignored folder, or through a hard link from outside.
 	earlier := p.watch.isLocal() && ch.Before.Stamp.Inode != 0 && ch.Before.Stamp.identity() == ch.After.Stamp.identity() &&
-		ch.After.Stamp.Changed < c.Started.Add(-tick).UnixNano()
+		ch.After.Stamp.Changed < p.earliestStart(c).UnixNano()
 	return earlier || p.isHidden(ch.Path) || filepath.Base(ch.Path) == ".git" && ch.Before.Kind != absent && ch.After.Kind != absent ||
 		slices.ContainsFunc(p.running, func(other *call) bool { return other.names(ch.Path) })
 }
@@ -95,7 +107,7 @@ func (p *project) markMovedIn(c *call, changes []change) {
 		modified, wasUntracked := untracked[id]
 		onlyName := ch.After.Kind == folder || ch.After.Stamp.Links == 1
 		if moved[filepath.Dir(ch.Path)] || wasUntracked && modified == ch.After.Stamp.Modified ||
-			onlyName && p.watch.isLocal() && bornBefore(ch.Path, c.Started.Add(-tick)) {
+			onlyName && p.watch.isLocal() && bornBefore(ch.Path, p.earliestStart(c)) {
 			moved[ch.Path], changes[i].After.Kind = true, movedIn
 		}
 	}

@@ -117,15 +117,17 @@ func (p *project) isCurrent(path string, info fs.FileInfo) bool {
 	return old.Kind != absent && old.Kind != ignored && !old.Racy && old.Stamp == stampOf(info)
 }
 
-func (p *project) list(ctx context.Context) (entries []walk.Entry, closed map[string]bool, err error) {
+// list also returns the folders that could not be read, and the names that the walk saw and left out.
+func (p *project) list(ctx context.Context) (entries []walk.Entry, closed, omitted map[string]bool, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, p.limits.walkTime, errHuge)
 	defer cancel()
-	closed = map[string]bool{}
-	entries, err = walk.Files(ctx, p.root, walk.Options{Skip: p.hidden, Stat: true, Dirs: true, Unreadable: func(path string, _ error) {
-		closed[filepath.Join(p.root, path)] = true
-	}})
+	closed, omitted = map[string]bool{}, map[string]bool{}
+	entries, err = walk.Files(ctx, p.root, walk.Options{Skip: p.hidden, Stat: true, Dirs: true,
+		Unreadable: func(path string, _ error) { closed[filepath.Join(p.root, path)] = true },
+		Omitted:    func(path string) { omitted[filepath.Join(p.root, path)] = true },
+	})
 	if isGone(err) {
-		return nil, closed, nil
+		return nil, closed, omitted, nil
 	}
 	var total int64
 	for _, entry := range entries {
@@ -136,17 +138,17 @@ func (p *project) list(ctx context.Context) (entries []walk.Entry, closed map[st
 	if len(entries) > p.limits.treeFiles || total > p.limits.treeBytes {
 		err = errHuge
 	}
-	return entries, closed, err
+	return entries, closed, omitted, err
 }
 
 func (p *project) walk(ctx context.Context) ([]sighting, error) {
-	entries, closed, err := p.list(ctx)
+	entries, closed, omitted, err := p.list(ctx)
 	if err != nil {
 		return nil, err
 	}
 	listed := make(map[string]bool, len(entries)+1)
 	listed[p.root] = true
-	folders, stirred := []string{p.root}, []string{p.root}
+	folders, stirred := []string{p.root}, map[string]bool{p.root: true}
 	var sightings []sighting
 	prefix := strings.TrimSuffix(p.root, string(filepath.Separator)) + string(filepath.Separator)
 	for _, entry := range entries {
@@ -160,14 +162,20 @@ func (p *project) walk(ctx context.Context) ([]sighting, error) {
 			continue
 		}
 		if sightings = append(sightings, sighting{path: path, info: entry.Info}); open {
-			stirred = append(stirred, path)
+			stirred[path] = true
 		}
 	}
 	if err := p.captureAll(ctx, sightings, closed); err != nil {
 		return nil, err
 	}
-	for path := range p.unlisted(listed, stirred) {
-		s, err := p.sightUnlisted(path, listed[filepath.Dir(path)])
+	for path := range p.unlisted(listed, omitted, stirred) {
+		dir := filepath.Dir(path)
+		if listed[dir] && !closed[dir] && !omitted[path] {
+			// It was not there. One that has come since is not ignored for that, and the next scan finds it.
+			sightings = append(sightings, sighting{path: path})
+			continue
+		}
+		s, err := p.sightUnlisted(path, listed[dir])
 		if err != nil {
 			return nil, err
 		}
@@ -202,19 +210,16 @@ func (p *project) captureAll(ctx context.Context, sightings []sighting, closed m
 // unlisted returns the paths that the walk left out: those of the tree, and
 // those in the folders whose names have changed. Knowing what is ignored keeps
 // a change of the rules from making old files look new.
-func (p *project) unlisted(listed map[string]bool, stirred []string) map[string]bool {
+func (p *project) unlisted(listed, omitted, stirred map[string]bool) map[string]bool {
 	paths := map[string]bool{}
 	for path := range p.tree.states {
 		if !listed[path] {
 			paths[path] = true
 		}
 	}
-	for _, dir := range stirred {
-		entries, _ := os.ReadDir(dir) // The walk has just read it; a folder gone since is seen next time.
-		for _, entry := range entries {
-			if path := filepath.Join(dir, entry.Name()); !listed[path] && !isTemporary(path) {
-				paths[path] = true
-			}
+	for path := range omitted {
+		if stirred[filepath.Dir(path)] && !isTemporary(path) {
+			paths[path] = true
 		}
 	}
 	return paths

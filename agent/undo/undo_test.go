@@ -372,3 +372,18 @@ func TestWatchSparesTheWalkAndSurvivesOverflow(t *testing.T) {
 		b.sh("echo 1 >late")
 	}), "late")
 }
+
+func TestAFileIsUndoneThoughALaterCommandSawItFirst(t *testing.T) {
+	eachScan(t, sample, func(b *bench) {
+		before := b.picture()
+		b.track("long", tool.Access{Command: "long"}, func() {
+			b.track("short", tool.Access{Command: "short"}, func() {
+				// The later command's start is stamped after its scan, which can be long after the file was made.
+				b.projects[b.root].running[1].Started = time.Now().Add(time.Hour)
+				b.sh("touch new")
+			})
+		})
+		b.undo()
+		b.looksLike(before)
+	})
+}

@@ -45,6 +45,8 @@ type Options struct {
 	NoIgnore bool
 	// Unreadable is told, in order, of each folder that could not be listed.
 	Unreadable func(path string, err error)
+	// Omitted is told of each name that a listed folder held and the walk left out, as an Entry's Path.
+	Omitted func(path string)
 	// Enough is asked, from several goroutines, before a folder below the root is listed, and leaves it out if true.
 	// Which folders those are may differ from one walk to the next.
 	Enough func(found int) bool
@@ -97,6 +99,7 @@ type folder struct {
 	// prefix is "" for the root and ends in a slash below it.
 	prefix  string
 	entries []Entry
+	omitted []string
 	// below has one element for each folder among the entries, in their order.
 	below []*folder
 	err   error
@@ -114,7 +117,7 @@ func (w *walker) read(ctx context.Context, f *folder, rules *ruleSet) {
 	if !w.NoIgnore {
 		rules = w.rulesIn(dir, f.prefix, found, rules)
 	}
-	f.entries = w.keep(f.prefix, found, rules)
+	f.entries, f.omitted = w.keep(f.prefix, found, rules)
 	w.found.Add(int64(len(f.entries)))
 	for _, entry := range f.entries {
 		if !entry.Type.IsDir() {
@@ -149,11 +152,14 @@ func (w *walker) rulesIn(dir, prefix string, found []fs.DirEntry, rules *ruleSet
 	return rules
 }
 
-func (w *walker) keep(prefix string, found []fs.DirEntry, rules *ruleSet) []Entry {
-	entries := make([]Entry, 0, len(found))
+func (w *walker) keep(prefix string, found []fs.DirEntry, rules *ruleSet) (entries []Entry, omitted []string) {
+	entries = make([]Entry, 0, len(found))
 	for _, item := range found {
 		entry := Entry{Path: prefix + item.Name(), Type: item.Type()}
 		if item.Name() == ".git" || w.skip[entry.Path] || rules.ignores(entry.Path, item.Name(), item.IsDir()) {
+			if w.Omitted != nil {
+				omitted = append(omitted, entry.Path)
+			}
 			continue
 		}
 		if w.Stat && (w.Dirs || !item.IsDir()) {
@@ -166,7 +172,7 @@ func (w *walker) keep(prefix string, found []fs.DirEntry, rules *ruleSet) []Entr
 	}
 	// A folder sorts as its content does, so joining the folders sorts the whole.
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.sortKey(), b.sortKey()) })
-	return entries
+	return entries, omitted
 }
 
 func (e Entry) sortKey() string {
@@ -187,6 +193,9 @@ func (f *folder) size() int {
 func (w *walker) flatten(all []Entry, f *folder) []Entry {
 	if f.err != nil && w.Unreadable != nil {
 		w.Unreadable(strings.TrimSuffix(f.prefix, "/"), f.err)
+	}
+	for _, path := range f.omitted {
+		w.Omitted(path)
 	}
 	below := f.below
 	for _, entry := range f.entries {
