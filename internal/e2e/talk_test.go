@@ -185,8 +185,10 @@ func TestVoiceLosesOnlyASentenceWhenItsChildIsKilled(t *testing.T) {
 	p.must(err)
 	p.must(syscall.Kill(child, syscall.SIGKILL))
 	heard := p.hearsUpTo("window")
-	if p.holds(heard, "eggs", "butter", "spoon"); strings.Count(heard, "first") != 1 {
-		t.Errorf("it began again, or lost its start: %s", heard)
+	// A clause may sound twice, since oa pauses for what may be a person and takes that clause up again.
+	_, rest, _ := strings.Cut(heard, "oven")
+	if p.holds(heard, "first", "oven", "eggs", "butter", "spoon"); strings.Contains(rest, "first") {
+		t.Errorf("it began again: %s", heard)
 	}
 	if requests := len(p.model.Requests()); requests != 2 {
 		t.Errorf("it took its own words for a request: %q", p.model.last().Last().Text)
