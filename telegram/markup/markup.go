@@ -1,9 +1,18 @@
 package markup
 
+import "strings"
+
 // Telegram's limits on a text once its markup is parsed, in UTF-16 code units.
 const (
 	MessageLimit = 4096
 	CaptionLimit = 1024
+)
+
+// The limits that callers do not choose.
+const (
+	leastLimit   = 16
+	mostBytes    = 32768 // of a message's HTML
+	mostEntities = 100   // Telegram drops the formatting of any beyond these
 )
 
 // A Part is one message. Both of its forms are within the limit.
@@ -22,23 +31,26 @@ func Plain(text string) []Part { return PlainWithin(text, MessageLimit) }
 func Columns(text string) []Part { return ColumnsWithin(text, MessageLimit) }
 
 // RenderWithin is Render with parts of at most limit UTF-16 code units. The limit is kept between 16 and MessageLimit.
-func RenderWithin(markdown string, limit int) []Part { return PlainWithin(markdown, limit) }
+func RenderWithin(markdown string, limit int) []Part {
+	markdown = clean(markdown)
+	p := layOut(markdown, bounded(limit))
+	if len(p.text) == 0 {
+		// An answer that is all marks, such as "#", is still an answer.
+		return PlainWithin(markdown, limit)
+	}
+	return p.split(bounded(limit))
+}
 
 // PlainWithin is Plain with a limit, as for RenderWithin.
-func PlainWithin(text string, limit int) []Part { return []Part{{text, text}} }
+func PlainWithin(text string, limit int) []Part { return verbatim(text, nil, limit) }
 
 // ColumnsWithin is Columns with a limit, as for RenderWithin.
-func ColumnsWithin(text string, limit int) []Part { return PlainWithin(text, limit) }
+func ColumnsWithin(text string, limit int) []Part { return verbatim(text, style{preTag("")}, limit) }
 
-// Escape returns Markdown that Render shows as exactly this text, for a name or an error within a Markdown message.
-func Escape(text string) string { return text }
+func verbatim(text string, s style, limit int) []Part {
+	var p page
+	p.add(strings.TrimRight(clean(text), spaces), s)
+	return p.split(bounded(limit))
+}
 
-// Code returns a Markdown code span that shows text on one line, whatever backticks it holds.
-func Code(text string) string { return "`" + text + "`" }
-
-// Fence returns a Markdown code block that shows text, whatever fences it holds. It must begin a line, and it ends with a newline.
-// The language may be empty.
-func Fence(language, text string) string { return "```" + language + "\n" + text + "\n```\n" }
-
-// CloseFence returns a streamed Markdown text with its open code block closed, if it ends inside one, so that more can follow it.
-func CloseFence(markdown string) string { return markdown }
+func bounded(limit int) int { return min(max(limit, leastLimit), MessageLimit) }
