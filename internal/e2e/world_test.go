@@ -51,7 +51,7 @@ func newMachine(parent string) (*machine, error) {
 	m := &machine{root: root, user: root + "/user", home: root + "/home", cache: root + "/cache"}
 	m.environ = []string{
 		"HOME=" + m.user, "OA_HOME=" + m.home, "OA_CACHE=" + m.cache, "OA_DISCOVER=none", "HF_ENDPOINT=" + nowhere, "OA_ENGINE_URL=" + nowhere,
-		"OA_SEARCH_URL=" + nowhere,
+		"OA_SEARCH_URL=" + nowhere, "OA_TELEGRAM_API_URL=" + nowhere,
 		"PATH=" + filepath.Dir(program) + ":/usr/local/bin:/usr/bin:/bin", "GORACE=atexit_sleep_ms=0 log_path=" + root + "/race",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=A", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=A", "GIT_COMMITTER_EMAIL=a@example.com",
 	}
