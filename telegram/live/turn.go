@@ -18,6 +18,8 @@ type Turn struct {
 	folded  tally
 	steps   []step
 	reply   []byte
+	// steered is set from a later message until it is answered, and paused between a request's end and the next word.
+	told, steered, paused bool
 	// warnings are the notices that came after the last word of the reply. They may correct it, so they stay.
 	warnings []string
 	// retry says why the reply is being written anew, until that begins.
@@ -45,13 +47,14 @@ func (t *Turn) Add(e desk.Event) (changed bool) {
 		changed, t.ending = t.ending != nil, nil
 		return changed
 	case desk.Told:
-		// A message is taken between two requests, so what has been written is whole.
-		if said := t.takeReply(); said != "" {
-			t.answers = append(t.answers, said)
-		}
+		// The first message is the task, unless the turn was joined late.
+		t.steered, t.told = t.told || len(t.reply) > 0 || len(t.steps) > 0, true
+		return false
+	case desk.Spent:
+		t.paused = true
+		return false
 	case desk.Wrote:
-		t.listWarnings()
-		t.reply, t.retry = append(t.reply, e.Text...), ""
+		t.write(e.Text)
 	case desk.Retried:
 		t.reply, t.retry = nil, "↻ "+Prose(cmp.Or(e.Text, "Trying again."), noticeLength)
 	case desk.Noted:
@@ -76,6 +79,18 @@ func (t *Turn) Add(e desk.Event) (changed bool) {
 	}
 	t.steps = fold(t.steps, &t.folded, stepsWhileRunning)
 	return true
+}
+
+// write adds to the reply. A new request goes on with an answer that was cut off, unless a message has come since.
+func (t *Turn) write(piece string) {
+	if t.steered && t.paused {
+		if said := t.takeReply(); said != "" {
+			t.answers = append(t.answers, said)
+		}
+		t.steered = false
+	}
+	t.listWarnings()
+	t.reply, t.retry, t.paused = append(t.reply, piece...), "", false
 }
 
 func (t *Turn) takeReply() string {
@@ -174,11 +189,11 @@ func (t *Turn) Text() string {
 	for _, s := range steps {
 		list = append(list, s.String())
 	}
-	return paragraphs(slices.Concat([]string{quote(list)}, t.answers, []string{string(t.reply), lines(append([]string{t.retry}, t.warnings...))}))
+	return paragraphs(slices.Concat([]string{lines(list)}, t.answers, []string{string(t.reply), lines(append([]string{t.retry}, t.warnings...))}))
 }
 
 // Final returns the text that stays: the last calls, the answers, and what must be said about them.
-// For a turn with no call and no closing notice that is just the Ending.
+// For a turn that completed with no call, that is just the Ending.
 func (t *Turn) Final(fate desk.Fate) string {
 	folded := t.folded
 	var steps []step
@@ -191,6 +206,9 @@ func (t *Turn) Final(fate desk.Fate) string {
 			steps = append(steps, step{call: &c})
 		}
 	}
+	if len(steps)+folded.calls == 0 && fate.State == desk.Complete {
+		return Ending(fate)
+	}
 	steps = fold(steps, &folded, stepsAtEnd)
 	list := []string{folded.line()}
 	for _, s := range steps {
@@ -201,7 +219,7 @@ func (t *Turn) Final(fate desk.Fate) string {
 		// What the admin was reading does not vanish when the turn is cut short.
 		said = append(said, part)
 	}
-	return paragraphs(slices.Concat([]string{quote(list)}, said, []string{lines(t.warnings), verdict(fate.State, fate.Error)}))
+	return paragraphs(slices.Concat([]string{lines(list)}, said, []string{lines(t.warnings), verdict(fate.State, fate.Error)}))
 }
 
 func (s step) String() string {
@@ -211,16 +229,8 @@ func (s step) String() string {
 	return s.line
 }
 
-// lines joins with Markdown's hard line break.
+// lines joins with Markdown's hard line break. A quote would set them apart better, but can hold no code,
+// and outside code Telegram makes links of addresses and commands of paths.
 func lines(list []string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(list), func(line string) bool { return line == "" }), "  \n")
-}
-
-// quote sets the steps apart from the reply.
-func quote(list []string) string {
-	text := lines(list)
-	if text == "" {
-		return ""
-	}
-	return "> " + strings.ReplaceAll(text, "\n", "\n> ")
 }
