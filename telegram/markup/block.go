@@ -1,7 +1,6 @@
 package markup
 
 import (
-	"bytes"
 	"cmp"
 	"iter"
 	"strconv"
@@ -150,8 +149,8 @@ func (l *layout) list(list *ast.List, s style) {
 		marker := bullet
 		if list.IsOrdered() {
 			// Numbers stay as they are written, as in a countdown. One that is repeated stands for the next.
-			written, ok := l.writtenNumber(item)
-			if number++; ok && written != lastWritten {
+			written := writtenNumber(item)
+			if number++; written != lastWritten {
 				number, lastWritten = written, written
 			}
 			marker = strconv.Itoa(number) + string(list.Marker) + " "
@@ -168,15 +167,6 @@ func (l *layout) list(list *ast.List, s style) {
 	}
 	l.lists--
 	l.indent = outer
-}
-
-// writtenNumber reads the number of an item. After a tab, goldmark's position can be a few bytes late.
-func (l *layout) writtenNumber(item ast.Node) (int, bool) {
-	const digits = "0123456789"
-	at := min(max(item.Pos(), 0), len(l.source))
-	rest := l.source[len(bytes.TrimRight(l.source[:at], digits)):]
-	number, err := strconv.Atoi(string(rest[:len(rest)-len(bytes.TrimLeft(rest, digits))]))
-	return number, err == nil
 }
 
 func isTask(item ast.Node) bool {
@@ -198,11 +188,12 @@ func (l *layout) fenced(n *ast.FencedCodeBlock, s style) {
 		info = strings.TrimSpace(unescape(n.Info.Value(l.source)))
 	}
 	language, rest, _ := strings.Cut(info, " ")
-	if !isLanguage(language) {
+	text := string(n.Lines().Value(l.source))
+	if !isLanguage(language) || blank(text) {
 		language, rest = "", info
 	}
 	l.lines(strings.TrimSpace(rest), s)
-	l.preformatted(string(n.Lines().Value(l.source)), language, s)
+	l.preformatted(text, language, s)
 }
 
 func isLanguage(name string) bool {

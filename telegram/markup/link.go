@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
@@ -106,9 +107,13 @@ func (l *layout) anchor(address string, s style) *tag {
 		return nil
 	}
 	t := newTag(link)
-	t.open = `<a href="` + strings.NewReplacer("&", "&amp;", "<", "%3C", ">", "%3E", `"`, "%22", " ", "%20").Replace(address) + `">`
+	t.open = `<a href="` + hrefEscapes().Replace(address) + `">`
 	return t
 }
+
+var hrefEscapes = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("&", "&amp;", "<", "%3C", ">", "%3E", `"`, "%22", " ", "%20")
+})
 
 // linkable reports whether Telegram keeps a link to address. It drops others without a word, and their address with them: relative
 // ones, other schemes, hosts with no dot. It would keep tg: links, but those act within the app, and should not hide behind words.

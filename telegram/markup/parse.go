@@ -2,6 +2,7 @@ package markup
 
 import (
 	"bytes"
+	"strconv"
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
@@ -28,8 +29,11 @@ const (
 var gfmParser = sync.OnceValue(func() parser.Parser {
 	blocks := parser.DefaultBlockParsers()
 	for i, b := range blocks {
-		if b.Value == parser.NewBlockquoteParser() || b.Value == parser.NewListParser() {
-			blocks[i].Value = shallow{b.Value.(parser.BlockParser)}
+		switch p := b.Value.(parser.BlockParser); p {
+		case parser.NewBlockquoteParser(), parser.NewListParser():
+			blocks[i].Value = shallow{p}
+		case parser.NewListItemParser():
+			blocks[i].Value = numbered{p}
 		}
 	}
 	return parser.NewParser(
@@ -72,6 +76,26 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 		return nil, parser.NoChildren
 	}
 	return s.BlockParser.Open(parent, reader, pc)
+}
+
+// numbered notes the number of each list item, where goldmark keeps only that of the first.
+type numbered struct{ parser.BlockParser }
+
+const numberAttribute = "number"
+
+func (n numbered) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	item, state := n.BlockParser.Open(parent, reader, pc)
+	if item != nil && parent.(*ast.List).IsOrdered() {
+		number, _ := strconv.Atoi(string(bytes.TrimSpace(line[:bytes.IndexAny(line, ".)")]))) // The parser has checked it.
+		item.SetAttributeString(numberAttribute, number)
+	}
+	return item, state
+}
+
+func writtenNumber(item ast.Node) int {
+	number, _ := item.AttributeString(numberAttribute)
+	return number.(int)
 }
 
 // metered charges each mark as if it made the parser read its whole block, and stops when the document's effort is spent.
