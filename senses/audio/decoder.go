@@ -15,12 +15,17 @@ import (
 type Decoder struct {
 	ffmpeg string
 	box    *sandbox.Sandbox
+	// getenv tells where the user's home and credentials are.
+	getenv func(string) string
 }
 
 // Confine returns a Decoder for strangers' files. It runs ffmpeg as it is where there is no sandbox, or where ffmpeg
 // cannot start in one, as a snap cannot. That is tried with no recording, so that none can cause it.
-func Confine(box *sandbox.Sandbox, ffmpeg string) Decoder {
-	d := Decoder{ffmpeg, box}
+func Confine(box *sandbox.Sandbox, ffmpeg string) Decoder { return ConfineFor(os.Getenv, box, ffmpeg) }
+
+// ConfineFor is Confine in a process whose own environment is not the user's.
+func ConfineFor(getenv func(string) string, box *sandbox.Sandbox, ffmpeg string) Decoder {
+	d := Decoder{ffmpeg, box, getenv}
 	wait, err := d.start(context.Background(), d.command("-version"), "")
 	if err != nil || wait() != nil {
 		d.box = nil
@@ -53,7 +58,7 @@ func (d Decoder) start(ctx context.Context, cmd *exec.Cmd, recording string) (fu
 		// The program's own link may lie in the hidden home.
 		program, _ := filepath.EvalSymlinks(cmd.Path)
 		cmd.Path, cmd.Dir = cmp.Or(program, cmd.Path), "/"
-		process, err := d.box.Start(cmd, policyFor(cmd.Path, recording))
+		process, err := d.box.Start(cmd, policyFor(d.getenv, cmd.Path, recording))
 		if err != nil {
 			return nil, err
 		}
@@ -67,11 +72,11 @@ func (d Decoder) start(ctx context.Context, cmd *exec.Cmd, recording string) (fu
 }
 
 // policyFor shows nothing of the user's home but the recording, and ffmpeg with the libraries of its prefix.
-func policyFor(program, recording string) sandbox.Policy {
+func policyFor(getenv func(string) string, program, recording string) sandbox.Policy {
 	// Each socket in a visible folder is covered by itself, and bubblewrap fails if one goes meanwhile, as temporary ones do.
-	folders := []string{os.Getenv("HOME"), os.Getenv("OA_HOME"), "/tmp", os.TempDir()}
+	folders := []string{getenv("HOME"), getenv("OA_HOME"), "/tmp", os.TempDir()}
 	return sandbox.Policy{
-		Hidden:  slices.Concat(folders, sandbox.Credentials(os.Getenv), sandbox.Services(os.Getenv)),
+		Hidden:  slices.Concat(folders, sandbox.Credentials(getenv), sandbox.Services(getenv)),
 		Read:    []string{recording, program, filepath.Join(program, "../../lib")},
 		Offline: true, NoSocket: true,
 	}

@@ -70,7 +70,7 @@ func TestAConfinedFFmpegReadsOnlyTheRecordingAndWritesNothing(t *testing.T) {
 			}
 			script := fmt.Sprintf("if cat %[1]s/diary || (echo >>%[1]s/a.wav) || (echo >%[1]s/new); then exit 1; fi >/dev/null 2>&1", home)
 			s.opens(Confine(box, s.wrap(script)), "link.wav")
-			if !policyFor("", "").Offline {
+			if !policyFor(os.Getenv, "", "").Offline {
 				t.Error("the network is open")
 			}
 		})

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"math"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/picture"
 	"github.com/oa/oa/internal/sight"
 	"github.com/oa/oa/models/chat"
@@ -44,6 +46,12 @@ func (s *Service) ocr(ctx context.Context, env *tool.Env, args imageArgs) (tool.
 		reading.Lines = append(reading.Lines, Line{l.Text, boxOf(l.Box), l.Confidence})
 	}
 	return tool.Result{Output: cmp.Or(reading.Text, "No text was found in "+p.shown+"."), Data: reading}, nil
+}
+
+// Text returns the text in a picture, as the ocr tool lays it out.
+func (s *Service) Text(ctx context.Context, c *feature.Caller, img image.Image) (string, error) {
+	lines, err := s.Reader().Read(ctx, c, img)
+	return layOut(lines), err
 }
 
 // layOut keeps what stands side by side in one row, with tabs between, so that a label stays with its value.

@@ -38,6 +38,11 @@ func (s *Service) Head(ctx context.Context, src document.Source, lines, size int
 	return s.head(ctx, s.host.CallerOf(ctx), src, lines, size, "call pdf_to_text")
 }
 
+// Beginning is Text for one who wants only about size bytes. It reads no further page, and then leaves whole unset.
+func (s *Service) Beginning(ctx context.Context, c *feature.Caller, src document.Source, size int) (text string, whole bool, err error) {
+	return s.head(ctx, c, src, 0, size, "call pdf_to_text")
+}
+
 func (s *Service) head(ctx context.Context, c *feature.Caller, src document.Source, lines, size int, advice string) (string, bool, error) {
 	kind := document.KindOf(src)
 	if kind == document.DOCX {
