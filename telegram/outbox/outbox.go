@@ -2,15 +2,17 @@ package outbox
 
 import (
 	"context"
-	"database/sql"
+	"errors"
+	"fmt"
+	"sync"
 	"time"
 
 	"github.com/oa/oa/internal/store"
 	"github.com/oa/oa/telegram/botapi"
 )
 
-// Tables are the outbox's share of the store.
-var Tables = store.Tables{Part: "telegram-outbox"}
+// stopGrace lets a request in flight be answered and recorded, so that an orderly stop repeats nothing.
+const stopGrace = 2 * time.Second
 
 // A Client is the part of *botapi.Client that the outbox uses.
 type Client interface {
@@ -21,7 +23,7 @@ type Client interface {
 	ChatAction(ctx context.Context, at botapi.Place, action botapi.Action) error
 }
 
-// Hooks may be nil. They run on a chat's own goroutine, and may call the outbox.
+// Hooks may be nil. They run on a chat's own goroutine, and all but Urgent may call the outbox.
 type Hooks struct {
 	// Urgent reports whether a chat is the admin's, which never waits behind the others for the bot's overall rate.
 	Urgent func(chat int64) bool
@@ -31,52 +33,97 @@ type Hooks struct {
 	Undelivered func(letter Letter, cause error)
 }
 
-// A Status is how delivery stands.
-type Status struct {
-	// Waiting counts the stored letters, and Oldest is when the first of them was posted.
-	Waiting int
-	Oldest  time.Time
-	// Delay says why a chat is being held back now, or is empty.
-	Delay string
-	// Undelivered counts the refusals for good since New. LastError is the latest, with its repair.
-	Undelivered int
-	LastError   string
-	LastErrorAt time.Time
-}
-
 // An Outbox sends for one bot. Its methods are safe for concurrent use, also while Serve is not running.
-type Outbox struct{}
+type Outbox struct {
+	tables  tables
+	spool   spool
+	client  Client
+	hooks   Hooks
+	overall overallPace
+	started time.Time
+	workers sync.WaitGroup
 
-// New returns the outbox of a bot. spool is a folder of its own, made on first use, where files wait to be sent.
-func New(db *store.DB, client Client, botID int64, spool string, hooks Hooks) (*Outbox, error) {
-	return &Outbox{}, nil
+	// mu is never held while the store or the network is used, so Typing and Draft wait for neither.
+	mu      sync.Mutex
+	serving *serving
+	lanes   map[int64]*lane
+	moved   map[int64]int64
+	// lastPosted is the id of the newest stored letter.
+	lastPosted int64
+	// settled is closed, and replaced, whenever a letter leaves the store.
+	settled  chan struct{}
+	prunedAt time.Time
+	refusals refusals
 }
 
-// Serve delivers until ctx ends.
-func (o *Outbox) Serve(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }
+// serving is one run of Serve. requests outlives ctx by stopGrace.
+type serving struct {
+	ctx, requests context.Context
+}
 
-// Post stores the letters, and the change that also makes if it is not nil, in one synced commit. After an error
-// neither has happened. A letter with nothing to show and no Key is skipped. also must not call the outbox.
-func (o *Outbox) Post(also func(*sql.Tx) error, letters ...Letter) error { return letters[0].check() }
+// New returns the outbox of a bot. spoolDir is a folder of its own, made on first use, where files wait to be sent.
+func New(db *store.DB, client Client, botID int64, spoolDir string, hooks Hooks) (*Outbox, error) {
+	o := &Outbox{
+		tables: tables{db, botID}, spool: spool(spoolDir), client: client, hooks: hooks, started: time.Now(),
+		lanes: map[int64]*lane{}, moved: map[int64]int64{}, settled: make(chan struct{}),
+	}
+	newest, err := o.tables.newestByChat()
+	if err != nil {
+		return nil, fmt.Errorf("read the Telegram outbox: %w", err)
+	}
+	for chat, id := range newest {
+		o.lane(chat)
+		o.lastPosted = max(o.lastPosted, id)
+	}
+	holds, err := o.tables.holds()
+	if err != nil {
+		return nil, fmt.Errorf("read the Telegram outbox: %w", err)
+	}
+	for chat, left := range holds {
+		o.lane(chat).heldUntil = time.Now().Add(left)
+	}
+	return o, nil
+}
 
-// Draft shows the newest text for letter.Key, which must be set, when the chat's pace allows. It does not block, and sends no File.
-// A Post or Withdraw with that key ends the draft; the caller must not Draft again after it by mistake.
-func (o *Outbox) Draft(letter Letter) {}
+// Serve delivers until ctx ends. It can be called again once it has returned.
+func (o *Outbox) Serve(ctx context.Context) error {
+	requests, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	o.mu.Lock()
+	if o.serving != nil {
+		o.mu.Unlock()
+		return errors.New("the Telegram outbox is being served already")
+	}
+	o.serving = &serving{ctx, requests}
+	for _, l := range o.lanes {
+		o.wake(l)
+	}
+	o.mu.Unlock()
+	o.prune()
 
-// Withdraw deletes the messages that show a key, and keeps back what still waits under it. It is stored like a Post.
-func (o *Outbox) Withdraw(key string) error { return nil }
-
-// Typing shows the bot as typing, at once and every four seconds until stop is called. It does not block.
-func (o *Outbox) Typing(at botapi.Place) (stop func()) { return func() {} }
+	<-ctx.Done()
+	// wake starts no worker once ctx has ended. Taking the lock waits for a call that looked just before.
+	o.mu.Lock()
+	grace := time.AfterFunc(stopGrace, abandon)
+	o.mu.Unlock()
+	o.workers.Wait()
+	grace.Stop()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.serving = nil
+	return ctx.Err()
+}
 
 // Heard notes a message that someone else sent, for Below. It does not block.
-func (o *Outbox) Heard(at botapi.Place, messageID int64) {}
-
-// Migrate sends a group's waiting and future letters to the supergroup that it became. A second call does nothing.
-func (o *Outbox) Migrate(from, to int64) error { return nil }
-
-// Flush waits until no posted letter is left, or ctx ends.
-func (o *Outbox) Flush(ctx context.Context) error { return nil }
-
-// Status is for `oa status`.
-func (o *Outbox) Status() Status { return Status{} }
+func (o *Outbox) Heard(at botapi.Place, messageID int64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	l := o.lane(at.Chat)
+	l.latest[at.Topic] = max(l.latest[at.Topic], messageID)
+	// A message has got through, so the block or the outage may be over.
+	delete(l.mutedUntil, at.Topic)
+	if l.retry.failures > 0 {
+		l.retry.at = time.Time{}
+		o.wake(l)
+	}
+}
