@@ -25,7 +25,8 @@ func (p emphasisParser) Parse(parent ast.Node, block text.Reader, pc parser.Cont
 	if d, ok := node.(*parser.Delimiter); ok {
 		source, start, stop := block.Source(), d.Segment.Start, d.Segment.Stop
 		r := markRun{string(source[max(start-reach, 0):start]), string(source[start:stop]), string(source[stop:min(stop+reach, len(source))])}
-		d.CanOpen, d.CanClose = d.CanOpen && r.mayOpen(), d.CanClose && r.mayClose()
+		opens, closes := r.touchesUnspaced()
+		d.CanOpen, d.CanClose = (d.CanOpen || opens) && r.mayOpen(), (d.CanClose || closes) && r.mayClose()
 	}
 	return node
 }
@@ -50,6 +51,13 @@ func (r markRun) neighbours() (before, after rune) {
 	before, _ = utf8.DecodeLastRuneInString(" " + r.before)
 	after, _ = utf8.DecodeRuneInString(r.after + " ")
 	return before, after
+}
+
+// touchesUnspaced allows for **注意：**这里, which CommonMark leaves as it is for want of a space beyond the punctuation.
+func (r markRun) touchesUnspaced() (opens, closes bool) {
+	before, after := r.neighbours()
+	unspaced := func(c rune) bool { return unicode.In(c, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) }
+	return r.marks == "**" && unspaced(before) && unicode.IsPunct(after), r.marks == "**" && unspaced(after) && unicode.IsPunct(before)
 }
 
 func (r markRun) mayOpen() bool {

@@ -13,6 +13,7 @@ func TestRender(t *testing.T) {
 	for _, c := range []struct{ name, markdown, want string }{
 		{"styles", "**b** *i* ~~s~~ ´c´ ***both***", "<b>b</b> <i>i</i> <s>s</s> <code>c</code> <i><b>both</b></i>"},
 		{"marks that are text", "__init__.py 2*3*4 src/**/*.go 10~20 or 30~40", "__init__.py 2*3*4 src/**/*.go 10~20 or 30~40"},
+		{"bold with no spaces around it", "**注意：**这是**“重点”**的**内容**。", "<b>注意：</b>这是<b>“重点”</b>的<b>内容</b>。"},
 		{"headings", "# One\ntext\n## Two\n\nmore", "<b><u>One</u></b>\ntext\n\n<b>Two</b>\n\nmore"},
 		{"single newlines", "roses\nviolets  \nsugar\\\nyou\n\n\n\nend", "roses\nviolets\nsugar\nyou\n\nend"},
 		{"rule", "a\n\n---\n\nb", "a\n\n" + rule + "\n\nb"},
