@@ -69,6 +69,12 @@ type Message struct {
 	// Replaces, when set, forks the history: Text takes the place of that message
 	// of the user's, counted from 1. With no Text, the message is said again.
 	Replaces int
+	// Key, when set, is stored in the same commit, for history.Store.Fate.
+	Key string
+	// Chat and Label name the Telegram chat that it comes from, if any.
+	Chat, Label string
+	// Untrusted names the source of what strangers have written in it, where that is no piped input.
+	Untrusted string
 	// Client is passed on to the watches.
 	Client string
 	// Prepare is called if the message starts a turn. If it fails, nothing is stored.
@@ -79,9 +85,10 @@ type Message struct {
 
 // Errors of Submit and of the calls that control a turn.
 var (
-	ErrBusy   = errors.New("that conversation is in the middle of a task; wait for it, or end it with `oa /stop`")
-	ErrIdle   = errors.New("no task is running in that conversation")
-	ErrClosed = errors.New("oa is shutting down; run the command again")
+	ErrBusy        = errors.New("that conversation is in the middle of a task; wait for it, or end it with `oa /stop`")
+	ErrOtherRights = errors.New("that conversation is in the middle of a task with other rights; send the message when it has ended")
+	ErrIdle        = errors.New("no task is running in that conversation")
+	ErrClosed      = errors.New("oa is shutting down; run the command again")
 )
 
 // Submit syncs a message to disk and starts a turn for it, or steers the turn
@@ -161,7 +168,7 @@ func (a *Agent) start(m Message) (*Feed, error) {
 	// A new conversation can be found from the moment that it is stored.
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if err := conv.BeginTurn(t.said(m), planning); err != nil {
+	if err := conv.BeginKeyed(m.Key, t.said(m), planning); err != nil {
 		t.cancel(err)
 		setup.Close()
 		return nil, err
@@ -183,7 +190,9 @@ func (a *Agent) conversation(m Message) (*history.Conversation, error) {
 	case m.Text == "":
 		return nil, errors.New("the task is empty; say what to do")
 	}
-	return a.history.New(m.Project, string(m.Origin)), nil
+	conv := a.history.New(m.Project, string(m.Origin))
+	conv.Chat, conv.Label = m.Chat, m.Label
+	return conv, nil
 }
 
 func (a *Agent) turnOf(session string) (*turn, error) {
@@ -267,7 +276,10 @@ func (a *Agent) Close() {
 	a.mu.Unlock()
 	a.starts.Wait()
 	for _, session := range a.Running() {
-		_ = a.Stop(context.Background(), session)
+		if t, err := a.turnOf(session); err == nil {
+			t.cancel(errShutDown)
+			<-t.ended
+		}
 	}
 	a.watchers.each(func(w *Watch) { w.Shut(ErrClosed) })
 }

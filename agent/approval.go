@@ -17,9 +17,11 @@ type Answer string
 
 // The answers.
 const (
-	Once   Answer = "once"
-	Always Answer = "always"
-	No     Answer = "no"
+	Once Answer = "once"
+	// ForTask allows what Always would, until the turn ends.
+	ForTask Answer = "task"
+	Always  Answer = "always"
+	No      Answer = "no"
 )
 
 // instead is the answer that a message gives.
@@ -39,8 +41,8 @@ func (a *Agent) Answer(session, id string, answer Answer) error {
 
 // AnswerIf is Answer for one who may not approve everything. If may refuses their yes, the question stays open.
 func (a *Agent) AnswerIf(session, id string, answer Answer, may func(policy.Decision) error) error {
-	if answer != Once && answer != Always && answer != No {
-		return fmt.Errorf("%q is no answer; give %s, %s or %s", answer, Once, Always, No)
+	if !slices.Contains([]Answer{Once, ForTask, Always, No}, answer) {
+		return fmt.Errorf("%q is no answer; give %s, %s, %s or %s", answer, Once, ForTask, Always, No)
 	}
 	t, err := a.turnOf(session)
 	if err != nil {
@@ -74,11 +76,11 @@ func (t *turn) redirect(message string) {
 	}
 }
 
-// abandonQuestion refuses the open approval, unless a client still follows the turn.
+// abandonQuestion refuses the open approval, unless a client still follows the turn or the owner's phone has the question.
 func (t *turn) abandonQuestion() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.question != nil && len(t.feeds) == 0 {
+	if t.question != nil && len(t.feeds) == 0 && !t.fromChat && t.afar() == 0 {
 		t.question.answer <- ""
 		t.question = nil
 	}
@@ -126,7 +128,7 @@ func (t *turn) permit(call *tool.Call) error {
 }
 
 func (t *turn) putQuestion(call *tool.Call, decision policy.Decision) error {
-	if !t.CanAsk {
+	if !t.CanAsk && (t.Env.Sealed || !t.hasChat()) {
 		t.noteUnasked(call, decision)
 		return cannotAsk(decision)
 	}
@@ -169,7 +171,7 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 
 	var answer Answer
 	t.waitForPerson(func() {
-		timeout := time.NewTimer(approvalTimeout.Get(t.Settings))
+		timeout := time.NewTimer(t.patience())
 		defer timeout.Stop()
 		select {
 		case answer = <-q.answer:
@@ -192,7 +194,10 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 			t.emitText(EventNotice, "Allowed this once only, because the rule could not be saved: "+err.Error())
 		}
 		return nil
-	case Once:
+	case Once, ForTask:
+		if answer == ForTask {
+			decision.ForTask = slices.Concat(decision.ForTask, decision.Grants)
+		}
 		if keeper, ok := t.Gate.(interface{ Keep(policy.Decision) }); ok {
 			keeper.Keep(decision)
 		}

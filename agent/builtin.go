@@ -143,7 +143,7 @@ type Retrieved struct {
 
 func (a *Agent) retrieve(_ context.Context, env *tool.Env, args retrieveArgs) (tool.Result, error) {
 	session := env.Session
-	if strings.HasPrefix(session, tool.OwnerSession) {
+	if strings.HasPrefix(session, tool.OwnerSession) && !env.PublicOnly {
 		session = ""
 	}
 	text, err := a.history.Retrieve(session, strings.TrimSpace(args.ID))

@@ -94,7 +94,7 @@ func (t *turn) nextBatch(calls []pending, stale bool) []pending {
 
 // prepare mends a call. The mended form is what the history keeps, so that the model learns from it.
 func (t *turn) prepare(call chat.Call) pending {
-	prepared, written, err := t.agent.prepare(t.Env, call.Name, call.Args)
+	prepared, written, err := t.agent.prepare(t.Site, call.Name, call.Args)
 	if written != nil {
 		call.Name, call.Args = written.Name, string(written.Args)
 	}
@@ -114,7 +114,7 @@ func (t *turn) runBatch(batch []pending) ([]Outcome, error) {
 	if len(permitted) == 1 && batch[0].changes() {
 		// After a crash, the log must show every call that may have had an effect.
 		t.log.flush()
-		if err := t.conv.Begin(batch[0].ID); err != nil {
+		if err := t.conv.Begin(batch[0].ID, shownName(batch[0])); err != nil {
 			return nil, err
 		}
 	}

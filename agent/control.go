@@ -27,6 +27,8 @@ type controls struct {
 	// calling is set while it runs a reply's calls, and called once it has begun to.
 	calling, called bool
 	question        *question
+	// fromChat is set once a Telegram chat has begun or steered the turn.
+	fromChat bool
 	// unasked holds the notices of calls that were refused for want of a terminal.
 	unasked []Event
 }
@@ -128,12 +130,16 @@ func (t *turn) steer(m Message) (*Feed, error) {
 	if t.closing || t.ctx.Err() != nil {
 		return nil, ErrIdle
 	}
+	if t.origin != m.Origin && (t.origin.Lesser() || m.Origin.Lesser()) {
+		return nil, ErrOtherRights
+	}
 	said := t.said(m)
-	if said != nil {
-		if err := t.conv.Post(*said); err != nil {
+	if said != nil || m.Key != "" {
+		if err := t.conv.PostKeyed(m.Key, said); err != nil {
 			return nil, err
 		}
 	}
+	t.fromChat = t.fromChat || m.Chat != ""
 	feed := t.addFeed()
 	feed.Steered = true
 	if said != nil {

@@ -72,7 +72,7 @@ func (d *deeds) note(o Outcome) {
 // contradiction returns the fact that an answer's claim of a change goes against, or "".
 func (t *turn) contradiction(answer string) string {
 	claims := task.Claims(answer)
-	if len(claims) == 0 || t.conv.Planning() || t.deeds.unknown {
+	if len(claims) == 0 || t.conv.Planning() || t.deeds.unknown || t.Env.Sealed && !t.deeds.writeFailed {
 		return ""
 	}
 	order := task.Read(t.task)

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,7 +38,7 @@ func anyFailed(outcomes []Outcome) bool {
 
 // RunTool runs one call outside any turn, through the gate. What would ask is refused.
 func (a *Agent) RunTool(ctx context.Context, site Site, name, args string) Outcome {
-	call, _, err := a.prepare(site.Env, name, args)
+	call, _, err := a.prepare(site, name, args)
 	if err == nil {
 		err = judge(site, call, nil)
 	}
@@ -50,8 +51,9 @@ func (a *Agent) RunTool(ctx context.Context, site Site, name, args string) Outco
 
 // prepare finds a tool and repairs its arguments. It returns the call that will
 // run, which for use_tool is the one inside, and the call as it should have been written.
-func (a *Agent) prepare(env *tool.Env, name, args string) (call, written *tool.Call, err error) {
-	found, err := a.tools.Find(name)
+func (a *Agent) prepare(site Site, name, args string) (call, written *tool.Call, err error) {
+	env := site.Env
+	found, err := a.find(site, name)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -62,17 +64,27 @@ func (a *Agent) prepare(env *tool.Env, name, args string) (call, written *tool.C
 	if err := json.Unmarshal(written.Args, &inner); err != nil {
 		return nil, written, err
 	}
-	if found, err = a.tools.Find(inner.Name); err != nil {
+	if found, err = a.find(site, inner.Name); err != nil {
 		return nil, written, err
 	}
 	call, err = found.Prepare(env, string(inner.Args))
 	return call, written, err
 }
 
+// find refuses a sealed chat a tool that it may not use before the arguments are read, since even reading them looks at this machine.
+func (a *Agent) find(site Site, name string) (*tool.Tool, error) {
+	found, err := a.tools.Find(name)
+	if err == nil && site.Env.Sealed && !site.Gate.Offers(found.Spec) {
+		return nil, refusal(cmp.Or(site.Gate.Check(found.Spec, tool.Access{}).Reason, found.Name+" is not available here"))
+	}
+	return found, err
+}
+
 func failure(site Site, call *tool.Call, err error) Outcome {
 	_, refused := errors.AsType[refusal](err)
 	o := Outcome{Result: tool.Result{Output: site.Redact(err.Error()), Failed: true}, call: call, refused: refused}
 	_, o.declined = errors.AsType[declined](err)
+	site.screen(call, &o.Result)
 	if call != nil {
 		o.Tool = call.Name
 	}
@@ -88,7 +100,7 @@ func (a *Agent) execute(ctx context.Context, site Site, call *tool.Call, step, l
 		defer survive(&err)
 		result, err = call.Run(context.WithValue(ctx, gateKey{}, site.Gate))
 	}
-	if call.Changes() {
+	if call.Changes() && !site.Env.Sealed {
 		changed, trackErr := a.journal.Track(ctx, site.Env, step, label, call.Access, run)
 		result.Changed = append(result.Changed, changed...)
 		if errors.Is(trackErr, undo.ErrNotRun) {
@@ -103,8 +115,12 @@ func (a *Agent) execute(ctx context.Context, site Site, call *tool.Call, step, l
 		result.Failed, result.Output = true, strings.TrimSpace(result.Output+"\n"+err.Error())
 	}
 	result.Output, result.Diff = site.Redact(result.Output), site.Redact(result.Diff)
+	site.screen(call, &result)
 	var unstored error
 	if result.Output, unstored = a.history.Clip(site.Env.Session, result.Output, site.Env.Limit); unstored != nil {
+		if site.Env.Sealed {
+			unstored = errors.New("the store failed")
+		}
 		result.Output += "\n(The part that was cut could not be stored: " + unstored.Error() + ")"
 	}
 	expose(site, call, &result)

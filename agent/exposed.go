@@ -35,6 +35,8 @@ func (t *turn) hear(entries []history.Entry) {
 // exposureOf is stored with the message itself, since a turn that calls no tool has no other entry for it.
 func exposureOf(m Message) exposure.Record {
 	switch {
+	case m.Untrusted != "":
+		return exposure.Record{Source: exposure.Name(m.Untrusted)}
 	case task.Typed(m.Text) != m.Text:
 		return exposure.Record{Source: "piped input"}
 	case len(m.Images) > 0:

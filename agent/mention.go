@@ -20,6 +20,9 @@ const leastMention = 300
 // attachMentions shows the model the files that messages name with @, as far as the gate lets it read them unasked,
 // and the transcripts of the recordings. Together they get the room of one result.
 func (t *turn) attachMentions(messages []history.Entry) error {
+	if t.Env.Sealed {
+		return nil
+	}
 	names, missing := mentioned(t.Env, messages)
 	for _, name := range missing {
 		t.emitText(EventNotice, "@"+name+" is not attached: there is no such file or folder.")
@@ -88,7 +91,7 @@ func (t *turn) readMention(name string) Outcome {
 		return t.agent.RunTool(t.ctx, t.Site, "file_read", string(args))
 	}
 	// A dropped recording seldom lies in the project, and a guided model would never ask for it.
-	call, _, err := t.agent.prepare(t.Env, transcribeFile, string(args))
+	call, _, err := t.agent.prepare(t.Site, transcribeFile, string(args))
 	if err == nil {
 		err = t.permit(call)
 	}

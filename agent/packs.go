@@ -35,7 +35,7 @@ func (t *turn) declared(size tier) []*tool.Tool {
 	for _, candidate := range t.agent.tools.All() {
 		switch {
 		case !t.Gate.Offers(candidate.Spec):
-		case candidate.Group == tool.Core:
+		case candidate.Group == tool.Core, slices.Contains(t.chatCore(), candidate.Name):
 			core = append(core, candidate)
 		case size.declare == declareAll && slices.Contains(groups, candidate.Group):
 			pack = append(pack, candidate)

@@ -55,6 +55,10 @@ func (t *turn) freeze(key string) error {
 		prefix.Window = old.Window
 	}
 	system := []string{assets.Prompt(size.prompt, "system", systemName(), "folder", t.Env.Dir)}
+	example := `{"name": "file_read", "arguments": {"path": "README.md"}}`
+	if t.Env.Sealed {
+		system, example = t.sealedPrompt(), `{"name": "web_search", "arguments": {"query": "tides in Lisbon"}}`
+	}
 	var listed []string
 	for _, declared := range t.declared(size) {
 		if prefix.Style == nativeStyle {
@@ -64,9 +68,11 @@ func (t *turn) freeze(key string) error {
 	}
 	switch prefix.Style {
 	case promptStyle:
-		system = append(system, assets.Prompt("tools-in-prompt", "tools", strings.Join(listed, "\n")))
+		system = append(system, assets.Prompt("tools-in-prompt", "tools", strings.Join(listed, "\n"), "example", example))
 	case guidedStyle:
-		system = []string{assets.Prompt("system-guided")}
+		if system = []string{assets.Prompt("system-guided")}; t.Env.Sealed {
+			system = []string{assets.Prompt("system-chat-guided")}
+		}
 	}
 	if prompt := t.companionPrompt(); prompt != "" {
 		system = append(system, prompt)

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"time"
 
 	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/agent/policy"
@@ -54,6 +55,14 @@ type Site struct {
 	Redact func(string) string
 	// Secrets are the values that Redact knows. Streamed text that may be the start of one is held back.
 	Secrets []string
+	// Screen, when set, takes what tells of this machine out of a result before the model reads it. call is nil if it could not be read.
+	Screen func(call *tool.Call, result *tool.Result)
+}
+
+func (s Site) screen(call *tool.Call, result *tool.Result) {
+	if s.Screen != nil {
+		s.Screen(call, result)
+	}
 }
 
 // A Setup is all that one turn works with.
@@ -63,7 +72,11 @@ type Setup struct {
 	Settings     *config.Values
 	Instructions string
 	// CanAsk is set when a person is there to answer an approval.
-	CanAsk     bool
+	CanAsk bool
+	// Afar, when set, returns how long a question waits for the owner's phone, or 0 while none reaches it.
+	Afar func() time.Duration
+	// Group is set for a sealed chat with several people in it.
+	Group      bool
 	Companions []Companion
 	// Notices are shown to the user as the turn starts.
 	Notices []string

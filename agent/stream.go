@@ -110,13 +110,17 @@ func (t *turn) stream(req chat.Request, a ask) (reply, error) {
 	}
 	if r.Usage != (chat.Usage{}) {
 		t.emit(Event{Type: EventUsage, Usage: new(r.Usage)})
+	} else if t.Env.Sealed && ctx.Err() == nil {
+		// A stranger's budget must hold with a server that counts nothing.
+		t.emit(Event{Type: EventUsage, Usage: new(chat.Estimate(req, len(r.written))), Estimated: true})
 	}
 	return r, errors.Join(seenErr, t.conv.MarkSeen())
 }
 
 // keepPartial records what the user has seen of a reply that they stopped.
 func (t *turn) keepPartial(shown string) error {
-	if t.ctx.Err() == nil || strings.TrimSpace(shown) == "" {
+	// A chat gets the whole answer after a restart, where the model would go on from a part that was never sent.
+	if t.ctx.Err() == nil || strings.TrimSpace(shown) == "" || errors.Is(context.Cause(t.ctx), errShutDown) && t.hasChat() {
 		return nil
 	}
 	return t.conv.Append(history.Entry{Kind: history.Reply, Text: shown + history.Unfinished})

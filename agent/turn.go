@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,9 @@ func (e stopError) Error() string { return string(e) }
 
 const errStopped = stopError("the task was stopped; `oa /resume` goes on with it")
 
+// errShutDown ends the turns of a daemon that exits.
+var errShutDown = fmt.Errorf("%w", errStopped)
+
 // A limitError ends a turn that ran into a bound.
 type limitError string
 
@@ -37,6 +41,8 @@ type turn struct {
 	ended  chan struct{}
 	origin policy.Origin
 	client string
+	// chat and label are those of the message that began it, and title is its start.
+	chat, label, title string
 
 	info  chat.Info
 	tier  tier
@@ -75,6 +81,8 @@ func newTurn(a *Agent, conv *history.Conversation, setup *Setup, m Message) *tur
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	t.mail, t.doubtful, t.firstEntry = true, conv.Doubtful(), len(conv.Entries())
 	t.moved, t.origin, t.client, t.first = conv.Moved(), m.Origin, m.Client, m.Text
+	t.chat, t.label, t.fromChat = m.Chat, m.Label, m.Chat != ""
+	t.title = history.Title(setup.Redact(cmp.Or(m.Text, conv.LastSaid())))
 	t.recallExposure()
 	if m.Plan == PlanBegin || m.Plan == PlanKeep && conv.Planning() {
 		t.opening = assets.Prompt("plan")
@@ -99,7 +107,7 @@ func (t *turn) run() {
 		err = context.Cause(t.ctx)
 	}
 	status := statusOf(err)
-	if stored := errors.Join(t.conv.Mend(), t.leave(), t.conv.EndTurn(status)); stored != nil && err == nil {
+	if stored := errors.Join(t.conv.Mend(), t.leave(), t.end(status, err)); stored != nil && err == nil {
 		status, err = history.Failed, stored
 	}
 	done := Event{Type: EventDone, Status: status, Text: new(t.Redact(answer))}
@@ -129,6 +137,17 @@ func (t *turn) run() {
 	t.mu.Unlock()
 	t.agent.mu.Unlock()
 	close(t.ended)
+}
+
+// end records how the turn ended. Nobody in a chat asked for a shutdown, so there it counts as a crash, and the turn is taken up again.
+func (t *turn) end(status history.Status, cause error) error {
+	switch {
+	case cause == nil:
+		return t.conv.EndTurn(status)
+	case errors.Is(cause, errShutDown) && t.hasChat():
+		return t.conv.EndTurn(history.Interrupted)
+	}
+	return t.conv.EndWith(status, t.Redact(cause.Error()))
 }
 
 // leave notes how the changed files stand, unless the model has yet to hear of the last difference.
@@ -165,11 +184,18 @@ func (t *turn) converse() (answer string, err error) {
 	if err := t.adoptPrefix(); err != nil {
 		return "", err
 	}
+	if answer, over, err := t.giveLeftAnswer(); over || err != nil {
+		return answer, err
+	}
 	for {
-		if t.style == guidedStyle {
+		// A guide works from the project's files, of which a sealed chat has none.
+		if t.style == guidedStyle && !t.Env.Sealed {
 			answer, err = t.guide()
 		} else {
 			answer, err = t.work(nil)
+		}
+		if err == nil {
+			err = t.keepAnswer(answer)
 		}
 		if !errors.Is(err, errStartOver) && (err != nil || t.close()) {
 			return answer, err

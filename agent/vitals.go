@@ -21,6 +21,8 @@ type Vitals struct {
 	Approval string `json:"approval"`
 	Deep     bool   `json:"deep,omitempty"`
 	Planning bool   `json:"planning,omitempty"`
+	// Chat names the Telegram chat that began the conversation, if one did.
+	Chat string `json:"chat,omitempty"`
 	// LocalApproval is set when the saved approval mode that counts here is the project's.
 	LocalApproval bool `json:"localApproval,omitempty"`
 	// Stale, when set, is the time at which these will differ even if nothing happens.

@@ -14,6 +14,8 @@ type Sighting struct {
 	Event
 	Origin          policy.Origin
 	Project, Client string
+	// Chat and Label name the Telegram chat that began the turn, if one did, and Title is the start of its task.
+	Chat, Label, Title string
 }
 
 // A Watch is a terminal's view: one conversation's past, and the present of all.
@@ -78,6 +80,39 @@ func (a *Agent) Watch(session string) (*Watch, error) {
 	return w, nil
 }
 
+// WatchAll attaches to no conversation, and begins with the approvals that are open in any. It is for the daemon's own
+// use, and so never gives its reader up.
+func (a *Agent) WatchAll() (*Watch, error) {
+	w := &Watch{Box: mailbox.New[Sighting](0), agent: a}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.closed {
+		return nil, ErrClosed
+	}
+	for _, t := range a.running {
+		// Each turn is held until the watch is in place, so that no question is missed or told twice.
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if t.question != nil {
+			w.Put(t.sighting(t.stamped(t.question.event)))
+		}
+	}
+	a.watchers.mu.Lock()
+	defer a.watchers.mu.Unlock()
+	a.watchers.all = append(a.watchers.all, w)
+	return w, nil
+}
+
+// Turns describes the turns that are running, each as a Sighting with nothing but its Session.
+func (a *Agent) Turns() (turns []Sighting) {
+	for _, session := range a.Running() {
+		if t, err := a.turnOf(session); err == nil {
+			turns = append(turns, t.sighting(Event{Session: session}))
+		}
+	}
+	return turns
+}
+
 // Close detaches. The work goes on, but an approval that nobody is left to see is refused.
 func (w *Watch) Close() {
 	set := &w.agent.watchers
@@ -90,7 +125,9 @@ func (w *Watch) Close() {
 	}
 }
 
-func (t *turn) sighting(e Event) Sighting { return Sighting{e, t.origin, t.conv.Project, t.client} }
+func (t *turn) sighting(e Event) Sighting {
+	return Sighting{Event: e, Origin: t.origin, Project: t.conv.Project, Client: t.client, Chat: t.chat, Label: t.label, Title: t.title}
+}
 
 // signal sends an event to the watches alone. It needs t.mu.
 func (t *turn) signal(e Event) {

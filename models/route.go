@@ -107,7 +107,7 @@ func configuredRoute(c *feature.Caller) (route, error) {
 // supplied is that key as it was written, unless it is the saved one.
 func keyFor(c *feature.Caller, address string) (key, supplied string, err error) {
 	if c.APIKey == "" {
-		key, err = secrets.NewStore(c.Home).Key(address, c.Getenv)
+		key, err = savedKey(c, address)
 	}
 	if key == "" && err == nil {
 		supplied = strings.TrimSpace(cmp.Or(c.APIKey, c.Getenv(feature.KeyVariable)))
@@ -117,6 +117,26 @@ func keyFor(c *feature.Caller, address string) (key, supplied string, err error)
 		return "", "", feature.Usagef("%v", err)
 	}
 	return key, supplied, nil
+}
+
+// RememberKey keeps the key that a caller has brought for the server that their settings name, for work with no client.
+func RememberKey(c *feature.Caller) error {
+	if backendURL.Get(c.Settings) == "" {
+		return nil
+	}
+	to, err := configuredRoute(c)
+	if err != nil || to.supplied == "" {
+		return err
+	}
+	return secrets.NewStore(c.Home).RememberKey(to.endpoint.URL, to.supplied)
+}
+
+// savedKey gives work with no client the key that a client last brought, where the owner has saved none.
+func savedKey(c *feature.Caller, address string) (string, error) {
+	if c.Chat != "" {
+		return secrets.NewStore(c.Home).Key(address, nil)
+	}
+	return secrets.NewStore(c.Home).Key(address, c.Getenv)
 }
 
 func listedAs(models []provider.Listed, name string) (provider.Listed, bool) {

@@ -50,6 +50,14 @@ func (r *Router) Open(ctx context.Context, c *feature.Caller, priority queue.Pri
 	return r.lease(c, to, client, priority), nil
 }
 
+// PriorityOf returns a caller's place in the queue, for work that somebody is waiting for.
+func PriorityOf(c *feature.Caller) queue.Priority {
+	if c.Stranger {
+		return queue.Other
+	}
+	return queue.Owner
+}
+
 func (r *Router) lease(c *feature.Caller, to route, client *http.Client, priority queue.Priority) *Lease {
 	lease := &Lease{route: to, options: provider.Options{
 		Model: to.model, Window: contextTokens.Get(c.Settings), Client: client,

@@ -12,12 +12,10 @@ import (
 
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/netenv"
-	"github.com/oa/oa/internal/secrets"
 	"github.com/oa/oa/internal/sight"
 	"github.com/oa/oa/models/catalog"
 	"github.com/oa/oa/models/local"
 	"github.com/oa/oa/models/provider"
-	"github.com/oa/oa/models/queue"
 )
 
 // A Seer is a model to which pictures can be sent.
@@ -95,7 +93,7 @@ func seerAt(ctx context.Context, c *feature.Caller, client *http.Client, server,
 	if own, _ := provider.CleanURL(configured(c.Settings).URL); own == address {
 		to.endpoint.Key, _, err = keyFor(c, address)
 	} else {
-		to.endpoint.Key, err = secrets.NewStore(c.Home).Key(address, c.Getenv)
+		to.endpoint.Key, err = savedKey(c, address)
 	}
 	if err != nil || name != "" {
 		return Seer{to}, err
@@ -135,7 +133,7 @@ func pickSeer(endpoint provider.Endpoint, listed []provider.Listed, saved string
 // OpenSeer returns a lease for questions about a picture, which must be closed.
 // The caller's turn is waiting for them, so it gives up the slot that it may hold at the same endpoint.
 func (r *Router) OpenSeer(c *feature.Caller, s Seer) *Lease {
-	lease := r.lease(c, s.route, netenv.Client(c.Getenv), queue.Owner)
+	lease := r.lease(c, s.route, netenv.Client(c.Getenv), PriorityOf(c))
 	lease.Aside = true
 	r.mu.Lock()
 	defer r.mu.Unlock()

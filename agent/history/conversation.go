@@ -15,6 +15,8 @@ import (
 // its turn; only Post may be called from another.
 type Conversation struct {
 	ID, Project string
+	// Chat and Label are those of Session. They count if they are set before the first turn.
+	Chat, Label string
 
 	db       *store.DB
 	origin   string
@@ -27,6 +29,8 @@ type Conversation struct {
 	seen     bool
 	view     view
 	left     []leftFile
+	// status is that of the last turn when the conversation was loaded.
+	status Status
 	// rewound is set while the store has yet to learn of a Rewind.
 	rewound bool
 }
@@ -62,8 +66,8 @@ func (c *Conversation) Append(entries ...Entry) error {
 
 // Begin syncs the fact that a changing call of the last reply is about to run.
 // Without a result after it, a later Load reports the call's outcome as unknown.
-func (c *Conversation) Begin(callID string) error {
-	return c.db.Exec(store.Synced, `INSERT OR IGNORE INTO begun_calls VALUES (?, ?)`, c.newest(Reply).ID, callID)
+func (c *Conversation) Begin(callID, name string) error {
+	return c.db.Exec(store.Synced, `INSERT OR IGNORE INTO begun_calls VALUES (?, ?, ?)`, c.newest(Reply).ID, callID, name)
 }
 
 // LastSaid returns the user's newest message, or "".

@@ -64,7 +64,7 @@ func result(id, text string) history.Entry {
 func TestF09CrashLeavesKnownUnknownAndNotRun(t *testing.T) {
 	db, s := open(t)
 	c := begin(t, s, "task", true)
-	must(t, errors.Join(c.MarkSeen(), c.Append(callTo("a", "b", "c")), c.Begin("a"), c.Append(result("a", "ok")), c.Begin("b"), c.Post(*said("wait"))))
+	must(t, errors.Join(c.MarkSeen(), c.Append(callTo("a", "b", "c")), c.Begin("a", "shell"), c.Append(result("a", "ok")), c.Begin("b", "shell"), c.Post(*said("wait"))))
 
 	s, err := history.Open(db)
 	must(t, err)

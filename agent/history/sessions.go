@@ -53,7 +53,21 @@ type Session struct {
 	Plan string `json:"plan,omitempty"`
 	// Folder is where its relative paths lead, or "" if none was recorded.
 	Folder string `json:"folder,omitempty"`
+	// Chat is the key of the Telegram chat that began it, if one did, and Label what that chat is called.
+	Chat  string `json:"chat,omitempty"`
+	Label string `json:"label,omitempty"`
 }
+
+// ChatName is how a chat is shown to the owner. It is "" for no chat.
+func ChatName(label string) string {
+	if label == "" {
+		return ""
+	}
+	return "✈ " + label
+}
+
+// Heading is the title, after the name of the chat if there is one.
+func (s Session) Heading() string { return strings.TrimSpace(ChatName(s.Label) + "  " + s.Title) }
 
 // A Store holds every conversation.
 type Store struct{ db *store.DB }
@@ -71,7 +85,7 @@ func (s *Store) New(project, origin string) *Conversation {
 }
 
 const sessionQuery = `
-SELECT s.id, s.project, s.origin, s.title, s.created, s.planning, s.plan, s.folder, t.started, t.status, t.seen
+SELECT s.id, s.project, s.origin, s.title, s.created, s.planning, s.plan, s.folder, s.chat, s.label, t.started, t.status, t.seen
 FROM sessions s JOIN turns t ON t.id = (SELECT max(id) FROM turns WHERE session = s.id)`
 
 // List returns the newest conversations first: those of one project, or of all when project is "".
@@ -79,9 +93,14 @@ func (s *Store) List(project string, limit int) ([]Session, error) {
 	return s.sessions(`WHERE ?1 IN ('', s.project) ORDER BY t.id DESC LIMIT ?2`, project, limit)
 }
 
-// Interrupted returns the conversations whose last turn a crash cut short, newest first.
+// WithChats is List for one project, and adds the conversations of all Telegram chats.
+func (s *Store) WithChats(project string, limit int) ([]Session, error) {
+	return s.sessions(`WHERE s.project = ? OR s.chat != '' ORDER BY t.id DESC LIMIT ?`, project, limit)
+}
+
+// Interrupted returns the conversations whose last turn a crash cut short, newest first. A chat takes up its own.
 func (s *Store) Interrupted() ([]Session, error) {
-	return s.sessions(`WHERE t.status = ? ORDER BY t.id DESC LIMIT 20`, Interrupted)
+	return s.sessions(`WHERE t.status = ? AND s.chat = '' ORDER BY t.id DESC LIMIT 20`, Interrupted)
 }
 
 // Find returns the conversation whose id is, or alone begins with, id.
@@ -104,6 +123,11 @@ func (s *Store) DropPlan(id string) error {
 // NamePlan records the task that a stored conversation is planning.
 func (s *Store) NamePlan(id, task string) error {
 	return s.db.Exec(store.Committed, `UPDATE sessions SET plan = ? WHERE id = ?`, Title(task), id)
+}
+
+// SetLabel follows a chat that has a new name.
+func (s *Store) SetLabel(id, label string) error {
+	return s.db.Exec(store.Committed, `UPDATE sessions SET label = ? WHERE id = ?`, label, id)
 }
 
 // SetFolder records the working folder of a stored conversation.
@@ -131,7 +155,7 @@ func (s *Store) sessions(clauses string, args ...any) ([]Session, error) {
 		var created, updated int64
 		var seen bool
 		err := rows.Scan(&session.ID, &session.Project, &session.Origin, &session.Title, &created,
-			&session.Planning, &session.Plan, &session.Folder, &updated, &session.Status, &seen)
+			&session.Planning, &session.Plan, &session.Folder, &session.Chat, &session.Label, &updated, &session.Status, &seen)
 		session.Created, session.Updated = time.UnixMilli(created), time.UnixMilli(updated)
 		session.Offer = offer(session.Status, seen)
 		found = append(found, session)
@@ -163,6 +187,10 @@ func Title(text string) string {
 
 // Advice says how to take up the conversation's last turn, or is "" when there is nothing to take up.
 func (s Session) Advice() string {
+	if s.Chat != "" {
+		// The chat is asked, or its task is taken up unasked.
+		return ""
+	}
 	switch s.Offer {
 	case Retry:
 		return "The model never saw it; to retry: oa --session " + s.ID + " /retry"

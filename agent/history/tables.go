@@ -82,4 +82,26 @@ ALTER TABLE inbox ADD COLUMN turn INTEGER NOT NULL DEFAULT 0;
 `, `
 ALTER TABLE sessions ADD COLUMN overrides TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE sessions ADD COLUMN plan TEXT NOT NULL DEFAULT '';
+`, `
+ALTER TABLE sessions ADD COLUMN chat TEXT NOT NULL DEFAULT '';
+ALTER TABLE sessions ADD COLUMN label TEXT NOT NULL DEFAULT '';
+ALTER TABLE turns ADD COLUMN takes_up INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE turns ADD COLUMN error TEXT NOT NULL DEFAULT '';
+ALTER TABLE begun_calls ADD COLUMN name TEXT NOT NULL DEFAULT '';
+
+-- A sender that cannot see its message arrive gives it a key, and asks by that after a crash.
+CREATE TABLE message_keys (
+	id   INTEGER PRIMARY KEY,
+	key  TEXT NOT NULL UNIQUE,
+	turn INTEGER NOT NULL REFERENCES turns
+) STRICT;
+CREATE INDEX message_keys_by_turn ON message_keys (turn);
+
+-- What such a sender is to be told. An answer may be put together from several entries, of which this is the last.
+CREATE TABLE answers (
+	entry INTEGER PRIMARY KEY REFERENCES entries,
+	turn  INTEGER NOT NULL REFERENCES turns,
+	text  TEXT NOT NULL
+) STRICT;
+CREATE INDEX answers_by_turn ON answers (turn);
 `}}

@@ -16,13 +16,18 @@ const noReply = "(I was interrupted before I answered.)"
 // BeginTurn syncs a new turn and its message, which may then be acknowledged.
 // With no message the turn takes up the last one.
 func (c *Conversation) BeginTurn(message *Entry, planning bool) error {
+	return c.BeginKeyed("", message, planning)
+}
+
+// BeginKeyed is BeginTurn with a key for Fate, which is stored in the same commit.
+func (c *Conversation) BeginKeyed(key string, message *Entry, planning bool) error {
 	now := time.Now().UnixMilli()
 	seen := message == nil && c.seen
 	var turn int64
 	err := c.db.Write(store.Synced, func(tx *sql.Tx) error {
 		if !c.stored {
-			if _, err := tx.Exec(`INSERT INTO sessions (id, project, origin, title, created) VALUES (?, ?, ?, ?, ?)`,
-				c.ID, c.Project, c.origin, Title(message.Text), now); err != nil {
+			if _, err := tx.Exec(`INSERT INTO sessions (id, project, origin, title, created, chat, label) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+				c.ID, c.Project, c.origin, Title(message.Text), now, c.Chat, c.Label); err != nil {
 				return err
 			}
 		}
@@ -34,12 +39,12 @@ func (c *Conversation) BeginTurn(message *Entry, planning bool) error {
 				return err
 			}
 		}
-		err := tx.QueryRow(`INSERT INTO turns (session, started, status, seen, planning) VALUES (?, ?, ?, ?, ?) RETURNING id`,
-			c.ID, now, Running, seen, planning).Scan(&turn)
-		if err != nil || message == nil {
+		err := tx.QueryRow(`INSERT INTO turns (session, started, status, seen, planning, takes_up) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
+			c.ID, now, Running, seen, planning, message == nil).Scan(&turn)
+		if err != nil {
 			return err
 		}
-		return c.post(tx, turn, *message)
+		return c.post(tx, turn, key, message)
 	})
 	if err == nil {
 		c.stored, c.planning, c.turn, c.seen, c.rewound = true, planning, turn, seen, false
@@ -57,18 +62,27 @@ func (c *Conversation) MarkSeen() error {
 }
 
 // EndTurn syncs how the turn ended, and with that all that it recorded.
-func (c *Conversation) EndTurn(status Status) error {
-	return c.db.Exec(store.Synced, `UPDATE turns SET status = ? WHERE id = ?`, status, c.turn)
+func (c *Conversation) EndTurn(status Status) error { return c.EndWith(status, "") }
+
+// EndWith is EndTurn with the reason why the turn did not complete.
+func (c *Conversation) EndWith(status Status, why string) error {
+	return c.db.Exec(store.Synced, `UPDATE turns SET status = ?, error = ? WHERE id = ?`, status, why, c.turn)
 }
 
 // Post syncs a message that arrives during a turn. It waits in the inbox, since
 // nothing may come between a call and its result.
-func (c *Conversation) Post(message Entry) error {
-	return c.db.Write(store.Synced, func(tx *sql.Tx) error { return c.post(tx, c.turn, message) })
+func (c *Conversation) Post(message Entry) error { return c.PostKeyed("", &message) }
+
+// PostKeyed is Post with a key for Fate. With no message, the key alone joins the turn.
+func (c *Conversation) PostKeyed(key string, message *Entry) error {
+	return c.db.Write(store.Synced, func(tx *sql.Tx) error { return c.post(tx, c.turn, key, message) })
 }
 
-func (c *Conversation) post(tx *sql.Tx, turn int64, message Entry) error {
-	_, err := tx.Exec(`INSERT INTO inbox (session, turn, body) VALUES (?, ?, ?)`, c.ID, turn, encode(message))
+func (c *Conversation) post(tx *sql.Tx, turn int64, key string, message *Entry) error {
+	if err := storeKey(tx, key, turn); err != nil || message == nil {
+		return err
+	}
+	_, err := tx.Exec(`INSERT INTO inbox (session, turn, body) VALUES (?, ?, ?)`, c.ID, turn, encode(*message))
 	return err
 }
 

@@ -27,6 +27,12 @@ func (b *Bank) Join(o agent.Occasion) agent.Companion {
 	// The summaries are of the owner's own tasks, and background work must not use up a restore.
 	byOwner := rights.Right(tool.Settings) == policy.Yes
 	folders, recorder := foldersFor(o.Caller, right, session), &recorder{Bank: b, Occasion: o, started: time.Now()}
+	if o.Origin.Lesser() {
+		// The marks of exposure go by a text's digest alone, so a chat neither sets nor reads them: they are the owner's.
+		return agent.Companion{Brief: func(briefing agent.Briefing) string {
+			return strings.TrimSpace(strings.Join(b.brief(o, folders, briefing, recorder.started), "\n\n"))
+		}}
+	}
 	tracer := &tracer{Bank: b, Occasion: o, folders: folders}
 	b.exposeToInstructions(o)
 	return agent.Companion{

@@ -47,8 +47,8 @@ func ownerFolder(home config.Home) *folder {
 	return &folder{scope: Owner, dir: filepath.Join(home.Dir, folderName)}
 }
 
-func chatFolder(home config.Home, session string) *folder {
-	return &folder{scope: Chat, dir: filepath.Join(home.Dir, "chats", digest([]byte(session))[:24], folderName)}
+func chatFolder(home config.Home, chat string) *folder {
+	return &folder{scope: Chat, dir: filepath.Join(home.Dir, "chats", digest([]byte(chat))[:24], folderName)}
 }
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
@@ -74,7 +74,11 @@ func (f fault) what() string {
 	if known, ok := errors.AsType[*fs.PathError](cause); ok {
 		cause = known.Err
 	}
-	return fmt.Sprintf("%s is left out of the memory (%v)", f.folder.path(f.name), cause)
+	shown := f.folder.path(f.name)
+	if f.folder.scope == Chat {
+		shown = f.name
+	}
+	return fmt.Sprintf("%s is left out of the memory (%v)", shown, cause)
 }
 
 var errLink = errors.New("a symbolic link in a project could lead anywhere")

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -25,7 +26,7 @@ func foldersFor(c *feature.Caller, right policy.Right, session string) []*folder
 	case policy.Yes:
 		return ownFolders(c)
 	case policy.ThatChat:
-		return []*folder{chatFolder(c.Home, session)}
+		return []*folder{chatFolder(c.Home, cmp.Or(c.Chat, session))}
 	}
 	return nil
 }

@@ -115,7 +115,7 @@ func (b *Bank) exposeToInstructions(o agent.Occasion) {
 
 func (b *Bank) taintOf(facts []fact) string {
 	for _, f := range facts {
-		if source := b.taint("the memory "+f.topic(), f.digest); source != "" {
+		if source := b.taint("the memory "+f.topic(), f.digest); source != "" && f.folder.scope != Chat {
 			return source
 		}
 	}
@@ -131,7 +131,7 @@ func (b *Bank) unmarked(l *library) *library {
 		marked[sum] = true
 		return err
 	}, `SELECT digest FROM exposed_texts`))
-	return &library{facts: slices.DeleteFunc(slices.Clone(l.facts), func(f fact) bool { return marked[f.digest] }), faults: l.faults}
+	return &library{facts: slices.DeleteFunc(slices.Clone(l.facts), func(f fact) bool { return marked[f.digest] && f.folder.scope != Chat }), faults: l.faults}
 }
 
 // missing is library.missing for a model.

@@ -195,7 +195,12 @@ func (b *Bank) remove(f fact) error {
 // remembered reports a write.
 func (f Fact) remembered() string {
 	report := fmt.Sprintf("Remembered for the %s as %s: %s", f.Scope, f.Topic, shorten(f.Content, headBytes))
-	if f.Replaced != "" {
+	switch {
+	case f.Replaced == "":
+	case f.Scope == Chat:
+		// A chat is told no path.
+		report += "\nIt replaces this: " + shorten(f.Replaced, headBytes)
+	default:
 		report += fmt.Sprintf("\nIt replaces this, which is kept in %s: %s", f.Kept, shorten(f.Replaced, headBytes))
 	}
 	return report

@@ -119,6 +119,13 @@ func (s *state) shown(now time.Time) agent.Mood {
 	return agent.Mood{Valence: p.valence, Arousal: p.arousal, Word: l.word, Emoji: l.emoji}
 }
 
+// Of returns a conversation's mood, and false if nothing has moved it. It asks no model.
+func (k *Keeper) Of(session string) (agent.Mood, bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.stateOf(session).shown(time.Now()), k.moods[session] != nil
+}
+
 // stateOf returns a conversation's state, or one at rest that is not kept.
 func (k *Keeper) stateOf(session string) *state {
 	if s := k.moods[session]; s != nil {

@@ -130,6 +130,9 @@ func (r *Rights) Right(effect tool.Effect) Right {
 	case tool.Write:
 		return row.write
 	case tool.Command:
+		if r.Origin == TelegramAdminDM && r.CommandsUnasked {
+			return ByMode
+		}
 		return row.command
 	case tool.Screen:
 		return row.screen
@@ -146,3 +149,6 @@ func (o Origin) attended() bool { return slices.Contains(table[0].origins, o) }
 
 // InPerson reports whether the owner is the one who asks, and nobody else sees the answer.
 func (o Origin) InPerson() bool { return o.attended() || o == TelegramAdminDM }
+
+// Lesser reports whether others than the owner speak or read along, so that nothing of the owner's may be shown.
+func (o Origin) Lesser() bool { return o == TelegramAdminGroup || o == TelegramPublic }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,6 +33,10 @@ type Rights struct {
 	Confine string
 	// WebEnabled opens the web to those origins.
 	WebEnabled bool
+	// CommandsUnasked gives the admin's private chat the terminal's right to commands.
+	CommandsUnasked bool
+	// Received is the folder of the files that were shared in a group. The admin's senses may read it there.
+	Received string
 	// Sandbox is set when commands really run in one.
 	Sandbox bool
 
@@ -86,7 +91,7 @@ func (r *Rights) WithGrants(rules ...Rule) *Rights {
 // mid-conversation, when the declared tools must not change.
 func (r *Rights) Offers(spec tool.Spec) bool {
 	denies := func(rule Rule) bool { return rule.bare() && rule.restricts(spec, tool.Access{}) }
-	return r.Tools.refusal(r.Origin, spec.Name) == "" && r.effectRefusal(spec.Effect) == "" &&
+	return r.Tools.refusal(r.Origin, spec.Name) == "" && (r.effectRefusal(spec.Effect) == "" || r.sensesReceived(spec)) &&
 		!slices.ContainsFunc(r.Rules.Deny, denies) && (r.Parent == nil || r.Parent.Offers(spec))
 }
 
@@ -176,6 +181,12 @@ func (c *check) standingRefusal() string {
 		effects = append(effects, tool.Command)
 	}
 	for _, effect := range effects {
+		if effect == tool.Read && c.sensesReceived(c.spec) {
+			if slices.ContainsFunc(c.access.Reads, func(path string) bool { return filepath.Dir(path) != c.Received }) {
+				return "a request from " + string(c.Origin) + " is not allowed to read any file but those that were shared in its chat"
+			}
+			continue
+		}
 		if reason := c.effectRefusal(effect); reason != "" {
 			return reason
 		}
@@ -184,6 +195,11 @@ func (c *check) standingRefusal() string {
 		}
 	}
 	return ""
+}
+
+// sensesReceived reports whether a tool is one with which the admin in a group may look at what was shared there.
+func (r *Rights) sensesReceived(spec tool.Spec) bool {
+	return r.Origin == TelegramAdminGroup && r.Received != "" && spec.Group == tool.Senses && spec.Effect == tool.Read
 }
 
 func (r *Rights) effectRefusal(effect tool.Effect) string {

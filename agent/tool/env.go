@@ -45,6 +45,9 @@ type Env struct {
 	Offline func() bool
 	// InPerson is set when the request is the owner's, at the desk or in their private chat. Only then may their sign-ins be used.
 	InPerson bool
+	// Sealed is set for a chat that others speak or read in. Project is then that chat's own folder, and nothing
+	// else of this machine may show: not even whether a path exists.
+	Sealed bool
 	// DryRun is set by Call.Preview: the tool says what it would do, and changes nothing.
 	DryRun bool
 }
@@ -63,6 +66,9 @@ func (e *Env) Getenv(name string) string { return envlist.Get(e.Environ, name) }
 // Resolve makes path absolute and resolves its symbolic links, also where its
 // last parts do not exist yet.
 func (e *Env) Resolve(path string) (string, error) {
+	if e.Sealed && !Within(e.Project, path) && (!filepath.IsLocal(path) || filepath.Base(path) != path) {
+		return "", errors.New("this chat is not allowed to use any file but those that were shared in it, each by its name alone")
+	}
 	if home := e.Getenv("HOME"); home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
 		path = filepath.Join(home, path[1:])
 	}

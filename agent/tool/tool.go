@@ -62,6 +62,8 @@ type Spec struct {
 	Previews bool
 	// Permits is set for a tool that learns only as it runs which program or host it will reach, and calls Permit before it does.
 	Permits bool
+	// Offered, when set, says whether the tool is of any use at present. It hides the tool, and refuses no call.
+	Offered func() bool
 }
 
 // Access is what one call would touch.

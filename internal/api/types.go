@@ -115,6 +115,8 @@ type Log struct {
 // A Shutdown stops the daemon at once, or with Drain as soon as it has nothing to do.
 type Shutdown struct {
 	Drain bool `json:"drain,omitempty"`
+	// Successor is the program of a newer oa that will not wait for the drain. It is started if something is always on.
+	Successor string `json:"successor,omitempty"`
 }
 
 // Empty is the body of a request or an answer that has nothing to say.

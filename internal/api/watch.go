@@ -46,6 +46,8 @@ type Watched struct {
 	agent.Event
 	Origin  policy.Origin `json:"origin,omitempty"`
 	Project string        `json:"project,omitempty"`
+	// Label names the Telegram chat that began the turn, if one did.
+	Label string `json:"label,omitempty"`
 	// Client is that of the Submit which started the turn.
 	Client string `json:"client,omitempty"`
 	// Past marks what happened before the watch began. A past approval is closed.

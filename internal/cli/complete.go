@@ -38,7 +38,7 @@ func (a *app) completeSessions(cmd *cobra.Command, _ []string, _ string) (ids []
 		_ = (&app{stderr: io.Discard}).withDaemon(cmd.Context(), func(client *api.Client) error {
 			sessions, err := client.Sessions(cmd.Context(), api.SessionQuery{Place: place})
 			for _, s := range sessions {
-				ids = append(ids, cobra.CompletionWithDesc(s.ID, printable(s.Title)))
+				ids = append(ids, cobra.CompletionWithDesc(s.ID, printable(s.Heading())))
 			}
 			return err
 		})

@@ -82,11 +82,16 @@ func (a *app) connect(ctx context.Context) (*api.Client, error) {
 	if homeErr != nil {
 		return nil, homeErr
 	}
-	if err == nil && client.Shutdown(ctx, api.Shutdown{Drain: true}) == nil && !awaitExit(ctx, h, drainPatience) {
+	self, selfErr := os.Executable()
+	if selfErr != nil {
+		return nil, selfErr
+	}
+	if err == nil && client.Shutdown(ctx, api.Shutdown{Drain: true}) == nil && !awaitExit(ctx, h, drainPatience) &&
+		client.Shutdown(ctx, api.Shutdown{Drain: true, Successor: self}) == nil {
 		a.notify("An older oa is still at work; it will be replaced when it has finished.")
 		return client, nil
 	}
-	if err := spawn(h); err != nil {
+	if err := spawn(h, self); err != nil {
 		return nil, err
 	}
 	return api.OwnerClient(h)
@@ -114,17 +119,13 @@ func daemonEnviron(h config.Home) []string {
 }
 
 // spawn starts a daemon that outlives this process, and waits for its one line on stdout: null, or why it cannot start.
-func spawn(h config.Home) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
+func spawn(h config.Home, program string) error {
 	report, write, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer report.Close()
-	cmd := exec.Command(self, "serve", "--"+spawnedFlag)
+	cmd := exec.Command(program, "serve", "--"+spawnedFlag)
 	cmd.Dir, cmd.Env, cmd.Stdout = h.Dir, daemonEnviron(h), write
 	if log := openLog(h); log != nil {
 		defer log.Close()

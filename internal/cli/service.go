@@ -47,6 +47,7 @@ func (a *app) serveCommand() *cobra.Command {
 				reportStart(nil)
 			}
 		}}
+		options.HandOver = func(program string) error { return spawn(h, program) }
 		if err = daemon.Run(cmd.Context(), options); spawned && err != nil {
 			reportStart(err)
 		}

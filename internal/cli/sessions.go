@@ -50,6 +50,8 @@ func (a *app) listSessions(ctx context.Context, client *api.Client, query api.Se
 	for _, s := range sessions {
 		state := string(s.Status)
 		switch {
+		case s.Chat != "":
+			// It is taken up in its chat.
 		case s.Offer != "":
 			state, offered = state+": "+string(s.Offer), true
 		case s.Status == history.Paused:
@@ -57,7 +59,7 @@ func (a *app) listSessions(ctx context.Context, client *api.Client, query api.Se
 		case s.Planning && s.Status != history.Running:
 			state = "plan waiting"
 		}
-		columns := []string{s.ID, s.Updated.Local().Format(minuteFormat), state, s.Title}
+		columns := []string{s.ID, s.Updated.Local().Format(minuteFormat), state, s.Heading()}
 		if query.All {
 			columns = append(columns, s.Project)
 		}
@@ -81,6 +83,9 @@ func (a *app) showSession(ctx context.Context, client *api.Client, query api.Ses
 		return printJSON(a.stdout, transcript)
 	}
 	speakers := map[history.Kind]string{history.Said: "You", history.Note: "oa, to the model", history.Reply: "Model", history.Result: "Result"}
+	if transcript.Label != "" {
+		speakers[history.Said] = history.ChatName(transcript.Label)
+	}
 	for _, e := range transcript.Entries {
 		lines := []string{speakers[e.Kind] + ":"}
 		if e.Text != "" {

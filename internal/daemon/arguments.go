@@ -26,7 +26,7 @@ func (d *daemon) arguments(ctx context.Context, query api.ArgumentQuery) (found 
 	case "sessions":
 		sessions, err := d.history.List(c.Project.Root, maxListed)
 		for _, s := range sessions {
-			found = append(found, feature.Argument{Value: s.ID, Detail: s.Title})
+			found = append(found, feature.Argument{Value: s.ID, Detail: s.Heading()})
 		}
 		return found, err
 	case "approvals":

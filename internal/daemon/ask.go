@@ -5,13 +5,14 @@ import (
 	"errors"
 
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/models"
 	"github.com/oa/oa/models/chat"
 	"github.com/oa/oa/models/queue"
 )
 
 // ask is feature.Host.Ask.
 func (d *daemon) ask(ctx context.Context, c *feature.Caller, q feature.Question) (string, error) {
-	priority := queue.Owner
+	priority := models.PriorityOf(c)
 	if q.Spare {
 		priority = queue.Background
 	}

@@ -61,9 +61,10 @@ func (d *daemon) allCommands() []command {
 }
 
 // Commands describes every slash command, with no daemon. They have no Run.
-func Commands() []feature.Command {
-	var described []feature.Command
-	for _, c := range (&daemon{features: newFeatures()}).allCommands() {
+func Commands() []feature.Command { return describe((&daemon{features: newFeatures()}).allCommands()) }
+
+func describe(commands []command) (described []feature.Command) {
+	for _, c := range commands {
 		described = append(described, feature.Command{Name: c.name, Usage: c.usage, Doc: c.doc})
 	}
 	return described

@@ -50,7 +50,7 @@ func (d *daemon) compact(ctx context.Context, o order, args string) (response, e
 // prepareCompaction is prepareTurn for work that is no task, so no companion follows it.
 func (d *daemon) prepareCompaction(ctx context.Context, o order, session history.Session) (*agent.Setup, error) {
 	c := o.caller
-	if session.Project != c.Project.Root {
+	if session.Project != c.Project.Root && !originOf(session).Lesser() {
 		if err := c.Locate(d.loader, session.Project, o.Flags); err != nil {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/oa/oa/agent/evaluate"
 	"github.com/oa/oa/agent/ledger"
 	"github.com/oa/oa/agent/mood"
+	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/models"
 	"github.com/oa/oa/models/price"
@@ -15,10 +16,19 @@ import (
 )
 
 func (f *features) addCharacter() {
-	f.ledger = &ledger.Ledger{Price: price.Of}
+	f.ledger, f.mood = &ledger.Ledger{Price: price.Of}, new(mood.Keeper)
 	// Counting at the lease takes in summaries and questions, and the replies that bring no counts and so no usage event.
 	f.models.Used = func(c *feature.Caller, use models.Use) { f.ledger.Record(c, ledger.Request(use)) }
-	f.add(namingLedger{f.ledger}, new(character.Character), new(mood.Keeper), new(evaluate.Judge))
+	f.add(namingLedger{f.ledger}, new(character.Character), f.mood, new(evaluate.Judge))
+}
+
+// companionsFor returns those that follow an origin's turns. A chat that others read gets only its own memory, and is counted:
+// whatever else follows a turn knows the owner, and a new companion stays out until it is named here.
+func (f *features) companionsFor(origin policy.Origin) []companion {
+	if origin.Lesser() {
+		return []companion{f.memory, f.ledger}
+	}
+	return f.companions
 }
 
 // connectCharacter lends the companions what only the daemon has. The store and the features have started.

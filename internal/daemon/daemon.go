@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/thejerf/suture/v4"
@@ -32,6 +33,8 @@ type Options struct {
 	Foreground bool
 	// Ready is called once the socket answers.
 	Ready func()
+	// HandOver, when set, starts a newer oa's daemon. It is called last, if no client is there to do that.
+	HandOver func(program string) error
 }
 
 type daemon struct {
@@ -51,6 +54,10 @@ type daemon struct {
 	recent   recentSessions
 	gates    openGates
 	kept     keptBySession
+	// listeners counts the bridges that pass approvals on to the owner's phone.
+	listeners atomic.Int32
+	// successor is the program to start when this daemon has drained.
+	successor atomic.Pointer[string]
 }
 
 type namedParts struct {
@@ -70,7 +77,12 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	defer func() {
+		unlock()
+		if program := d.successor.Load(); program != nil && d.life.isOver() && options.HandOver != nil {
+			logError(options.HandOver(*program))
+		}
+	}()
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -133,7 +145,7 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 
 	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.life.changed, Ask: d.ask, CallerOf: callerOf, Act: d.act}
 	var tools []tool.Tool
-	d.commands, d.voice.Desk = d.allCommands(), desk{d}
+	d.commands, d.voice.Desk, d.telegram.Desk = d.allCommands(), voiceDesk{d}, chatDesk{d}
 	for _, f := range d.all {
 		parts, err := f.Start(host)
 		if err != nil {

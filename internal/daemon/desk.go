@@ -18,21 +18,21 @@ import (
 	"github.com/oa/oa/senses/talk"
 )
 
-// A desk is the daemon as a voice meets it.
-type desk struct{ *daemon }
+// A voiceDesk is the daemon as a voice meets it.
+type voiceDesk struct{ *daemon }
 
 func placeOf(c *feature.Caller) api.Place {
 	return api.Place{Dir: c.Dir, Environ: c.Environ, Flags: c.Flags(), APIKey: c.APIKey, Allow: c.Allow}
 }
 
 // spokenOrder finds the caller anew, as for any request. Speech is like a terminal: it has one conversation, and its work outlives it.
-func (d desk) spokenOrder(c *feature.Caller, text string) (order, error) {
+func (d voiceDesk) spokenOrder(c *feature.Caller, text string) (order, error) {
 	return d.orderOf(api.Submit{Place: placeOf(c), Text: text, Session: c.Session, Terminal: c.Terminal, Spoken: true, Regardless: true}, true)
 }
 
-func (d desk) Admit(c *feature.Caller) error { return d.admit(c) }
+func (d voiceDesk) Admit(c *feature.Caller) error { return d.admit(c) }
 
-func (d desk) Submit(ctx context.Context, c *feature.Caller, m talk.Message) (talk.Outcome, error) {
+func (d voiceDesk) Submit(ctx context.Context, c *feature.Caller, m talk.Message) (talk.Outcome, error) {
 	release, alive := d.life.hold()
 	defer release()
 	if !alive {
@@ -65,7 +65,7 @@ func (d desk) Submit(ctx context.Context, c *feature.Caller, m talk.Message) (ta
 	return outcome, err
 }
 
-func (d desk) sayAnew(ctx context.Context, o order) (response, error) {
+func (d voiceDesk) sayAnew(ctx context.Context, o order) (response, error) {
 	session, messages, err := d.messagesOf(o)
 	if err != nil {
 		return response{}, err
@@ -74,7 +74,7 @@ func (d desk) sayAnew(ctx context.Context, o order) (response, error) {
 	return r.showing(), err
 }
 
-func (d desk) Answer(c *feature.Caller, id string, verdict intent.Verdict) error {
+func (d voiceDesk) Answer(c *feature.Caller, id string, verdict intent.Verdict) error {
 	c, err := c.Refreshed()
 	if err != nil {
 		return err
@@ -91,18 +91,18 @@ func (d desk) Answer(c *feature.Caller, id string, verdict intent.Verdict) error
 	})
 }
 
-func (d desk) CutOff(ctx context.Context, session, heard string) (bool, error) {
+func (d voiceDesk) CutOff(ctx context.Context, session, heard string) (bool, error) {
 	return d.agent.CutOff(ctx, session, heard)
 }
 
-func (d desk) Withdraw(ctx context.Context, session string) (bool, error) {
+func (d voiceDesk) Withdraw(ctx context.Context, session string) (bool, error) {
 	return d.agent.Withdraw(ctx, session)
 }
 
 var errLeaveCold = errors.New("there is nothing to gain from warming the model")
 
 // Warm leaves a hosted model alone, which is ready anyway and would charge for it.
-func (d desk) Warm(ctx context.Context, c *feature.Caller) error {
+func (d voiceDesk) Warm(ctx context.Context, c *feature.Caller) error {
 	release, alive := d.life.hold()
 	defer release()
 	if !alive {
@@ -113,7 +113,7 @@ func (d desk) Warm(ctx context.Context, c *feature.Caller) error {
 		return err
 	}
 	err = d.agent.Warm(ctx, agent.Message{Session: c.Session, Project: c.Project.Root, Origin: policy.Voice, Prepare: func(id string, _ bool) (*agent.Setup, error) {
-		if session, err := d.history.Find(id); err == nil && id != "" && session.Project == c.Project.Root {
+		if session, err := d.history.Find(id); err == nil && id != "" && session.Project == c.Project.Root && mayEnter(nil, session) == nil {
 			logError(returnToFolder(o.caller, session))
 		} else if id != "" {
 			return nil, errLeaveCold
@@ -137,17 +137,17 @@ func (d desk) Warm(ctx context.Context, c *feature.Caller) error {
 	return err
 }
 
-func (d desk) Commands() (commands []intent.Command) {
+func (d voiceDesk) Commands() (commands []intent.Command) {
 	for _, c := range d.commands {
 		commands = append(commands, intent.Command{Name: c.name, Usage: c.usage})
 	}
 	return commands
 }
 
-func (d desk) Projects() []string { return project.NewTrust(d.home).Roots() }
+func (d voiceDesk) Projects() []string { return project.NewTrust(d.home).Roots() }
 
 // Enter leaves behind what was granted for the other project: the rules of --allow, and a looser mode.
-func (d desk) Enter(from *feature.Caller, root string) (*feature.Caller, error) {
+func (d voiceDesk) Enter(from *feature.Caller, root string) (*feature.Caller, error) {
 	place := placeOf(from)
 	environ, err := project.ToolchainOf(d.home, root).Over(place.Environ)
 	if err != nil {

@@ -7,17 +7,20 @@ import (
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/ledger"
 	"github.com/oa/oa/agent/memory"
+	"github.com/oa/oa/agent/mood"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/toolbox"
 	"github.com/oa/oa/agent/toolbox/documents"
 	"github.com/oa/oa/browser"
 	"github.com/oa/oa/browser/share"
+	"github.com/oa/oa/browser/web"
 	"github.com/oa/oa/desktop"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/models"
 	"github.com/oa/oa/senses"
 	"github.com/oa/oa/senses/vision"
+	"github.com/oa/oa/telegram"
 )
 
 var linger = config.Duration("linger", 5*time.Minute, "How long the daemon stays after its last client and task.").HomeOnly()
@@ -35,6 +38,9 @@ type features struct {
 	documents *documents.Service
 	browser   *browser.Service
 	share     *share.Service
+	web       *web.Service
+	mood      *mood.Keeper
+	telegram  *telegram.Service
 	all       []feature.Feature
 	// companions are those of all that follow turns.
 	companions []companion
@@ -55,6 +61,7 @@ func newFeatures() features {
 	f.addWeb()
 	f.addMemory()
 	f.addCharacter()
+	f.addTelegram()
 	return f
 }
 
@@ -69,7 +76,7 @@ func Features() []feature.Feature { return newFeatures().all }
 
 // Schema returns every setting.
 func Schema() *config.Schema {
-	settings := slices.Concat(agent.Settings(), policy.Settings(), []config.Setting{linger})
+	settings := slices.Concat(agent.Settings(), policy.Settings(), []config.Setting{linger, chatCommands, chatPatience})
 	for _, f := range Features() {
 		settings = append(settings, f.Settings...)
 	}

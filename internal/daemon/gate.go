@@ -12,6 +12,7 @@ import (
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/internal/sandbox"
+	"github.com/oa/oa/telegram/desk"
 )
 
 // A gate applies a caller's rights. It reads the rules and settings again before each
@@ -32,6 +33,8 @@ type gate struct {
 	floor atomic.Pointer[policy.Mode]
 	// spokenTo is set once a voice has steered the task, which from then on may do only what a voice may too.
 	spokenTo atomic.Bool
+	// party is the Telegram chat that began or steered the task. Steered, it may do only what that chat may too.
+	party atomic.Pointer[desk.Party]
 	// forTask and forConversation hold what a plain yes has allowed for longer than one call.
 	forTask, forConversation *keptRules
 }
@@ -95,16 +98,23 @@ func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
 	}
 	root, userHome := c.Project.Root, config.UserHome(c.Getenv)
 	gate := &gate{grants: policy.GrantsFor(d.home, root), allowed: allowed, allowedAs: g.allow, load: func() policy.Rules {
-		return policy.LoadRules(d.home, root, project.NewTrust(d.home).File(root, project.PermissionsFile), names)
+		return policy.LoadRules(d.home, root, c.ProjectFile(project.PermissionsFile), names)
 	}}
 	gate.caller, gate.savedMode = c, policy.Approval.Get(saved)
 	gate.forTask, gate.forConversation = new(keptRules), d.kept.of(g.session)
-	gate.rights.Store(&policy.Rights{
+	rights := &policy.Rights{
 		Origin: g.origin, Mode: policy.Approval.Get(c.Settings), Plan: g.planning, Owner: g.owner,
 		Project: root, Dir: c.Project.Dir, UserHome: userHome, Shared: project.SharedOf(c.Settings, root, userHome),
 		Hidden:  append(sandbox.Credentials(c.Getenv), d.home.Dir),
 		Sandbox: d.toolbox.Sandboxed(), Tools: policy.ToolPoliciesOf(c.Settings), Exposure: exposure.New(),
-	})
+	}
+	if g.party != nil {
+		party := *g.party
+		party.Session = c.Session
+		gate.party.Store(&party)
+		d.widenForChat(rights, g)
+	}
+	gate.rights.Store(rights)
 	gate.reload()
 	return gate, nil
 }
@@ -133,7 +143,7 @@ func (g *gate) followSettings(rights *policy.Rights) {
 		rights.Mode = *floor
 	}
 	if now, err := g.caller.Current(); err == nil {
-		rights.Tools = policy.ToolPoliciesOf(now)
+		rights.Tools, rights.CommandsUnasked = policy.ToolPoliciesOf(now), chatCommands.Get(now) == policy.ModeAuto
 	}
 }
 
@@ -149,13 +159,17 @@ func strictness(mode policy.Mode) int {
 }
 
 func (g *gate) current(spec tool.Spec) *policy.Rights {
-	if spec.Effect.Changes() || spec.Effect == tool.Web {
+	if spec.Effect.Changes() || spec.Effect == tool.Web || g.party.Load() != nil {
 		g.reload()
 	}
 	return g.rights.Load()
 }
 
-func (g *gate) Offers(spec tool.Spec) bool { return g.rights.Load().Offers(spec) }
+func (g *gate) Offers(spec tool.Spec) bool {
+	return (spec.Offered == nil || spec.Offered()) && g.rights.Load().Offers(spec)
+}
+
+func (g *gate) chatParty() *desk.Party { return g.party.Load() }
 
 func (g *gate) Check(spec tool.Spec, access tool.Access) policy.Decision {
 	return g.judge(*g.current(spec), spec, access)
@@ -163,13 +177,32 @@ func (g *gate) Check(spec tool.Spec, access tool.Access) policy.Decision {
 
 func (g *gate) judge(rights policy.Rights, spec tool.Spec, access tool.Access) policy.Decision {
 	decision := rights.Check(spec, access)
-	if g.spokenTo.Load() {
-		rights.Origin = policy.Voice
-		if spoken := rights.Check(spec, access); spoken.Verdict < decision.Verdict {
-			return spoken
+	if rights.Origin.Lesser() && g.party.Load() != nil {
+		if decision.Verdict != policy.Allow {
+			// Nobody there may approve, and the real reason may name a rule's file or a setting.
+			return policy.Decision{Reason: "a request from " + string(rights.Origin) + " is not allowed to make this " + spec.Name + " call"}
+		}
+		return decision
+	}
+	for _, origin := range g.steeredBy(rights.Origin) {
+		rights.Origin = origin
+		// Of two questions the later origin's is put, since the first's "always" might not settle it.
+		if also := rights.Check(spec, access); also.Verdict < decision.Verdict || also.Verdict == policy.Ask && decision.Verdict == policy.Ask && origin != policy.Voice {
+			decision = also
 		}
 	}
 	return decision
+}
+
+// steeredBy returns the other origins that have had a say in the task.
+func (g *gate) steeredBy(first policy.Origin) (origins []policy.Origin) {
+	if g.spokenTo.Load() {
+		origins = append(origins, policy.Voice)
+	}
+	if g.party.Load() != nil && first != policy.TelegramAdminDM {
+		origins = append(origins, policy.TelegramAdminDM)
+	}
+	return origins
 }
 
 func (g *gate) Grant(rules []policy.Rule) error {

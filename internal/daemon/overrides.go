@@ -107,6 +107,7 @@ func (d *daemon) changeOverrides(session string, change func(history.Overrides))
 
 // forgetOverrides lets a command's choice count for the conversation that is named, else for the one that /resume would start again.
 func (d *daemon) forgetOverrides(o order, keys ...string) {
+	d.unseat(o, keys)
 	o.attached = false
 	session, err := d.meantSession(o, anySession)
 	if err != nil || o.Session == "" && isRunning(session) {
@@ -137,6 +138,9 @@ func (d *daemon) steer(o order, session string) (notices []string) {
 	if o.Spoken {
 		g.spokenTo.Store(true)
 	}
+	if o.party != nil {
+		g.party.CompareAndSwap(nil, o.party)
+	}
 	mode := policy.Approval.Get(c.Settings)
 	if policy.Approval.Source(c.Settings).Layer >= config.FromVariable && strictness(mode) > strictness(g.mode()) {
 		g.floor.Store(&mode)
@@ -144,6 +148,10 @@ func (d *daemon) steer(o order, session string) (notices []string) {
 			kept[policy.Approval.Name()] = history.Override{Value: string(mode), Variable: c.Getenv(config.VariableName(policy.Approval.Name()))}
 		})
 		notices = append(notices, "The running task's approval mode is now "+string(mode)+".")
+	}
+	if o.party != nil {
+		// Its flags are the seat's, which the sender has not given.
+		return notices
 	}
 	var late []string
 	for _, key := range slices.Sorted(maps.Keys(o.Flags)) {

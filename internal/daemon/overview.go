@@ -21,7 +21,7 @@ func (d *daemon) overview(ctx context.Context, o order, _ string) (response, err
 		if err != nil {
 			return response{}, err
 		}
-		rows = append(rows, []string{"Conversation", fmt.Sprintf("%s, %s: %s", session.ID, d.stateOf(session), session.Title)})
+		rows = append(rows, []string{"Conversation", fmt.Sprintf("%s, %s: %s", session.ID, d.stateOf(session), session.Heading())})
 	}
 	rows = append(rows, []string{"Model", cmp.Or(vitals.Model, "not chosen yet")}, []string{"Approvals", vitals.Approval})
 	if fill := vitals.Fill; fill.Tokens > 0 {

@@ -182,8 +182,12 @@ func (d *daemon) status(ctx context.Context, _ api.Empty) (api.Status, error) {
 
 func (d *daemon) shutdown(_ context.Context, request api.Shutdown) (api.Empty, error) {
 	if request.Drain {
+		if request.Successor != "" && d.alwaysOn() {
+			d.successor.Store(&request.Successor)
+		}
 		d.life.drain()
 	} else {
+		d.successor.Store(nil)
 		d.life.end()
 	}
 	return api.Empty{}, nil
@@ -196,15 +200,15 @@ func (d *daemon) answer(_ context.Context, answer api.Answer) (api.Empty, error)
 const maxListed = 200
 
 func (d *daemon) sessions(_ context.Context, query api.SessionQuery) ([]history.Session, error) {
-	project := ""
+	project, list := "", d.history.List
 	if !query.All {
 		c, err := d.caller(query.Place)
 		if err != nil {
 			return nil, err
 		}
-		project = c.Project.Root
+		project, list = c.Project.Root, d.history.WithChats
 	}
-	sessions, err := d.history.List(project, maxListed)
+	sessions, err := list(project, maxListed)
 	for i, session := range sessions {
 		sessions[i].Status = d.statusOf(session)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/secrets"
+	"github.com/oa/oa/telegram/desk"
 )
 
 // caller finds a client's project and settings.
@@ -39,6 +40,8 @@ type grant struct {
 	allow           []string
 	// key is the model's API key, which no tool may see.
 	key string
+	// party is the Telegram chat that asks, if one does.
+	party *desk.Party
 }
 
 // A site is an agent.Site with what the user should know of it. It must be closed.
@@ -69,6 +72,9 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 		Stranger: func(host string) bool { return gate.rights.Load().Stranger(host) },
 		Offline:  func() bool { return gate.rights.Load().Offline() },
 	}
+	if isLesser(g.party) {
+		return d.sealSite(c, gate, env, known), nil
+	}
 	// What a command asks of oa is never the owner's own act, even when the owner started the command.
 	forCommands := &agent.Site{Env: env, Gate: commandGate{gate}, Exposure: rights.Exposure}
 	token, revoke := d.tokens.issue(forCommands)
@@ -85,6 +91,17 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 	}
 	remove := d.gates.add(gate, g.session)
 	return &site{agent.Site{Env: env, Gate: gate, Exposure: rights.Exposure, Redact: forCommands.Redact, Secrets: known}, notices, func() { revoke(); remove() }}, nil
+}
+
+// sealSite is the rest of openSite for a chat that others read. It gets no environment, no token and no notice.
+func (d *daemon) sealSite(c *feature.Caller, gate *gate, env *tool.Env, known []string) *site {
+	env.Sealed, env.Environ, env.LoginEnviron = true, []string{}, []string{}
+	d.recent.touch(env.Session, d.busy, d.forget)
+	at := agent.Site{
+		Env: env, Gate: gate, Exposure: gate.rights.Load().Exposure,
+		Redact: secrets.NewRedactor(known...).Redact, Secrets: known, Screen: newScreen(c).pass,
+	}
+	return &site{Site: at, close: d.gates.add(gate, env.Session)}
 }
 
 func (d *daemon) forget(session string) {

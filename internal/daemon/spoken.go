@@ -63,6 +63,8 @@ func (d *daemon) checkSpoken(o order, name, args string) error {
 		parsed, _ := feature.ParseArgs(args)
 		wanted := strictness(policy.Mode(strings.ToLower(strings.Join(parsed.Words, " "))))
 		widens = wanted >= 0 && wanted < strictest
+	case "telegram":
+		widens = args != "status" && args != "stop"
 	case "endpoint":
 		widens = args != ""
 	}

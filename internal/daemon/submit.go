@@ -14,6 +14,7 @@ import (
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/telegram/desk"
 )
 
 // An order is a client's message with its caller found.
@@ -24,7 +25,12 @@ type order struct {
 	attached bool
 	// notice is shown as the turn starts.
 	notice string
+	// party is set for a message from Telegram. key and untrusted are then those of agent.Message.
+	party          *desk.Party
+	key, untrusted string
 }
+
+func (o order) lesser() bool { return isLesser(o.party) }
 
 func (d *daemon) orderOf(request api.Submit, attached bool) (order, error) {
 	c, err := d.caller(request.Place)
@@ -36,7 +42,10 @@ func (d *daemon) orderOf(request api.Submit, attached bool) (order, error) {
 }
 
 func (o order) origin() policy.Origin {
-	if o.Spoken {
+	switch {
+	case o.party != nil:
+		return policy.Origin(o.party.Rank)
+	case o.Spoken:
 		return policy.Voice
 	}
 	return policy.Terminal
@@ -46,6 +55,8 @@ func (o order) origin() policy.Origin {
 type response struct {
 	feed *agent.Feed
 	text string
+	// underWay is set for a message that had begun its turn before.
+	underWay bool
 	// The rest is for a terminal; see api.Reply.
 	choices     []feature.Choice
 	draft, show string

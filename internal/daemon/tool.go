@@ -57,6 +57,9 @@ func (d *daemon) act(ctx context.Context, c *feature.Caller, name, args string) 
 	if at.Env.Limit = ownerResultBytes; c.Spoken && !senses.Approve.Get(c.Settings) {
 		at.Gate = spokenGate{at.Gate.(*gate)}
 	}
+	if c.Chat != "" {
+		at.Gate = chatActGate{at.Gate.(*gate)}
+	}
 	outcome := d.agent.RunTool(ctx, at.Site, name, args)
 	if need, ok := errors.AsType[*feature.NeedsSetup](outcome.Err); ok {
 		return outcome.Result, need

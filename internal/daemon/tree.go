@@ -40,12 +40,19 @@ const minuteFormat = "2006-01-02 15:04"
 func (d *daemon) pickSession(_ context.Context, o order, id string) (response, error) {
 	if id != "" {
 		session, err := d.history.Find(id)
+		if err == nil && o.party != nil {
+			err = mayEnter(o.party, session)
+		}
 		if o.attached {
 			return response{then: api.Show, show: session.ID}, err
 		}
 		return response{text: "To open it: oa --session " + session.ID}, err
 	}
-	sessions, err := d.history.List(o.caller.Project.Root, maxListed)
+	list := d.history.WithChats
+	if o.party != nil {
+		list = d.history.List
+	}
+	sessions, err := list(o.caller.Project.Root, maxListed)
 	if len(sessions) == 0 {
 		return response{text: "This project has no conversation yet."}, err
 	}
@@ -53,7 +60,7 @@ func (d *daemon) pickSession(_ context.Context, o order, id string) (response, e
 	for _, s := range sessions {
 		// A narrow picker cuts the end, so the status comes first.
 		detail := fmt.Sprintf("%-8s  %s  %s", d.stateOf(s), s.Updated.Local().Format(minuteFormat), s.ID)
-		r.offer(detail+"  "+s.Title, feature.Choice{Label: s.Title, Detail: detail, Command: "/sessions " + s.ID, Current: s.ID == o.Session})
+		r.offer(detail+"  "+s.Heading(), feature.Choice{Label: s.Heading(), Detail: detail, Command: "/sessions " + s.ID, Current: s.ID == o.Session})
 	}
 	return r, nil
 }

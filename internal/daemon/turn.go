@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
@@ -16,34 +17,39 @@ import (
 	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/internal/secrets"
 	"github.com/oa/oa/models"
-	"github.com/oa/oa/models/queue"
 )
 
 // startTurn says something to a conversation, or with no text takes up its last turn.
 func (d *daemon) startTurn(ctx context.Context, o order, session history.Session, m agent.Message) (response, error) {
 	c, fresh := o.caller, session.ID == ""
 	standsIn, located := c.Project.Dir, c.Dir
-	if !fresh && session.Project != c.Project.Root {
+	if err := mayEnter(o.party, session); err != nil {
+		return response{}, err
+	}
+	if !fresh && session.Project != c.Project.Root && !o.lesser() {
 		// A conversation stays in its own project, from wherever it is addressed.
 		located = session.Project
 		if err := c.Locate(d.loader, located, o.Flags); err != nil {
 			return response{}, err
 		}
 	}
-	if err := d.admit(c); err != nil {
+	if err := d.admit(c); err != nil && !o.lesser() {
 		return response{}, err
 	}
 	if err := d.expect(o, m.Text); err != nil {
 		return response{}, err
 	}
 	m.Session, m.Project, m.Origin, m.Images, m.Client = session.ID, c.Project.Root, o.origin(), o.Images, o.Client
-	m.Pasted = o.Pasted
+	m.Pasted, m.Key, m.Untrusted = o.Pasted, o.key, o.untrusted
+	if o.party != nil {
+		m.Chat, m.Label = o.party.Chat, o.party.Label
+	}
 	m.Steer = func() []string { return d.steer(o, session.ID) }
 	var overrides history.Overrides
 	var plan string
 	m.Prepare = func(id string, planning bool) (_ *agent.Setup, err error) {
 		var kept string
-		if m.Text == "" {
+		if m.Text == "" && !o.lesser() {
 			if kept, err = d.restoreOverrides(o, id, located); err != nil {
 				return nil, err
 			}
@@ -54,7 +60,7 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 		if err := returnToFolder(c, session); err != nil {
 			return nil, err
 		}
-		setup, err := d.prepareTurn(ctx, o, grant{session: id, origin: m.Origin, planning: planning, allow: o.Allow}, fresh)
+		setup, err := d.prepareTurn(ctx, o, grant{session: id, origin: m.Origin, planning: planning, allow: o.Allow, party: o.party}, fresh)
 		if err != nil {
 			return nil, err
 		}
@@ -74,10 +80,10 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 		return response{feed: feed}, err
 	}
 	logError(d.history.SetOverrides(feed.Session, overrides))
-	if fresh {
+	if fresh && !o.lesser() {
 		logError(d.history.SetFolder(feed.Session, c.Project.Dir))
 	}
-	if !o.Spoken && c.Project.Dir == standsIn {
+	if !o.Spoken && o.party == nil && c.Project.Dir == standsIn {
 		environ, _ := secrets.ToolEnviron(c.Environ)
 		logError(project.ToolchainOf(d.home, c.Project.Root).Save(environ))
 	}
@@ -135,11 +141,11 @@ const maxInstructions = 32 << 10
 // prepareTurn gathers what a turn works with.
 func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool) (*agent.Setup, error) {
 	c := o.caller
-	lease, err := d.models.Open(ctx, c, queue.Owner)
+	lease, err := d.models.Open(ctx, c, models.PriorityOf(c))
 	if err != nil {
 		return nil, err
 	}
-	g.key = lease.Key()
+	g.key, c.Session = lease.Key(), g.session
 	at, err := d.openSite(c, g)
 	if err != nil {
 		lease.Close()
@@ -154,12 +160,16 @@ func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool) 
 	}}
 	inherited := d.toolbox.RunningTasks(g.session)
 	setup.Parting = func() string { return at.Redact(d.partWithTasks(g.session, o.attached, inherited)) }
-	c.Session = g.session
 	occasion := agent.Occasion{Caller: c, Origin: g.origin, Redact: at.Redact, Exposure: at.Exposure}
 	occasion.Server, occasion.Model = lease.Where()
-	for _, companion := range d.companions {
+	for _, companion := range d.companionsFor(g.origin) {
 		setup.Companions = append(setup.Companions, companion.Join(occasion))
 	}
+	if o.lesser() {
+		setup.Group = o.party.Group
+		return setup, nil
+	}
+	setup.Afar = func() time.Duration { return d.afar(c) }
 	var notices []string
 	setup.Instructions, notices = instructionsOf(c.Project)
 	setup.Instructions = at.Redact(setup.Instructions)
@@ -188,6 +198,9 @@ func (d *daemon) partWithTasks(session string, attached bool, before []string) s
 
 // remember keeps what work with no client needs. The key goes first, since it may name a variable to keep.
 func remember(c *feature.Caller, lease *models.Lease) error {
+	if c.Chat != "" {
+		return nil
+	}
 	store := secrets.NewStore(c.Home)
 	if url, key := lease.Supplied(); key != "" {
 		if err := store.RememberKey(url, key); err != nil {
@@ -209,10 +222,10 @@ func instructionsOf(p project.Project) (text string, notices []string) {
 // arrivalNotices tell someone who starts a conversation where it works, and of a task that a crash cut short.
 func (d *daemon) arrivalNotices(c *feature.Caller) []string {
 	var notices []string
-	if c.Project.Workspace {
+	if c.Project.Workspace && c.Chat == "" {
 		notices = append(notices, "This folder cannot be a project, so oa works in "+c.Project.Root+". The sharedFolders setting opens others.")
 	}
-	if last, err := d.history.List(c.Project.Root, 1); err == nil && len(last) == 1 && last[0].Status == history.Interrupted {
+	if last, err := d.history.List(c.Project.Root, 1); err == nil && len(last) == 1 && c.Chat == "" && last[0].Status == history.Interrupted {
 		notices = append(notices, fmt.Sprintf("The task %q was interrupted. %s", last[0].Title, last[0].Advice()))
 	}
 	return notices

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/oa/oa/agent"
+	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/config"
@@ -35,7 +36,7 @@ func (d *daemon) vitalsOf(c *feature.Caller) agent.Vitals {
 	if c.Session != "" {
 		session, err := d.history.Find(c.Session)
 		logError(err)
-		vitals.Planning = session.Planning
+		vitals.Planning, vitals.Chat = session.Planning, history.ChatName(session.Label)
 		if g := d.gates.of(c.Session); g != nil {
 			vitals.Approval = string(g.mode())
 		}

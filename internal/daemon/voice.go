@@ -16,6 +16,10 @@ type voice struct{ *senses.Service }
 
 func (v voice) Join(o agent.Occasion) agent.Companion {
 	c := o.Caller
+	if c.Chat != "" {
+		// Whoever is in the room has not asked.
+		return agent.Companion{}
+	}
 	follow := v.Talk.Follow(c, narrate.Style{Name: character.StyleName(c.Settings)})
 	return agent.Companion{
 		Brief: func(b agent.Briefing) string {

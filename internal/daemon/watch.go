@@ -61,7 +61,7 @@ func (d *daemon) watch(ctx context.Context, w http.ResponseWriter, request api.W
 	// A client that has gone shows in ctx.
 	out, control := json.NewEncoder(w), http.NewResponseController(w)
 	for _, e := range append(pastSince(watch.Past, request.Since), d.attached(session.ID, watch.Status)) {
-		_ = out.Encode(api.Watched{Event: e, Origin: originOf(session), Project: session.Project, Past: e.Type != agent.EventAttached})
+		_ = out.Encode(api.Watched{Event: e, Origin: originOf(session), Project: session.Project, Label: session.Label, Past: e.Type != agent.EventAttached})
 	}
 	watch.Past = nil
 	d.life.changed()
@@ -106,7 +106,7 @@ func relayWatch(ctx context.Context, watch *agent.Watch, updates *mailbox.Box[ta
 	})
 	group.Go(func() error {
 		return forward(ctx, watch.Next, write, func(s agent.Sighting) api.Watched {
-			return api.Watched{Event: s.Event, Origin: s.Origin, Project: s.Project, Client: s.Client}
+			return api.Watched{Event: s.Event, Origin: s.Origin, Project: s.Project, Label: s.Label, Client: s.Client}
 		})
 	})
 	if errors.Is(group.Wait(), agent.ErrClosed) {

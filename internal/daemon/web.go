@@ -7,14 +7,17 @@ import (
 )
 
 func (f *features) addWeb() {
-	f.add(keyKeeper{&web.Service{Chrome: f.browser, Documents: f.documents}})
+	f.web = &web.Service{Chrome: f.browser, Documents: f.documents}
+	f.add(keyKeeper{f.web})
 }
 
 // A keyKeeper follows turns so that a job has the search keys even if no client has searched yet.
 type keyKeeper struct{ *web.Service }
 
 func (k keyKeeper) Join(o agent.Occasion) agent.Companion {
-	k.KeepKeys(o.Caller)
+	if o.Caller.Chat == "" {
+		k.KeepKeys(o.Caller)
+	}
 	return agent.Companion{}
 }
 

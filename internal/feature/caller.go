@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"runtime"
@@ -29,11 +30,17 @@ type Caller struct {
 	// Terminal names the terminal that they sit at, if any. Spoken is set when they spoke, which anyone in earshot can.
 	Terminal string
 	Spoken   bool
+	// Chat is the key of the Telegram chat that they write from, if any. Such work has no client, and uses the keys that clients left.
+	Chat string
+	// Stranger is set when they are not the owner, whose work then goes first.
+	Stranger bool
 	Schema   *config.Schema
 	Settings *config.Values
 
 	loader *config.Loader
 	flags  map[string]string
+	// seat, when set, is the project whose settings count in place of Project's.
+	seat string
 }
 
 // KeyVariable holds the key for a server that has none saved.
@@ -58,6 +65,16 @@ func (c *Caller) Locate(loader *config.Loader, dir string, flags map[string]stri
 	c.loader, c.flags = loader, flags
 	c.Settings, err = c.Current()
 	return err
+}
+
+// Confine makes folder the caller's project. The settings and rules stay those of the project that they had.
+func (c *Caller) Confine(folder string) {
+	c.seat, c.Dir, c.Project = c.Project.Root, folder, project.Project{Root: folder, Dir: folder}
+}
+
+// ProjectFile returns a guarded file of the project whose settings count.
+func (c *Caller) ProjectFile(name string) config.ProjectFile {
+	return project.NewTrust(c.Home).File(cmp.Or(c.seat, c.Project.Root), name)
 }
 
 // Flags maps each setting that was given as a flag to its text. It must not be changed.
@@ -98,7 +115,7 @@ func (c *Caller) Saved() (*config.Values, error) {
 }
 
 func (c *Caller) projectSettings() config.ProjectFile {
-	return project.NewTrust(c.Home).File(c.Project.Root, project.SettingsFile)
+	return c.ProjectFile(project.SettingsFile)
 }
 
 // Caveat returns why a value that was just saved for key does not count here and which one does, or "".

@@ -14,6 +14,10 @@ var urlPassword = keyPlace{"://", regexp.MustCompile(`://[^\s/@:]*:([^\s/]+)@`)}
 var keyPlaces = []keyPlace{
 	{"--a", regexp.MustCompile(`--(?:auth|api-key)(?:=|\s+)["']?([^\s"'$]\S*)`)},
 	urlPassword,
+	{"--key", regexp.MustCompile(`(?i)^\s*/telegram\b.*?--key(?:=|\s+)["']?([^\s"'$]\S*)`)},
+	// A bot's token is known by its shape, whatever stands before it.
+	{":", regexp.MustCompile(`(\d{5,16}:[\w-]{30,})`)},
+	{"/telegram", regexp.MustCompile(`^\s*/telegram\b.*?(\d{5,16}:\S+)`)},
 	{"/endpoint", regexp.MustCompile(`^\s*/endpoint\s+\S*[.:]\S*\s+([^\s$-]\S*)`)},
 }
 

@@ -93,6 +93,9 @@ func dollars(cost *float64) string {
 // modes names the model and the modes that are on. The model's name gives way first.
 func modes(t *theme.Theme, v agent.Vitals, width int) string {
 	var parts []string
+	if v.Chat != "" {
+		parts = append(parts, t.Accent.Render(clip(v.Chat, 24)))
+	}
 	if v.Approval != "" {
 		style := t.Warn
 		if v.Approval == "auto" {

@@ -4,6 +4,7 @@ package desk
 
 import (
 	"context"
+	"errors"
 
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/feature"
@@ -124,6 +125,12 @@ type Seat struct {
 	Settings map[string]string `json:"settings,omitempty"`
 }
 
+// Submit and Resume fail with these when nothing was stored, and the same call can succeed later.
+var (
+	ErrBusy    = errors.New("this chat is in the middle of a task with other rights")
+	ErrClosing = errors.New("oa is shutting down")
+)
+
 // A Desk runs conversations. An error's text is fit for the party that caused it: for a lesser rank it names no path, address or setting's value.
 type Desk interface {
 	// Sit keeps a caller's Seat. It fails if their project is not trusted.
@@ -137,7 +144,8 @@ type Desk interface {
 	// PartyOf returns the party for which a tool is running, and false for work that no chat began or steered.
 	PartyOf(ctx context.Context) (Party, bool)
 
-	// Submit returns once a task is on disk, or a command has run.
+	// Submit returns once a task is on disk, or a command has run. A Key that is stored already adds nothing.
+	// A Session that is gone, or was held with other rights, gives way to a new one.
 	Submit(ctx context.Context, m Message) (Outcome, error)
 	// Resume takes up the last turn of the party's conversation, which did not complete. No message is added.
 	Resume(ctx context.Context, p Party) (Outcome, error)

@@ -47,6 +47,9 @@ func (s *Stream) Apply(e api.Watched, own bool) {
 }
 
 func labelOf(e api.Watched) string {
+	if e.Label != "" {
+		return history.ChatName(e.Label)
+	}
 	words := []string{cmp.Or(string(e.Origin), "elsewhere")}
 	if e.Project != "" {
 		words = append(words, filepath.Base(e.Project))

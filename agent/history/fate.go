@@ -1,0 +1,72 @@
+package history
+
+import (
+	"database/sql"
+	"errors"
+	"strings"
+
+	"github.com/oa/oa/internal/store"
+)
+
+// A Fate is what became of a message that was stored with a key: its turn, and the turns that took that up.
+type Fate struct {
+	// Status is that of the last of them, or "" if no message has the key. Error says why it did not complete.
+	Status          Status
+	Error           string
+	Session, Origin string
+	// Keys are those of all the messages that the turns took, in order.
+	Keys []string
+	// Changed names the changing calls that had begun, whether or not they have a result.
+	Changed []string
+	Answers []string
+}
+
+// withSpan names the turns of the key ?1: its own, and those after it up to the next that has a message of its own.
+const withSpan = `WITH first AS (SELECT t.id, t.session FROM message_keys k JOIN turns t ON t.id = k.turn WHERE k.key = ?1),
+	span AS (SELECT t.* FROM turns t JOIN first f ON t.session = f.session AND t.id >= f.id WHERE NOT EXISTS (
+		SELECT 1 FROM turns n WHERE n.session = f.session AND n.id > f.id AND n.id <= t.id AND NOT n.takes_up)) `
+
+// Fate looks up a message by its key.
+func (s *Store) Fate(key string) (f Fate, err error) {
+	// The status comes first: what is read after a turn has ended is all that it left.
+	err = s.db.Each(func(rows *sql.Rows) error { return rows.Scan(&f.Status, &f.Error, &f.Session, &f.Origin) },
+		withSpan+`SELECT t.status, t.error, s.id, s.origin FROM span t JOIN sessions s ON s.id = t.session ORDER BY t.id DESC LIMIT 1`, key)
+	if err != nil || f.Status == "" {
+		return f, err
+	}
+	texts := func(into *[]string, query string) error {
+		return s.db.Each(func(rows *sql.Rows) error {
+			*into = append(*into, "")
+			return rows.Scan(&(*into)[len(*into)-1])
+		}, withSpan+query, key)
+	}
+	return f, errors.Join(
+		texts(&f.Keys, `SELECT key FROM message_keys WHERE turn IN (SELECT id FROM span) ORDER BY id`),
+		texts(&f.Answers, `SELECT text FROM answers WHERE turn IN (SELECT id FROM span) ORDER BY entry`),
+		texts(&f.Changed, `SELECT b.name FROM entries e JOIN begun_calls b ON b.reply = e.id
+			WHERE e.session = (SELECT session FROM first) AND e.turn IN (SELECT id FROM span) ORDER BY e.id`))
+}
+
+func storeKey(tx *sql.Tx, key string, turn int64) error {
+	if key == "" {
+		return nil
+	}
+	_, err := tx.Exec(`INSERT INTO message_keys (key, turn) VALUES (?, ?)`, key, turn)
+	return err
+}
+
+// KeepAnswer records that the conversation's last entry finished an answer. Saying so twice records it once.
+func (c *Conversation) KeepAnswer(text string) error {
+	return c.db.Exec(store.Committed, `INSERT OR IGNORE INTO answers (entry, turn, text) VALUES (?, ?, ?)`,
+		c.head(), c.turn, strings.ToValidUTF8(text, "\uFFFD"))
+}
+
+// LeftAnswer returns the reply with which the model had finished when the last daemon died, or "".
+func (c *Conversation) LeftAnswer() string {
+	if n := len(c.entries); n > 0 && c.status == Interrupted {
+		if last := c.entries[n-1]; last.Kind == Reply && len(last.Calls) == 0 && !last.Interrupted() {
+			return strings.TrimSpace(last.Text)
+		}
+	}
+	return ""
+}
