@@ -159,6 +159,10 @@ func report(env *tool.Env, t Transcript, name string, failure error) (tool.Resul
 	} else if t.Warning != "" {
 		lines.WriteString("(Warning: " + t.Warning + ".)\n")
 	}
+	if env.Sealed {
+		// A copy would outlast the recording, which the chat's folder keeps only for a while.
+		return tool.Result{Output: fmt.Sprintf("Transcript of %s (language %s):\n%s", t.File, t.Language, &lines), Data: result}, failure
+	}
 	dir, err := project.StateDir(env.Project, transcriptsFolder)
 	if err == nil {
 		err = atomicfile.Write(filepath.Join(dir, name), []byte(lines.String()), 0o600)

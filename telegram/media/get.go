@@ -16,6 +16,7 @@ import (
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/agent/toolbox/place"
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/telegram/botapi"
 	"github.com/oa/oa/telegram/desk"
 	"github.com/oa/oa/telegram/outbox"
@@ -41,7 +42,7 @@ type errandKey struct{}
 
 func (e *errand) run(ctx context.Context, env *tool.Env, name, path string) (err error) {
 	if !place.Visible(env, path) {
-		return fmt.Errorf("%s is outside the project and the shared folders; /share opens a folder", name)
+		return fmt.Errorf("%s is outside the project and the folders of the setting %s", name, project.SharedFolders.Name())
 	}
 	switch info, absent := os.Stat(path); {
 	case absent != nil:

@@ -42,11 +42,11 @@ const (
 )
 
 // search returns what a name fits best in the project and the shared folders, newest first. It shows nothing that
-// the rules keep from a search. What git ignores, such as a build's output, counts where nothing else has the very name.
+// the rules keep from a search. What git ignores, such as a build's output, counts by its full name, or where nothing else fits.
 func search(ctx context.Context, env *tool.Env, name string) []entry {
 	found, best := searchAmong(ctx, env, name, false)
-	if best < stemFit {
-		if ignored, better := searchAmong(ctx, env, name, true); better > best && (better >= stemFit || best == noFit) {
+	if best == noFit || best < nameFit && filepath.Ext(name) != "" {
+		if ignored, better := searchAmong(ctx, env, name, true); best == noFit || better == nameFit {
 			found = ignored
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/internal/store"
 )
 
@@ -123,7 +122,7 @@ func (s *shelf) sweep(now time.Time) (next time.Time, err error) {
 			continue
 		}
 		if !due.After(now) {
-			if err := remove(path); err != nil {
+			if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				log.Printf("a file received on Telegram could not be deleted: %v", err)
 				due = now.Add(retryRemoval)
 			} else if err := s.db.Exec(store.Committed, `DELETE FROM telegram_files WHERE path = ?`, path); err != nil {
@@ -137,12 +136,4 @@ func (s *shelf) sweep(now time.Time) (next time.Time, err error) {
 		}
 	}
 	return next, nil
-}
-
-// remove also takes the copies that transcribe_file keeps in a group, whose project is the chat's folder.
-func remove(path string) error {
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return os.RemoveAll(filepath.Join(filepath.Dir(path), project.DirName, "transcripts"))
 }
