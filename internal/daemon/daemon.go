@@ -51,9 +51,10 @@ type daemon struct {
 	commands []command
 	tokens   *tokens
 	life     *life
-	recent   recentSessions
-	gates    openGates
-	kept     keptBySession
+	// Strangers have a list of their own, so that they push none of the owner's conversations out.
+	recent, recentSealed recentSessions
+	gates                openGates
+	kept                 keptBySession
 	// listeners counts the bridges that pass approvals on to the owner's phone.
 	listeners atomic.Int32
 	// successor is the program to start when this daemon has drained.

@@ -84,7 +84,7 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 	known = append(known, token)
 	forCommands.Redact = secrets.NewRedactor(known...).Redact
 
-	d.recent.touch(g.session, d.busy, d.forget)
+	d.recent.touch(g.session, d.inUse, d.forget)
 	notices := slices.Concat(c.Settings.Notices, rights.Rules.Notices, d.toolbox.Notices(c.Settings))
 	if broken := rights.Rules.Broken; broken != nil {
 		notices = append(notices, "No tool will run until this is mended: "+broken.Error())
@@ -96,7 +96,7 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 // sealSite is the rest of openSite for a chat that others read. It gets no environment, no token and no notice.
 func (d *daemon) sealSite(c *feature.Caller, gate *gate, env *tool.Env, known []string) *site {
 	env.Sealed, env.Environ, env.LoginEnviron = true, []string{}, []string{}
-	d.recent.touch(env.Session, d.busy, d.forget)
+	d.recentSealed.touch(env.Session, d.inUse, d.forget)
 	at := agent.Site{
 		Env: env, Gate: gate, Exposure: gate.rights.Load().Exposure,
 		Redact: secrets.NewRedactor(known...).Redact, Secrets: known, Screen: newScreen(c).pass,
@@ -119,13 +119,23 @@ type recentSessions struct {
 
 const maxRecent = 64
 
-// touch notes a session, and forgets the oldest ones unless one of them might have a task running.
-func (r *recentSessions) touch(session string, busy func() bool, forget func(string)) {
+// inUse reports whether a conversation is at work, or has a command running.
+func (d *daemon) inUse(session string) bool {
+	return d.gates.of(session) != nil || len(d.toolbox.RunningTasks(session)) > 0
+}
+
+// touch notes a session, and forgets those beyond the newest that are not in use.
+func (r *recentSessions) touch(session string, inUse func(string) bool, forget func(string)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.sessions = append(slices.DeleteFunc(r.sessions, func(s string) bool { return s == session }), session)
-	for len(r.sessions) > maxRecent && !busy() {
-		forget(r.sessions[0])
-		r.sessions = r.sessions[1:]
-	}
+	old := max(len(r.sessions)-maxRecent, 0)
+	kept := slices.DeleteFunc(slices.Clone(r.sessions[:old]), func(s string) bool {
+		if inUse(s) {
+			return false
+		}
+		forget(s)
+		return true
+	})
+	r.sessions = append(kept, r.sessions[old:]...)
 }

@@ -145,8 +145,9 @@ func (d *daemon) dispatch(ctx context.Context, o order) (response, error) {
 				return response{}, err
 			}
 		}
-		// It may have changed a setting of the microphone's.
+		// It may have changed a setting of the microphone's or the bridge's.
 		defer d.voice.Talk.Refresh("")
+		defer d.telegram.Changed()
 		return c.run(ctx, o, args)
 	}
 	if o.Text = strings.TrimSpace(o.Text); o.Text == "" {

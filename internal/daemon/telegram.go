@@ -38,7 +38,7 @@ func atLeastASecond(wait time.Duration) error {
 }
 
 func (f *features) addTelegram() {
-	f.telegram = new(telegram.Service)
+	f.telegram = &telegram.Service{Senses: f.telegramSenses()}
 	f.all = append(f.all, f.telegram.Feature())
 }
 
