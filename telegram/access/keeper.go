@@ -32,6 +32,9 @@ var Tables = store.Tables{Part: "telegram-access", Steps: []string{`
 // A Keeper applies the rules for one bot. All that it knows is in the settings or the store, so it is cheap to make,
 // and safe for concurrent use.
 type Keeper struct {
+	// Paired, if it is set before the keeper is used, is called when a code has made someone the admin.
+	Paired func()
+
 	db    *store.DB
 	bot   int64
 	owner func() (*feature.Caller, error)

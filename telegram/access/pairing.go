@@ -79,6 +79,9 @@ func (k *Keeper) pair(c *feature.Caller, m *botapi.Message, served bool) (string
 	if SetAdmin(c, user) != nil {
 		return fmt.Sprintf("The code is right, but the setting could not be saved. At the computer, run: /telegram --admin %d", user), nil
 	}
+	if k.Paired != nil {
+		k.Paired()
+	}
 	return "Paired. You are the admin of this assistant: send a task, or /help.", nil
 }
 
