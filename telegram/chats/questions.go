@@ -1,0 +1,173 @@
+package chats
+
+import (
+	"database/sql"
+	"fmt"
+	"log"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/oa/oa/internal/store"
+	"github.com/oa/oa/telegram/desk"
+	"github.com/oa/oa/telegram/markup"
+	"github.com/oa/oa/telegram/remote"
+)
+
+// staleAfter is the age from which an order of the admin's may no longer be wanted.
+const staleAfter = 10 * time.Minute
+
+// askIfStale parks an old order of the admin's behind a question, and reports whether it did.
+func (e *engine) askIfStale(j *job) bool {
+	age := time.Since(j.sent())
+	if j.Rank != desk.Admin || j.Accepted || age <= staleAfter {
+		return false
+	}
+	text := fmt.Sprintf("You sent this %s ago, and I have not acted on it. Shall I now?", roughly(age))
+	if len(j.Pieces) == 0 {
+		text = fmt.Sprintf("You chose %s %s ago, and I have not acted on it. Shall I now?", markup.Code(j.Command.String()), roughly(age))
+	}
+	j.chat.remove(j)
+	e.ask(j, nil, remote.Question{Text: text, Yes: "Run it", No: "Drop it"})
+	return true
+}
+
+func roughly(age time.Duration) string {
+	switch {
+	case age < 2*time.Hour:
+		return fmt.Sprintf("%d minutes", int(age.Minutes()))
+	case age < 48*time.Hour:
+		return fmt.Sprintf("%d hours", int(age.Hours()))
+	}
+	return fmt.Sprintf("%d days", int(age.Hours()/24))
+}
+
+// ask parks a job until its question is answered, in one commit with the change of others.
+func (e *engine) ask(j *job, others []*job, q remote.Question) {
+	j.stage, j.Flying = parked, false
+	q.To, q.ReplyTo, q.Key, q.Ref = j.chat.place, j.messageID(), j.letterKey("question"), strconv.FormatInt(j.seq, 10)
+	e.send(j.chat, append(others, j), func(also func(*sql.Tx) error) error { return e.Remote.Confirm(also, q) })
+}
+
+// offerToContinue tells what an interrupted turn had changed. The chat's later messages do not wait for the answer.
+func (e *engine) offerToContinue(t *turn, fate desk.Fate, taken, rest []*job) {
+	ch, first := t.chat, taken[0]
+	letters := t.answersSoFar(fate, taken)
+	text := "⚠️ **oa was interrupted** while it worked on this"
+	if later := len(taken) - 1; later > 0 {
+		text += " and the " + count(later, "message") + " after it"
+	}
+	text += ". It had already begun " + markup.Escape(listCalls(fate.Changed)) + ", so nothing was run again."
+	if t.rank == desk.Public {
+		offer := first.markdown(text + " Write again, and I go on from there.")
+		offer.ReplyTo = first.messageID()
+		t.release(taken, rest)
+		e.post(ch, slices.Concat(taken, rest), append(letters, offer)...)
+		return
+	}
+	// The question is a commit of its own. After a crash before it, the answers that this one sends must stay.
+	for _, j := range t.jobs {
+		if j.Shown == t.shown {
+			j.Shown = ""
+		}
+	}
+	first.Asked++
+	e.post(ch, t.jobs, letters...)
+	t.release(taken, rest)
+	if len(rest) == 0 {
+		ch.Offer = first.letterKey("question")
+	}
+	e.ask(first, slices.Concat(taken[1:], rest), remote.Question{Text: text, Yes: "Continue", No: "Leave it"})
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// pressed acts on a press of the admin's at once, whatever its chat is doing. A picker's choice becomes a command.
+func (e *engine) pressed(j *job) {
+	var press remote.Pressed
+	err := e.insist(func() error {
+		return survive(func() (err error) {
+			press, err = e.Remote.Press(*j.Press)
+			return err
+		})
+	})
+	if err != nil {
+		log.Printf("telegram: a button press is dropped: %v", err)
+	}
+	j.stage = done
+	switch command := parseSlash(strings.TrimSpace(press.Command)); {
+	case press.Ref != "":
+		e.answered(j, press)
+	case command != nil:
+		e.chosen(j, press, command)
+	default:
+		e.save(nil, j)
+	}
+}
+
+func (e *engine) chosen(j *job, press remote.Pressed, command *slash) {
+	var name string
+	e.must(func() error {
+		return e.DB.Write(store.Committed, func(tx *sql.Tx) (err error) {
+			name, err = e.owner.enter(tx, press.Place, desk.Admin)
+			return err
+		})
+	})
+	if ch := e.chatNamed(name); ch != nil {
+		j.stage, j.Rank, j.Press, j.Command = waiting, desk.Admin, nil, command
+		ch.add(j)
+		e.save(ch, j)
+	}
+}
+
+// answered revives or ends the job that a question was about.
+func (e *engine) answered(answer *job, press remote.Pressed) {
+	var found []storedJob
+	e.must(func() (err error) {
+		found, err = e.owner.jobs(`seq = CAST(? AS INTEGER) AND stage = ?`, press.Ref, parked)
+		return err
+	})
+	if len(found) == 0 || e.chatNamed(found[0].chatName) == nil {
+		e.save(nil, answer)
+		return
+	}
+	j, ch := found[0].job, e.chats[found[0].chatName]
+	ch.add(j)
+	lastTurn := ch.Offer == j.letterKey("question")
+	if lastTurn {
+		ch.Offer = ""
+	}
+	switch j.Crashes = 0; {
+	case !press.Yes:
+		j.finish()
+	case !j.Accepted:
+		j.stage, j.Accepted = waiting, true
+	case lastTurn:
+		j.stage, j.Approved, j.doubtful = working, true, true
+	default:
+		e.goOnAnew(j)
+	}
+	e.save(ch, answer, j)
+}
+
+// goOnAnew continues an interrupted task with a message, since its conversation has had other turns.
+func (e *engine) goOnAnew(j *job) {
+	preface := "Go on with this earlier task, which was interrupted. Look at what is done first, and repeat nothing."
+	if fate, err := e.fate(j); err == nil && len(fate.Changed) > 0 {
+		preface += " These calls had begun: " + listCalls(fate.Changed) + "."
+	}
+	if !j.isTask() {
+		if len(j.Pieces) == 0 {
+			j.finish()
+			return
+		}
+		j.Command = nil
+	}
+	j.sayAnew(preface)
+}

@@ -1,0 +1,243 @@
+package chats
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/oa/oa/telegram/botapi"
+	"github.com/oa/oa/telegram/desk"
+	"github.com/oa/oa/telegram/media"
+	"github.com/oa/oa/telegram/outbox"
+)
+
+// An arrival is an update that is to be stored. With no record, it was dealt with on the spot.
+type arrival struct {
+	update int64
+	mark   string
+	place  botapi.Place
+	record *record
+}
+
+// An intake collects what one poll brought, for one commit.
+type intake struct {
+	*Chats
+	arrivals []arrival
+	letters  []outbox.Letter
+	typing   []func()
+}
+
+// Offset is for the next poll, and confirms what Take has stored. It is 0 at first and after an empty poll: all is confirmed
+// by then, and an offset would throw away the lower ids that Telegram may hand out after a quiet week.
+func (c *Chats) Offset() int64 { return c.offset.Load() }
+
+// Take stores the updates of one poll, also of an empty one, and wakes the work. It never waits for the network or a turn.
+// After an error Offset has not moved, so they come again.
+func (c *Chats) Take(updates []botapi.Update) error {
+	c.taking.Lock()
+	defer c.taking.Unlock()
+	if len(updates) == 0 {
+		c.offset.Store(0)
+		return nil
+	}
+	in := &intake{Chats: c}
+	defer in.handOver()
+	for _, u := range updates {
+		if err := in.sort(u); err != nil {
+			return fmt.Errorf("take update %d: %w", u.ID, err)
+		}
+	}
+	if err := in.commit(); err != nil {
+		return fmt.Errorf("store the updates: %w", err)
+	}
+	c.forgetBursts()
+	c.offset.Store(updates[len(updates)-1].ID + 1)
+	return nil
+}
+
+// sort passes over edits, which are not run again, and the kinds that oa does not handle.
+func (in *intake) sort(u botapi.Update) error {
+	var err error
+	// An update that cannot even be judged must not keep the others from being confirmed.
+	_ = survive(func() error {
+		switch {
+		case u.Press != nil:
+			err = in.press(u.ID, u.Press)
+		case u.Message != nil:
+			err = in.message(u.ID, u.Message)
+		}
+		return nil
+	})
+	return err
+}
+
+func (in *intake) press(update int64, q *botapi.CallbackQuery) error {
+	if q.From.ID != in.cfg.Access.Admin() {
+		// It changes nothing, and only its spinner has to stop.
+		_, err := in.cfg.Remote.Press(*q)
+		return err
+	}
+	in.arrivals = append(in.arrivals, arrival{update: update, mark: q.ID, record: &record{Sender: q.From.ID, Received: time.Now(), Press: q}})
+	return nil
+}
+
+func (in *intake) message(update int64, original *botapi.Message) error {
+	if original.MigrateTo != 0 || original.MigrateFrom != 0 {
+		return in.migration(original)
+	}
+	a := arrival{update: update, mark: fmt.Sprintf("%d/%d", original.Chat.ID, original.ID)}
+	if known, err := in.known(update, a.mark); known || err != nil {
+		return err
+	}
+	m, err := in.relocated(original)
+	if err != nil {
+		return err
+	}
+	a.place = m.Place()
+	if m.Chat.Type != "private" {
+		in.cfg.Media.Notice(m)
+	}
+	reply, handled, err := in.cfg.Access.Intercept(m)
+	if err != nil {
+		return err
+	}
+	rank := in.cfg.Access.Judge(m)
+	if rank == desk.Admin {
+		in.cfg.Outbox.Heard(a.place, m.ID)
+		in.cfg.Remote.Reached()
+	}
+	switch {
+	case handled:
+		in.tell(m, reply)
+	case rank != "":
+		if a.record, err = in.accept(m, rank); a.record == nil {
+			return err
+		}
+		a.record.Pieces[0].Message = original
+		in.startTyping(a.place)
+	}
+	if rank != "" {
+		in.arrivals = append(in.arrivals, a)
+	}
+	return nil
+}
+
+// accept returns the job for a served sender's message, or nil if it is not to be answered.
+func (in *intake) accept(m *botapi.Message, rank desk.Rank) (*record, error) {
+	text, addressed := in.cfg.Access.Address(m)
+	if m.TopicCreated != nil {
+		return nil, nil
+	}
+	r := &record{Rank: rank, Sender: m.From.ID, Received: time.Now(), Pieces: []piece{{Message: m, Text: text}}}
+	if ownWords(m) && !media.Has(m) {
+		r.Command = parseSlash(text)
+	}
+	if r.Command == nil && in.extendBurst(m) {
+		return r, nil
+	}
+	if !addressed {
+		return nil, nil
+	}
+	if rank == desk.Public {
+		admitted, notice, err := in.cfg.Access.Admit(m)
+		if in.tell(m, notice); !admitted {
+			return nil, err
+		}
+	}
+	if r.Command == nil {
+		in.beginBurst(m)
+	}
+	return r, nil
+}
+
+func (in *intake) relocated(m *botapi.Message) (_ *botapi.Message, err error) {
+	if m.Chat.Type != "group" {
+		return m, nil
+	}
+	moved := *m
+	moved.Chat.ID, err = in.successor(m.Chat.ID)
+	return &moved, err
+}
+
+// migration stores the group's earlier messages first, so that their chat is there to be moved.
+func (in *intake) migration(m *botapi.Message) error {
+	if err := in.commit(); err != nil {
+		return err
+	}
+	if m.MigrateTo != 0 {
+		return in.Migrate(m.Chat.ID, m.MigrateTo)
+	}
+	return in.Migrate(m.MigrateFrom, m.Chat.ID)
+}
+
+func (in *intake) tell(m *botapi.Message, text string) {
+	if text == "" {
+		return
+	}
+	letter := outbox.Letter{To: m.Place(), Text: text, Form: outbox.Plain}
+	if m.Chat.Type != "private" {
+		letter.ReplyTo = m.ID
+	}
+	in.letters = append(in.letters, letter)
+}
+
+// startTyping does not wait for the commit, which takes long on a slow disk.
+func (in *intake) startTyping(at botapi.Place) {
+	if in.engine.Load() != nil {
+		in.typing = append(in.typing, in.cfg.Outbox.Typing(at))
+	}
+}
+
+func (in *intake) commit() error {
+	if len(in.arrivals)+len(in.letters) == 0 {
+		return nil
+	}
+	var newest int64
+	err := in.cfg.Outbox.Post(func(tx *sql.Tx) (err error) {
+		for _, a := range in.arrivals {
+			var chat string
+			if a.record != nil && a.record.Press == nil {
+				if chat, err = in.enter(tx, a.place, a.record.Rank); err != nil {
+					return err
+				}
+			}
+			seq, err := in.insert(tx, a, chat)
+			if err != nil {
+				return err
+			}
+			newest = max(newest, seq)
+		}
+		return prune(tx)
+	}, in.letters...)
+	if err != nil {
+		return err
+	}
+	in.arrivals, in.letters = nil, nil
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.newest = max(in.newest, newest)
+	return nil
+}
+
+// handOver has the engine load the new jobs, and keeps the typing going until it has.
+func (in *intake) handOver() {
+	release := sync.OnceFunc(func() {
+		for _, stop := range in.typing {
+			stop()
+		}
+	})
+	e := in.engine.Load()
+	if e == nil {
+		release()
+		return
+	}
+	forget := context.AfterFunc(e.ctx, release)
+	e.do(func() {
+		e.load()
+		e.showTyping()
+		forget()
+		release()
+	})
+}

@@ -1,0 +1,129 @@
+package chats
+
+import (
+	"cmp"
+	"context"
+	"log"
+	"slices"
+	"time"
+
+	"github.com/oa/oa/telegram/desk"
+	"github.com/oa/oa/telegram/live"
+	"github.com/oa/oa/telegram/outbox"
+)
+
+// A turn is a conversation's work that a chat waits for. Its jobs may prove to belong to two of the Desk's turns, when one was
+// submitted as the first was ending: Fate.Keys tells them apart. A turn that the chat only follows has no jobs.
+type turn struct {
+	chat    *chat
+	session string
+	rank    desk.Rank
+	jobs    []*job
+	began   time.Time
+
+	// shown is the key of the message that grows, view its text, and grown is set when that has yet to be shown.
+	shown string
+	view  live.Turn
+	grown bool
+	// question is the approval that it waits for.
+	question string
+
+	// ended is set when Fate is to be asked how it ended, not before notBefore. last is the event that said so, if one did.
+	ended     bool
+	last      *desk.Event
+	notBefore time.Time
+	// cut is set while it waits to be taken up again, and resuming while that is being done.
+	cut, resuming bool
+	// aside is set when it has to make way for the admin, dismissed when a followed turn is to stop, and stopping while the Desk is asked.
+	aside, dismissed, stopping bool
+	// overdrawn is set once its senders have no tokens left, and notice is what they are to be told.
+	overdrawn bool
+	notice    string
+}
+
+// ending returns how the turn is to be stopped for good, if it is.
+func (t *turn) ending() desk.State {
+	for _, j := range t.jobs {
+		if j.Ending != "" {
+			return j.Ending
+		}
+	}
+	return ""
+}
+
+func (t *turn) halting() bool { return t.aside || t.dismissed || t.ending() != "" }
+
+// join moves a job from the queue to the turn of a conversation.
+func (ch *chat) join(j *job, session string) *turn {
+	t := ch.turnIn(session)
+	if t == nil {
+		t = &turn{chat: ch, session: session, rank: j.Rank, began: time.Now(), shown: cmp.Or(j.Shown, j.letterKey("turn"))}
+		ch.turns = append(ch.turns, t)
+	}
+	if t.shown == ch.Watching {
+		ch.Watching = ""
+	}
+	ch.remove(j)
+	t.jobs = append(t.jobs, j)
+	j.stage, j.Session, j.Shown, j.message = working, session, t.shown, nil
+	return t
+}
+
+// attach records that a turn has taken a job.
+func (e *engine) attach(j *job, session string) {
+	ch := j.chat
+	if ch.Offer != "" && !j.isTask() {
+		offer := ch.Offer
+		_ = e.insist(func() error { return e.Remote.Retract(offer, "Settled by "+j.Command.name()+".") })
+	}
+	ch.Offer = ""
+	ch.join(j, session)
+	e.save(ch, j)
+}
+
+// tend stops or concludes a turn, if that is due.
+func (e *engine) tend(t *turn) {
+	switch {
+	case t.resuming || !e.reached(t.notBefore):
+	case t.cut && t.halting():
+		t.cut, t.ended, e.stirred = false, true, true
+	case t.ended && !t.chat.doing(submitting):
+		e.conclude(t)
+	case t.halting():
+		e.halt(t)
+	}
+}
+
+// halt has the Desk stop a turn, once.
+func (e *engine) halt(t *turn) {
+	if t.cut || t.ended {
+		e.stirred = e.stirred || t.cut
+		return
+	}
+	if t.stopping || t.resuming || !e.reached(t.notBefore) {
+		return
+	}
+	t.stopping = true
+	session := t.session
+	e.spawn(func(ctx context.Context) error { return e.Desk.Stop(ctx, session) }, func(err error) {
+		if err != nil && e.ctx.Err() == nil {
+			log.Printf("telegram: stop the turn of conversation %s: %v", session, err)
+			t.stopping, t.notBefore = false, time.Now().Add(busyPause)
+		}
+	})
+}
+
+func (e *engine) running(session string) bool {
+	return slices.ContainsFunc(e.Desk.Tasks(), func(task desk.Task) bool { return task.Session == session })
+}
+
+// show brings the admin's growing message up to date. Nobody else gets one.
+func (e *engine) show(t *turn) {
+	if !t.grown || t.ended || e.ctx.Err() != nil {
+		return
+	}
+	t.grown = false
+	if text := t.view.Text(); text != "" {
+		e.Outbox.Draft(outbox.Letter{To: t.chat.place, Key: t.shown, Text: text})
+	}
+}
