@@ -61,9 +61,10 @@ func (o *Outbox) advance(s *serving, l *lane, j *job, r *record) (outcome, error
 	switch {
 	case mayPass(err):
 		return outcome{failed: err}, nil
-	case v == remove:
-		// A message that is gone, or too old to delete, is nothing to wait for.
-		r.Stale = r.Stale[1:]
+	case v == remove && err != nil && !errors.Is(err, botapi.ErrMessageGone) && !botapi.Unreachable(err):
+		r.Stuck = true
+	case v == remove || v == empty:
+		r.Stale, r.Stuck = r.Stale[1:], false
 	case botapi.Unreachable(err):
 		return outcome{done: true, refused: err}, nil
 	case err != nil && !errors.Is(err, botapi.ErrNotModified):
@@ -90,6 +91,9 @@ func (o *Outbox) request(ctx context.Context, j *job, r *record, v verb, i int) 
 	switch {
 	case v == remove:
 		return 0, o.client.DeleteMessage(ctx, j.To.Chat, r.Stale[0])
+	case v == empty:
+		// Telegram takes no blank text.
+		return 0, o.client.EditMessage(ctx, r.Stale[0], botapi.Outgoing{To: j.To, Text: "…"})
 	case v == edit:
 		return 0, o.client.EditMessage(ctx, r.Messages[i].ID, j.outgoing(i))
 	case !j.pieces[i].file:

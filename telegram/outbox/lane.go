@@ -95,8 +95,9 @@ func (o *Outbox) step(s *serving, l *lane) time.Time {
 		return until
 	}
 	typing := o.stepTyping(s, l)
-	if until := o.heldUntil(l); time.Now().Before(until) {
-		return until
+	if len(l.news) > 0 || time.Now().Before(o.heldUntil(l)) {
+		// The action's answer was a migration or a 429.
+		return time.Now()
 	}
 	next, err := o.stepMessages(s, l)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"github.com/oa/oa/internal/store"
 )
@@ -38,6 +39,11 @@ func (o *Outbox) Migrate(from, to int64) error {
 	for _, d := range old.drafts {
 		if letter := o.readdress(d.letter); l.draftOf(letter) == nil {
 			l.drafts = append(l.drafts, &draft{letter: letter, after: d.after})
+		}
+	}
+	for topic, t := range old.typists {
+		if l.typists[topic] == nil {
+			l.typists[topic], t.due = t, time.Time{}
 		}
 	}
 	old.drafts, old.job, old.retry = nil, nil, backoff{}

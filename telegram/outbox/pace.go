@@ -51,7 +51,7 @@ func (p *chatPace) opens(v verb, sparingly bool) time.Time {
 		return time.Time{}
 	}
 	at := p.rested.Add(-(chatBurst - 1) * chatGap)
-	if v == edit {
+	if v == edit || v == empty {
 		at = later(at, p.lastEdit.Add(editGap))
 	}
 	if sparingly {
@@ -66,7 +66,7 @@ func (p *chatPace) count(v verb) {
 	}
 	now := time.Now()
 	p.rested = later(p.rested, now).Add(chatGap)
-	if v == edit {
+	if v == edit || v == empty {
 		p.lastEdit = now
 	}
 	if p.group {

@@ -6,6 +6,8 @@ type record struct {
 	Messages []shown `json:"messages,omitempty"`
 	// Stale messages are to be deleted, once what replaces them is there.
 	Stale []int64 `json:"stale,omitempty"`
+	// Stuck is set when the first of them cannot be deleted, as after 48 hours. It is emptied instead.
+	Stuck bool `json:"stuck,omitempty"`
 	// Newest is the id of the last message that was sent for the record.
 	Newest int64 `json:"newest,omitempty"`
 	// Letter is the posted letter that was begun last.
@@ -42,7 +44,7 @@ func (r *record) retire(from int) {
 }
 
 func (r *record) forgetIDs() {
-	r.Stale, r.Newest = nil, 0
+	r.Stale, r.Stuck, r.Newest = nil, false, 0
 	for i := range r.Messages {
 		r.Messages[i].ID = 0
 	}
@@ -55,6 +57,7 @@ const (
 	nothing verb = iota
 	send
 	edit
+	empty
 	remove
 )
 
@@ -74,6 +77,8 @@ func (r *record) plan(pieces []piece, start int) (verb, int) {
 			return edit, i
 		case i == len(r.Messages) && i < len(pieces):
 			return send, i
+		case i == len(r.Messages) && len(r.Stale) > 0 && r.Stuck:
+			return empty, i
 		case i == len(r.Messages) && len(r.Stale) > 0:
 			return remove, i
 		}

@@ -37,6 +37,7 @@ func (o *Outbox) Typing(at botapi.Place) (stop func()) {
 	return sync.OnceFunc(func() {
 		o.mu.Lock()
 		defer o.mu.Unlock()
+		l := o.lane(o.current(at.Chat))
 		if t.callers--; t.callers == 0 && l.typists[at.Topic] == t {
 			delete(l.typists, at.Topic)
 			o.wake(l)
