@@ -96,8 +96,11 @@ func (c *Client) DeleteMessage(ctx context.Context, chat, id int64) error {
 // An Action is what a chat shows the bot to be doing, for five seconds or until its next message.
 type Action string
 
-// Typing is the action of a bot that works on an answer.
-const Typing Action = "typing"
+// The actions of a bot that works on an answer, and of one that sends a file.
+const (
+	Typing    Action = "typing"
+	Uploading Action = "upload_document"
+)
 
 // ChatAction shows an action.
 func (c *Client) ChatAction(ctx context.Context, at Place, action Action) error {

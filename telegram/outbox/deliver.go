@@ -17,6 +17,7 @@ const (
 	// shortestPart is where splitting stops: a server that finds this too long has another fault.
 	shortestPart = 128
 	muteFor      = time.Minute
+	uploadTries  = 12
 )
 
 // An outcome is how a job stands after a step. The zero value means that it has moved on.
@@ -59,6 +60,8 @@ func (o *Outbox) advance(s *serving, l *lane, j *job, r *record) (outcome, error
 
 	var out outcome
 	switch {
+	case v == send && pieces[i].file && errors.Is(err, botapi.ErrUnavailable) && o.uploadIsHopeless(s, l, j):
+		r.Layout.Unsent, out.refused = "its upload keeps breaking off, though messages get through; try a smaller file", err
 	case mayPass(err):
 		return outcome{failed: err}, nil
 	case v == remove && err != nil && !errors.Is(err, botapi.ErrMessageGone) && !botapi.Unreachable(err):
@@ -112,6 +115,18 @@ func (o *Outbox) request(ctx context.Context, j *job, r *record, v verb, i int) 
 		err = fmt.Errorf("%w: %w", errUnreadable, err)
 	}
 	return id, err
+}
+
+// uploadIsHopeless counts a failed upload if Telegram answers a small request right after it. A proxy that
+// cuts large bodies looks like an outage, and must not close the chat for ever.
+func (o *Outbox) uploadIsHopeless(s *serving, l *lane, j *job) bool {
+	ctx, cancel := context.WithTimeout(s.ctx, typingPatience)
+	defer cancel()
+	err := o.client.ChatAction(ctx, j.To, botapi.Uploading)
+	if o.heed(l, j.To, err); err == nil {
+		j.brokenUploads++
+	}
+	return j.brokenUploads >= uploadTries
 }
 
 // mayPass reports whether the same request can succeed later. Only a refusal of the request itself ends the trying.

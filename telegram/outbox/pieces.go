@@ -37,7 +37,8 @@ type job struct {
 	// dress holds, by index, the pieces that Telegram has refused as they were.
 	dress map[int]dress
 	// start is the piece at which a draft goes on.
-	start int
+	start         int
+	brokenUploads int
 }
 
 // A dress is how much of a piece is sent. Each is the fallback of the one before.

@@ -89,6 +89,20 @@ func TestTheChatIsToldOfAFileThatCannotGo(t *testing.T) {
 	})
 }
 
+func TestAnUploadOutwaitsAnOutageButNotALineThatCutsOnlyUploads(t *testing.T) {
+	inRig(t, func(_ *testing.T, r *rig) {
+		lift := r.outage()
+		r.telegram.Inject(telegramtest.Match{Method: "sendDocument", Times: telegramtest.Always}, telegramtest.Fault{CutBefore: true})
+		r.post(Letter{To: toAnn, File: &File{Name: "a.zip", Data: []byte("x")}}, Letter{To: toAnn, Text: "next"})
+		pass(time.Hour)
+		r.wantRefused()
+		lift()
+		r.flush()
+		r.shows(ann.ID, "Could not send a.zip: its upload keeps breaking off, though messages get through; try a smaller file", "next")
+		r.wantRefused(botapi.ErrUnavailable)
+	})
+}
+
 func TestAFileTakesThePlaceOfItsKeysDraft(t *testing.T) {
 	inRig(t, func(_ *testing.T, r *rig) {
 		r.draft(Letter{To: toAnn, Key: "k", Text: "packing"})
