@@ -22,6 +22,8 @@ const usage = "[start | stop | status | pair | allow ID | deny ID | delete-webho
 // startPatience is how long `/telegram start` waits to say how connecting went. The bridge goes on trying after it.
 const startPatience = 5 * time.Second
 
+var errAdminIsBot = &config.Error{Message: "that is the id of the bot itself, and the admin is you; `/telegram pair` finds your id"}
+
 func (s *Service) command() feature.Command {
 	return feature.Command{
 		Name: "telegram", Usage: usage, Doc: "Switch the Telegram bot on or off, set it up, or say whom it serves.",
@@ -77,6 +79,9 @@ func (s *Service) parse(c *feature.Caller, text string) (r request, err error) {
 		if r.admin, err = access.ParseUser(admin); err != nil {
 			return r, feature.Usagef("%v. `/telegram pair` needs no id", err)
 		}
+	}
+	if bot, err := botapi.BotID(cleanToken(key)); err == nil && bot == r.admin {
+		return r, errAdminIsBot
 	}
 	if len(args.Words) > 0 {
 		if r.verb, r.ids, err = s.parseVerb(args.Words[0], args.Words[1:]); err != nil {
@@ -172,7 +177,7 @@ func (s *Service) configure(ctx context.Context, c *feature.Caller, r request) (
 	}
 	c = s.inForce(c)
 	if keeper, bot, err := s.keeperOf(c); err == nil && bot.ID == r.admin {
-		return nil, feature.Usagef("%d is the id of the bot itself, and the admin is you; `/telegram pair` finds your id", r.admin)
+		return nil, errAdminIsBot
 	} else if err == nil {
 		// A code that is still out would undo this.
 		if err := keeper.DropCode(); err != nil {
