@@ -36,12 +36,7 @@ func openBackstage(ctx context.Context, in *chrome.Context) (*backstage, error) 
 	if hidden == nil {
 		return nil, chrome.ErrDetached
 	}
-	chrome.On(hidden, fetch.RequestPaused, func(e fetch.EventRequestPaused) {
-		chrome.Send(hidden, fetch.FulfillRequest, fetch.FulfillRequestParams{
-			RequestID: e.RequestID, ResponseCode: 200, Body: []byte(`<link rel=icon href="data:,">`),
-			ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}, {Name: "Cache-Control", Value: "no-store"}},
-		})
-	})
+	answerBlank(hidden)
 	chrome.Send(hidden, fetch.Enable, fetch.EnableParams{})
 	// A service worker would answer first, with the site's real page.
 	chrome.Send(hidden, network.Enable, network.EnableParams{})
@@ -86,11 +81,7 @@ func (b *backstage) fill(ctx context.Context, o Origin) error {
 	if err := b.goTo(ctx, o.Name); err != nil {
 		return err
 	}
-	var sent []chrome.Pending[cdp.Empty]
-	for key, value := range o.Items {
-		sent = append(sent, chrome.Send(b.page, domstorage.SetDOMStorageItem, domstorage.SetDOMStorageItemParams{StorageID: storageOf(o.Name), Key: key, Value: value}))
-	}
-	if err := await(ctx, sent); err != nil {
+	if err := setItems(ctx, b.page, o); err != nil {
 		return err
 	}
 	// What is over the quota, Chrome drops with no word.

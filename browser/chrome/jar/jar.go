@@ -47,6 +47,8 @@ type Jar struct {
 	context *chrome.Context
 	changed func()
 	sealed  chrome.Pending[cdp.Empty]
+	// room is the most origins that it keeps.
+	room int
 
 	mu      sync.Mutex
 	origins []Origin
@@ -59,7 +61,11 @@ type Jar struct {
 // Follow begins with the state that was restored. It needs each tab's Page, Network and Runtime events on. It
 // calls changed, which must not block, when there may be something new to Read.
 func Follow(c *chrome.Context, restored State, changed func()) *Jar {
-	j := &Jar{context: c, changed: changed, origins: cloneOrigins(restored.Origins)}
+	return (&Jar{context: c, changed: changed, origins: cloneOrigins(restored.Origins), room: maxOrigins}).start()
+}
+
+func (j *Jar) start() *Jar {
+	c := j.context
 	c.Prepare(j.follow)
 	j.sealed = chrome.Send(c.Browser.Session, storage.SetCookies, storage.SetCookiesParams{
 		Cookies: []*network.CookieParam{{Name: "seal", Value: "1", Domain: sealDomain, Path: "/"}}, BrowserContextID: c.ID,

@@ -39,12 +39,7 @@ func restoreStorage(ctx context.Context, into *chrome.Context, origins []Origin)
 	if err != nil {
 		return err
 	}
-	chrome.On(tab, fetch.RequestPaused, func(e fetch.EventRequestPaused) {
-		chrome.Send(tab, fetch.FulfillRequest, fetch.FulfillRequestParams{
-			RequestID: e.RequestID, ResponseCode: 200, Body: []byte(`<link rel=icon href="data:,">`),
-			ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}, {Name: "Cache-Control", Value: "no-store"}},
-		})
-	})
+	answerBlank(tab)
 	if _, err := cdp.Call(ctx, tab, fetch.Enable, fetch.EnableParams{}); err != nil {
 		return err
 	}
@@ -52,16 +47,30 @@ func restoreStorage(ctx context.Context, into *chrome.Context, origins []Origin)
 		if _, err := cdp.Call(ctx, tab, page.Navigate, page.NavigateParams{URL: o.Name + "/"}); err != nil && !isRefusal(err) {
 			return fmt.Errorf("restore the storage of %s: %w", o.Name, err)
 		}
-		// Chrome holds these back until the page has arrived.
-		var sent []chrome.Pending[cdp.Empty]
-		for key, value := range o.Items {
-			sent = append(sent, chrome.Send(tab, domstorage.SetDOMStorageItem, domstorage.SetDOMStorageItemParams{StorageID: storageOf(o.Name), Key: key, Value: value}))
-		}
-		if err := await(ctx, sent); err != nil {
+		if err := setItems(ctx, tab, o); err != nil {
 			return fmt.Errorf("restore the storage of %s: %w", o.Name, err)
 		}
 	}
 	return tab.Close(ctx)
+}
+
+// answerBlank answers each request that is paused with an empty page.
+func answerBlank(tab *chrome.Session) {
+	chrome.On(tab, fetch.RequestPaused, func(e fetch.EventRequestPaused) {
+		chrome.Send(tab, fetch.FulfillRequest, fetch.FulfillRequestParams{
+			RequestID: e.RequestID, ResponseCode: 200, Body: []byte(`<link rel=icon href="data:,">`),
+			ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}, {Name: "Cache-Control", Value: "no-store"}},
+		})
+	})
+}
+
+// setItems is for a tab that is on its way to the origin. Chrome holds the items back until it has arrived.
+func setItems(ctx context.Context, tab *chrome.Session, o Origin) error {
+	var sent []chrome.Pending[cdp.Empty]
+	for key, value := range o.Items {
+		sent = append(sent, chrome.Send(tab, domstorage.SetDOMStorageItem, domstorage.SetDOMStorageItemParams{StorageID: storageOf(o.Name), Key: key, Value: value}))
+	}
+	return await(ctx, sent)
 }
 
 func await(ctx context.Context, sent []chrome.Pending[cdp.Empty]) error {

@@ -86,7 +86,7 @@ func (j *Jar) edit(name string, change func(items map[string]string)) {
 		j.origins = slices.Delete(j.origins, i, i+1)
 	}
 	if change(origin.Items); len(origin.Items) > 0 {
-		j.origins = append(j.origins[max(len(j.origins)+1-maxOrigins, 0):], origin)
+		j.origins = append(j.origins[max(len(j.origins)+1-j.room, 0):], origin)
 	}
 	j.edits++
 }

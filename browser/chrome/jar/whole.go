@@ -5,7 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"maps"
-	"reflect"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -31,11 +31,9 @@ type Whole struct {
 	stage   *backstage
 	// cookies are those of the last Read.
 	cookies []*network.CookieParam
+	jar     *Jar
 
-	mu  sync.Mutex
-	jar *Jar
-	// held is the jar's origins as last seen, with the jar's own maps.
-	held []Origin
+	mu sync.Mutex
 	// places has the origin that each tab is on, and left those that tabs have gone from.
 	places map[*chrome.Session]string
 	left   map[string]bool
@@ -64,17 +62,14 @@ func FollowWhole(ctx context.Context, c *chrome.Context, s State, changed func()
 		return nil, refused, err
 	}
 	refused.Origins = map[string]error{}
-	for _, o := range copyOrigins(s.Origins) {
+	origins := copyOrigins(s.Origins)
+	for _, o := range origins {
 		// One site's storage is no reason to go without the others'.
 		if err := w.stage.fill(ctx, o); err != nil {
 			refused.Origins[o.Name] = err
 		}
-		w.held = append(w.held, o)
 	}
-	w.mu.Lock()
-	w.jar = Follow(c, State{}, w.noticed)
-	w.mu.Unlock()
-	w.unbound()
+	w.jar = (&Jar{context: c, changed: changed, origins: origins, room: math.MaxInt}).start()
 	// What a page stored last may arrive only after the backstage has read its origin.
 	w.jar.follow(w.stage.page)
 	c.Prepare(w.follow)
@@ -131,32 +126,6 @@ func (w *Whole) move(tab *chrome.Session, to string) {
 	if delete(w.places, tab); strings.HasPrefix(to, "http") {
 		w.places[tab] = to
 	}
-}
-
-func (w *Whole) noticed() {
-	w.unbound()
-	w.changed()
-}
-
-// unbound gives back to the jar the origins that it has dropped for room. Those still have items, unlike one that was cleared.
-func (w *Whole) unbound() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.jar.mu.Lock()
-	defer w.jar.mu.Unlock()
-	var dropped []Origin
-	for _, o := range w.held {
-		switch now := itemsOf(w.jar.origins, o.Name); {
-		case len(o.Items) == 0:
-		case now == nil:
-			dropped = append(dropped, o)
-		case reflect.ValueOf(now).Pointer() != reflect.ValueOf(o.Items).Pointer():
-			// An event came before it was given back, so the jar has only a part.
-			w.left[o.Name] = true
-		}
-	}
-	w.held = slices.Concat(dropped, w.jar.origins)
-	w.jar.origins = slices.Clone(w.held)
 }
 
 // Doubt has the next Read ask for the storage of each open tab, whose last events may still be on their way.
@@ -217,12 +186,9 @@ func (w *Whole) catchUp(ctx context.Context) {
 }
 
 func (w *Whole) origins() []Origin {
-	w.unbound()
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	w.jar.mu.Lock()
 	defer w.jar.mu.Unlock()
-	return copyOrigins(w.held)
+	return copyOrigins(w.jar.origins)
 }
 
 // Close must come before that of the context: Chrome leaves a hidden page behind, and may crash on it.
