@@ -47,6 +47,7 @@ func check(ctx context.Context, c *feature.Caller) (findings []doctor.Finding) {
 		found(doctor.OK, "on as "+nameOf(bot)+"; `oa status` shows how its polling stands", "")
 	}
 	rules := access.RulesOf(c.Settings)
+	// An admin who was named by a variable is not in these settings, but has been given the menu.
 	if rules.Admin == 0 && kept.Menu == 0 {
 		found(doctor.Warn, "the bot has no admin", "run `oa \"/telegram pair\"`")
 	}

@@ -55,16 +55,17 @@ func (s *Service) status() feature.Status {
 		if c.keeper.Admin() == 0 {
 			details = append(details, noAdmin)
 		}
-		details = append(details, c.activity()...)
+		details = append(details, c.activity(false)...)
 	}
 	details = slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
 	return feature.Status{Healthy: now.trouble == "", State: string(now.state), Detail: strings.Join(details, "; ")}
 }
 
-// activity says what is under way or stuck, and nothing of an idle bridge.
-func (c *crew) activity() (said []string) {
+// activity says what is under way or stuck, and nothing of an idle bridge. The asking itself is no work to tell of.
+func (c *crew) activity(askedInChat bool) (said []string) {
 	const worthTelling = time.Hour
-	if work := c.chats.Status(); work.Working+work.Waiting > 0 {
+	work := c.chats.Status()
+	if work.Waiting > 0 || work.Working > 1 || work.Working == 1 && !askedInChat {
 		said = append(said, count(work.Working, "chat", "chats")+" at work, "+count(work.Waiting, "message", "messages")+" waiting")
 	}
 	letters := c.outbox.Status()
@@ -130,7 +131,7 @@ func (s *Service) report(ctx context.Context, c *feature.Caller, _ []string) (st
 		row("Others today", count(spent, "token", "tokens"))
 	}
 	if crew := s.crew(); crew != nil {
-		for _, said := range crew.activity() {
+		for _, said := range crew.activity(c.Chat != "") {
 			row("Now", said)
 		}
 	}

@@ -2,6 +2,7 @@ package access
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -110,10 +111,10 @@ func parseID(text string) (int64, error) {
 	switch {
 	case strings.Contains(text, ":"):
 		// It is not quoted, since it may well be the token.
-		return 0, fmt.Errorf("an id is a plain number, and that looks like the bot's token, which goes after `/telegram --key`")
+		return 0, errors.New("an id is a plain number, and that looks like the bot's token, which goes after `/telegram --key`")
 	case err != nil || id == 0 || strings.HasPrefix(text, "+"):
 		return 0, fmt.Errorf("%.40q is no numeric Telegram id, and a name or phone number cannot stand for one; "+
-			"write to the bot from that account, and `/telegram status` shows its id", text)
+			"switch the bot on and write to it from that account, and `/telegram status` shows its id", text)
 	case shared(id):
 		return 0, fmt.Errorf("%d is the id that Telegram gives to all channels or anonymous admins alike; use a person's own", id)
 	}
