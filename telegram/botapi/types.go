@@ -28,7 +28,7 @@ type User struct {
 	ReadsAll bool `json:"can_read_all_group_messages,omitempty"`
 }
 
-// A Chat's Type is private, group, supergroup or channel.
+// A Chat has the Type private, group, supergroup or channel.
 type Chat struct {
 	ID       int64  `json:"id"`
 	Type     string `json:"type"`
@@ -154,7 +154,7 @@ type ChatMemberUpdated struct {
 	New  ChatMember `json:"new_chat_member"`
 }
 
-// A ChatMember's Status is kicked when the bot is blocked or thrown out.
+// A ChatMember has the Status kicked when the bot is blocked or thrown out.
 type ChatMember struct {
 	Status string `json:"status"`
 }

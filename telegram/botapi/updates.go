@@ -38,9 +38,9 @@ func (c *Client) GetUpdates(ctx context.Context, offset int64, wait time.Duratio
 			updates = append(updates, update)
 		}
 	}
-	if len(updates) == 0 {
+	if pause := time.Until(earliest); len(updates) == 0 && pause > 0 {
 		select {
-		case <-time.After(time.Until(earliest)):
+		case <-time.After(pause):
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

@@ -40,10 +40,7 @@ func (o *Outbox) advance(s *serving, l *lane, j *job, r *record) (outcome, error
 	if at := l.pace.opens(v, isDraft && len(r.Messages) > 0); time.Now().Before(at) {
 		return outcome{notBefore: at}, nil
 	}
-	select {
-	case <-time.After(time.Until(o.overall.reserve(o.hooks.Urgent != nil && o.hooks.Urgent(l.chat)))):
-	case <-s.ctx.Done():
-	}
+	sleepUntil(s.ctx, o.overall.reserve(o.hooks.Urgent != nil && o.hooks.Urgent(l.chat)), nil)
 	if s.ctx.Err() != nil {
 		return outcome{notBefore: time.Now()}, nil
 	}

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -192,10 +193,8 @@ func TestLettersFollowAGroupThatMigrates(t *testing.T) {
 			want := [][2]int64{{club.ID, supergroup}}
 			if announced {
 				want = nil
-				for range 2 {
-					if err := r.Migrate(club.ID, supergroup); err != nil {
-						t.Fatal(err)
-					}
+				if err := errors.Join(r.Migrate(club.ID, supergroup), r.Migrate(club.ID, supergroup)); err != nil {
+					t.Fatal(err)
 				}
 			}
 			pass(time.Minute)

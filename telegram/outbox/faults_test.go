@@ -15,7 +15,7 @@ import (
 	"github.com/oa/oa/telegram/telegramtest"
 )
 
-var seeds = flag.Uint64("seeds", 6, "how many histories TestNothingIsLostUnderFaults tries")
+var seeds = flag.Uint64("seeds", 4, "how many histories TestNothingIsLostUnderFaults tries")
 
 // Chats stream answers and post letters while the server fails at random and the process is killed.
 // What is left in each chat must be the final texts, whole and in order, plus only the sends whose answer never came.

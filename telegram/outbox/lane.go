@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"context"
 	"time"
 )
 
@@ -72,13 +73,7 @@ func (o *Outbox) work(s *serving, l *lane) {
 		for _, tell := range news {
 			tell()
 		}
-		if !next.IsZero() {
-			select {
-			case <-time.After(time.Until(next)):
-			case <-l.woken:
-			case <-s.ctx.Done():
-			}
-		}
+		sleepUntil(s.ctx, next, l.woken)
 		o.mu.Lock()
 		rest := s.ctx.Err() != nil || next.IsZero() && len(l.woken) == 0
 		l.running = !rest
@@ -174,6 +169,17 @@ func (l *lane) save(write func() error) error {
 }
 
 func (l *lane) tell(news func()) { l.news = append(l.news, news) }
+
+// sleepUntil makes no timer for a time that has passed: under synctest, such timers can crash Go 1.26's race detector.
+func sleepUntil(ctx context.Context, t time.Time, woken <-chan struct{}) {
+	if wait := time.Until(t); wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-woken:
+		case <-ctx.Done():
+		}
+	}
+}
 
 // sooner takes the zero time for never.
 func sooner(a, b time.Time) time.Time {

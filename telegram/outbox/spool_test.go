@@ -58,7 +58,7 @@ func TestATextTooLongForACaptionFollowsItsFile(t *testing.T) {
 }
 
 func TestAPhotoOrVoiceThatIsRefusedGoesAsADocument(t *testing.T) {
-	inRig(t, func(t *testing.T, r *rig) {
+	inRig(t, func(_ *testing.T, r *rig) {
 		r.refuse("sendPhoto", 1, "PHOTO_INVALID_DIMENSIONS")
 		r.refuse("sendVoice", 1, "VOICE_MESSAGES_FORBIDDEN")
 		r.deliver(Letter{To: toAnn, Text: "wide", File: &File{Kind: botapi.Photo, Name: "a.png", Data: []byte("x")}},
