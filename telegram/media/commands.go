@@ -46,7 +46,16 @@ func (m *Media) Command(ctx context.Context, p desk.Party, to botapi.Place, name
 	}
 	if err != nil {
 		c, _ := m.desk.Caller(p)
-		reply = Reply{Letters: []outbox.Letter{{To: to, Form: outbox.Plain, Text: "Nothing was sent: " + explain(p, c, err) + "."}}}
+		reply = Reply{Letters: []outbox.Letter{{To: to, Form: outbox.Plain, Text: "Nothing was sent: " + forAPerson(explain(p, c, err)) + "."}}}
 	}
 	return reply, true
+}
+
+// forAPerson rewords a refusal of the gate's, which speaks to a model.
+func forAPerson(refusal string) string {
+	refusal = strings.TrimPrefix(refusal, "Refused, and not run: ")
+	if reason, _, asks := strings.Cut(refusal, ". That needs the user's approval"); asks {
+		return reason + ". Ask me for it in words, and you can approve it with a button"
+	}
+	return strings.TrimSuffix(refusal, "; do not look for a way round it")
 }

@@ -56,11 +56,11 @@ func TestAClaimedNameIsNeverAPath(t *testing.T) {
 	}
 	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{"/", `\`, ".", "..", "a", "\x00", "é", " ", "-", ":", "\xc3"}
 	for range 60 {
-		var name string
+		var name strings.Builder
 		for range random.IntN(8) {
-			name += pieces[random.IntN(len(pieces))]
+			name.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		names = append(names, name)
+		names = append(names, name.String())
 	}
 	w := newWorld(t)
 	for _, name := range names {

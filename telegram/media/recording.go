@@ -21,7 +21,8 @@ func (r *reader) readRecording(ctx context.Context, f *received) {
 		case heard.Text != "":
 			f.show("What is said in it:", clip(heard.Text, room))
 			f.cut = len(heard.Text) > room || !heard.Whole
-			if heard.Warning != "" {
+			// A recorder that leaves out an Ogg stream's last page has cut nothing off.
+			if heard.Warning != "" && f.sentAs != voice {
 				f.say(sentence(heard.Warning))
 			}
 		case err != nil:

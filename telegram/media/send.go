@@ -115,7 +115,7 @@ func (m *Media) recipient(ctx context.Context, env *tool.Env) (line *Line, to bo
 		return nil, to, p, errors.New("the Telegram bridge is off, so there is no chat to send to; the user can switch it on with /telegram start")
 	}
 	p, fromChat := m.desk.PartyOf(ctx)
-	found := false
+	var found bool
 	switch {
 	case fromChat && p.Rank == desk.Admin:
 		if to, found = line.PlaceOf(p.Chat); !found {

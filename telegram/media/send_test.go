@@ -166,17 +166,17 @@ func TestWhichAnswersAreSpoken(t *testing.T) {
 	w := newWorld(t)
 	for setting, want := range map[string]string{"inKind": "-+-+--", "always": "++-+--", "never": "------"} {
 		w.variables["OA_TELEGRAM_VOICE_REPLIES"] = setting
-		got := ""
+		var got []byte
 		for _, p := range []desk.Party{admin, adminInGroup, public} {
 			for _, spoken := range []bool{false, true} {
 				if letters := w.media.Speak(t.Context(), p, adminChat, "Done.", spoken); len(letters) == 1 && letters[0].File.Kind == botapi.Voice {
-					got += "+"
+					got = append(got, '+')
 				} else {
-					got += "-"
+					got = append(got, '-')
 				}
 			}
 		}
-		if got != want {
+		if string(got) != want {
 			t.Errorf("%s: %s, want %s", setting, got, want)
 		}
 	}
