@@ -119,8 +119,11 @@ func (t *turn) stream(req chat.Request, a ask) (reply, error) {
 
 // keepPartial records what the user has seen of a reply that they stopped.
 func (t *turn) keepPartial(shown string) error {
-	// A chat gets the whole answer after a restart, where the model would go on from a part that was never sent.
-	if t.ctx.Err() == nil || strings.TrimSpace(shown) == "" || errors.Is(context.Cause(t.ctx), errShutDown) && t.hasChat() {
+	if t.ctx.Err() == nil || strings.TrimSpace(shown) == "" {
+		return nil
+	}
+	if t.Env.Sealed || errors.Is(context.Cause(t.ctx), errShutDown) && t.hasChat() {
+		// Taken up again, the model would go on from a part that the chat has not kept, or was never sent.
 		return nil
 	}
 	return t.conv.Append(history.Entry{Kind: history.Reply, Text: shown + history.Unfinished})

@@ -166,7 +166,12 @@ func (g *gate) current(spec tool.Spec) *policy.Rights {
 }
 
 func (g *gate) Offers(spec tool.Spec) bool {
-	return (spec.Offered == nil || spec.Offered()) && g.rights.Load().Offers(spec)
+	return (spec.Offered == nil || spec.Offered()) && g.rights.Load().Offers(spec) && !g.sealsOff(spec)
+}
+
+// sealsOff keeps from a sealed chat the tools that have no effect and yet belong to work on this machine, such as task_status.
+func (g *gate) sealsOff(spec tool.Spec) bool {
+	return isLesser(g.party.Load()) && spec.Effect == tool.None && spec.Group != tool.Core && spec.Group != tool.MemoryGroup
 }
 
 func (g *gate) chatParty() *desk.Party { return g.party.Load() }
@@ -177,8 +182,8 @@ func (g *gate) Check(spec tool.Spec, access tool.Access) policy.Decision {
 
 func (g *gate) judge(rights policy.Rights, spec tool.Spec, access tool.Access) policy.Decision {
 	decision := rights.Check(spec, access)
-	if rights.Origin.Lesser() && g.party.Load() != nil {
-		if decision.Verdict != policy.Allow {
+	if isLesser(g.party.Load()) {
+		if decision.Verdict != policy.Allow || g.sealsOff(spec) {
 			// Nobody there may approve, and the real reason may name a rule's file or a setting.
 			return policy.Decision{Reason: "a request from " + string(rights.Origin) + " is not allowed to make this " + spec.Name + " call"}
 		}

@@ -54,6 +54,11 @@ var machineWords = sync.OnceValue(func() *regexp.Regexp {
 		`|()(\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|\[[\da-fA-F]*:[\da-fA-F:.%\w]*\](?::\d+)?|\b[\da-fA-F]{1,4}(?::[\da-fA-F]{1,4})*::[\da-fA-F:]*|\b[\da-fA-F]{1,4}(?::[\da-fA-F]{1,4}){7})`)
 })
 
+// netErrors matches the addresses in Go's words for a connection or a look-up that failed.
+var netErrors = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:dial|read|write) (?:tcp|udp)[46]?(?:: lookup \S+(?: on \S+)?| \S+)`)
+})
+
 // pass is agent.Site.Screen. What the call itself spelt out stays, or a stranger could test guesses by what goes missing.
 // For the same reason the text of a page or a fact, which a stranger may have written, is left as it is.
 func (s screen) pass(call *tool.Call, result *tool.Result) {
@@ -81,6 +86,9 @@ func (s screen) pass(call *tool.Call, result *tool.Result) {
 		})
 	case call.Group == tool.Senses:
 		result.Output = known(result.Output)
+	case call.Group == tool.WebGroup && call.Name != "web_search":
+		// A crawl or a page that partly loaded tells what failed, which may be a proxy or a name server.
+		result.Output = netErrors().ReplaceAllString(result.Output, withheld)
 	case call.Name == "web_search":
 		// Its first line names the providers that failed, and its source the one that answered.
 		if header, rest, _ := strings.Cut(result.Output, "\n"); strings.HasPrefix(header, "[From ") {

@@ -380,6 +380,15 @@ func TestTheScreenTakesThisMachineOutOfAnError(t *testing.T) {
 	}
 }
 
+func TestTheScreenLeavesAPageAloneButForItsFailedConnections(t *testing.T) {
+	const page = "Edit /home/ann/.profile, and listen on 127.0.0.1:80.\n"
+	result := tool.Result{Output: page + "/b: proxyconnect tcp: dial tcp 10.0.0.7:3128: refused\n/c: dial tcp: lookup a.example on 10.0.0.1:53: no such host"}
+	screen{folder: "/chat", private: []string{"/home/ann"}}.pass(&tool.Call{Spec: tool.Spec{Name: "web_crawl", Group: tool.WebGroup}}, &result)
+	if want := page + "/b: proxyconnect tcp: [withheld] refused\n/c: [withheld] no such host"; result.Output != want {
+		t.Errorf("got %q", result.Output)
+	}
+}
+
 func TestAdviceForAShellReadsRightInAChat(t *testing.T) {
 	for text, want := range map[string]string{
 		"stopped; `oa /resume` goes on":                  "stopped; /resume goes on",
@@ -417,4 +426,17 @@ func TestOldConversationsAreForgottenAroundOneThatIsInUse(t *testing.T) {
 	if !slices.Equal(forgotten, []string{"1", "2"}) {
 		t.Errorf("forgot %q", forgotten)
 	}
+}
+
+func TestAStrangerGetsTheWholeAnswerOfATurnThatMadeWay(t *testing.T) {
+	o, p := newOffice(t, modelserver.Config{}), stranger
+	o.queue(modelserver.Say("The first half").ThenHang())
+	o.send(&p, "hello")
+	o.next(desk.Wrote)
+	o.must(o.Stop(t.Context(), p.Session))
+	o.next(desk.Ended)
+	_, err := o.Resume(t.Context(), p)
+	o.must(err)
+	o.next(desk.Ended)
+	o.lacks(string(o.lastRequest().Body), "The first half")
 }

@@ -75,14 +75,18 @@ func TestDroppedPaths(t *testing.T) {
 func TestMasked(t *testing.T) {
 	m := &model{Options: Options{Secrets: []string{"", "a-known-key"}}}
 	for text, want := range map[string]string{
-		"/endpoint http://h --auth k1 --local": "/endpoint http://h --auth •••••••• --local",
-		"/endpont h --auth=a-known-key":        "/endpont h --auth=••••••••",
-		"/endpoint http://h:1/v1 k1":           "/endpoint http://h:1/v1 ••••••••",
-		"/endpoint http://me:pw@h":             "/endpoint http://me:••••••••@h",
-		"/endpoint http://me:p@ss@h":           "/endpoint http://me:••••••••@h",
-		"why is a-known-key refused?":          "why is •••••••• refused?",
-		"/endpoint http://h --auth $KEY":       "/endpoint http://h --auth $KEY",
-		"/endpoint rm work":                    "/endpoint rm work",
+		"/endpoint http://h --auth k1 --local":         "/endpoint http://h --auth •••••••• --local",
+		"/telegram --key 12:short":                     "/telegram --key ••••••••",
+		"/telegram 123456:cut-short":                   "/telegram ••••••••",
+		"my bot is 123456:" + strings.Repeat("Ab", 17): "my bot is ••••••••",
+		"/telegram --key $TOKEN":                       "/telegram --key $TOKEN",
+		"/endpont h --auth=a-known-key":                "/endpont h --auth=••••••••",
+		"/endpoint http://h:1/v1 k1":                   "/endpoint http://h:1/v1 ••••••••",
+		"/endpoint http://me:pw@h":                     "/endpoint http://me:••••••••@h",
+		"/endpoint http://me:p@ss@h":                   "/endpoint http://me:••••••••@h",
+		"why is a-known-key refused?":                  "why is •••••••• refused?",
+		"/endpoint http://h --auth $KEY":               "/endpoint http://h --auth $KEY",
+		"/endpoint rm work":                            "/endpoint rm work",
 	} {
 		if got := m.masked(text); got != want {
 			t.Errorf("%q shows as %q", text, got)
