@@ -60,6 +60,9 @@ func (r markRun) touchesUnspaced() (opens, closes bool) {
 	return r.marks == "**" && unspaced(before) && unicode.IsPunct(after), r.marks == "**" && unspaced(after) && unicode.IsPunct(before)
 }
 
+// MayOpen reports whether EmphasisParser lets marks begin an emphasis between these texts, given that CommonMark does.
+func MayOpen(before, marks, after string) bool { return markRun{before, marks, after}.mayOpen() }
+
 func (r markRun) mayOpen() bool {
 	before, after := r.neighbours()
 	switch {

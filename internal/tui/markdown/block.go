@@ -12,6 +12,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/oa/oa/internal/inline"
 	"github.com/oa/oa/internal/tui/cells"
 	"github.com/oa/oa/internal/tui/highlight"
 	"github.com/oa/oa/internal/tui/theme"
@@ -23,7 +24,7 @@ var gfmParser = sync.OnceValue(func() parser.Parser {
 		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
 		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
 		parser.WithInlineParsers(util.Prioritized(extension.NewTaskCheckBoxParser(), 0), util.Prioritized(extension.NewStrikethroughParser(), 500)),
-		parser.WithInlineParsers(util.Prioritized(emphasisParser{parser.NewEmphasisParser()}, 499)),
+		parser.WithInlineParsers(util.Prioritized(inline.EmphasisParser(), 499)),
 		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)),
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 	)

@@ -3,6 +3,8 @@ package markdown
 import (
 	"slices"
 	"strings"
+
+	"github.com/oa/oa/internal/inline"
 )
 
 // closeMarks guesses that what has begun on an unfinished line will end, so that it does not show as raw marks first.
@@ -39,7 +41,7 @@ func closeMarks(line string) string {
 		case i > 0 && !strings.ContainsAny(line[i-1:i], " (*_~[|"), strings.HasPrefix(rest[len(mark):], " "):
 			// It is inside a word, as in a[i] and snake_case, or stands alone, as in 2 * 3.
 			i += len(mark) - 1
-		case (mark[0] == '*' || mark == "_") && !(markRun{line[:i], mark, rest[len(mark):]}).mayOpen():
+		case (mark[0] == '*' || mark == "_") && !inline.MayOpen(line[:i], mark, rest[len(mark):]):
 			i += len(mark) - 1
 		case mark == "[":
 			closers = append(closers, noTarget)

@@ -1,16 +1,13 @@
 package markdown
 
 import (
-	"bufio"
-	"bytes"
-	"html"
 	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
-	tohtml "github.com/yuin/goldmark/renderer/html"
 
+	"github.com/oa/oa/internal/inline"
 	"github.com/oa/oa/internal/tui/cells"
 	"github.com/oa/oa/internal/tui/theme"
 )
@@ -29,7 +26,8 @@ func (r renderer) inline(line cells.Line, node ast.Node, ink theme.Ink) cells.Li
 		if n.IsRaw() {
 			return line.Add(ink, strings.ReplaceAll(string(n.Value(r.source)), "\n", " "))
 		}
-		if line = line.Add(ink, unescape(n.Value(r.source))); n.SoftLineBreak() || n.HardLineBreak() {
+		// Any control code that an entity stands for is dropped when the line is laid out.
+		if line = line.Add(ink, inline.Unescape(n.Value(r.source))); n.SoftLineBreak() || n.HardLineBreak() {
 			return line.Add(ink, "\n")
 		}
 		return line
@@ -40,9 +38,9 @@ func (r renderer) inline(line cells.Line, node ast.Node, ink theme.Ink) cells.Li
 	case *gfm.Strikethrough:
 		return r.marked(line, n, ink|theme.Strike, "~~")
 	case *ast.Link:
-		return r.link(line, n, ink, unescape(n.Destination))
+		return r.link(line, n, ink, inline.Unescape(n.Destination))
 	case *ast.Image:
-		return r.link(line.Add(ink.With(theme.Faint), "image: "), n, ink, unescape(n.Destination))
+		return r.link(line.Add(ink.With(theme.Faint), "image: "), n, ink, inline.Unescape(n.Destination))
 	case *ast.AutoLink:
 		return line.Add(ink.With(theme.Accent|theme.Underline), string(n.Label(r.source)))
 	case *ast.RawHTML:
@@ -75,17 +73,4 @@ func (r renderer) link(line cells.Line, n ast.Node, ink theme.Ink, target string
 		return line
 	}
 	return line.Add(theme.Faint, " ("+target+")")
-}
-
-// unescape resolves backslashes and entities, which only goldmark's HTML writer does in one pass.
-// Any control code that an entity stands for is dropped when the line is laid out.
-func unescape(source []byte) string {
-	if !bytes.ContainsAny(source, `\&`) {
-		return string(source)
-	}
-	var escaped strings.Builder
-	out := bufio.NewWriterSize(&escaped, len(source))
-	tohtml.DefaultWriter.Write(out, source)
-	_ = out.Flush() // A builder takes everything.
-	return html.UnescapeString(escaped.String())
 }
