@@ -105,7 +105,7 @@ func (s *Service) parseVerb(word string, rest []string) (v verb, ids []string, e
 	case !v.takesIDs && len(rest) > 0:
 		return v, nil, feature.Usagef("/telegram %s takes nothing more", name)
 	}
-	for _, id := range strings.Fields(strings.ReplaceAll(strings.Join(rest, " "), ",", " ")) {
+	for id := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(rest, " "), ",", " ")) {
 		if id, err = access.ParseEntry(id); err != nil {
 			return v, nil, feature.Usagef("%v", err)
 		}

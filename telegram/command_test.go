@@ -69,7 +69,7 @@ func TestAMistakeSavesNothingAndRepeatsNoToken(t *testing.T) {
 		"--key " + token + " --admin @ann":   "/telegram pair",
 		"--key " + token + " --admin " + bot: "the bot itself",
 		"--key " + token + " --local":        "--local",
-		"--key " + token + " strat":          `"start"`,
+		"--key " + token + " startt":         `"start"`,
 		"--admin 1087968824":                 "anonymous admins",
 		"allow":                              "say whom",
 		"allow 5 @bob":                       "no numeric",
@@ -134,6 +134,7 @@ func TestNamingTheAdminVoidsTheCode(t *testing.T) {
 	b.tg.Send(bob.Says(code))
 	// Telegram has refused the menu of a chat that did not exist yet.
 	b.tg.Send(ann.Says("/start"))
+	b.sees(b.tg, ann.ID, "This is oa")
 	b.until(b.tg, "the admin's menu", func() bool { return b.menuHas(ann.ID, "task_type") })
 	b.says("status", "only the admin (user 1001)", `user 1002 "@bob"`)
 }
