@@ -152,7 +152,11 @@ func TestTelegramKeepsNewsForAnAdminWhoHasBlockedTheBot(t *testing.T) {
 	b.tg.Block(b.admin, b.admin.Chat())
 	b.model.queue(modelserver.Say("Unheard work."))
 	b.oa("work unheard")
-	b.await("Telegram's refusal", func() bool { return strings.Contains(b.oa("/telegram status"), "blocked") })
+	b.await("Telegram's refusal", func() bool { return strings.Contains(b.oa("/telegram status"), "undelivered") })
 	b.tg.Unblock(b.admin, b.admin.Chat())
-	b.ask(b.admin.Says("/start"), "Unheard work.")
+	// The refusal is counted just before the text is put back, so the first message may be too early.
+	for range 2 {
+		b.ask(b.admin.Says("/telegram status"), "Telegram is on")
+	}
+	b.sees(b.admin.ID, "Unheard work.")
 }

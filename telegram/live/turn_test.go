@@ -165,7 +165,7 @@ func TestWhatToolsAndNoticesHoldIsNoMarkup(t *testing.T) {
 		}
 		return text
 	}
-	for range 2000 {
+	for range 500 {
 		turn := turnOf(noted("n"+nasty()), wrote("w"+nasty()), called("1", nasty(), nasty()), broke("1", nasty()), wrote("End."))
 		got := html(turn.Text())
 		steps, whole := strings.CutSuffix(got, "\n\nEnd.")

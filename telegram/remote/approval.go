@@ -87,7 +87,7 @@ func (r *Remote) answer(k keyboard) (toast string, err error) {
 	return outcome, nil
 }
 
-const settledElsewhere = "⌛ **Closed:** it was answered elsewhere, or its time ran out."
+const settledElsewhere = "⌛ **Closed:** it was answered elsewhere, its time ran out, or the task was stopped."
 
 func (r *Remote) settled(e desk.Event) error {
 	r.waiting = slices.DeleteFunc(r.waiting, func(w desk.Event) bool { return cardKey(w) == cardKey(e) })

@@ -95,11 +95,11 @@ func TestACardShowsEveryCommandAsItIs(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	inWorld(t, func(w *world) {
 		for i := range 150 {
-			command := "a"
+			var middle strings.Builder
 			for range 1 + random.IntN(12) {
-				command += pieces[random.IntN(len(pieces))]
+				middle.WriteString(pieces[random.IntN(len(pieces))])
 			}
-			command += "z"
+			command := "a" + middle.String() + "z"
 			e := w.approval(inChat, fmt.Sprint(i), command)
 			e.Folder, e.Rules = "/in/"+command, []string{"rule " + command}
 			w.hear(e, private)
