@@ -39,7 +39,27 @@ func (s *spell) end(session string) {
 	}
 }
 
-// tellMood holds nothing back for later: a mood fades within a minute.
+// feel lets good news wait for the end of a turn that the admin watches, where it would bury the growing message.
+func (r *Remote) feel(e desk.Event, watcher botapi.Place) error {
+	_, running := r.began[e.Session]
+	if _, isExtreme := extremeOf(e.Valence, e.Arousal); isExtreme && e.Valence > 0 && running && watcher != (botapi.Place{}) {
+		r.joys[e.Session] = e
+		return nil
+	}
+	return r.tellMood(e)
+}
+
+// tellJoy tells what feel has put off, if the ending bears it out.
+func (r *Remote) tellJoy(ending desk.Event) error {
+	joy, felt := r.joys[ending.Session]
+	delete(r.joys, ending.Session)
+	if !felt || ending.State != desk.Complete {
+		return nil
+	}
+	return r.tellMood(joy)
+}
+
+// tellMood drops what it may not tell now: a mood fades within a minute.
 func (r *Remote) tellMood(e desk.Event) error {
 	x, isExtreme := extremeOf(e.Valence, e.Arousal)
 	if !isExtreme {

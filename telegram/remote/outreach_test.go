@@ -101,6 +101,23 @@ func TestTheMoodIsToldAtMostOnceInFiveMinutes(t *testing.T) {
 	})
 }
 
+func TestOnlyABadMoodInterruptsAWatchedTurn(t *testing.T) {
+	inWorld(t, func(w *world) {
+		turn := func(valence float64, state desk.State, before, after int) {
+			w.pass(time.Hour)
+			w.hear(desk.Event{Task: inChat, Step: desk.Began}, private)
+			w.hear(desk.Event{Task: inChat, Step: desk.Felt, Valence: valence, Arousal: 1}, private)
+			w.last(before)
+			w.hear(desk.Event{Task: inChat, Step: desk.Ended, State: state}, private)
+			w.last(after)
+		}
+		turn(1, desk.Failed, 0, 0)
+		turn(0, desk.Complete, 0, 0)
+		turn(1, desk.Complete, 0, 1)
+		turn(-1, desk.Complete, 2, 2)
+	})
+}
+
 func TestQuietHoursHoldNewsAndDropMoods(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.set("telegram.quietHours", "22:00-07:00")

@@ -62,6 +62,8 @@ type Remote struct {
 	began   map[string]time.Time
 	waiting []desk.Event
 	felt    spell
+	// joys are the high moods of watched turns, by conversation.
+	joys map[string]desk.Event
 	// holding is set while the store may hold outreach.
 	holding bool
 	// bounced is set while it may hold some that Telegram refused, and unshown has the keys of such cards.
@@ -71,7 +73,10 @@ type Remote struct {
 
 // New returns a Remote, which sends toasts, cards and outreach only while Serve runs.
 func New(cfg Config) *Remote {
-	return &Remote{cfg: cfg, toasts: make(chan toast, waitingToasts), work: mailbox.New[func() error](0), began: map[string]time.Time{}, holding: true, bounced: true}
+	return &Remote{
+		cfg: cfg, toasts: make(chan toast, waitingToasts), work: mailbox.New[func() error](0),
+		began: map[string]time.Time{}, joys: map[string]desk.Event{}, holding: true, bounced: true,
+	}
 }
 
 // Hear takes the events of all conversations, in order, and never waits. watcher is the admin's private chat or topic
@@ -131,9 +136,9 @@ func (r *Remote) take(e desk.Event, watcher botapi.Place) error {
 	case desk.Settled:
 		return r.settled(e)
 	case desk.Felt:
-		return r.tellMood(e)
+		return r.feel(e, watcher)
 	case desk.Ended:
-		return errors.Join(r.ended(e.Session), r.tellEnding(e, watcher))
+		return errors.Join(r.ended(e.Session), r.tellJoy(e), r.tellEnding(e, watcher))
 	default:
 		// A bridge that starts during a task counts from the first call that it hears.
 		if _, known := r.began[e.Session]; !known {
