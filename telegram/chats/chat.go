@@ -104,9 +104,9 @@ func (ch *chat) working() bool {
 		slices.ContainsFunc(ch.turns, func(t *turn) bool { return len(t.jobs) > 0 })
 }
 
-// owesReply reports whether the chat waits for the bot, and not the bot for an approval.
+// owesReply reports whether the chat waits for the bot, and not the bot for an approval or /resume.
 func (ch *chat) owesReply() bool {
-	return len(ch.queue) > 0 || slices.ContainsFunc(ch.turns, func(t *turn) bool { return len(t.jobs) > 0 && t.question == "" })
+	return len(ch.queue) > 0 || slices.ContainsFunc(ch.turns, func(t *turn) bool { return len(t.jobs) > 0 && t.question == "" && !t.paused })
 }
 
 func (ch *chat) stopTyping() {

@@ -85,6 +85,9 @@ func (e *engine) passOn(j *job) {
 }
 
 func (e *engine) commanded(j *job, outcome desk.Outcome) {
+	if t := j.chat.turnIn(outcome.Session); t != nil && (outcome.Steered || j.Command.Name == "pause") {
+		t.paused = !outcome.Steered
+	}
 	switch {
 	case outcome.Working && !outcome.Steered:
 		if outcome.Text != "" {

@@ -14,8 +14,8 @@ import (
 
 const (
 	nameLength = 40
-	// wordless stands for the text of a message that is only a file, a forward or the bot's name.
-	wordless = "(No words came with this.)"
+	// bareMention stands for the text of a message that is only the bot's name.
+	bareMention = "Hello."
 )
 
 func ownWords(m *botapi.Message) bool { return m.Forward == nil && m.ViaBot == nil }
@@ -37,13 +37,13 @@ func compose(pieces []piece, read media.Reading, bot int64) (m desk.Message, rea
 		} else if text != "" {
 			m.Quotes = append(m.Quotes, desk.Quote{Source: sourceOf(p.Message), Text: text})
 		}
-		m.Quotes = append(m.Quotes, attachments(p.Message)...)
 	}
 	m.Text = strings.TrimSpace(typed.String() + "\n\n" + read.Words)
 	m.Quotes, m.Images = append(m.Quotes, read.Quotes...), read.Images
 	first := pieces[0].Message
-	readable = m.Text != "" || len(m.Quotes)+len(m.Images) > 0 || first.Text != ""
-	m.Text = cmp.Or(m.Text, wordless)
+	if readable = m.Text != "" || len(m.Quotes)+len(m.Images) > 0; !readable && first.Text != "" {
+		m.Text, readable = bareMention, true
+	}
 	if first.Chat.Type != "private" {
 		m.Speaker = nameOf(first.From)
 	}
@@ -86,16 +86,6 @@ func sourceOf(m *botapi.Message) string {
 		name = chat.Title
 	}
 	return "a message forwarded from " + cmp.Or(live.Line(name, nameLength), "someone")
-}
-
-func attachments(m *botapi.Message) (quotes []desk.Quote) {
-	if at := m.Location; at != nil {
-		quotes = append(quotes, desk.Quote{Source: "a place on the map", Text: fmt.Sprintf("latitude %.5f, longitude %.5f", at.Latitude, at.Longitude)})
-	}
-	if card := m.Contact; card != nil {
-		quotes = append(quotes, desk.Quote{Source: "a contact", Text: strings.TrimSpace(card.FirstName+" "+card.LastName) + ", " + card.Phone})
-	}
-	return quotes
 }
 
 // withLinks writes out the address of each link that hides behind words. text may lack the bot's name, so the words are

@@ -36,7 +36,7 @@ func (e *engine) conclude(t *turn) {
 	}
 	unfinished := fate.State == desk.Interrupted || fate.State == desk.Stopped
 	switch {
-	case e.revoked(t):
+	case t.revoked:
 		t.release(taken, rest)
 		e.post(t.chat, slices.Concat(taken, rest), t.withdrawal())
 	case unfinished && t.ending() != "":
@@ -79,12 +79,6 @@ func (e *engine) cutShort(t *turn, fate desk.Fate) bool {
 		return e.storeStalls(t.jobs[0])
 	}
 	return false
-}
-
-// revoked reports whether someone else has become the admin since the turn began.
-func (e *engine) revoked(t *turn) bool {
-	rules := e.Access.Rules()
-	return t.chat.admin && rules.Admin != 0 && rules.Admin != t.chat.place.Chat
 }
 
 // split parts the jobs that the Desk's turn took from those of the next.

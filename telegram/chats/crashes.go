@@ -68,14 +68,15 @@ func (e *engine) mayFly(j *job) bool {
 func (e *engine) giveUp(t *turn, fate desk.Fate, taken, rest []*job) {
 	ch := t.chat
 	e.enterSession(ch, t.session, "")
-	if len(taken) > 1 {
-		for _, j := range taken {
+	open := unanswered(fate, taken)
+	if len(open) > 1 {
+		for _, j := range open {
 			j.Crashes = crashLimit - suspicion
 		}
 		e.putBack(t, fate, taken, rest, "")
 		return
 	}
-	letters := append(t.answersSoFar(fate, taken), taken[0].pointing(gaveUp+" The next one begins a new conversation."))
+	letters := append(t.answersSoFar(fate, taken), open[0].pointing(gaveUp+" The next one begins a new conversation."))
 	t.release(taken, rest)
 	e.post(ch, slices.Concat(taken, rest), letters...)
 }

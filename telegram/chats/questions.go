@@ -52,10 +52,11 @@ func (e *engine) ask(j *job, others []*job, q remote.Question) {
 
 // offerToContinue tells what an interrupted turn had changed. The chat's later messages do not wait for the answer.
 func (e *engine) offerToContinue(t *turn, fate desk.Fate, taken, rest []*job) {
-	ch, first := t.chat, taken[0]
+	open := unanswered(fate, taken)
+	ch, first := t.chat, open[0]
 	letters := t.answersSoFar(fate, taken)
 	text := "⚠️ **oa was interrupted** while it worked on this"
-	if later := len(taken) - 1; later > 0 {
+	if later := len(open) - 1; later > 0 {
 		text += " and the " + count(later, "message") + " after it"
 	}
 	text += ". It had already begun " + markup.Escape(listCalls(fate.Changed)) + ", so nothing was run again."
@@ -70,15 +71,15 @@ func (e *engine) offerToContinue(t *turn, fate desk.Fate, taken, rest []*job) {
 	for _, j := range t.jobs {
 		if j.Shown == t.shown {
 			j.Shown = ""
+			j.Asked++
 		}
 	}
-	first.Asked++
 	e.post(ch, t.jobs, letters...)
 	t.release(taken, rest)
 	if len(rest) == 0 {
 		ch.Offer = first.letterKey("question")
 	}
-	e.ask(first, slices.Concat(taken[1:], rest), remote.Question{Text: text, Yes: "Continue", No: "Leave it"})
+	e.ask(first, slices.Concat(taken, rest), remote.Question{Text: text, Yes: "Continue", No: "Leave it"})
 }
 
 func count(n int, noun string) string {

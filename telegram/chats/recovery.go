@@ -59,8 +59,8 @@ func (e *engine) settleDoubts(ch *chat) {
 
 // salvage deals with a turn that was cut short. It goes on by itself only if it had changed nothing.
 func (e *engine) salvage(t *turn, fate desk.Fate, taken, rest []*job) {
-	switch first := taken[0]; {
-	case len(fate.Changed) > 0 && !first.Approved:
+	switch {
+	case len(fate.Changed) > 0 && !taken[0].Approved:
 		e.offerToContinue(t, fate, taken, rest)
 	case slices.ContainsFunc(taken, func(j *job) bool { return j.Crashes >= crashLimit }):
 		e.giveUp(t, fate, taken, rest)
@@ -136,7 +136,7 @@ func (e *engine) putBack(t *turn, fate desk.Fate, taken, rest []*job, preface st
 	if len(fate.Changed) > 0 {
 		preface = strings.TrimSpace(preface + " " + fmt.Sprintf("(These calls have already run for it and must not be repeated: %s.)", listCalls(fate.Changed)))
 	}
-	for _, j := range taken {
+	for _, j := range unanswered(fate, taken) {
 		if j.isTask() {
 			j.sayAnew(preface)
 			ch.add(j)
@@ -145,6 +145,14 @@ func (e *engine) putBack(t *turn, fate desk.Fate, taken, rest []*job, preface st
 		}
 	}
 	e.post(ch, slices.Concat(taken, rest), letters...)
+}
+
+// unanswered leaves out the jobs that an unfinished turn has surely answered: one for each answer, but never the last.
+func unanswered(fate desk.Fate, taken []*job) []*job {
+	for len(taken) > 1 && slices.Index(fate.Keys, taken[0].deskKey()) < len(fate.Answers) {
+		taken = taken[1:]
+	}
+	return taken
 }
 
 func (j *job) sayAnew(preface string) {

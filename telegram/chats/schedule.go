@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/oa/oa/telegram/access"
 	"github.com/oa/oa/telegram/botapi"
 	"github.com/oa/oa/telegram/desk"
 )
@@ -109,17 +110,23 @@ func (e *engine) inOrder(j *job) bool {
 	return true
 }
 
-// unreadablePause is the wait before the next try when something cannot be read for now.
-const unreadablePause = 5 * time.Second
+// unreadablePause is the wait before the next try when something cannot be read, and unreadableFor how long the settings may be.
+const (
+	unreadablePause = 5 * time.Second
+	unreadableFor   = 10 * time.Minute
+)
 
-// served reports whether a job's sender still has the rank that it came with. If not, the job is dropped or, while the settings
-// serve nobody, as they do when they cannot be read, put off for up to a day.
+// servesNobody is also true while the settings cannot be read.
+func servesNobody(rules access.Rules) bool { return rules.Admin == 0 && len(rules.Allow) == 0 }
+
+// served reports whether a job's sender still has the rank that it came with. If not, the job is dropped,
+// or put off while that may be for settings that cannot be read.
 func (e *engine) served(j *job) bool {
 	rules := e.Access.Rules()
 	if rules.Rank(j.Sender, j.chat.telegramChat()) == j.Rank {
 		return true
 	}
-	if rules.Admin == 0 && len(rules.Allow) == 0 && time.Since(j.Received) < 24*time.Hour {
+	if servesNobody(rules) && time.Since(j.since) < unreadableFor {
 		e.putOff(j, unreadablePause)
 	} else {
 		j.finish()

@@ -25,8 +25,9 @@ type turn struct {
 	shown string
 	view  live.Turn
 	grown bool
-	// question is the approval that it waits for.
+	// question is the approval that it waits for, and paused is set from /pause until it is told to go on.
 	question string
+	paused   bool
 
 	// ended is set when Fate is to be asked how it ended, not before notBefore. last is the event that said so, if one did.
 	ended     bool
@@ -36,6 +37,8 @@ type turn struct {
 	cut, resuming bool
 	// aside is set when it has to make way for the admin, dismissed when a followed turn is to stop, and stopping while the Desk is asked.
 	aside, dismissed, stopping bool
+	// revoked is set when the chat may see no more of it.
+	revoked bool
 	// overdrawn is set once its senders have no tokens left, and notice is what they are to be told.
 	overdrawn bool
 	notice    string
@@ -64,7 +67,7 @@ func (ch *chat) join(j *job, session string) *turn {
 		ch.Watching = ""
 	}
 	ch.remove(j)
-	t.jobs = append(t.jobs, j)
+	t.jobs, t.paused = append(t.jobs, j), false
 	j.stage, j.Session, j.Shown, j.message = working, session, t.shown, nil
 	return t
 }
@@ -83,6 +86,7 @@ func (e *engine) attach(j *job, session string) {
 
 // tend stops or concludes a turn, if that is due.
 func (e *engine) tend(t *turn) {
+	e.checkAdmin(t)
 	switch {
 	case t.resuming || !e.reached(t.notBefore):
 	case t.cut && t.halting():
@@ -91,6 +95,18 @@ func (e *engine) tend(t *turn) {
 		e.conclude(t)
 	case t.halting():
 		e.halt(t)
+	}
+}
+
+// checkAdmin ends the turn of someone who is no longer the admin, as when the owner has lost the phone. A followed one goes on.
+func (e *engine) checkAdmin(t *turn) {
+	if !t.chat.admin || t.revoked {
+		return
+	}
+	if rules := e.Access.Rules(); rules.Admin != t.chat.place.Chat && !servesNobody(rules) {
+		if t.revoked = true; t.session != t.chat.Follows {
+			e.end(t, desk.Stopped)
+		}
 	}
 }
 
@@ -119,7 +135,7 @@ func (e *engine) running(session string) bool {
 
 // show brings the admin's growing message up to date. Nobody else gets one.
 func (e *engine) show(t *turn) {
-	if !t.grown || t.ended || e.ctx.Err() != nil {
+	if !t.grown || t.ended || t.revoked || e.ctx.Err() != nil {
 		return
 	}
 	t.grown = false
