@@ -54,7 +54,7 @@ func newOffice(t *testing.T, model modelserver.Config, environ ...string) *offic
 	o.must(err)
 	home := config.Home{Dir: filepath.Join(root, "home"), Cache: filepath.Join(root, "cache")}
 	o.place = api.Place{Dir: filepath.Join(root, "project")}
-	o.place.Environ = append(environ, "OA_BACKEND_URL="+o.model.URL, "HOME="+root, "OA_HOME="+home.Dir, "OA_CACHE="+home.Cache, "PATH="+os.Getenv("PATH"))
+	o.place.Environ = append([]string{"OA_BACKEND_URL=" + o.model.URL, "HOME=" + root, "OA_HOME=" + home.Dir, "OA_CACHE=" + home.Cache, "PATH=" + os.Getenv("PATH")}, environ...)
 	o.must(errors.Join(os.Mkdir(home.Dir, 0o700), os.Mkdir(o.place.Dir, 0o700), os.WriteFile(home.ConfigFile(), []byte(`{"discover":"none"}`), 0o600)))
 	o.must(project.NewTrust(home).Grant(o.place.Dir))
 	o.start(home)

@@ -440,3 +440,22 @@ func TestAStrangerGetsTheWholeAnswerOfATurnThatMadeWay(t *testing.T) {
 	o.next(desk.Ended)
 	o.lacks(string(o.lastRequest().Body), "The first half")
 }
+
+func TestOnlyTheOwnersTurnsAreFeltAndNoted(t *testing.T) {
+	o := newOffice(t, modelserver.Config{})
+	for _, p := range []desk.Party{admin, stranger, inGroup} {
+		o.queue(modelserver.Call("memory_read", `{"topic":"nothing"}`).WithUsage(900, 9))
+		o.send(&p, "read @missing.txt")
+		steps, tokens := []desk.Step{}, []int{}
+		for !slices.Contains(steps, desk.Ended) {
+			e := <-o.events
+			if steps = append(steps, e.Step); e.Step == desk.Spent {
+				tokens = append(tokens, e.Tokens)
+			}
+		}
+		own := p.Rank == desk.Admin
+		if steps[0] != desk.Began || slices.Contains(steps, desk.Felt) != own || slices.Contains(steps, desk.Noted) != own || len(tokens) != 2 || tokens[0] != 909 {
+			t.Errorf("%s had the steps %v and spent %v", p.Rank, steps, tokens)
+		}
+	}
+}

@@ -22,18 +22,9 @@ import (
 // startTurn says something to a conversation, or with no text takes up its last turn.
 func (d *daemon) startTurn(ctx context.Context, o order, session history.Session, m agent.Message) (response, error) {
 	c, fresh := o.caller, session.ID == ""
-	standsIn, located := c.Project.Dir, c.Dir
-	if err := mayEnter(o.party, session); err != nil {
-		return response{}, err
-	}
-	if !fresh && session.Project != c.Project.Root && !o.lesser() {
-		// A conversation stays in its own project, from wherever it is addressed.
-		located = session.Project
-		if err := c.Locate(d.loader, located, o.Flags); err != nil {
-			return response{}, err
-		}
-	}
-	if err := d.admit(c); err != nil && !o.lesser() {
+	standsIn := c.Project.Dir
+	located, err := d.enter(o, session)
+	if err != nil {
 		return response{}, err
 	}
 	if err := d.expect(o, m.Text); err != nil {
@@ -91,6 +82,23 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 		logError(d.history.NamePlan(feed.Session, plan))
 	}
 	return response{feed: feed}, nil
+}
+
+// enter moves the caller to a conversation's project, if they may work there, and returns the folder that it was found from.
+func (d *daemon) enter(o order, session history.Session) (located string, err error) {
+	c := o.caller
+	if err := mayEnter(o.party, session); err != nil || o.lesser() {
+		// A sealed chat has its own folder, from which nothing is read as settings or run.
+		return c.Dir, err
+	}
+	if located = c.Dir; session.ID != "" && session.Project != c.Project.Root {
+		// A conversation stays in its own project, from wherever it is addressed.
+		located = session.Project
+		if err := c.Locate(d.loader, located, o.Flags); err != nil {
+			return "", err
+		}
+	}
+	return located, d.admit(c)
 }
 
 func (d *daemon) admit(c *feature.Caller) error {

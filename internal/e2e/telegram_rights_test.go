@@ -231,3 +231,16 @@ func TestTelegramTheAdminInAGroupSeesOnlyWhatWasSharedThere(t *testing.T) {
 		}
 	}
 }
+
+func TestTelegramChatsShowInTheTerminalWhichCannotTypeIntoThem(t *testing.T) {
+	b := addTelegram(newWorld(t)).set("telegram.allow", "everyone").switchOn()
+	p := b.inTmux(100, 30).sends("/telegram --key "+b.tg.Token).sees("--key ••••••••", "@"+b.tg.Bot.Username).rests()
+	b.model.queue(modelserver.Say("Hello, Bob."))
+	b.ask(telegramtest.Person(2002, "bob").Says("good morning"), "Hello, Bob.")
+	p.sees("✈ @bob", "good morning", "Hello, Bob.")
+	p.sends("/sessions").sees("✈ @bob  good morning").press("Enter").sees("✈ @bob · auto")
+	p.sends("add my notes").sees("belongs to the chat ✈ @bob")
+	if requests := len(b.model.Requests()); requests != 1 {
+		t.Errorf("the model had %d requests", requests)
+	}
+}
