@@ -113,7 +113,7 @@ func (s *storm) blow(random *rand.Rand) {
 	// A repeat that is still to come would leave before the answer to this.
 	s.calm.Store(true)
 	for _, o := range orders[:stormChats] {
-		s.tg.Send(o.from.Says("order-end").In(o.chat))
+		s.tg.Send(s.mention(o.from, o.chat, "order-end").Topic(o.topic))
 	}
 	for _, o := range orders[:stormChats] {
 		s.sees(o.chat.ID, "done-end")
@@ -152,7 +152,7 @@ func (s *storm) plan(random *rand.Rand) (orders []order) {
 
 func (s *storm) send(orders []order) {
 	for _, o := range orders {
-		s.tg.Send(o.from.Says(fmt.Sprintf("@%s order-%s-%s", s.tg.Bot.Username, o.id, o.verb)).In(o.chat).Topic(o.topic))
+		s.tg.Send(s.mention(o.from, o.chat, "order-"+o.id+"-"+o.verb).Topic(o.topic))
 		s.record.orders = append(s.record.orders, o)
 	}
 }
@@ -166,7 +166,12 @@ func (s *storm) catchUp(open int) {
 			return
 		}
 	}
-	s.Fatalf("%d orders are lost, among them %s in:\n%s", len(missing), missing[0].id, s.tg.Transcript(missing[0].chat.ID))
+	s.collect()
+	lost := missing[0]
+	for _, m := range s.record.conversations[lost.chat.ID] {
+		s.Logf("%s: %.120q %v", m.Role, m.Text, m.Calls)
+	}
+	s.Fatalf("%d orders are lost, among them %s. Above is what the model got, and the chat shows:\n%s", len(missing), lost.id, s.tg.Transcript(lost.chat.ID))
 }
 
 // look notes what the chats show, and has their people accept each offer to continue.
