@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/store"
@@ -39,9 +40,11 @@ type Chats struct {
 	engine atomic.Pointer[engine]
 	offset atomic.Int64
 
-	// taking guards bursts, and makes calls of Take go one by one.
+	// taking guards bursts and refused, and makes calls of Take go one by one.
 	taking sync.Mutex
 	bursts map[speaker]burst
+	// refused holds the users whose last message was over a limit, and when.
+	refused map[int64]time.Time
 
 	mu     sync.Mutex
 	status Status
@@ -51,7 +54,7 @@ type Chats struct {
 
 // New returns the chats of a bot. They store updates at once, and answer them while Serve runs.
 func New(cfg Config) *Chats {
-	return &Chats{cfg: cfg, bursts: map[speaker]burst{}}
+	return &Chats{cfg: cfg, bursts: map[speaker]burst{}, refused: map[int64]time.Time{}}
 }
 
 // Serve takes up what an earlier run left, and then answers until ctx ends. With nothing to do it has no timer.

@@ -71,6 +71,8 @@ func (e *engine) passOn(j *job) {
 		switch {
 		case err != nil && j.Ending != "":
 			e.reply(j, j.letter("⏹ "+command.name()+" was stopped."))
+		case err != nil && command.Name == "stop" && message.Session == "":
+			e.reply(j, j.letter("Nothing is running in this chat. /follow shows what runs at the desk."))
 		case err != nil:
 			e.reply(j, j.letter(failure(err)))
 		case ofMedia && len(reply.Choices) > 0:

@@ -35,6 +35,9 @@ type engine struct {
 	alarm   *time.Timer
 	// broken is set once a record was given up at the end. Nothing may be written after it.
 	broken bool
+	// places is the limit on chats as it was at placesRead.
+	places     int
+	placesRead time.Time
 	// stalls counts the writes that failed and were tried again.
 	stalls int
 }

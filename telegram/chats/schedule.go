@@ -72,7 +72,11 @@ func (e *engine) hasRoom(j *job) bool {
 			taken++
 		}
 	}
-	return taken < maxChats.Get(e.Settings())
+	// Reading the settings for each waiting chat at each event would be a third of a busy daemon's work.
+	if time.Since(e.placesRead) > time.Second {
+		e.places, e.placesRead = maxChats.Get(e.Settings()), time.Now()
+	}
+	return taken < e.places
 }
 
 func (ch *chat) takesPlace() bool {
@@ -143,16 +147,6 @@ func (ch *chat) telegramChat() botapi.Chat {
 }
 
 func (e *engine) putOff(j *job, pause time.Duration) { j.notBefore = e.later(pause) }
-
-func (e *engine) showTyping() {
-	for _, ch := range e.chats {
-		if !ch.owesReply() {
-			ch.stopTyping()
-		} else if ch.typing == nil && e.ctx.Err() == nil {
-			ch.typing = e.Outbox.Typing(ch.place)
-		}
-	}
-}
 
 func (e *engine) publish(trouble string) {
 	status := Status{Trouble: trouble}

@@ -1,10 +1,8 @@
 package chats
 
 import (
-	"context"
 	"database/sql"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/oa/oa/telegram/botapi"
@@ -26,7 +24,6 @@ type intake struct {
 	*Chats
 	arrivals []arrival
 	letters  []outbox.Letter
-	typing   []func()
 }
 
 // Offset is for the next poll, and confirms what Take has stored. It is 0 at first and after an empty poll: all is confirmed
@@ -43,7 +40,7 @@ func (c *Chats) Take(updates []botapi.Update) error {
 		return nil
 	}
 	in := &intake{Chats: c}
-	defer in.handOver()
+	defer in.handOver(in.startTyping(updates))
 	for _, u := range updates {
 		if err := in.sort(u); err != nil {
 			return fmt.Errorf("take update %d: %w", u.ID, err)
@@ -53,6 +50,7 @@ func (c *Chats) Take(updates []botapi.Update) error {
 		return fmt.Errorf("store the updates: %w", err)
 	}
 	c.forgetBursts()
+	c.forgetRefusals()
 	c.offset.Store(updates[len(updates)-1].ID + 1)
 	return nil
 }
@@ -105,7 +103,6 @@ func (in *intake) message(update int64, original *botapi.Message) error {
 	}
 	rank := in.cfg.Access.Judge(m)
 	if rank == desk.Admin {
-		in.cfg.Outbox.Heard(a.place, m.ID)
 		in.cfg.Remote.Reached()
 	}
 	switch {
@@ -116,7 +113,6 @@ func (in *intake) message(update int64, original *botapi.Message) error {
 			return err
 		}
 		a.record.Pieces[0].Message = original
-		in.startTyping(a.place)
 	}
 	if rank != "" {
 		in.arrivals = append(in.arrivals, a)
@@ -143,8 +139,10 @@ func (in *intake) accept(m *botapi.Message, rank desk.Rank) (*record, error) {
 	if rank == desk.Public {
 		admitted, notice, err := in.cfg.Access.Admit(m)
 		if in.tell(m, notice); !admitted {
+			in.refused[m.From.ID] = time.Now()
 			return nil, err
 		}
+		delete(in.refused, m.From.ID)
 	}
 	if r.Command == nil {
 		in.beginBurst(m)
@@ -183,13 +181,6 @@ func (in *intake) tell(m *botapi.Message, text string) {
 	in.letters = append(in.letters, letter)
 }
 
-// startTyping does not wait for the commit, which takes long on a slow disk.
-func (in *intake) startTyping(at botapi.Place) {
-	if in.engine.Load() != nil {
-		in.typing = append(in.typing, in.cfg.Outbox.Typing(at))
-	}
-}
-
 func (in *intake) commit() error {
 	if len(in.arrivals)+len(in.letters) == 0 {
 		return nil
@@ -219,25 +210,4 @@ func (in *intake) commit() error {
 	defer in.mu.Unlock()
 	in.newest = max(in.newest, newest)
 	return nil
-}
-
-// handOver has the engine load the new jobs, and keeps the typing going until it has.
-func (in *intake) handOver() {
-	release := sync.OnceFunc(func() {
-		for _, stop := range in.typing {
-			stop()
-		}
-	})
-	e := in.engine.Load()
-	if e == nil {
-		release()
-		return
-	}
-	forget := context.AfterFunc(e.ctx, release)
-	e.do(func() {
-		e.load()
-		e.showTyping()
-		forget()
-		release()
-	})
 }

@@ -93,6 +93,11 @@ func TestAFloodGetsOneNoticeAndAnAlbumCountsOnce(t *testing.T) {
 		for range 10 {
 			w.send(dm(ann, "more"))
 		}
+		stop := w.life.startTyping([]botapi.Update{{Message: dm(ann, "more")}, {Message: dm(owner, "hello")}})
+		if w.typing(ann) || !w.typing(owner) {
+			t.Errorf("typing for the flood: %v, and for the admin: %v", w.typing(ann), w.typing(owner))
+		}
+		stop()
 		w.shows(ann, "re:look", "re:two", "too fast")
 	})
 }

@@ -100,7 +100,7 @@ func (e *engine) tend(t *turn) {
 
 // checkAdmin ends the turn of someone who is no longer the admin, as when the owner has lost the phone. A followed one goes on.
 func (e *engine) checkAdmin(t *turn) {
-	if !t.chat.admin || t.revoked {
+	if !t.chat.admin || t.revoked || !t.grown && !t.ended {
 		return
 	}
 	if rules := e.Access.Rules(); rules.Admin != t.chat.place.Chat && !servesNobody(rules) {
