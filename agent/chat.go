@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"strings"
 	"time"
 
+	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/assets"
 	"github.com/oa/oa/internal/config"
 )
@@ -31,7 +33,7 @@ func (t *turn) hasChat() bool {
 	return t.fromChat
 }
 
-// keepAnswer stores an answer for a chat, which is told from the store and not from the events.
+// keepAnswer stores an answer for a chat, which is told from the store and not from the events. Mostly appendAnswer has done so.
 func (t *turn) keepAnswer(answer string) error {
 	if !t.hasChat() {
 		return nil
@@ -39,21 +41,12 @@ func (t *turn) keepAnswer(answer string) error {
 	return t.conv.KeepAnswer(t.Redact(answer))
 }
 
-// giveLeftAnswer finishes a chat's turn that a crash cut between its answer and its end.
-// Asked to go on, the model would only say that it has answered, and the chat would never see how.
-func (t *turn) giveLeftAnswer() (answer string, over bool, err error) {
-	answer = t.conv.LeftAnswer()
-	// A guide records replies that are no answer.
-	led := t.style == guidedStyle && !t.Env.Sealed
-	if answer == "" || !t.resumed || t.chat == "" || led || t.contradiction(answer) != "" {
-		return "", false, nil
+// appendAnswer records a reply that calls nothing. If that settles the answer for a chat, no crash may come between the two.
+func (t *turn) appendAnswer(reply history.Entry, answer string) error {
+	if !t.hasChat() || t.contradiction(answer) != "" {
+		return t.conv.Append(reply)
 	}
-	t.emitText(EventText, answer)
-	if err := t.keepAnswer(answer); err != nil {
-		return "", false, err
-	}
-	more, err := t.receive()
-	return answer, err == nil && !more && t.close(), err
+	return t.conv.AppendAnswer(reply, t.Redact(strings.TrimSpace(answer)))
 }
 
 func (t *turn) afar() time.Duration {

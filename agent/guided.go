@@ -46,7 +46,7 @@ func (t *turn) guide() (string, error) {
 		// The model answered a choice in its own words, which are checked like any answer.
 		answer, err = t.work(l.held)
 	} else if !l.told {
-		err = errors.Join(l.record(), t.conv.Append(history.Entry{Kind: history.Reply, Text: answer}))
+		err = errors.Join(l.record(), t.appendAnswer(history.Entry{Kind: history.Reply, Text: answer}, answer))
 		t.emitText(EventText, answer)
 	}
 	// A message that is still waiting is a new task, not a correction of this one.

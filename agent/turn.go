@@ -184,9 +184,6 @@ func (t *turn) converse() (answer string, err error) {
 	if err := t.adoptPrefix(); err != nil {
 		return "", err
 	}
-	if answer, over, err := t.giveLeftAnswer(); over || err != nil {
-		return answer, err
-	}
 	for {
 		// A guide works from the project's files, of which a sealed chat has none.
 		if t.style == guidedStyle && !t.Env.Sealed {

@@ -100,7 +100,7 @@ func (s *stretch) take(r reply) (answer string, done bool, err error) {
 	case blank:
 		return "", false, s.correct(r, emptyReply, errors.New("the model kept replying with nothing; check the server's log and the model's chat template"))
 	}
-	if err := s.conv.Append(s.entry(r)); err != nil {
+	if err := s.appendAnswer(s.entry(r), s.begun+r.Text); err != nil {
 		return "", false, err
 	}
 	return s.conclude(s.begun + r.Text)
@@ -145,7 +145,7 @@ func (s *stretch) finish(answer, shown string) (string, bool, error) {
 	if strings.TrimSpace(answer) != strings.TrimSpace(shown) {
 		s.emitText(EventText, s.Redact(answer))
 	}
-	if err := s.conv.Append(history.Entry{Kind: history.Reply, Text: s.Redact(answer)}); err != nil {
+	if err := s.appendAnswer(history.Entry{Kind: history.Reply, Text: s.Redact(answer)}, answer); err != nil {
 		return "", false, err
 	}
 	return s.conclude(answer)

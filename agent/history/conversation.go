@@ -29,8 +29,6 @@ type Conversation struct {
 	seen     bool
 	view     view
 	left     []leftFile
-	// status is that of the last turn when the conversation was loaded.
-	status Status
 	// rewound is set while the store has yet to learn of a Rewind.
 	rewound bool
 }

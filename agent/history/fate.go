@@ -57,16 +57,19 @@ func storeKey(tx *sql.Tx, key string, turn int64) error {
 
 // KeepAnswer records that the conversation's last entry finished an answer. Saying so twice records it once.
 func (c *Conversation) KeepAnswer(text string) error {
-	return c.db.Exec(store.Committed, `INSERT OR IGNORE INTO answers (entry, turn, text) VALUES (?, ?, ?)`,
-		c.head(), c.turn, strings.ToValidUTF8(text, "\uFFFD"))
+	return c.db.Write(store.Committed, func(tx *sql.Tx) error { return c.keepAnswer(tx, text) })
 }
 
-// LeftAnswer returns the reply with which the model had finished when the last daemon died, or "".
-func (c *Conversation) LeftAnswer() string {
-	if n := len(c.entries); n > 0 && c.status == Interrupted {
-		if last := c.entries[n-1]; last.Kind == Reply && len(last.Calls) == 0 && !last.Interrupted() {
-			return strings.TrimSpace(last.Text)
-		}
-	}
-	return ""
+// AppendAnswer is Append and KeepAnswer in one commit. A model that found its answer in the history would never give it again.
+func (c *Conversation) AppendAnswer(reply Entry, text string) error {
+	return c.appendWith([]Entry{reply}, func(tx *sql.Tx) error { return c.keepAnswer(tx, text) })
 }
+
+func (c *Conversation) keepAnswer(tx *sql.Tx, text string) error {
+	_, err := tx.Exec(`INSERT OR IGNORE INTO answers (entry, turn, text) VALUES (?, ?, ?)`, c.head(), c.turn, strings.ToValidUTF8(text, "\uFFFD"))
+	return err
+}
+
+// answered holds for a turn that ends with an answer and has no message waiting: all that it lacks is the record of its end.
+const answered = `EXISTS (SELECT 1 FROM answers a WHERE a.turn = turns.id AND a.entry = (SELECT max(id) FROM entries WHERE session = turns.session))
+	AND NOT EXISTS (SELECT 1 FROM inbox WHERE session = turns.session)`

@@ -89,3 +89,22 @@ func TestAStoreFromBeforeKeysIsBroughtForward(t *testing.T) {
 	must(t, c.BeginKeyed("key", said("more"), false))
 	hasFate(t, s, "key", history.Fate{Status: history.Running, Session: "old", Origin: "terminal", Keys: []string{"key"}})
 }
+
+func TestACrashAfterTheAnswerLosesNothing(t *testing.T) {
+	db, s := open(t)
+	ids := map[string]string{}
+	for _, key := range []string{"alone", "with mail"} {
+		c := s.New("/project", "chat")
+		must(t, c.BeginKeyed(key, said("task"), false))
+		_, err := c.Receive()
+		must(t, errors.Join(err, c.AppendAnswer(history.Entry{Kind: history.Reply, Text: "Done."}, "Done.")))
+		if ids[key] = c.ID; key == "with mail" {
+			must(t, c.Post(*said("more")))
+		}
+	}
+	s, err := history.Open(db)
+	must(t, err)
+	for key, status := range map[string]history.Status{"alone": history.Complete, "with mail": history.Interrupted} {
+		hasFate(t, s, key, history.Fate{Status: status, Session: ids[key], Origin: "chat", Keys: []string{key}, Answers: []string{"Done."}})
+	}
+}

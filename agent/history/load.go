@@ -23,11 +23,11 @@ func (s *Store) Load(id string) (*Conversation, error) {
 	err := s.db.Each(func(rows *sql.Rows) error {
 		var prefix, left []byte
 		c.stored = true
-		if err := rows.Scan(&c.Project, &c.origin, &c.planning, &prefix, &left, &c.seen, &c.turn, &c.status); err != nil {
+		if err := rows.Scan(&c.Project, &c.origin, &c.planning, &prefix, &left, &c.seen, &c.turn); err != nil {
 			return err
 		}
 		return errors.Join(json.Unmarshal(prefix, &c.prefix), json.Unmarshal(left, &c.left))
-	}, `SELECT project, origin, s.planning, prefix, left_files, seen, t.id, t.status FROM sessions s JOIN turns t ON t.session = s.id
+	}, `SELECT project, origin, s.planning, prefix, left_files, seen, t.id FROM sessions s JOIN turns t ON t.session = s.id
 		WHERE s.id = ? ORDER BY t.id DESC LIMIT 1`, id)
 	if err != nil {
 		return nil, err

@@ -72,9 +72,9 @@ func (s Session) Heading() string { return strings.TrimSpace(ChatName(s.Label) +
 // A Store holds every conversation.
 type Store struct{ db *store.DB }
 
-// Open marks the turns that the last daemon left running as interrupted.
+// Open marks the turns that the last daemon left running as interrupted, unless they had given their answer.
 func Open(db *store.DB) (*Store, error) {
-	err := db.Exec(store.Committed, `UPDATE turns SET status = ? WHERE status = ?`, Interrupted, Running)
+	err := db.Exec(store.Committed, `UPDATE turns SET status = iif(`+answered+`, ?, ?) WHERE status = ?`, Complete, Interrupted, Running)
 	return &Store{db}, err
 }
 

@@ -55,9 +55,6 @@ func TestAnAnswerThatACrashLeftUnsentNeedsNoModel(t *testing.T) {
 	o.must(err)
 	o.must(conv.EndTurn(history.Running))
 	o.restart()
-	_, err = o.Resume(t.Context(), p)
-	o.must(err)
-	o.next(desk.Ended)
 	if fate := o.fate(key); fate.State != desk.Complete || len(fate.Answers) != 1 || len(o.model.Requests()) != 1 {
 		t.Errorf("%+v after %d requests", fate, len(o.model.Requests()))
 	}
