@@ -191,4 +191,10 @@
 //
 // The pages and steps of browser/specimen, done by oa from plain words and by @playwright/mcp
 // from references, in the same Chromium. docs/web-performance.md says what is counted.
+//
+// # telegram
+//
+// The bridge between telegram/telegramtest and a scripted model, both on loopback. --only takes
+// the steps markup, quiet, rested, strangers, busy and idle. docs/telegram-performance.md says
+// what is counted.
 package main

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -189,13 +188,10 @@ func (b *bench) timeRuns(figure string, runs int, act func(run int) (time.Durati
 			return fmt.Errorf("%s: %w", figure, err)
 		}
 	}
-	slices.Sort(times)
-	p95 := times[(runs*95+99)/100-1]
-	value := fmt.Sprintf("median %s, p95 %s, worst %s", millis(median(times)), millis(p95), millis(times[runs-1]))
 	if checked {
-		b.report.check(figure, value, "p95 ≤ 16 ms", p95 <= keyTarget)
+		b.report.check(figure, describeTimes(times), "p95 ≤ 16 ms", percentile95(times) <= keyTarget)
 	} else {
-		b.report.note(figure, value)
+		b.report.note(figure, describeTimes(times))
 	}
 	return nil
 }

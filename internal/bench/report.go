@@ -85,6 +85,17 @@ func median(times []time.Duration) time.Duration {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
+func percentile95(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[(len(times)*95+99)/100-1]
+}
+
+func describeTimes(times []time.Duration) string {
+	if len(times) == 1 {
+		return millis(times[0])
+	}
+	return fmt.Sprintf("median %s, p95 %s, worst %s", millis(median(times)), millis(percentile95(times)), millis(slices.Max(times)))
+}
+
 func millis(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
 
 func outOf(count, total int) string { return fmt.Sprintf("%d of %d", count, total) }
