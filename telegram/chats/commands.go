@@ -18,9 +18,11 @@ func (e *engine) runCommands(ch *chat) {
 		if j.isTask() || j.stage != waiting || !e.reached(j.notBefore) {
 			continue
 		}
-		if (j.Command.Name == "stop" || e.inOrder(j)) && e.served(j) && !e.obey(j) {
-			e.passOn(j)
-		}
+		e.guard(j, func() {
+			if (j.Command.Name == "stop" || e.inOrder(j)) && e.served(j) && !e.obey(j) {
+				e.passOn(j)
+			}
+		})
 	}
 }
 

@@ -3,8 +3,6 @@ package chats
 import (
 	"context"
 	"errors"
-	"log"
-	"runtime/debug"
 	"time"
 
 	"github.com/oa/oa/internal/mailbox"
@@ -72,7 +70,7 @@ func (e *engine) run(cancel func()) error {
 func (e *engine) receive(signals []signal) {
 	for _, s := range signals {
 		if s.event != nil {
-			e.hear(*s.event)
+			e.panics(func() { e.hear(*s.event) })
 			e.stirred = e.stirred || s.event.Step != desk.Wrote
 		} else {
 			s.do()
@@ -127,19 +125,6 @@ func (e *engine) perform(j *job, what activity, work func(ctx context.Context) e
 			then(err)
 		}
 	})
-}
-
-// errBug is all that a chat is told of a panic.
-var errBug = errors.New("oa has a bug that this message runs into; the details are in its daemon.log")
-
-func survive(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			log.Printf("telegram: panic: %v\n%s", cause, debug.Stack())
-			err = errBug
-		}
-	}()
-	return work()
 }
 
 // farewell is how long an ending engine waits for what runs beside it. A command such as `/telegram stop` still gets its reply.

@@ -25,6 +25,9 @@ func (l *life) Post(also func(*sql.Tx) error, letters ...outbox.Letter) error {
 		return errDead
 	}
 	defer l.alive()
+	if slices.ContainsFunc(letters, func(letter outbox.Letter) bool { return strings.Contains(letter.Text, "unprintable") }) {
+		panic("a bad letter")
+	}
 	if slices.ContainsFunc(letters, func(letter outbox.Letter) bool { return letter.File != nil && letter.File.Name == "huge" }) {
 		return errors.New("that file is too large")
 	}

@@ -32,7 +32,7 @@ func (e *engine) advance() {
 	e.showTyping()
 	for name, ch := range e.chats {
 		for _, t := range ch.turns {
-			e.show(t)
+			e.panics(func() { e.show(t) })
 		}
 		if len(ch.queue)+len(ch.turns) == 0 && ch.Follows == "" {
 			delete(e.chats, name)

@@ -32,7 +32,7 @@ func (e *engine) runTasks(ch *chat) {
 		switch {
 		case j == nil || j.activity != idle || !e.reached(j.notBefore) || !e.inOrder(j):
 		case j.message == nil:
-			e.begin(j)
+			e.guard(j, func() { e.begin(j) })
 		case e.makeWay(j):
 			e.submit(j)
 		}

@@ -92,7 +92,7 @@ func (e *engine) tend(t *turn) {
 	case t.cut && t.halting():
 		t.cut, t.ended, e.stirred = false, true, true
 	case t.ended && !t.chat.doing(submitting):
-		e.conclude(t)
+		e.guardTurn(t, func() { e.conclude(t) })
 	case t.halting():
 		e.halt(t)
 	}

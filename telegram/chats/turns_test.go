@@ -197,3 +197,17 @@ func TestFailuresAreToldAndTheChatGoesOn(t *testing.T) {
 		w.shows(ann, "No model is set up", "re:two", "The model is away", "has a bug", "has a bug", "re:last")
 	})
 }
+
+func TestAPanicOnTheEngineCostsOnlyItsMessage(t *testing.T) {
+	inWorld(t, served, func(w *world) {
+		w.send(dm(bob, "hold"))
+		for _, text := range []string{"unprintable", "/project unprintable", "sound"} {
+			w.send(dm(owner, text))
+		}
+		w.release("hold")
+		w.crash()
+		w.pass(time.Second)
+		w.shows(owner, "has a bug", "has a bug", "re:sound")
+		w.shows(bob, "re:hold")
+	})
+}
