@@ -9,12 +9,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/internal/testkit/modelserver"
 	"github.com/oa/oa/telegram/telegramtest"
 )
 
 func TestTelegramKeepsAConversationForEachChatAndTopic(t *testing.T) {
-	b, _ := newParrotBridge(t, "telegram.allow", "everyone")
+	b, _ := newParrotBridge(t, "telegram.allow", "everyone", "telegram.messagesPerMinute", "0")
 	forum, club := telegramtest.Forum(-1001, "Forum"), telegramtest.Supergroup(-1002, "Club")
 	chatter := b.tg.Send(eve.Says("chatter").In(club))
 	places := map[string]func(text string) telegramtest.Draft{
@@ -36,7 +37,8 @@ func TestTelegramKeepsAConversationForEachChatAndTopic(t *testing.T) {
 				t.Errorf("%s is answered by %s", message, answer)
 			}
 		}
-		b.set("telegram.messagesPerMinute", "0").must(b.shutdown())
+		b.awaitIdle()
+		b.must(b.shutdown())
 		b.revive()
 	}
 	for name := range places {
@@ -50,18 +52,18 @@ func TestTelegramSteersOnlyFromTheSameRank(t *testing.T) {
 	b, p := newParrotBridge(t, "telegram.allow", "everyone")
 	b.write("notes.txt", "notes")
 	club := telegramtest.Supergroup(-1001, "Club")
-	steer := func(first, second telegramtest.Draft, word string, step modelserver.Step) {
+	steer := func(first, second telegramtest.Draft, word, steering string, step modelserver.Step) {
 		release := p.hold(word, step)
 		b.tg.Send(first)
 		b.awaitAsked(word, 1)
 		b.tg.Send(second)
-		b.settle()
-		b.await("the message to reach its turn", func() bool { return !strings.Contains(b.oa("/telegram status"), " 1 message waiting") })
+		newest := decode[[]history.Session](b.world, b.oa("sessions", "--all", "--json"))[0]
+		b.await("the message to reach its turn", func() bool { return strings.Contains(b.oa("export", newest.ID), steering) })
 		release()
 	}
-	steer(b.admin.Says("w-task"), b.admin.Says("w-also"), "w-task", call("file_read", "path", "notes.txt"))
+	steer(b.admin.Says("w-task"), b.admin.Says("w-also"), "w-task", "w-also", call("file_read", "path", "notes.txt"))
 	b.sees(b.admin.ID, "heard w-task w-also")
-	steer(b.mention(bob, club, "w-bob"), b.mention(eve, club, "w-eve"), "w-bob", call("memory_search", "query", "tea"))
+	steer(b.mention(bob, club, "w-bob"), b.mention(eve, club, "w-eve"), "w-bob", "w-eve", call("memory_search", "query", "tea"))
 	b.sees(club.ID, "heard w-bob w-eve")
 
 	release := p.hold("w-boss", call("memory_search", "query", "tea"))
@@ -162,7 +164,7 @@ func TestTelegramLimitsEachUserButTheAdmin(t *testing.T) {
 
 	p.on("w-dear", costly)
 	b.tg.SendTogether(eve.Says("w-broke"), bob.Says("w-5"), b.mention(bob, telegramtest.Group(-5, "Club"), "w-6"))
-	b.ask(b.admin.Says("w-dear"), "That was costly.")
+	b.finish(b.admin.Says("w-dear"), "That was costly.")
 	b.tg.SendTogether(b.admin.Says("w-a"), b.admin.Says("w-b"), b.admin.Says("w-c"))
 	b.sees(b.admin.ID, "w-c")
 	b.neverAsked("w-3", "w-4", "w-5", "w-6", "w-broke")

@@ -40,17 +40,18 @@ func TestTelegramSlashCommandsWorkAsInTheTerminal(t *testing.T) {
 		t.Error("a command reached the model")
 	}
 	// Another's words are no command, and neither is a path.
-	b.ask(b.admin.Says("/config set maxTurns 9 w-forward").ForwardedFrom(eve), "heard w-forward")
+	b.finish(b.admin.Says("/config set maxTurns 9 w-forward").ForwardedFrom(eve), "heard w-forward")
 	b.ask(b.admin.Says("/usr/bin is full w-path"), "heard w-path")
 	b.holds(b.oa("config", "get", "maxTurns"), "7")
 }
 
 func TestTelegramNewStopAndThePickerOfConversations(t *testing.T) {
 	b, p := newParrotBridge(t)
-	b.ask(b.admin.Says("w-first"), "heard w-first")
+	b.finish(b.admin.Says("w-first"), "heard w-first")
 	b.tg.SendTogether(b.admin.Says("/new"), b.admin.Says("w-second"))
 	b.sees(b.admin.ID, "heard w-second")
 	b.recalls("w-second")
+	b.awaitIdle()
 
 	b.press(b.admin, b.offered(b.tg.Send(b.admin.Says("/sessions")), "w-first"), "w-first")
 	p.on("w-endless", modelserver.Say("It begins ").ThenHang())
@@ -93,9 +94,10 @@ func TestTelegramFollowsAndSteersATaskAtTheDesk(t *testing.T) {
 	release()
 	b.holds(b.sees(b.admin.ID, "heard w-desk w-phone").Text, "file_read")
 	b.holds(task.exits(0).done().Said(), "heard w-desk w-phone")
+	b.awaitIdle()
 
 	b.ask(b.admin.Says("/follow off"), "its own conversation")
-	b.ask(b.admin.Says("w-own"), "heard w-own")
+	b.finish(b.admin.Says("w-own"), "heard w-own")
 	b.recalls("w-own")
 	if chat := b.tg.Transcript(b.admin.ID); strings.Count(chat, "heard w-desk") != 1 {
 		t.Errorf("want the answer once in:\n%s", chat)
@@ -108,7 +110,7 @@ func TestTelegramConfirmsAnOldOrder(t *testing.T) {
 	unwanted := b.offered(b.tg.Send(b.admin.Says("w-unwanted").Aged(5*time.Hour)), "Run it")
 	b.offered(b.tg.Send(b.admin.Says("/config set maxTurns 7").Aged(time.Hour)), "Run it")
 	b.ask(bob.Says("w-public").Aged(time.Hour), "heard w-public")
-	b.ask(b.admin.Says("w-recent").Aged(8*time.Minute), "heard w-recent")
+	b.finish(b.admin.Says("w-recent").Aged(8*time.Minute), "heard w-recent")
 	b.neverAsked("w-wanted", "w-unwanted")
 
 	b.press(b.admin, unwanted, "Drop it")

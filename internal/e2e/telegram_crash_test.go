@@ -35,6 +35,7 @@ func TestTelegramF12ARestartDoesNotReplayItsCause(t *testing.T) {
 	lift()
 	for range 3 {
 		b.revive()
+		b.sees(b.admin.ID, "w-meanwhile")
 		b.awaitIdle()
 		b.kill(b.daemon())
 	}
@@ -101,8 +102,9 @@ func TestTelegramRunsATurnThatChangedNothingAgain(t *testing.T) {
 	b.awaitAsked("w-bob", 1)
 	b.kill(b.daemon())
 	b.revive()
-	b.awaitIdle()
+	b.sees(b.admin.ID, "The whole answer.")
 	b.shows(bob.ID, "heard w-bob")
+	b.awaitIdle()
 	if chat := b.tg.Transcript(b.admin.ID); strings.Count(chat, "The whole answer.") != 1 || strings.Contains(chat, "interrupted") {
 		t.Errorf("want one answer, and no question, in:\n%s", chat)
 	}
@@ -113,8 +115,8 @@ func TestTelegramRunsATurnThatChangedNothingAgain(t *testing.T) {
 	b.tg.Send(bob.Says("w-unsent"))
 	dead()
 	b.revive()
-	b.awaitIdle()
 	b.shows(bob.ID, "heard w-bob", "heard w-unsent")
+	b.awaitIdle()
 	if now := b.tg.Requests("sendMessage"); len(now) != sends+2 || len(b.asked("w-unsent")) != 1 {
 		t.Errorf("the reply took %v, and %d requests to the model", now[sends:], len(b.asked("w-unsent")))
 	}
@@ -159,11 +161,12 @@ func TestTelegramLosesNoHalfOfAnAnswerToAShutdown(t *testing.T) {
 	b.sees(b.admin.ID, "The first half")
 	b.must(b.shutdown())
 	b.revive()
-	b.awaitIdle()
 	for _, user := range users {
+		b.sees(user.ID, "heard")
+		b.awaitIdle()
 		again := slices.DeleteFunc(b.model.Requests()[2:], func(r modelserver.Request) bool { return !strings.Contains(string(r.Body), "w-"+user.Username) })
 		chat := b.tg.Transcript(user.ID)
-		if len(again) != 1 || !strings.Contains(chat, "heard") || strings.Contains(string(again[0].Body), "The first half") && !strings.Contains(chat, "The first half") {
+		if len(again) != 1 || strings.Contains(string(again[0].Body), "The first half") && !strings.Contains(chat, "The first half") {
 			t.Errorf("after %d requests, the last ending with %q, the chat shows:\n%s", len(again), b.model.last().Last().Text, chat)
 		}
 	}

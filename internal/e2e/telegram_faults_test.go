@@ -9,7 +9,7 @@ import (
 	"github.com/oa/oa/telegram/telegramtest"
 )
 
-func TestTelegramSharesItsTokenWithARivalOrAWebhook(t *testing.T) {
+func TestTelegramNamesARivalAndAWebhook(t *testing.T) {
 	b, _ := newParrotBridge(t)
 	conflict := telegramtest.Fault{Status: 409, Description: "Conflict: terminated by other getUpdates request"}
 	lift := b.tg.Inject(telegramtest.Match{Method: "getUpdates", Times: telegramtest.Always}, conflict)
@@ -18,7 +18,7 @@ func TestTelegramSharesItsTokenWithARivalOrAWebhook(t *testing.T) {
 	lift()
 	// The rival has left its own allowed_updates behind.
 	b.settle()
-	b.ask(b.admin.Says("w-alone"), "heard w-alone")
+	b.finish(b.admin.Says("w-alone"), "heard w-alone")
 
 	b.tg.SetWebhook("https://example.com/hook")
 	b.awaitStatus("webhook")
@@ -99,7 +99,7 @@ func TestTelegramFollowsAMigratedGroup(t *testing.T) {
 
 func TestTelegramRecoversFromADeadConnection(t *testing.T) {
 	b, _ := newParrotBridge(t)
-	b.ask(b.admin.Says("w-before"), "heard w-before")
+	b.finish(b.admin.Says("w-before"), "heard w-before")
 	b.must(b.shutdown())
 	lift := b.tg.Inject(telegramtest.Match{Times: telegramtest.Always}, telegramtest.Fault{CutBefore: true})
 	b.awaitStatus("keeps trying")
@@ -111,6 +111,7 @@ func TestTelegramRecoversFromADeadConnection(t *testing.T) {
 	lift()
 	b.oa("/telegram start")
 	b.sees(b.admin.ID, "heard w-offline")
+	b.awaitIdle()
 	b.awaitStatus("Telegram is on as")
 
 	// After a quiet week, Telegram's ids begin anywhere.

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,10 +109,13 @@ func (b *bridge) recalls(word string, earlier ...string) {
 	}
 }
 
-// shows fails the test unless the bot's posts in a chat are these, each known by a part of its text.
+// shows fails the test unless the bot's posts in a chat come to be these, each known by a part of its text.
 func (b *bridge) shows(chat int64, parts ...string) {
 	b.Helper()
-	if !slices.EqualFunc(b.tg.Posts(chat), parts, func(p telegramtest.Post, part string) bool { return strings.Contains(p.Text, part) }) {
+	ctx, cancel := context.WithTimeout(b.Context(), patience)
+	defer cancel()
+	holds := func(p telegramtest.Post, part string) bool { return strings.Contains(p.Text, part) }
+	if b.tg.Wait(ctx, func() bool { return slices.EqualFunc(b.tg.Posts(chat), parts, holds) }) != nil {
 		b.Errorf("want the posts %q in:\n%s", parts, b.tg.Transcript(chat))
 	}
 }
@@ -127,7 +131,14 @@ func (b *bridge) awaitStatus(text string) {
 	b.await("the status "+text, func() bool { return strings.Contains(b.oa("/telegram status"), text) })
 }
 
-// awaitIdle waits until all that was sent has been worked on, and each reply is recorded as delivered.
+// finish is ask that also waits for the turn's end. The admin sees an answer a moment before that, and a message would still steer.
+func (b *bridge) finish(message telegramtest.Draft, want string) {
+	b.Helper()
+	b.ask(message, want)
+	b.awaitIdle()
+}
+
+// awaitIdle waits until the work that has begun is over, and each reply is recorded as delivered.
 func (b *bridge) awaitIdle() {
 	b.Helper()
 	b.settle()

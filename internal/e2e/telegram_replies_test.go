@@ -81,8 +81,9 @@ func TestTelegramSplitsALongAnswerAndLosesNothing(t *testing.T) {
 		p.on("w-long", modelserver.Say(answer.String()))
 		b.tg.Send(user.Says("w-long"))
 	}
-	b.awaitIdle()
 	for _, user := range []telegramtest.User{b.admin, bob} {
+		b.sees(user.ID, "The_end")
+		b.awaitIdle()
 		var got []string
 		for _, post := range b.tg.Posts(user.ID) {
 			got = append(got, strings.Fields(post.Text)...)
@@ -105,19 +106,16 @@ func TestTelegramFallsBackToPlainText(t *testing.T) {
 		return fault
 	})
 	p.on("w-marks", modelserver.Say("**Bold** and `a < b`, see [this](https://example.com/page)."))
-	b.tg.Send(b.admin.Says("w-marks"))
-	b.awaitIdle()
+	b.finish(b.admin.Says("w-marks"), "https://example.com/page")
 	b.shows(b.admin.ID, "Bold and a < b")
-	b.holds(b.tg.Transcript(b.admin.ID), "https://example.com/page")
 }
 
 func TestTelegramSaysThatTheModelFailed(t *testing.T) {
 	b, p := newParrotBridge(t, "telegram.allow", "everyone")
 	for _, user := range []telegramtest.User{b.admin, bob} {
 		p.on("w-"+user.Username, modelserver.Fail(401, "bad key in /srv/private"))
-		b.tg.Send(user.Says("w-" + user.Username))
+		b.finish(user.Says("w-"+user.Username), "")
 	}
-	b.awaitIdle()
 	b.shows(b.admin.ID, "bad key")
 	b.shows(bob.ID, "")
 	b.lacks(b.tg.Transcript(bob.ID), "/srv/private", "127.0.0.1", b.root)
@@ -157,8 +155,11 @@ func TestTelegramF13ARateLimitLeavesOneWholeAnswer(t *testing.T) {
 // keptTheWait fails the test for a request that came before a chat's retry_after had passed.
 func (b *bridge) keptTheWait(chat int64) {
 	b.Helper()
-	for _, r := range b.to(chat) {
-		if r.Early {
+	requests := b.to(chat)
+	for i, r := range requests {
+		// Typing has a clock of its own, and can be on its way while the 429 is.
+		crossed := r.Method == "sendChatAction" && i > 0 && !requests[i-1].Early && r.Arrived.Sub(requests[i-1].Answered) < time.Second
+		if r.Early && !crossed {
 			b.Errorf("%s came too early", r)
 		}
 	}

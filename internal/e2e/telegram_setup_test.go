@@ -29,7 +29,7 @@ func TestTelegramSetUp(t *testing.T) {
 
 	said += b.oa("/telegram --key "+b.tg.Token) + b.oa("/telegram --admin 1001")
 	b.holds(b.oa("/telegram"), "Telegram is on as @"+b.tg.Bot.Username, b.project)
-	b.ask(b.admin.Says("hello"), lastWord)
+	b.finish(b.admin.Says("hello"), lastWord)
 	for _, args := range [][]string{{"/telegram status"}, {"status"}, {"status", "--json"}, {"doctor"}, {"config", "list"}, {"/config"}, {"export"}} {
 		run := b.start(args...).wait()
 		said += run.stdout.String() + run.stderr.String()
@@ -74,7 +74,7 @@ func TestTelegramPairing(t *testing.T) {
 
 func TestTelegramStaysOnAcrossRestartsAndIdlesForNothing(t *testing.T) {
 	b, _ := newParrotBridge(t, "linger", "200ms")
-	b.ask(b.admin.Says("w-before"), "heard w-before")
+	b.finish(b.admin.Says("w-before"), "heard w-before")
 	b.must(b.shutdown())
 	b.tg.Send(b.admin.Says("w-while"))
 
@@ -87,11 +87,11 @@ func TestTelegramStaysOnAcrossRestartsAndIdlesForNothing(t *testing.T) {
 	serve.start()
 	b.sees(b.admin.ID, "heard w-while")
 	b.recalls("w-while", "w-before")
+	b.awaitIdle()
 	b.must(b.shutdown())
 	serve.exits(0)
 
 	b.revive()
-	b.until("the menus", func() bool { return len(b.tg.Menu(b.admin.ID)) > 0 })
 	b.settle()
 	daemon, since := b.daemon(), time.Now()
 	// Only time can show that nothing happens. This is many times the linger.
@@ -138,14 +138,14 @@ func TestTelegramServesNoStranger(t *testing.T) {
 func TestTelegramKeepsTheTokenFromChatsAndTheModel(t *testing.T) {
 	b, p := newParrotBridge(t, "telegram.commands", "auto", "telegram.allow", "everyone")
 	p.on("w-look", shell("env; cat "+b.home+"/secrets.json"), modelserver.Say("It is "+b.tg.Token))
-	b.ask(b.admin.Says("w-look"), "It is ")
+	b.finish(b.admin.Says("w-look"), "It is ")
 
 	// A new conversation leaves behind what the model itself said.
 	b.ask(b.admin.Says("/new"), "")
 	for _, method := range []string{"getFile", telegramtest.Download} {
 		b.tg.Inject(telegramtest.Match{Method: method, Times: telegramtest.Always}, telegramtest.Fault{Status: 400, Description: "Bad Request: /bot" + b.tg.Token})
 	}
-	b.ask(b.admin.Says("w-file").With(telegramtest.Document("a.txt", "text/plain", []byte("text"))), "heard w-file")
+	b.finish(b.admin.Says("w-file").With(telegramtest.Document("a.txt", "text/plain", []byte("text"))), "heard w-file")
 
 	pasted := b.tg.Send(b.admin.Says("/telegram --key " + b.tg.Token))
 	b.until("the pasted token's deletion", func() bool {
