@@ -2,6 +2,8 @@ package telegram
 
 import (
 	"crypto/rand"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,7 +27,9 @@ type pastedKeys struct{ sync.Map }
 // redeem returns the token that a ticket stands for, and a word on the message that held it. Any other key comes back as it is.
 func (p *pastedKeys) redeem(c *feature.Caller, given string) (key, note string, err error) {
 	const deleteIt = "Delete your message, since it holds the token."
-	held, ok := p.LoadAndDelete(cleanToken(given))
+	// The "bot" of an address may stand before a ticket, as it stood before the token.
+	_, serial, isTicket := strings.Cut(cleanToken(given), ticketPrefix)
+	held, ok := p.LoadAndDelete(ticketPrefix + serial)
 	switch {
 	case ok && held.(pastedKey).deleted():
 		return held.(pastedKey).token, "Your message held the token, so I deleted it.", nil
@@ -33,7 +37,7 @@ func (p *pastedKeys) redeem(c *feature.Caller, given string) (key, note string, 
 		return held.(pastedKey).token, deleteIt, nil
 	case c.Chat == "" || strings.HasPrefix(given, "$"):
 		return given, "", nil
-	case strings.HasPrefix(cleanToken(given), ticketPrefix):
+	case isTicket && !isToken(given):
 		return "", "", feature.Usagef("oa has restarted since that token arrived, and keeps none in its inbox; send the command again. If your message is still there, delete it")
 	}
 	return given, deleteIt, nil
@@ -45,42 +49,64 @@ func (in screened) takeKeys(m *botapi.Message) {
 	if m == nil {
 		return
 	}
-	l := in.line
-	for _, token := range tokensInCommand(m.Text) {
-		ticket := (ticketPrefix + strings.Repeat(rand.Text(), len(token)))[:max(len(token), len(ticketPrefix)+1)]
-		m.Text = strings.ReplaceAll(m.Text, token, ticket)
-		rank := in.crew.keeper.Judge(m)
-		if rank != desk.Admin && rank != desk.AdminInGroup {
-			continue
-		}
-		chat, id := m.Chat.ID, m.ID
-		deleted := sync.OnceValue(func() bool { return l.client.DeleteMessage(in.ctx, chat, id) == nil })
-		go deleted()
-		l.service.pasted.Store(ticket, pastedKey{token, deleted})
+	if tokens := tokensInCommand(m.Text); len(tokens) > 0 {
+		in.hold(m, tokens)
 	}
-	if isToken(l.route.token) {
-		mask := strings.NewReplacer(l.route.token, strings.Repeat("*", len(l.route.token)))
-		for ; m != nil; m = m.ReplyTo {
-			m.Text, m.Caption = mask.Replace(m.Text), mask.Replace(m.Caption)
-			if m.Quote != nil {
-				m.Quote.Text = mask.Replace(m.Quote.Text)
-			}
+	for ; m != nil; m = m.ReplyTo {
+		mask(m, slices.Concat(tokensIn(in.line.route.token), tokensInCommand(m.Text), tokensInCommand(m.Caption)))
+	}
+}
+
+// hold puts a ticket in the place of each token that the admin has typed, and deletes the message from the chat.
+func (in screened) hold(m *botapi.Message, tokens []string) {
+	if rank := in.crew.keeper.Judge(m); rank != desk.Admin && rank != desk.AdminInGroup {
+		return
+	}
+	chat, id := m.Chat.ID, m.ID
+	deleted := sync.OnceValue(func() bool { return in.line.client.DeleteMessage(in.ctx, chat, id) == nil })
+	go deleted()
+	for _, token := range tokens {
+		ticket := (ticketPrefix + strings.Repeat(rand.Text(), len(token)))[:len(token)]
+		m.Text = strings.ReplaceAll(m.Text, token, ticket)
+		in.line.service.pasted.Store(ticket, pastedKey{token, deleted})
+	}
+}
+
+// mask looks for the secret half of each token, since an address may have the colon escaped.
+func mask(m *botapi.Message, tokens []string) {
+	texts := []*string{&m.Text, &m.Caption}
+	if m.Quote != nil {
+		texts = append(texts, &m.Quote.Text)
+	}
+	if m.Document != nil {
+		texts = append(texts, &m.Document.Name)
+	}
+	for _, entities := range [][]botapi.Entity{m.Entities, m.CaptionEntities} {
+		for i := range entities {
+			texts = append(texts, &entities[i].URL)
+		}
+	}
+	for _, token := range tokens {
+		_, secret, _ := strings.Cut(token, ":")
+		for _, text := range texts {
+			*text = strings.ReplaceAll(*text, secret, strings.Repeat("*", len(secret)))
 		}
 	}
 }
 
-func tokensInCommand(text string) (tokens []string) {
-	words := strings.Fields(strings.ReplaceAll(text, "=", " "))
-	if len(words) > 0 && strings.HasPrefix(words[0], "@") {
-		words = words[1:]
+// tokensInCommand allows for a slip in the command's name. Any other text may be a task about another bot, and keeps its token.
+func tokensInCommand(text string) []string {
+	if text = strings.TrimSpace(text); strings.HasPrefix(text, "@") {
+		_, text, _ = strings.Cut(text, " ")
 	}
-	if len(words) == 0 || !strings.HasPrefix(strings.ToLower(words[0]), "/telegram") {
+	name, isCommand := strings.CutPrefix(strings.TrimSpace(text), "/")
+	if !isCommand || !strings.HasPrefix(strings.ToLower(strings.TrimSpace(name)), "tel") {
 		return nil
 	}
-	for _, word := range words {
-		if isToken(word) {
-			tokens = append(tokens, cleanToken(word))
-		}
-	}
-	return tokens
+	return tokensIn(text)
 }
+
+// tokenShape wants half of a real secret's length, which spares a time of day and catches a token that was cut short.
+var tokenShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9]+:[\w-]{17,}`) })
+
+func tokensIn(text string) []string { return tokenShape().FindAllString(text, -1) }
