@@ -10,11 +10,10 @@ type Place struct {
 
 // An Update has at most one of its pointers set, and none for a kind that oa does not handle.
 type Update struct {
-	ID      int64              `json:"update_id"`
-	Message *Message           `json:"message,omitempty"`
-	Edited  *Message           `json:"edited_message,omitempty"`
-	Press   *CallbackQuery     `json:"callback_query,omitempty"`
-	Member  *ChatMemberUpdated `json:"my_chat_member,omitempty"`
+	ID      int64          `json:"update_id"`
+	Message *Message       `json:"message,omitempty"`
+	Edited  *Message       `json:"edited_message,omitempty"`
+	Press   *CallbackQuery `json:"callback_query,omitempty"`
 }
 
 // A User is known by ID alone. The names are theirs to choose.
@@ -145,18 +144,6 @@ type CallbackQuery struct {
 	From    User     `json:"from"`
 	Message *Message `json:"message,omitempty"`
 	Data    string   `json:"data,omitempty"`
-}
-
-// A ChatMemberUpdated tells that the bot was added, removed, blocked or unblocked.
-type ChatMemberUpdated struct {
-	Chat Chat       `json:"chat"`
-	From User       `json:"from"`
-	New  ChatMember `json:"new_chat_member"`
-}
-
-// A ChatMember has the Status kicked when the bot is blocked or thrown out.
-type ChatMember struct {
-	Status string `json:"status"`
 }
 
 // A Button sits below a message. Data has 1 to 64 bytes.

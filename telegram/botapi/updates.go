@@ -26,7 +26,7 @@ func (c *Client) GetUpdates(ctx context.Context, offset int64, wait time.Duratio
 		Timeout int   `json:"timeout"`
 		// Telegram keeps the last list that anyone sent for this bot, so it is never left out.
 		Allowed []string `json:"allowed_updates"`
-	}{offset, int((wait + time.Second - 1) / time.Second), []string{"message", "edited_message", "callback_query", "my_chat_member"}}
+	}{offset, int((wait + time.Second - 1) / time.Second), []string{"message", "edited_message", "callback_query"}}
 	earliest := time.Now().Add(min(wait, shortestPoll))
 	var raw []json.RawMessage
 	if err := c.call(ctx, "getUpdates", wait+pollGrace, params, &raw); err != nil {

@@ -34,7 +34,7 @@ func TestPollsNameTheirKindsAndDoNotSpin(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		const want = `{"offset":42,"timeout":25,"allowed_updates":["message","edited_message","callback_query","my_chat_member"]}`
+		const want = `{"offset":42,"timeout":25,"allowed_updates":["message","edited_message","callback_query"]}`
 		if len(bodies) != 10 || bodies[0] != want {
 			t.Errorf("%d polls in a second, such as %s", len(bodies), bodies[0])
 		}
