@@ -217,12 +217,13 @@ func (s *Service) keeperOf(c *feature.Caller) (*access.Keeper, botapi.User, erro
 func (s *Service) switchTo(isOn bool) error {
 	s.switching.Lock()
 	defer s.switching.Unlock()
-	if err := s.changeRecord(func(r *record) { r.On = isOn }); err != nil {
-		return err
+	err := s.changeRecord(func(r *record) { r.On = isOn })
+	// A full disk or a damaged record must not keep the owner from shutting the door.
+	if err == nil || !isOn {
+		s.on.Store(isOn)
+		s.host.Changed()
 	}
-	s.on.Store(isOn)
-	s.host.Changed()
-	return nil
+	return err
 }
 
 func (s *Service) switchOn(c *feature.Caller) error {
@@ -284,13 +285,15 @@ func (s *Service) connect(ctx context.Context, c *feature.Caller) (string, error
 }
 
 func (s *Service) stop(ctx context.Context, c *feature.Caller, _ []string) (string, error) {
-	if err := s.switchTo(false); err != nil {
-		return "", err
-	}
+	unrecorded := s.switchTo(false)
+	said := "Telegram is off."
 	if s.apply(ctx, c); c.Chat != "" {
-		return "Telegram is off. `/telegram start` at the computer switches it on again.", nil
+		said += " `/telegram start` at the computer switches it on again."
 	}
-	return "Telegram is off.", nil
+	if unrecorded != nil {
+		said += fmt.Sprintf("\nThat could not be saved, so it may be on again after a restart: %v", unrecorded)
+	}
+	return said, nil
 }
 
 func (s *Service) pair(ctx context.Context, c *feature.Caller, _ []string) (string, error) {

@@ -1,16 +1,20 @@
 package telegram
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/oa/oa/internal/doctor"
 	"github.com/oa/oa/internal/secrets"
 	"github.com/oa/oa/telegram/access"
+	"github.com/oa/oa/telegram/botapi"
 	"github.com/oa/oa/telegram/desk"
+	"github.com/oa/oa/telegram/outbox"
 	"github.com/oa/oa/telegram/telegramtest"
 )
 
@@ -207,6 +211,8 @@ func TestATokenTypedInTheChatIsDeletedAndNotStored(t *testing.T) {
 	b.sees(b.tg, ann.ID, "Nothing was saved. Your message held the token, so I deleted it")
 	b.tg.Send(ann.Says("/telegram --key " + b.tg.Token))
 	b.sees(b.tg, ann.ID, "is saved. Your message held the token")
+	b.tg.Send(ann.Says("/telegram --key bot" + b.tg.Token))
+	b.until(b.tg, "a second answer", func() bool { return strings.Count(b.tg.Transcript(ann.ID), "is saved.") == 2 })
 	b.holds(b.tg.Transcript(ann.ID))
 	b.tg.Send(ann.Says("what is " + b.tg.Token))
 	b.sees(b.tg, ann.ID, "model for "+string(desk.Admin))
@@ -256,4 +262,74 @@ func TestADamagedRecordIsReportedAndKept(t *testing.T) {
 	b.refuses(b.caller(), "start", "bridge.json is damaged")
 	must(t, os.Remove(recordPath(b.terminal.Home)))
 	b.says("start", "Telegram is on as @")
+}
+
+func TestItStopsEvenIfThatCannotBeRecorded(t *testing.T) {
+	b := newBridge(t).switchedOn()
+	b.until(b.tg, "the admin's menu", func() bool { return b.menuHas(ann.ID, "task_type") })
+	must(t, os.WriteFile(recordPath(b.terminal.Home), []byte(`{"on": true, "newer": 1}`), 0o600))
+	b.says("stop", "Telegram is off", "may be on again after a restart", "bridge.json")
+	if l, _ := b.service.current(); l != nil || b.service.on.Load() {
+		t.Error("the bridge is still on")
+	}
+}
+
+func TestRepliesLeaveOnceTheTokenIsAcceptedAgain(t *testing.T) {
+	b := newBridge(t).switchedOn()
+	lift := b.tg.Inject(telegramtest.Match{Times: telegramtest.Always}, telegramtest.Fault{Status: 401, Description: "Unauthorized"})
+	// This ends the poll that is open, and nobody answers it.
+	b.tg.Send(bob.Says("hello"))
+	b.reaches(refused)
+	box := b.service.crew().outbox
+	must(t, box.Post(nil, outbox.Letter{To: botapi.Place{Chat: ann.ID}, Text: "kept"}))
+	for until := time.Now().Add(patience); box.Status().Delay == ""; time.Sleep(time.Millisecond) {
+		if time.Now().After(until) {
+			t.Fatal("the letter was never refused")
+		}
+	}
+	lift()
+	b.says("start", "Telegram is on as @")
+	b.sees(b.tg, ann.ID, "kept")
+}
+
+func TestTheMenuOfAChatThatDoesNotExistWaitsForItsFirstMessage(t *testing.T) {
+	b := newBridge(t)
+	b.says(fmt.Sprintf("start --key %s --admin %d", b.tg.Token, ann.ID), "Telegram is on as @")
+	b.until(b.tg, "both menus", func() bool { return len(b.tg.Requests("setMyCommands")) >= 2 })
+	l, _ := b.service.current()
+	// The bell holds one ring, so the third is taken only after the first has been dealt with.
+	for range 3 {
+		l.menuDue <- struct{}{}
+	}
+	if requests := b.tg.Requests("setMyCommands"); len(requests) != 2 {
+		t.Errorf("an idle bridge asked again: %v", requests)
+	}
+	b.tg.Send(ann.Says("/start"))
+	b.until(b.tg, "the admin's menu", func() bool { return b.menuHas(ann.ID, "task_type") })
+}
+
+func TestNoSpellingOfATokenIsStored(t *testing.T) {
+	b, other := newBridge(t).switchedOn(), "42:"+strings.Repeat("w", 35)
+	for i, text := range []string{"/telegram --key" + other, "/telegram —key:" + other, "/telegarm --key " + other, "/ Telegram --key " + other} {
+		post := b.tg.Send(ann.Says(text))
+		b.until(b.tg, fmt.Sprintf("answer %d", i), func() bool { posts := b.tg.Posts(ann.ID); return len(posts) > 0 && posts[len(posts)-1].ID > post.ID })
+		if files := b.filesWith(other); len(files) > 0 {
+			t.Fatalf("the token of %q is in %q", text, files)
+		}
+	}
+}
+
+func TestTheBotsOwnTokenIsMaskedWhereverItStands(t *testing.T) {
+	b := newBridge(t).switchedOn()
+	l, _ := b.service.current()
+	escaped := strings.Replace(b.tg.Token, ":", "%3A", 1)
+	link := []botapi.Entity{{Type: "text_link", URL: "https://example.invalid/bot" + b.tg.Token}}
+	m := &botapi.Message{Text: escaped, Entities: link, Quote: &botapi.TextQuote{Text: escaped}, ReplyTo: &botapi.Message{
+		Caption: escaped, CaptionEntities: slices.Clone(link), Document: &botapi.File{Name: secretOf(b.tg.Token) + ".txt"},
+	}}
+	screened{t.Context(), l, l.crew.Load()}.takeKeys(m)
+	stored, err := json.Marshal(m)
+	if b.holds(string(stored), "example.invalid", ".txt"); err != nil || len(m.Text) != len(escaped) {
+		t.Errorf("text = %q, %v", m.Text, err)
+	}
 }

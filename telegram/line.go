@@ -38,6 +38,8 @@ type line struct {
 	wanted  context.Context
 	unwant  context.CancelFunc
 	hurried atomic.Bool
+	// lastPrivate is the id of the latest update from a private chat.
+	lastPrivate atomic.Int64
 	// crew is nil until the bot is known.
 	crew atomic.Pointer[crew]
 }
@@ -87,7 +89,7 @@ func (l *line) serve(ctx context.Context) error {
 
 func (l *line) work(ctx, polling context.Context, endPolling context.CancelCauseFunc) error {
 	s := l.service
-	p := &poller{client: l.client, gauge: &l.gauge, retry: l.retry, look: s.Changed}
+	p := &poller{client: l.client, gauge: &l.gauge, retry: l.retry, look: s.Changed, back: l.resend}
 	// A bot that has been met is served at once, so that what a crash left over and what the admin is to hear need no network.
 	bot, met := s.botOf(l.route)
 	if !met {
@@ -129,6 +131,13 @@ func (l *line) work(ctx, polling context.Context, endPolling context.CancelCause
 	}})
 	l.windDown(ctx, c)
 	return context.Cause(polling)
+}
+
+// resend spares the letters the rest of a wait that began while the link was down.
+func (l *line) resend() {
+	if c := l.crew.Load(); c != nil {
+		c.outbox.Retry()
+	}
 }
 
 func (l *line) identify(ctx context.Context, p *poller) (botapi.User, error) {
@@ -174,7 +183,7 @@ func (l *line) hire(bot botapi.User) (*crew, error) {
 
 func (l *line) windDown(ctx context.Context, c *crew) {
 	for until := time.Now().Add(answerPatience); !l.hurried.Load() && c.chats.Busy() && time.Now().Before(until); {
-		if sleep(ctx, time.Until(until), c.moved) != nil {
+		if sleep(ctx, time.Until(until), c.moved); ctx.Err() != nil {
 			return
 		}
 	}
@@ -199,10 +208,11 @@ func (in screened) Take(updates []botapi.Update) error {
 	for _, u := range updates {
 		in.takeKeys(u.Message)
 		in.takeKeys(u.Edited)
-	}
-	if len(updates) > 0 {
-		// Telegram takes no menu for a chat before its first message.
-		defer in.line.menuDue.ring()
+		if u.Message != nil && u.Message.Chat.Type == "private" {
+			// Telegram takes no menu for a chat before its first message.
+			in.line.lastPrivate.Store(u.ID)
+			in.line.menuDue.ring()
+		}
 	}
 	return in.crew.chats.Take(updates)
 }

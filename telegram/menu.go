@@ -13,24 +13,26 @@ import (
 func (l *line) keepMenu(ctx context.Context) error {
 	m := menu{line: l}
 	for ctx.Err() == nil {
-		var retry <-chan time.Time
 		now, changed := l.gauge.watch()
 		if now.state == on {
 			changed = nil
-			if err := m.update(ctx); errors.Is(err, botapi.ErrRateLimited) || errors.Is(err, botapi.ErrUnavailable) {
+			if err := m.update(ctx); passing(err) {
 				m.failures++
-				_ = sleep(ctx, max(botapi.RetryAfter(err), backoff(m.failures, firstYield, time.Hour)), nil)
-				retry = time.After(0)
+				sleep(ctx, max(botapi.RetryAfter(err), backoff(m.failures, firstYield, time.Hour)), nil)
+				continue
 			}
 		}
 		select {
 		case <-changed:
-		case <-retry:
 		case <-l.menuDue:
 		case <-ctx.Done():
 		}
 	}
 	return ctx.Err()
+}
+
+func passing(err error) bool {
+	return errors.Is(err, botapi.ErrRateLimited) || errors.Is(err, botapi.ErrUnavailable)
 }
 
 // A menu is what a line has told Telegram of its commands.
@@ -39,12 +41,25 @@ type menu struct {
 	public, unsupported bool
 	admin               int64
 	failures            int
+	// refused is how things stood when Telegram last turned a menu down. Until that changes, it would again.
+	refused *circumstances
 }
 
+type circumstances struct{ admin, lastPrivate int64 }
+
 func (m *menu) update(ctx context.Context) error {
-	if m.unsupported {
+	now := circumstances{m.line.crew.Load().keeper.Admin(), m.line.lastPrivate.Load()}
+	if m.unsupported || m.refused != nil && *m.refused == now {
 		return nil
 	}
+	err := m.send(ctx, now.admin)
+	if m.refused = nil; err != nil && !passing(err) && !errors.Is(err, botapi.ErrUnauthorized) {
+		m.refused = &now
+	}
+	return err
+}
+
+func (m *menu) send(ctx context.Context, admin int64) error {
 	s := m.line.service
 	if !m.public {
 		if err := m.set(ctx, 0, chats.PublicMenu()); err != nil {
@@ -52,7 +67,6 @@ func (m *menu) update(ctx context.Context) error {
 		}
 		m.public = true
 	}
-	admin := m.line.crew.Load().keeper.Admin()
 	if admin == m.admin {
 		return nil
 	}

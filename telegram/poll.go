@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -22,6 +23,8 @@ const (
 	calm            = 3 * time.Minute
 	// lookEvery bounds how often a poll's end has the settings read again, which is how an edit of the file is noticed.
 	lookEvery = 5 * time.Second
+
+	forever time.Duration = math.MaxInt64
 )
 
 // An inbox keeps updates. Take is told of empty polls too. Offset confirms what it has stored.
@@ -38,6 +41,8 @@ type poller struct {
 	retry bell
 	// look has the settings read again.
 	look func()
+	// back is called when a request succeeds after a failure.
+	back func()
 
 	failures, conflicts  int
 	lastConflict, looked time.Time
@@ -48,7 +53,7 @@ func (p *poller) identify(ctx context.Context) (botapi.User, error) {
 	for {
 		bot, err := p.client.GetMe(ctx)
 		if err == nil {
-			p.failures = 0
+			p.mended()
 			return bot, nil
 		}
 		if err := p.recover(ctx, err); err != nil {
@@ -71,7 +76,7 @@ func (p *poller) poll(ctx context.Context, in inbox) error {
 		}
 		if p.store(ctx, in, updates) == nil && len(updates) > 0 && in.Offset() == offset {
 			// A server that ignores the offset would otherwise be asked at full speed.
-			_ = sleep(ctx, firstRetry, nil)
+			sleep(ctx, firstRetry, nil)
 		}
 		wait = botapi.LongestPoll
 		p.succeed(ctx)
@@ -87,14 +92,14 @@ func (p *poller) store(ctx context.Context, in inbox, updates []botapi.Update) e
 			return nil
 		}
 		p.gauge.set(condition{failing, fmt.Sprintf("messages cannot be stored, and wait at Telegram for up to a day: %v", err)})
-		if err := sleep(ctx, backoff(failures, firstYield, longestRetry), p.retry); err != nil {
+		if err := p.rest(ctx, backoff(failures, firstYield, longestRetry), p.retry); err != nil {
 			return err
 		}
 	}
 }
 
 func (p *poller) succeed(ctx context.Context) {
-	if p.failures = 0; time.Since(p.lastConflict) >= calm {
+	if p.mended(); time.Since(p.lastConflict) >= calm {
 		p.conflicts = 0
 	}
 	switch {
@@ -105,6 +110,13 @@ func (p *poller) succeed(ctx context.Context) {
 		p.gauge.set(condition{state: on})
 	}
 	p.lookAround()
+}
+
+func (p *poller) mended() {
+	if p.failures > 0 {
+		p.failures = 0
+		p.back()
+	}
 }
 
 func (p *poller) lookAround() {
@@ -132,21 +144,28 @@ func (p *poller) recover(ctx context.Context, cause error) error {
 	}
 	switch now.state {
 	case refused:
-		select {
-		case <-p.retry:
-		case <-ctx.Done():
-		}
-		return ctx.Err()
+		return p.rest(ctx, forever, p.retry)
 	case limited:
-		return sleep(ctx, botapi.RetryAfter(cause), nil)
+		return p.rest(ctx, botapi.RetryAfter(cause), nil)
 	case conflict:
 		p.conflicts, p.lastConflict = p.conflicts+1, time.Now()
-		return sleep(ctx, backoff(p.conflicts, firstYield, longestYield), p.retry)
+		return p.rest(ctx, backoff(p.conflicts, firstYield, longestYield), p.retry)
 	case webhook:
-		return sleep(ctx, backoff(p.failures, firstYield, longestYield), p.retry)
+		return p.rest(ctx, backoff(p.failures, firstYield, longestYield), p.retry)
 	default:
-		return sleep(ctx, backoff(p.failures, firstRetry, longestRetry), p.retry)
+		return p.rest(ctx, backoff(p.failures, firstRetry, longestRetry), p.retry)
 	}
+}
+
+// rest is sleep that keeps looking at the settings, since the repair may be made in a file, and no poll ends meanwhile.
+func (p *poller) rest(ctx context.Context, d time.Duration, early bell) error {
+	for ; d > 0; d -= longestRetry {
+		if rung := sleep(ctx, min(d, longestRetry), early); rung || ctx.Err() != nil {
+			break
+		}
+		p.lookAround()
+	}
+	return ctx.Err()
 }
 
 func diagnose(err error) condition {
@@ -170,13 +189,16 @@ func backoff(failures int, first, longest time.Duration) time.Duration {
 	return wait - rand.N(wait/4)
 }
 
-func sleep(ctx context.Context, d time.Duration, early bell) error {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
+// sleep reports whether early has rung. It makes no timer that is due already, which can crash Go 1.26's race detector under synctest.
+func sleep(ctx context.Context, d time.Duration, early bell) (rung bool) {
+	if d <= 0 {
+		return false
+	}
 	select {
-	case <-timer.C:
+	case <-time.After(d):
 	case <-early:
+		return true
 	case <-ctx.Done():
 	}
-	return ctx.Err()
+	return false
 }

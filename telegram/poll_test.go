@@ -56,6 +56,7 @@ type polling struct {
 	t     *testing.T
 	tg    *telegramtest.Server
 	inbox fakeInbox
+	looks atomic.Int32
 }
 
 var (
@@ -75,7 +76,7 @@ func must(t *testing.T, err error) {
 func (p *polling) begin(url, token string, web *http.Client) {
 	client, err := botapi.New(url, token, web)
 	must(p.t, err)
-	p.poller = &poller{client: client, gauge: new(gauge), retry: newBell(), look: func() {}}
+	p.poller = &poller{client: client, gauge: new(gauge), retry: newBell(), look: func() { p.looks.Add(1) }, back: func() {}}
 	ctx, cancel := context.WithCancel(p.t.Context())
 	var ended sync.WaitGroup
 	ended.Go(func() { _ = p.poll(ctx, &p.inbox) })
@@ -234,6 +235,19 @@ func TestAServerThatNeverWaitsMakesNoBusyLoop(t *testing.T) {
 			p.begin("http://127.0.0.1", "1:a", &http.Client{Transport: server})
 			if p.after(10*time.Second, on, ""); server.requests.Load() > 110 {
 				t.Errorf("%d polls in ten seconds of %s", server.requests.Load(), result)
+			}
+		})
+	}
+}
+
+func TestTheSettingsAreReadWhileNoPollIsMade(t *testing.T) {
+	for want, fault := range map[state]telegramtest.Fault{refused: {Status: 401, Description: "Unauthorized"}, limited: telegramtest.Flood(86400)} {
+		whilePolling(t, func(p *polling) {
+			p.tg.Inject(everyPoll, fault)
+			p.after(time.Minute, want, "")
+			looks, polls := p.looks.Load(), p.polls()
+			if p.after(time.Minute, want, ""); p.looks.Load() == looks || p.polls() != polls {
+				t.Errorf("%s: %d looks and %d polls in a minute", want, p.looks.Load()-looks, p.polls()-polls)
 			}
 		})
 	}

@@ -39,7 +39,7 @@ func (f *faults) supervise(ctx context.Context, parts ...part) error {
 					failures = 1
 				}
 				f.note(fmt.Errorf("the %s failed, and is started again: %w", p.name, err))
-				if sleep(ctx, backoff(failures, firstRetry, longestRetry), nil) != nil {
+				if sleep(ctx, backoff(failures, firstRetry, longestRetry), nil); ctx.Err() != nil {
 					return
 				}
 			}

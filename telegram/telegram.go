@@ -93,7 +93,7 @@ func (s *Service) followSettings(ctx context.Context) error {
 		}
 		if _, trouble := s.current(); trouble != nil && s.on.Load() {
 			// No poll is running whose end would notice the repair.
-			_ = sleep(ctx, longestRetry, s.changed)
+			sleep(ctx, longestRetry, s.changed)
 			continue
 		}
 		select {

@@ -170,7 +170,8 @@ func (l *lane) save(write func() error) error {
 
 func (l *lane) tell(news func()) { l.news = append(l.news, news) }
 
-// sleepUntil makes no timer for a time that has passed: under synctest, such timers can crash Go 1.26's race detector.
+// sleepUntil makes no timer for a time that has passed: under synctest, Go 1.26 runs such a timer on the caller's thread
+// with the bubble's one race context, and the race detector crashes if another timer runs just then.
 func sleepUntil(ctx context.Context, t time.Time, woken <-chan struct{}) {
 	if wait := time.Until(t); wait > 0 {
 		select {

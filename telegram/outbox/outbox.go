@@ -122,6 +122,20 @@ func (o *Outbox) Heard(at botapi.Place, messageID int64) {
 	l.latest[at.Topic] = max(l.latest[at.Topic], messageID)
 	// A message has got through, so the block or the outage may be over.
 	delete(l.mutedUntil, at.Topic)
+	o.retry(l)
+}
+
+// Retry tells that the server answers again, and ends the waits after failures, but none that Telegram has asked for. It does not block.
+func (o *Outbox) Retry() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, l := range o.lanes {
+		o.retry(l)
+	}
+}
+
+// retry needs o.mu.
+func (o *Outbox) retry(l *lane) {
 	if l.retry.failures > 0 {
 		l.retry.at = time.Time{}
 		o.wake(l)
