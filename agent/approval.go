@@ -24,8 +24,8 @@ const (
 	No      Answer = "no"
 )
 
-// instead is the answer that a message gives.
-const instead Answer = "instead"
+// Instead is the answer that a message gives: no, and do what it says. Agent.Answer does not take it.
+const Instead Answer = "instead"
 
 // A question is an approval that waits for its answer.
 type question struct {
@@ -71,7 +71,7 @@ func (a *Agent) Asking() bool { return a.asking.Load() > 0 }
 func (t *turn) redirect(message string) {
 	word := strings.ToLower(strings.Trim(message, " \t\n.!"))
 	if t.question != nil && !slices.Contains([]string{"y", "yes", "a", "always"}, word) {
-		t.question.answer <- instead
+		t.question.answer <- Instead
 		t.question = nil
 	}
 }
@@ -181,12 +181,12 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 	})
 	t.mu.Lock()
 	t.question = nil
-	t.announce(Event{Type: EventSettled, ID: event.ID})
-	t.mu.Unlock()
 	if len(q.answer) > 0 {
 		// Answer accepted it just as the wait ended.
 		answer = <-q.answer
 	}
+	t.announce(Event{Type: EventSettled, ID: event.ID, Answer: answer})
+	t.mu.Unlock()
 
 	switch answer {
 	case Always:
@@ -204,7 +204,7 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 		return nil
 	case No:
 		return declined{"the user said no. Do not try it another way; ask what they want instead"}
-	case instead:
+	case Instead:
 		t.redirected = true
 		return declined{"the user said no. Their message follows; do what it says instead"}
 	}

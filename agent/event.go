@@ -34,7 +34,7 @@ const (
 	EventAttached EventType = "attached"
 	// EventState has the Status running when a turn starts or goes on, and paused when it waits for /resume.
 	EventState EventType = "state"
-	// EventSettled closes the approval with its ID.
+	// EventSettled closes the approval with its ID. Its Answer is "" if nobody gave one.
 	EventSettled EventType = "settled"
 	// EventOutput has the last lines that the running call with its ID has printed, in place of those before.
 	EventOutput EventType = "output"
@@ -66,6 +66,7 @@ type Event struct {
 	// Its Output and Diff say what a file tool would do.
 	Folder string   `json:"folder,omitempty"`
 	Rules  []string `json:"rules,omitempty"`
+	Answer Answer   `json:"answer,omitempty"`
 
 	Usage *chat.Usage `json:"usage,omitempty"`
 	// Estimated is set when Usage is not the server's count.

@@ -95,7 +95,7 @@ func (l *listener) pass(s agent.Sighting) {
 			e.Text += ". " + *s.Output
 		}
 	case agent.EventSettled:
-		e.Step = desk.Settled
+		e.Step, e.Answer = desk.Settled, desk.Answer(s.Answer)
 	case agent.EventUsage:
 		e.Step, e.Tokens = desk.Spent, s.Usage.Prompt+s.Usage.Output
 	case agent.EventDone:

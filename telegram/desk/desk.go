@@ -93,6 +93,7 @@ type Fate struct {
 	// Keys are those of all the messages that the turn took, in order.
 	Keys []string
 	// Changed names the changing calls that had begun. With none, the turn can safely run again.
+	// An Interrupted turn has those of the conversation's later turns too, which may have done its work.
 	Changed []string
 	// Answers are the turn's finished replies in Markdown: one, or more when a message came as an answer was ending.
 	Answers []string
@@ -109,6 +110,8 @@ const (
 	ForTask Answer = "task"
 	Always  Answer = "always"
 	No      Answer = "no"
+	// Instead is the no that a message gives. It comes only in an Event.
+	Instead Answer = "instead"
 )
 
 // A Task is a conversation that is in a turn.
@@ -148,6 +151,7 @@ type Desk interface {
 	// A Session that is gone, or was held with other rights, gives way to a new one.
 	Submit(ctx context.Context, m Message) (Outcome, error)
 	// Resume takes up the last turn of the party's conversation, which did not complete. No message is added.
+	// It fails if that turn has no message of a chat's, as when the owner has gone on at the desk.
 	Resume(ctx context.Context, p Party) (Outcome, error)
 	Fate(key string) (Fate, error)
 	// Stop ends a conversation's turn, if it has one, and returns when that is recorded.

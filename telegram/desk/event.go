@@ -48,6 +48,8 @@ type Event struct {
 	Folder string
 	Rules  []string
 	Diff   string
+	// Answer is how a question was Settled, wherever that was. It is "" if nobody answered in time, or the task ended first.
+	Answer Answer
 
 	Tokens           int
 	Valence, Arousal float64
