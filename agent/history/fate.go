@@ -16,7 +16,8 @@ type Fate struct {
 	Session, Origin string
 	// Keys are those of all the messages that the turns took, in order.
 	Keys []string
-	// Changed names the changing calls that had begun, whether or not they have a result.
+	// Changed names the changing calls that had begun, whether or not they have a result. For an interrupted message it
+	// has those of all later turns too, since whoever went on in that conversation may have had it carried out.
 	Changed []string
 	Answers []string
 }
@@ -40,11 +41,23 @@ func (s *Store) Fate(key string) (f Fate, err error) {
 			return rows.Scan(&(*into)[len(*into)-1])
 		}, withSpan+query, key)
 	}
+	acted := `e.turn IN (SELECT id FROM span)`
+	if f.Status == Interrupted {
+		acted = `e.turn >= (SELECT id FROM first)`
+	}
 	return f, errors.Join(
 		texts(&f.Keys, `SELECT key FROM message_keys WHERE turn IN (SELECT id FROM span) ORDER BY id`),
 		texts(&f.Answers, `SELECT text FROM answers WHERE turn IN (SELECT id FROM span) ORDER BY entry`),
 		texts(&f.Changed, `SELECT b.name FROM entries e JOIN begun_calls b ON b.reply = e.id
-			WHERE e.session = (SELECT session FROM first) AND e.turn IN (SELECT id FROM span) ORDER BY e.id`))
+			WHERE e.session = (SELECT session FROM first) AND `+acted+` ORDER BY e.id`))
+}
+
+// EndsKeyed reports whether a conversation's last turn, or one that it takes up, has a message with a key.
+func (s *Store) EndsKeyed(session string) (keyed bool, err error) {
+	err = s.db.Each(func(rows *sql.Rows) error { return rows.Scan(&keyed) },
+		`SELECT EXISTS (SELECT 1 FROM turns t JOIN message_keys k ON k.turn = t.id
+			WHERE t.session = ?1 AND t.id >= (SELECT max(id) FROM turns WHERE session = ?1 AND NOT takes_up))`, session)
+	return keyed, err
 }
 
 func storeKey(tx *sql.Tx, key string, turn int64) error {

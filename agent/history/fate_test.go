@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"reflect"
 	"testing"
@@ -106,5 +107,26 @@ func TestACrashAfterTheAnswerLosesNothing(t *testing.T) {
 	must(t, err)
 	for key, status := range map[string]history.Status{"alone": history.Complete, "with mail": history.Interrupted} {
 		hasFate(t, s, key, history.Fate{Status: status, Session: ids[key], Origin: "chat", Keys: []string{key}, Answers: []string{"Done."}})
+	}
+}
+
+func TestWhatAKilledTurnChangedIsNotTakenForTheUsersDoing(t *testing.T) {
+	for _, begun := range []bool{true, false} {
+		db, s := open(t)
+		path := filepath.Join(t.TempDir(), "ledger")
+		c := s.New("/project", "chat")
+		must(t, errors.Join(c.BeginTurn(said("first"), false), os.WriteFile(path, []byte("1"), 0o600), c.Leave([]string{path}), c.EndTurn(history.Complete)))
+		must(t, c.BeginTurn(said("second"), false))
+		_, err := c.Receive()
+		if must(t, errors.Join(err, c.Append(callTo("a")))); begun {
+			must(t, c.Begin("a", "shell"))
+		}
+		must(t, os.WriteFile(path, []byte("1 2"), 0o600))
+		s, err = history.Open(db)
+		must(t, err)
+		c, err = s.Load(c.ID)
+		if must(t, err); (len(c.Moved()) == 0) != begun {
+			t.Errorf("with a changing call begun: %v, these count as moved: %q", begun, c.Moved())
+		}
 	}
 }

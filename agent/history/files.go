@@ -1,6 +1,9 @@
 package history
 
 import (
+	"database/sql"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -41,6 +44,25 @@ func (c *Conversation) Leave(changed []string) error {
 		}
 	}
 	return c.db.Exec(store.Committed, `UPDATE sessions SET left_files = ? WHERE id = ?`, encode(c.left), c.ID)
+}
+
+// leaveForKilled is Leave for the turns that died after a changing call had begun. Their own changes would pass for the user's.
+func (s *Store) leaveForKilled() error {
+	var killed []*Conversation
+	err := s.db.Each(func(rows *sql.Rows) error {
+		c, left := &Conversation{db: s.db}, []byte(nil)
+		err := rows.Scan(&c.ID, &left)
+		// A damaged record is for Load to report. It must not keep the daemon from starting.
+		if err == nil && json.Unmarshal(left, &c.left) == nil {
+			killed = append(killed, c)
+		}
+		return err
+	}, `SELECT s.id, s.left_files FROM turns t JOIN sessions s ON s.id = t.session WHERE t.status = ? AND EXISTS (
+		SELECT 1 FROM entries e JOIN begun_calls b ON b.reply = e.id WHERE e.session = s.id AND e.turn = t.id)`, Running)
+	for _, c := range killed {
+		err = errors.Join(err, c.Leave(nil))
+	}
+	return err
 }
 
 // Moved returns the files that are no longer as Leave found them, after an undo or the user's own edit.

@@ -74,8 +74,11 @@ type Store struct{ db *store.DB }
 
 // Open marks the turns that the last daemon left running as interrupted, unless they had given their answer.
 func Open(db *store.DB) (*Store, error) {
-	err := db.Exec(store.Committed, `UPDATE turns SET status = iif(`+answered+`, ?, ?) WHERE status = ?`, Complete, Interrupted, Running)
-	return &Store{db}, err
+	s := &Store{db}
+	if err := s.leaveForKilled(); err != nil {
+		return s, err
+	}
+	return s, db.Exec(store.Committed, `UPDATE turns SET status = iif(`+answered+`, ?, ?) WHERE status = ?`, Complete, Interrupted, Running)
 }
 
 // New starts a conversation. Nothing is stored until its first turn begins.

@@ -126,9 +126,12 @@ func (d chatDesk) Resume(ctx context.Context, p desk.Party) (desk.Outcome, error
 			return response{}, chatError("this chat has no task to go on with")
 		}
 		session, err := d.history.Find(o.Session)
-		switch {
+		keyed, keyErr := d.history.EndsKeyed(session.ID)
+		switch err = errors.Join(err, keyErr); {
 		case err != nil:
 			return response{}, err
+		case !keyed:
+			return response{}, chatError("another task has been given at the desk since")
 		case session.Status == history.Complete:
 			return response{}, chatError("the last task is finished")
 		}
