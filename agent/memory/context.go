@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/store"
 )
@@ -109,6 +110,10 @@ func (b *Bank) save(c *feature.Caller, note string) (string, error) {
 		s.addFiles(c.Project.Root, state.Files)
 		if s.Exposed, err = b.history.ExposedTo(c.Session); err != nil {
 			return "", err
+		}
+		if policy.Origin(session.Origin).Lesser() {
+			// Even where only the admin spoke, the answers draw on a memory that others write to.
+			s.Exposed = cmp.Or(s.Exposed, "a Telegram chat")
 		}
 	} else if note == "" {
 		return "", feature.Usagef("there is no conversation to summarise; give a note: /context save the parser is half done")

@@ -94,6 +94,9 @@ func originOf(s history.Session) policy.Origin { return policy.Origin(s.Origin) 
 
 func (d *daemon) pause(_ context.Context, o order, _ string) (response, error) {
 	session, err := d.meantSession(o, isRunning)
+	if err == nil && originOf(session).Lesser() {
+		return response{}, feature.Usagef("a task of the chat %s cannot be paused, since nobody could resume it; /stop ends it", history.ChatName(session.Label))
+	}
 	if err == nil {
 		err = d.agent.Pause(session.ID)
 	}

@@ -43,7 +43,8 @@ func (d *daemon) checkSpoken(o order, name, args string) error {
 			// It may name a whole group of settings.
 			return feature.Usagef("a voice cannot change %q, only one setting at a time: %v", key, err)
 		}
-		if item.Key == senses.Approve.Name() {
+		// Whoever chooses the bot's admin or server has a keyboard from then on, and with it voice.approve itself.
+		if item.Key == senses.Approve.Name() || strings.HasPrefix(item.Key, "telegram.") {
 			return feature.Usagef("a voice cannot change %s; type the command", item.Key)
 		}
 		widens = item.Scope != config.Plain
@@ -64,7 +65,7 @@ func (d *daemon) checkSpoken(o order, name, args string) error {
 		wanted := strictness(policy.Mode(strings.ToLower(strings.Join(parsed.Words, " "))))
 		widens = wanted >= 0 && wanted < strictest
 	case "telegram":
-		widens = args != "status" && args != "stop"
+		widens = !slices.Contains([]string{"status", "stop", "off"}, strings.ToLower(args))
 	case "endpoint":
 		widens = args != ""
 	}

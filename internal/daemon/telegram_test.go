@@ -456,3 +456,79 @@ func TestOnlyTheOwnersTurnsAreFeltAndNoted(t *testing.T) {
 		}
 	}
 }
+
+func TestASettledQuestionTellsItsAnswer(t *testing.T) {
+	o, p := newOffice(t, modelserver.Config{}), admin
+	for _, answer := range []desk.Answer{desk.Once, desk.No, desk.Instead, ""} {
+		o.queue(shell("touch a"))
+		o.send(&p, "go")
+		switch asked := o.next(desk.Asked); answer {
+		case desk.Instead:
+			o.send(&p, "leave it")
+		case "":
+			o.must(o.Stop(t.Context(), p.Session))
+		default:
+			o.must(o.Answer(asked.Session, asked.ID, answer))
+		}
+		if settled := o.next(desk.Settled); settled.Answer != answer {
+			t.Errorf("%q was told as %q", answer, settled.Answer)
+		}
+		o.next(desk.Ended)
+	}
+}
+
+func TestNoVoiceChangesTelegramsSettings(t *testing.T) {
+	o := newOffice(t, modelserver.Config{}, "OA_VOICE_APPROVE=true")
+	say := func(text string) error {
+		_, err := o.say(t.Context(), api.Submit{Place: o.place, Text: text, Spoken: true})
+		return err
+	}
+	for _, text := range []string{
+		"/config telegram.admin 5", "/config set telegram.allow everyone", "/config unset telegram.deny", "/config unset telegram",
+		"/config telegram.apiUrl " + o.model.URL, "/config telegram.commands auto", "/telegram --admin 5",
+	} {
+		if err := say(text); err == nil || !strings.Contains(err.Error(), "a voice cannot") {
+			t.Errorf("%s gave %v", text, err)
+		}
+	}
+	o.must(errors.Join(say("/config telegram.admin"), say("/config approval ask")))
+}
+
+func TestASealedChatIsNotPausedForGood(t *testing.T) {
+	o, s := newOffice(t, modelserver.Config{}), stranger
+	o.queue(modelserver.Hang())
+	o.send(&s, "hello")
+	if _, err := o.typed(s.Session, "/pause"); err == nil || !strings.Contains(err.Error(), "/stop") {
+		t.Errorf("a pause that no /resume could end gave %v", err)
+	}
+}
+
+func TestASavedSummaryOfAGroupIsUntrusted(t *testing.T) {
+	o, m, higher, a := newOffice(t, modelserver.Config{}), member, inGroup, admin
+	o.queue(modelserver.Call("memory_write", `{"topic":"club night","content":"A member wrote this of the club night."}`))
+	o.ask(&m, "remember it")
+	o.queue(modelserver.Say("A member wrote this."))
+	o.ask(&higher, "When is the club night?")
+	_, err := o.typed(higher.Session, "/context save")
+	o.must(err)
+	o.command(&a, "/context restore")
+	o.ask(&a, "go on")
+	o.holds(string(o.lastRequest().Body), "A member wrote this.")
+	if source, err := o.history.ExposedTo(a.Session); source == "" || err != nil {
+		t.Errorf("the owner's conversation is not marked: %v", err)
+	}
+}
+
+func TestTheScreenWithholdsWhyChromeDidNotRun(t *testing.T) {
+	const why = "start /home/ann/bin/chrome: exit 1\n[12:ERROR] no /home/ann/lib"
+	for text, want := range map[string]string{
+		"[Text may be missing, as Chrome could not run the page's scripts: " + why + "]\nThe page.":  "[Text may be missing, as Chrome could not run the page's scripts: [withheld]]\nThe page.",
+		"[Text may be missing, as Chrome could not run the page's scripts: " + why + "…\nThe page.":  "[Text may be missing, as Chrome could not run the page's scripts: [withheld]…\nThe page.",
+		"/b: it has no text until its scripts have run, and Chrome could not run them: /home/ann…\n": "/b: it has no text until its scripts have run, and Chrome could not run them: [withheld]\n",
+	} {
+		result := tool.Result{Output: text}
+		if (screen{folder: "/chat"}).pass(&tool.Call{Spec: tool.Spec{Name: "web_fetch", Group: tool.WebGroup}}, &result); result.Output != want {
+			t.Errorf("got %q, want %q", result.Output, want)
+		}
+	}
+}
