@@ -240,3 +240,18 @@ func TestTheLastStrangersAreListedUntilAllowed(t *testing.T) {
 		t.Errorf("one who is served is still listed: %+v", strangers)
 	}
 }
+
+func TestAMigrationThatCannotBeSavedHoldsUpNoMessage(t *testing.T) {
+	w := newWorld(t, ``, "OA_TELEGRAM_ALLOW=-5")
+	must(t, w.Migrate(-5, club))
+	if r := w.Rules(); !slices.Equal(r.Allow, List{"-5"}) {
+		t.Errorf("rules = %+v", r)
+	}
+}
+
+func TestEveryoneIsNoEntryOfTheDenyList(t *testing.T) {
+	w := newWorld(t, `"allow": "everyone"`)
+	if err := w.caller.Schema.Set(w.caller.Home.Target(), DenyKey.Name(), Everyone); err == nil || !strings.Contains(err.Error(), "telegram.allow") {
+		t.Errorf("a denial that would deny nobody gave %v", err)
+	}
+}

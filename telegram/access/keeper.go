@@ -2,6 +2,7 @@ package access
 
 import (
 	"fmt"
+	"log"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -132,6 +133,7 @@ func PrivacyAdvice(bot botapi.User) string {
 }
 
 // Migrate carries what the settings say of a group over to the id that it has as a supergroup. Doing so twice is harmless.
+// Lists that cannot be saved stay as they are: that would not mend by itself, and every later update waits behind this one.
 func (k *Keeper) Migrate(from, to int64) error {
 	c, err := k.owner()
 	if err != nil || from >= 0 || to >= 0 {
@@ -143,5 +145,8 @@ func (k *Keeper) Migrate(from, to int64) error {
 		}
 		return l
 	}
-	return changeLists(c, func(allow, deny List) (List, List) { return move(allow), move(deny) })
+	if err := changeLists(c, func(allow, deny List) (List, List) { return move(allow), move(deny) }); err != nil {
+		log.Printf("telegram: group %d has become %d; change its id in telegram.allow or telegram.deny: %v", from, to, err)
+	}
+	return nil
 }

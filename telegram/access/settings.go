@@ -15,8 +15,15 @@ import (
 var (
 	AdminKey = config.JSON("telegram.admin", User(0), "The numeric id of the Telegram user who gets the full assistant.").HomeOnly()
 	AllowKey = config.JSON[List]("telegram.allow", nil, "Who else is served on Telegram, with the web only: user ids, group ids or `everyone`.").HomeOnly()
-	DenyKey  = config.JSON[List]("telegram.deny", nil, "User and group ids that are not served, whatever telegram.allow says.").HomeOnly()
+	DenyKey  = config.JSON[List]("telegram.deny", nil, "User and group ids that are not served, whatever telegram.allow says.").Check(onlyIDs).HomeOnly()
 )
+
+func onlyIDs(denied List) error {
+	if slices.Contains(denied, Everyone) {
+		return errors.New("give user and group ids; to stop serving everyone, take that word out of telegram.allow")
+	}
+	return nil
+}
 
 var (
 	messagesPerMinute  = config.Int("telegram.messagesPerMinute", 10, 0, "Messages a minute that are answered for each user but the admin; 0 for no limit.").HomeOnly()
