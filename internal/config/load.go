@@ -175,8 +175,8 @@ func (l *Loader) addVariables(v *Values, getenv func(string) string) error {
 	if getenv == nil {
 		return nil
 	}
-	for _, name := range l.schema.names {
-		variable := VariableName(name)
+	for i, name := range l.schema.names {
+		variable := l.schema.variables[i]
 		if text := getenv(variable); text != "" {
 			if err := v.putText(l.schema.keys[name], text, Source{Layer: FromVariable, Name: variable}); err != nil {
 				return err

@@ -13,6 +13,8 @@ import (
 type Schema struct {
 	keys  map[string]*definition
 	names []string
+	// variables holds the VariableName of each of names, which every Load needs.
+	variables []string
 	// groups holds every part of a name before a dot: "voice" for voice.model.
 	groups map[string]bool
 }
@@ -37,6 +39,7 @@ func NewSchema(settings ...Setting) *Schema {
 		if s.groups[name] {
 			panic("config: " + name + " is both a key and a group of keys")
 		}
+		s.variables = append(s.variables, VariableName(name))
 	}
 	return s
 }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/envlist"
 	"github.com/oa/oa/internal/project"
 )
 
@@ -47,15 +47,7 @@ type Caller struct {
 const KeyVariable = "OA_API_KEY"
 
 // Getenv returns a variable of the caller's environment.
-func (c *Caller) Getenv(name string) string {
-	for _, entry := range slices.Backward(c.Environ) {
-		key, value, _ := strings.Cut(entry, "=")
-		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
-			return value
-		}
-	}
-	return ""
-}
+func (c *Caller) Getenv(name string) string { return envlist.Get(c.Environ, name) }
 
 // Locate finds the project of dir and loads the settings that hold there.
 func (c *Caller) Locate(loader *config.Loader, dir string, flags map[string]string) (err error) {
@@ -106,7 +98,9 @@ func (c *Caller) Refreshed() (_ *Caller, err error) {
 
 // Current loads the caller's settings again, from the files as they are now.
 func (c *Caller) Current() (*config.Values, error) {
-	return c.loader.Load(config.Input{Flags: c.flags, Getenv: c.Getenv, Project: c.projectSettings()})
+	// Load asks for the variable of every key, so it is spared the many that are not oa's.
+	own := slices.DeleteFunc(slices.Clone(c.Environ), func(entry string) bool { return !strings.EqualFold(entry[:min(len(entry), 3)], "OA_") })
+	return c.loader.Load(config.Input{Flags: c.flags, Getenv: envlist.Getter(own), Project: c.projectSettings()})
 }
 
 // Saved is Current without the caller's flags and variables.
