@@ -32,7 +32,7 @@ func TestTelegramSlashCommandsWorkAsInTheTerminal(t *testing.T) {
 	if len(slices.Concat(picker.Buttons...)) < 2 || other.Buttons[1][0].Label != picker.Buttons[1][0].Label {
 		t.Errorf("the two spellings give %s and %s", picker, other)
 	}
-	b.ask(b.admin.Says("/modle"), "/model")
+	b.ask(b.admin.Says("/modl"), "/model")
 
 	b.ask(bob.Says("/config set maxTurns 9"), "/help")
 	b.ask(b.admin.Says("/config@oa_test_bot set maxTurns 9").In(telegramtest.Group(-5, "Club")), "/help")

@@ -45,11 +45,11 @@ func (p Post) String() string {
 	if p.File != nil {
 		line += fmt.Sprintf(" with %s %q", p.File.Kind, p.File.Name)
 	}
-	line += ": " + p.Text
+	parts := []string{line + ":", p.Text}
 	for _, button := range slices.Concat(p.Buttons...) {
-		line += " [" + button.Label + "]"
+		parts = append(parts, "["+button.Label+"]")
 	}
-	return line
+	return strings.Join(parts, " ")
 }
 
 // An entry is a post with the form that the API gives it.
