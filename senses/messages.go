@@ -53,6 +53,15 @@ func (m Messages) Stills(ctx context.Context, c *feature.Caller, path string, co
 	return ffmpeg.Stills(ctx, path, count)
 }
 
+// Picture returns a picture of any common format as a PNG of bounded size. It needs only ffmpeg.
+func (m Messages) Picture(ctx context.Context, c *feature.Caller, file []byte) ([]byte, error) {
+	ffmpeg, err := m.ffmpeg(c)
+	if err != nil {
+		return nil, err
+	}
+	return ffmpeg.Picture(ctx, file)
+}
+
 func (m Messages) ffmpeg(c *feature.Caller) (audio.Decoder, error) {
 	found, err := locateParts(c, Transcribing, slices.DeleteFunc(partsFor(Transcribing), func(p part) bool { return p.name != "ffmpeg" }))
 	if err != nil {
