@@ -41,6 +41,10 @@ func (s chatSenses) Describe(ctx context.Context, c *feature.Caller, picture ima
 	return s.vision.Caption(ctx, c, picture)
 }
 
+func (s chatSenses) Convert(ctx context.Context, c *feature.Caller, picture []byte) ([]byte, error) {
+	return s.messages.Picture(ctx, c, picture)
+}
+
 func (s chatSenses) Hear(ctx context.Context, c *feature.Caller, path string, size int) (media.Excerpt, error) {
 	t, whole, err := s.messages.Hear(ctx, c, path, size)
 	return media.Excerpt{Text: t.Text, Whole: whole, Warning: t.Warning}, err

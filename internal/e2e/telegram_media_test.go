@@ -94,6 +94,17 @@ func TestTelegramShowsAnAlbumToAModelThatSees(t *testing.T) {
 	}
 }
 
+func TestVoiceTelegramReadsAPhonesHEIC(t *testing.T) {
+	photo, err := os.ReadFile("../../senses/heif/testdata/tiles.heic")
+	b := addTelegram(newVoiceWorld(t)).switchOn()
+	b.must(err)
+	got := b.handsOver(b.admin.Says("what is it?").With(telegramtest.Document("IMG_0001.HEIC", "image/heic", photo)))
+	b.holds(got.Text, "a HEIC picture")
+	if _, info, err := picture.Load(b.receivedFiles()[0]); err != nil || info.Width != 150 || info.Height != 100 {
+		t.Errorf("its copy is %+v: %v", info, err)
+	}
+}
+
 func TestTelegramNamesTheSetUpForAVoiceNoteAndKeepsItsCaption(t *testing.T) {
 	b := newBridge(t)
 	got := b.handsOver(b.admin.Says("is this loud?").With(telegramtest.Voice([]byte("OggS\x00\x02"))))

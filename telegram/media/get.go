@@ -26,13 +26,16 @@ const (
 	mostChoices = 60
 	// unchanged sends a picture as a document, which Telegram does not compress.
 	unchanged = "--file"
+	// anyway sends a file that has secrets.
+	anyway = "--anyway"
 )
 
 // An errand is a command's call of send_file, which reaches the tool in its context. The call passes the gate like
 // any other and learns the folders from it, but leaves the posting to the command's caller.
 type errand struct {
-	// file is set if the name was a file's path.
+	// file and path are set if the name was a file's path.
 	file *outbox.File
+	path string
 	// entries are otherwise those of a folder, if listed is set, or what the name may mean.
 	entries []entry
 	listed  bool
@@ -55,6 +58,7 @@ func (e *errand) run(ctx context.Context, env *tool.Env, name, path string) (err
 			e.entries = append(sharedFolders(env), e.entries...)
 		}
 	default:
+		e.path = path
 		e.file, err = load(env, path)
 	}
 	return err
@@ -79,8 +83,8 @@ func (m *Media) fetchFor(ctx context.Context, p desk.Party, name string) (*erran
 }
 
 // cutOption also takes the long dash into which a phone turns two hyphens.
-func cutOption(args string) (rest string, given bool) {
-	for _, spelling := range []string{unchanged, "—file", "–file"} {
+func cutOption(args, option string) (rest string, given bool) {
+	for _, spelling := range []string{option, "—" + option[2:], "–" + option[2:]} {
 		if rest, given = strings.CutPrefix(args+" ", spelling+" "); !given {
 			rest, given = strings.CutSuffix(args, " "+spelling)
 		}
@@ -92,7 +96,8 @@ func cutOption(args string) (rest string, given bool) {
 }
 
 func (m *Media) get(ctx context.Context, p desk.Party, to botapi.Place, args string) (Reply, error) {
-	name, asDocument := cutOption(args)
+	args, confirmed := cutOption(args, anyway)
+	name, asDocument := cutOption(args, unchanged)
 	name = cmp.Or(unquoted(name), ".")
 	e, err := m.fetchFor(ctx, p, name)
 	if err == nil && !e.listed && len(e.entries) == 1 {
@@ -102,8 +107,18 @@ func (m *Media) get(ctx context.Context, p desk.Party, to botapi.Place, args str
 	switch {
 	case err != nil:
 		return Reply{}, err
-	case e.file != nil:
+	case e.file != nil && confirmed:
 		return fileReply(to, e.file, asDocument), nil
+	case e.file != nil:
+		secret, err := m.secretIn(e.file)
+		if secret == "" {
+			return fileReply(to, e.file, asDocument), err
+		}
+		send := choiceOf(entry{path: e.path}, true, asDocument).Command + " " + anyway
+		return Reply{
+			Title:   fmt.Sprintf("%s %s, and Telegram keeps what is sent on its servers", e.file.Name, secret),
+			Choices: []feature.Choice{{Label: "Send it anyway", Command: send}},
+		}, nil
 	case len(e.entries) == 0:
 		return Reply{}, fmt.Errorf("the folder %s has nothing to send", name)
 	}
@@ -156,7 +171,7 @@ func fileReply(to botapi.Place, file *outbox.File, asDocument bool) Reply {
 }
 
 func (m *Media) screenshot(ctx context.Context, p desk.Party, to botapi.Place, args string) (Reply, error) {
-	window, asDocument := cutOption(args)
+	window, asDocument := cutOption(args, unchanged)
 	request, _ := json.Marshal(struct {
 		Window string `json:"window,omitempty"`
 	}{unquoted(window)})

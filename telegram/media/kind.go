@@ -75,10 +75,11 @@ func pictureKind(head []byte) kind {
 	switch format {
 	case "jpeg":
 		return kind{aPicture, "a JPEG picture", ".jpg"}
-	case "png", "gif", "webp":
+	case "png", "gif", "webp", "bmp":
 		return kind{aPicture, "a " + strings.ToUpper(format) + " picture", "." + format}
-	case "bmp":
-		return kind{unreadable, "a BMP picture", ".bmp"}
+	}
+	if bytes.HasPrefix(head, []byte("II*")) || bytes.HasPrefix(head, []byte("MM")) {
+		return kind{aPicture, "a TIFF picture", ".tiff"}
 	}
 	return kind{unreadable, string(document.Picture), ".bin"}
 }
@@ -91,9 +92,9 @@ func signed(head []byte) (kind, bool) {
 		signature string
 		kind      kind
 	}{
-		{4, "ftyphei", kind{unreadable, "a HEIC picture", ".heic"}},
-		{4, "ftypmif1", kind{unreadable, "a HEIC picture", ".heic"}},
-		{4, "ftypavi", kind{unreadable, "an AVIF picture", ".avif"}},
+		{4, "ftyphei", kind{aPicture, "a HEIC picture", ".heic"}},
+		{4, "ftypmif1", kind{aPicture, "a HEIC picture", ".heic"}},
+		{4, "ftypavi", kind{aPicture, "an AVIF picture", ".avif"}},
 		{4, "ftypM4A", kind{aRecording, film, ".m4a"}},
 		{4, "ftypqt", kind{aRecording, film, ".mov"}},
 		{4, "ftyp", kind{aRecording, film, ".mp4"}},

@@ -1,11 +1,14 @@
 package media
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"image"
 	"math"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/oa/oa/internal/feature"
@@ -21,13 +24,56 @@ const (
 )
 
 func (r *reader) readPicture(ctx context.Context, f *received) {
-	pixels, info, err := picture.Decode(f.data)
-	if err != nil {
+	data, converted := f.data, !isForDaemon(f)
+	if converted {
+		var err error
+		if data, err = r.senses.Convert(ctx, r.caller, data); err != nil {
+			f.failures = append(f.failures, plainf("%s. If it is sent as a photo and not as a file, Telegram converts it", r.explain(err)))
+			return
+		}
+	}
+	pixels, info, err := picture.Decode(data)
+	switch {
+	case err != nil:
 		f.failures = append(f.failures, plainError{err})
 		return
+	case converted:
+		r.keepCopy(f, pixels)
+	default:
+		f.say(fmt.Sprintf("It has %d×%d pixels.", info.Width, info.Height))
 	}
-	f.say(fmt.Sprintf("It has %d×%d pixels.", info.Width, info.Height))
+	if f.extension == ".tiff" {
+		f.say("If it has several pages, only the first was read.")
+	}
 	r.look(ctx, f, pixels, "It", 1)
+}
+
+// daemonPixels admits a phone's usual photograph. A file of some kilobytes can claim more, and cost 20 bytes for each.
+const daemonPixels = 4096 * 4096
+
+// isForDaemon is true for a header that cannot be read, since picture.Decode then stops there and says why.
+func isForDaemon(f *received) bool {
+	if !slices.Contains([]string{".jpg", ".png", ".gif", ".webp"}, f.extension) {
+		return false
+	}
+	size, _, err := image.DecodeConfig(bytes.NewReader(f.data))
+	return err != nil || size.Width*size.Height <= daemonPixels
+}
+
+// keepCopy has the summary name a file that the tools can open.
+func (r *reader) keepCopy(f *received, pixels image.Image) {
+	data, err := picture.JPEG(pixels)
+	if err != nil {
+		return
+	}
+	stem := strings.TrimSuffix(filepath.Base(f.path), f.extension) + "-copy"
+	path, err := r.shelf.put(r.folder, stem, ".jpg", data, keepFiles.Get(r.caller.Settings))
+	if err != nil {
+		r.lack(f, "No copy that tools can open was saved", err, false)
+		return
+	}
+	r.shelf.release(path)
+	f.say(fmt.Sprintf("Give tools its copy of %d×%d pixels, %s", pixels.Bounds().Dx(), pixels.Bounds().Dy(), r.named(path)))
 }
 
 // look gives the model one of a file's count pictures, or what stands in for that where it cannot see.

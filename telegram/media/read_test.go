@@ -100,7 +100,7 @@ func TestAFileIsReadByItsContent(t *testing.T) {
 		{"sales.csv", []byte("city;sum\nRome;3\nOslo;4\n"), "sales.csv", []string{"2 rows and 2 columns", "city | sum\nRome | 3\nOslo | 4"}},
 		{"app.apk", doctest.Zip(map[string]string{"a": "b"}), "app.zip", []string{"“app.apk”, a ZIP archive of 1", "was not read"}},
 		{"old.doc", doctest.Compound("WordDocument"), "old.doc", []string{"an old Word file", "was not read"}},
-		{"IMG.HEIC", []byte("\x00\x00\x00\x18ftypheic"), "IMG.heic", []string{"a HEIC picture", "again as a photo"}},
+		{"IMG.HEIC", []byte("\x00\x00\x00\x18ftypheic"), "IMG.heic", []string{"a HEIC picture", "A grey cat.", "copy of 40×30 pixels", "-IMG-copy.jpg"}},
 		{"run.bat", []byte{1, 0, 2, 0, 0, 0}, "run.bin", []string{"a binary file of 6 B"}},
 		{"empty.txt", nil, "empty.bin", []string{"an empty file"}},
 	} {

@@ -110,6 +110,10 @@ func (r *reader) summarise(ctx context.Context, f *received) {
 			f.failures = append(f.failures, plainf("it is damaged"))
 		}
 	}()
+	if err := checkPacking(f); err != nil {
+		f.failures = append(f.failures, err)
+		return
+	}
 	switch f.class {
 	case aPicture:
 		r.readPicture(ctx, f)
@@ -160,17 +164,20 @@ func (r *reader) lack(f *received, what string, err error, matters bool) {
 	}
 }
 
-// heading names the file as the party's tools take it.
-func (r *reader) heading(f *received) string {
-	path := f.path
+// named returns a path as the party's tools take it.
+func (r *reader) named(path string) string {
 	if r.party.Rank != desk.Admin {
-		path = filepath.Base(path)
+		return filepath.Base(path)
 	}
+	return path
+}
+
+func (r *reader) heading(f *received) string {
 	what := f.name
 	if f.claimed != "" {
 		what = f.label() + ", " + what
 	}
-	return fmt.Sprintf("It is %s of %s, saved for %s as %s", what, humanize.Bytes(uint64(len(f.data))), span(keepFiles.Get(r.caller.Settings)), path)
+	return fmt.Sprintf("It is %s of %s, saved for %s as %s", what, humanize.Bytes(uint64(len(f.data))), span(keepFiles.Get(r.caller.Settings)), r.named(f.path))
 }
 
 // more names the tool that reads on, if the party has one.

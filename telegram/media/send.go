@@ -98,6 +98,12 @@ func (m *Media) sendFile(ctx context.Context, env *tool.Env, args fileArgs) (too
 	if err != nil {
 		return tool.Result{}, err
 	}
+	switch secret, err := m.secretIn(file); {
+	case err != nil:
+		return tool.Result{}, err
+	case secret != "":
+		return tool.Result{}, fmt.Errorf("%s %s, so it was not sent; do not send a copy. The user can fetch it with /get", env.Display(path), secret)
+	}
 	if err := line.Outbox.Post(nil, outbox.Letter{To: to, Text: m.redacted(args.Caption), File: file}); err != nil {
 		return tool.Result{}, fmt.Errorf("%s was not sent: %w", env.Display(path), err)
 	}

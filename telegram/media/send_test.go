@@ -205,3 +205,30 @@ func TestAMissingVoiceIsToldOnce(t *testing.T) {
 	}
 	w.holds(first[0].Text, "oa setup voice")
 }
+
+func TestSecretsLeaveOnlyAtTheAdminsSecondWord(t *testing.T) {
+	w := newWorld(t)
+	for name, content := range map[string]string{
+		".env": "DB=hunter2", ".ENV.local": "DB=hunter3", "copy.txt": "key: " + ownersKey,
+		"account.json": `{"key":"-----BEGIN PRIVATE` + ` KEY-----\nMIIE"}`,
+	} {
+		w.write("project/"+name, []byte(content)...)
+		w.refuses(`{"path":"`+name+`"}`, "was not sent", "/get")
+		got, choices := w.command("/get " + name)
+		if got != "Send it anyway" {
+			t.Fatalf("/get %s gave %q", name, got)
+		}
+		if got, _ := w.command(choices[0].Command); got != content {
+			t.Errorf("%s gave %q", choices[0].Command, got)
+		}
+	}
+	if got, _ := w.command("/get local"); got != "Send it anyway" {
+		t.Errorf("a part of a name gave %q", got)
+	}
+	w.write("project/.env.example")
+	if got, _ := w.command("/get .env.example"); got != "project/.env.example" {
+		t.Errorf("an example gave %q", got)
+	}
+	w.link(".env", "project/settings.txt")
+	w.refuses(`{"path":"settings.txt"}`, "file of secrets")
+}

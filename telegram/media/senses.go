@@ -16,6 +16,8 @@ type Senses interface {
 	// Text is OCR.
 	Text(ctx context.Context, c *feature.Caller, picture image.Image) (string, error)
 	Describe(ctx context.Context, c *feature.Caller, picture image.Image) (string, error)
+	// Convert makes an upright PNG, with no side over 4096 pixels, of a picture that the daemon cannot or must not decode.
+	Convert(ctx context.Context, c *feature.Caller, picture []byte) ([]byte, error)
 	// Hear returns a recording's words, and with an error those so far. It may stop once it has size bytes.
 	Hear(ctx context.Context, c *feature.Caller, path string, size int) (Excerpt, error)
 	// Stills returns at most count frames of a film, and none for a recording that has only sound.

@@ -91,7 +91,7 @@ func (s *shelf) serve(ctx context.Context) error {
 		var due <-chan time.Time
 		if !next.IsZero() {
 			// A timer stands still while the machine sleeps.
-			due = time.After(min(time.Until(next), 5*time.Minute))
+			due = time.After(min(max(time.Until(next), time.Millisecond), 5*time.Minute))
 		}
 		select {
 		case <-due:

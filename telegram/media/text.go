@@ -21,6 +21,28 @@ func (f *received) readText() {
 	f.cut = f.cut || len(head) < len(f.data)
 }
 
+// mostGrowth is how much a DOCX or XLSX file may gain by unpacking. Its XML can cost the daemon twenty times its length.
+const mostGrowth = 16 << 20
+
+// checkPacking can trust the sizes that an archive declares, since package zip fails where a part exceeds its own.
+func checkPacking(f *received) error {
+	if f.class != aDocument && f.class != aTable || !bytes.HasPrefix(f.data, []byte("PK\x03\x04")) {
+		return nil
+	}
+	archive, err := document.OpenZip(bytes.NewReader(f.data))
+	if err != nil {
+		return err
+	}
+	room := uint64(len(f.data) + mostGrowth)
+	for _, part := range archive.File {
+		if part.UncompressedSize64 > room {
+			return plainf("it unpacks to over %d MB more than its size, which is too much to open unasked", mostGrowth>>20)
+		}
+		room -= part.UncompressedSize64
+	}
+	return nil
+}
+
 func (r *reader) readDocument(ctx context.Context, f *received) {
 	read, err := r.senses.Document(ctx, r.caller, bytes.NewReader(f.data), f.room)
 	switch {

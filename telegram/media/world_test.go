@@ -218,6 +218,11 @@ func (s *senses) Describe(context.Context, *feature.Caller, image.Image) (string
 	return "A grey cat.", errors.Join(s.unseen, s.fault)
 }
 
+func (s *senses) Convert(context.Context, *feature.Caller, []byte) ([]byte, error) {
+	data, err := picture.PNG(image.NewRGBA(image.Rect(0, 0, 40, 30)))
+	return data, errors.Join(err, s.fault)
+}
+
 func (s *senses) Hear(_ context.Context, _ *feature.Caller, path string, _ int) (Excerpt, error) {
 	if s.hearing != nil {
 		s.hearing()
