@@ -1,0 +1,4 @@
+package remote
+
+// Windows has no database of zones by their names.
+import _ "time/tzdata"
