@@ -21,7 +21,7 @@ func (f *received) readText() {
 	f.cut = f.cut || len(head) < len(f.data)
 }
 
-// mostGrowth is how much a DOCX or XLSX file may gain by unpacking. Its XML can cost the daemon twenty times its length.
+// mostGrowth is how much a DOCX or XLSX file may gain by unpacking. Its XML can cost the daemon thirty times its length.
 const mostGrowth = 16 << 20
 
 // checkPacking can trust the sizes that an archive declares, since package zip fails where a part exceeds its own.
