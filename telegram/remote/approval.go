@@ -71,27 +71,39 @@ func (r *Remote) answer(k keyboard) (toast string, err error) {
 	if r.cfg.Desk.Answer(k.Session, k.Ref, answer) != nil {
 		return "Too late: this is no longer open.", r.shut(k, closed, settledElsewhere)
 	}
-	mark, outcome := "✅", ""
-	switch answer {
-	case desk.Once:
-		outcome = "Allowed once."
-	case desk.ForTask:
-		outcome = "Allowed for this task."
-	case desk.Always:
-		outcome = "Always allowed."
-	case desk.No:
-		mark, outcome = "🚫", "Refused."
-	}
+	mark, outcome := outcomeOf(answer)
 	// The answer has been given, so the press must not be reported as lost.
 	report(r.shut(k, closed, mark+" **"+outcome+"**"))
 	return outcome, nil
+}
+
+func outcomeOf(answer desk.Answer) (mark, outcome string) {
+	switch answer {
+	case desk.Once:
+		return "✅", "Allowed once."
+	case desk.ForTask:
+		return "✅", "Allowed for this task."
+	case desk.Always:
+		return "✅", "Always allowed."
+	default:
+		return "🚫", "Refused."
+	}
 }
 
 const settledElsewhere = "⌛ **Closed:** it was answered elsewhere, its time ran out, or the task was stopped."
 
 func (r *Remote) settled(e desk.Event) error {
 	r.waiting = slices.DeleteFunc(r.waiting, func(w desk.Event) bool { return cardKey(w) == cardKey(e) })
-	return r.shutOpen(closed, settledElsewhere, `key = ?`, cardKey(e))
+	mark, outcome := outcomeOf(e.Answer)
+	line := mark + " **" + outcome + "** It was answered elsewhere."
+	switch e.Answer {
+	case "":
+		line = "⌛ **Closed, and not run:** its time ran out, or the task was stopped."
+	case desk.Instead:
+		line = mark + " **" + outcome + "** A message came in place of an answer."
+	default:
+	}
+	return r.shutOpen(closed, line, `key = ?`, cardKey(e))
 }
 
 func (r *Remote) ended(session string) error {

@@ -48,7 +48,13 @@ func TestEachButtonOfACardGivesItsAnswer(t *testing.T) {
 
 func TestACardClosesHoweverItsApprovalEnds(t *testing.T) {
 	for outcome, end := range map[string]func(*world, desk.Event){
-		"answered elsewhere": func(w *world, e desk.Event) { w.hear(settled(e), private) },
+		"and not run": func(w *world, e desk.Event) { w.hear(settled(e), private) },
+		"Always allowed. It was answered elsewhere": func(w *world, e desk.Event) {
+			w.hear(desk.Event{Task: e.Task, Step: desk.Settled, ID: e.ID, Answer: desk.Always}, private)
+		},
+		"Refused. A message came": func(w *world, e desk.Event) {
+			w.hear(desk.Event{Task: e.Task, Step: desk.Settled, ID: e.ID, Answer: desk.Instead}, private)
+		},
 		"the task has ended": func(w *world, e desk.Event) { w.hear(desk.Event{Task: e.Task, Step: desk.Ended}, private) },
 		"Lapsed":             func(w *world, _ desk.Event) { w.restart() },
 	} {
@@ -121,10 +127,18 @@ func TestACardSaysWhatItLeavesOut(t *testing.T) {
 
 		e := w.approval(inChat, "huge", "")
 		e.Args = json.RawMessage(`{"command":"start ` + strings.Repeat("x", 99985) + `; rm -r ~","unsandboxed":true}`)
+		w.hear(e, private)
+		w.says(w.last(2), "start xxx", "Cut: 92000 of 100000 characters are not shown", "; rm -r ~", "unsandboxed: true", "cannot be allowed from here")
+		if got := labels(w.last(2)); !slices.Equal(got, []string{"No"}) {
+			w.Errorf("a command that is not shown can be allowed: %q", got)
+		}
+		w.press(w.query(admin, w.last(2), "No"), nothing, "Refused")
+
+		e = w.approval(inChat, "rule", "make")
 		e.Rules = []string{strings.Repeat("y", 5000)}
 		w.hear(e, private)
-		w.says(w.last(2), "start xxx", "Cut: 92000 of 100000 characters are not shown", "; rm -r ~", "unsandboxed: true", "rule is too long")
-		if got := labels(w.last(2)); !slices.Equal(got, []string{"Once", "No"}) {
+		w.says(w.last(3), "rule is too long")
+		if got := labels(w.last(3)); !slices.Equal(got, []string{"Once", "No"}) {
 			w.Errorf("a rule that is not shown can be granted: %q", got)
 		}
 	})

@@ -32,7 +32,8 @@ func card(e desk.Event) (string, []option) {
 	if e.Chat == "" {
 		head += "  \nAt the desk: " + taskName(e.Task)
 	}
-	blocks := append([]string{head}, arguments(e)...)
+	blocks, approvable := arguments(e)
+	blocks = append([]string{head}, blocks...)
 	if e.Diff != "" {
 		blocks = append(blocks, block("diff", unmask(display.RevealDiff(e.Diff)), diffRoom))
 	}
@@ -41,6 +42,11 @@ func card(e desk.Event) (string, []option) {
 	}
 	if reason := strings.TrimRight(e.Text, ". "); reason != "" {
 		blocks = append(blocks, "Asked because "+live.Prose(unmask(reason), reasonRoom)+".")
+	}
+	no := option{Label: "No", Value: string(desk.No)}
+	if !approvable {
+		blocks = append(blocks, "What is not shown cannot be allowed from here. Answer in the terminal, or say no and ask for smaller steps.")
+		return strings.Join(blocks, "\n\n"), []option{no}
 	}
 	options := []option{{Label: "Once", Value: string(desk.Once)}}
 	// A rule is granted only if all of it is shown.
@@ -52,18 +58,19 @@ func card(e desk.Event) (string, []option) {
 		blocks = append(blocks, field("“For this task” and “Always” allow", rules, rulesRoom))
 		options = append(options, option{Label: "For this task", Value: string(desk.ForTask)}, option{Label: "Always", Value: string(desk.Always)})
 	}
-	return strings.Join(blocks, "\n\n"), append(options, option{Label: "No", Value: string(desk.No)})
+	return strings.Join(blocks, "\n\n"), append(options, no)
 }
 
 // arguments goes by their names and not by the tool's, and shows what it does not know as it was written.
-func arguments(e desk.Event) (blocks []string) {
+// A call is not approvable with any of them cut.
+func arguments(e desk.Event) (blocks []string, approvable bool) {
 	if len(e.Args) == 0 {
-		return nil
+		return nil, true
 	}
-	list, room := display.Arguments(e.Args), argumentsRoom
+	list, room, approvable := display.Arguments(e.Args), argumentsRoom, true
 	for i, arg := range list {
 		if i == mostArguments {
-			return append(blocks, fmt.Sprintf("⚠️ **Cut: %d more arguments are not shown.**", len(list)-i))
+			return append(blocks, fmt.Sprintf("⚠️ **Cut: %d more arguments are not shown.**", len(list)-i)), false
 		}
 		value := reveal(arg.Value)
 		switch {
@@ -74,9 +81,11 @@ func arguments(e desk.Event) (blocks []string) {
 		default:
 			blocks = append(blocks, field(markup.Code(live.Line(arg.Name, buttonLength))+":", value, max(room, leastRoom)))
 		}
-		room -= utf8.RuneCountInString(value)
+		length := utf8.RuneCountInString(value)
+		approvable = approvable && length <= max(room, leastRoom)
+		room -= length
 	}
-	return blocks
+	return blocks, approvable
 }
 
 // inDiff reports whether a diff says all that an argument does.
