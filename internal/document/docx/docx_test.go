@@ -132,6 +132,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 		"entity":        {p(run("&bomb;")), document.ErrDamaged},
 		"deep":          {strings.Repeat("<w:sdt>", 1000), document.ErrTooLarge},
 		"unpacks large": {strings.Repeat(" ", mostUnpacked), document.ErrTooLarge},
+		"wide tag":      {"<w:p" + strings.Repeat(` a=""`, 2*mostAttributes) + "/>", document.ErrTooLarge},
 		"repeats":       {tbl(tall, strings.Repeat(tr(tc("<w:tcPr><w:vMerge/></w:tcPr>")), 5000)), document.ErrTooLarge},
 	} {
 		if _, err := Text(t.Context(), bytes.NewReader(doctest.DOCX(c.body, nil))); !errors.Is(err, c.want) {

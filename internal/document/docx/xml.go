@@ -130,7 +130,7 @@ func (a *archive) parse(ctx context.Context, name string, each func(*node)) (*no
 	var root *node
 	if err == nil {
 		defer r.Close()
-		root, err = a.tree(ctx, decoderOf(r), each)
+		root, err = a.tree(ctx, &rationed{Reader: r}, each)
 	}
 	if err != nil && ctx.Err() == nil && !errors.Is(err, document.ErrTooLarge) {
 		err = document.Damaged("a part of it is cut short or is not XML")
@@ -150,10 +150,11 @@ func decoderOf(r io.Reader) *xml.Decoder {
 	return d
 }
 
-func (a *archive) tree(ctx context.Context, d *xml.Decoder, each func(*node)) (*node, error) {
-	open, kept := []*node{{}}, a.nodes
+func (a *archive) tree(ctx context.Context, r *rationed, each func(*node)) (*node, error) {
+	d, open, kept := decoderOf(r), []*node{{}}, a.nodes
 	var text strings.Builder
 	for count := 1; ; count++ {
+		r.renew()
 		token, err := d.RawToken()
 		top := open[len(open)-1]
 		switch {
