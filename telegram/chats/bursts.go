@@ -15,8 +15,10 @@ import (
 const (
 	// burstPause is the silence after which a burst is over.
 	burstPause = time.Second
-	// commentPause is how long any other message waits for forwards. Those that come later steer its turn.
-	commentPause = 150 * time.Millisecond
+	// commentPause is how long a text waits for the forwards that it may be about. Those that come later steer its turn.
+	// It delays every answer, so only a chat that has had a forward within forwardMemory pays it.
+	commentPause  = 150 * time.Millisecond
+	forwardMemory = 30 * 24 * time.Hour
 	// burstSeconds is how far apart the dates of its messages may be, and burstMemory how long its next one is expected.
 	burstSeconds = 2
 	burstMemory  = time.Minute
@@ -53,7 +55,29 @@ func (c *Chats) extendBurst(m *botapi.Message) bool {
 	return true
 }
 
+// overheard is the start of an album in a group that has not addressed the bot so far. Files have their caption on the last.
+type overheard struct {
+	pieces []piece
+	at     time.Time
+}
+
+func (c *Chats) overhearAlbum(p piece) {
+	if m := p.Message; m.Album != "" {
+		if before := c.albumBefore(m); len(before) < publicBurstLength {
+			c.albums[speaker{m.Place(), m.From.ID}] = overheard{append(before, p), time.Now()}
+		}
+	}
+}
+
+// albumBefore returns the members of m's album that came before it and addressed nobody.
+func (c *Chats) albumBefore(m *botapi.Message) []piece {
+	return slices.DeleteFunc(slices.Clone(c.albums[speaker{m.Place(), m.From.ID}].pieces), func(p piece) bool {
+		return p.Message.Album != m.Album || p.Message.ID >= m.ID
+	})
+}
+
 func (c *Chats) forgetBursts() {
+	maps.DeleteFunc(c.albums, func(_ speaker, o overheard) bool { return time.Since(o.at) > burstMemory })
 	maps.DeleteFunc(c.bursts, func(_ speaker, b burst) bool { return time.Since(b.at) > burstMemory })
 }
 
@@ -90,9 +114,12 @@ func (e *engine) gather(j *job) bool {
 	if len(changed) > 1 {
 		e.save(ch, changed...)
 	}
-	pause := commentPause
-	if last.Album != "" || last.Forward != nil || looksSplit(last) {
+	var pause time.Duration
+	switch {
+	case last.Album != "" || last.Forward != nil || looksSplit(last):
 		pause = burstPause
+	case last.Text != "" && ch.turnIn(ch.current()) == nil && time.Since(ch.Forwarded) < forwardMemory:
+		pause = commentPause
 	}
 	// A clock that was set back must not hold the message.
 	return over || j.Received.After(time.Now()) || e.reached(j.Received.Add(pause))

@@ -3,6 +3,7 @@ package chats
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/oa/oa/telegram/botapi"
 	"github.com/oa/oa/telegram/desk"
@@ -24,6 +25,8 @@ type thread struct {
 	// Told counts the answers that were sent of the unfinished turn which began with the message ToldOf.
 	Told   int    `json:"told,omitempty"`
 	ToldOf string `json:"toldOf,omitempty"`
+	// Forwarded is when the chat last had a forward.
+	Forwarded time.Time `json:"forwarded,omitzero"`
 }
 
 // A chat is in memory while it has work, or follows a conversation.
@@ -58,6 +61,9 @@ func (ch *chat) add(j *job) {
 	ch.queue = slices.Insert(ch.queue, at, j)
 	if len(j.Pieces) > 0 {
 		ch.Label = labelOf(j.Pieces[0].Message)
+		if j.Pieces[0].Message.Forward != nil {
+			ch.Forwarded = j.Received
+		}
 	}
 }
 

@@ -40,9 +40,10 @@ type Chats struct {
 	engine atomic.Pointer[engine]
 	offset atomic.Int64
 
-	// taking guards bursts and refused, and makes calls of Take go one by one.
+	// taking guards the three maps, and makes calls of Take go one by one.
 	taking sync.Mutex
 	bursts map[speaker]burst
+	albums map[speaker]overheard
 	// refused holds the users whose last message was over a limit, and when.
 	refused map[int64]time.Time
 
@@ -54,7 +55,7 @@ type Chats struct {
 
 // New returns the chats of a bot. They store updates at once, and answer them while Serve runs.
 func New(cfg Config) *Chats {
-	return &Chats{cfg: cfg, bursts: map[speaker]burst{}, refused: map[int64]time.Time{}}
+	return &Chats{cfg: cfg, bursts: map[speaker]burst{}, albums: map[speaker]overheard{}, refused: map[int64]time.Time{}}
 }
 
 // Serve takes up what an earlier run left, and then answers until ctx ends. With nothing to do it has no timer.

@@ -118,6 +118,8 @@ func TestAnOldOrderIsConfirmedFirst(t *testing.T) {
 
 func TestAnOrderThatGrewOldInTheInboxIsConfirmedToo(t *testing.T) {
 	inWorld(t, served, func(w *world) {
+		w.life.cancel()
+		<-w.life.ended
 		w.deliver(dm(owner, "change"))
 		w.kill()
 		time.Sleep(3 * time.Hour)
@@ -184,5 +186,44 @@ func TestMenuHasTelegramsSpelling(t *testing.T) {
 	menu := Menu((&fakeDesk{}).Commands())
 	if !slices.Contains(menu, botapi.Command{Name: "task_type", Description: "Set the type."}) || menu[0].Name != "new" || len(menu) != 6 {
 		t.Errorf("menu = %+v", menu)
+	}
+}
+
+func TestAnOrderThatGrewOldWhileItWasReadIsConfirmed(t *testing.T) {
+	inWorld(t, served, func(w *world) {
+		w.send(dm(owner, "change", old, photo("slow", "")))
+		w.press(owner, owner, "Run it")
+		w.kill()
+		time.Sleep(3 * time.Hour)
+		w.start()
+		w.release("slow")
+		w.submitted()
+		w.press(owner, owner, "Run it")
+		w.submitted("change")
+	})
+}
+
+func TestAYesThatGrewOldInTheInboxIsAskedAgain(t *testing.T) {
+	for label, ask := range map[string]func(w *world){
+		"Run it":   func(w *world) { w.send(dm(owner, "change hold", old)) },
+		"Continue": func(w *world) { w.send(dm(owner, "change hold")); w.crash() },
+	} {
+		inWorld(t, served, func(w *world) {
+			ask(w)
+			w.life.cancel()
+			<-w.life.ended
+			w.tap(owner, owner, label)
+			w.kill()
+			time.Sleep(3 * time.Hour)
+			w.start()
+			w.release("hold")
+			if strings.Contains(strings.Join(w.texts(owner), "\n"), "re:") {
+				t.Fatalf("an old %s was acted on: %q", label, w.texts(owner))
+			}
+			w.press(owner, owner, label)
+			if texts := w.texts(owner); !strings.Contains(texts[len(texts)-1], "re:change hold") {
+				t.Errorf("after a fresh %s the chat shows %q", label, texts)
+			}
+		})
 	}
 }

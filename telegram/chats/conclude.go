@@ -43,7 +43,11 @@ func (e *engine) conclude(t *turn) {
 		fate.State, fate.Error = t.ending(), ""
 		e.deliver(t, fate, taken, rest)
 	case unfinished && t.aside:
-		e.putBack(t, fate, taken, rest, "(This message was put aside for another, and is still to be answered.)")
+		// The admin's turn finds the public's messages unanswered in the conversation, and a model is apt to answer all that it sees.
+		if j := t.chat.head(desk.AdminInGroup); j != nil && j.Preface == "" {
+			j.Preface = "(Answer only this message. Any unanswered ones before it get their own answer later.)"
+		}
+		e.putBack(t, fate, taken, rest, "(This message was put aside for another. If you have answered it above, say only no_reply.)")
 	case fate.State == desk.Interrupted && len(taken) > 0:
 		e.salvage(t, fate, taken, rest)
 	default:
@@ -156,7 +160,7 @@ func (t *turn) letters(fate desk.Fate, taken []*job) (letters []outbox.Letter) {
 		if i < len(fate.Answers)-1 {
 			to = taken[min(i, len(taken)-1)]
 		}
-		if !silent(answer) {
+		if answer = t.chat.sayable(answer); answer != "" {
 			letters = append(letters, to.markdown(answer))
 		}
 	}
@@ -175,15 +179,17 @@ func (t *turn) letters(fate desk.Fate, taken []*job) (letters []outbox.Letter) {
 	return letters
 }
 
-// silent reports whether a model chose not to answer. Small ones dress the word up.
-func silent(answer string) bool {
-	word := strings.ToLower(strings.Trim(answer, " \t\r\n.!*_`'\"()[]<>"))
-	return word == "" || strings.NewReplacer(`\`, "", " ", "_", "-", "_").Replace(word) == "no_reply"
+// sayable returns "" for an answer that is not to be sent. Only in a group is the model told of no_reply.
+func (ch *chat) sayable(answer string) string {
+	if ch.group() {
+		return forGroup(answer)
+	}
+	return strings.TrimSpace(answer)
 }
 
 // speak follows an answer with its voice note, if one is wanted. A crash meanwhile costs only that.
 func (e *engine) speak(t *turn, answer string, spoken bool) {
-	if silent(answer) {
+	if answer = t.chat.sayable(answer); answer == "" {
 		return
 	}
 	party, place := t.chat.party(t.rank, t.session), t.chat.place

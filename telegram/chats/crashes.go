@@ -22,7 +22,15 @@ const gaveUp = "⚠️ I gave this message up: oa went down each time that it wo
 
 func (j *job) suspect() bool { return j.Crashes >= suspicion }
 
-func (j *job) takeOff() { j.Flying, j.flown = true, time.Now() }
+func (j *job) takeOff() { j.Flying, j.flown, j.Active = true, time.Now(), time.Now() }
+
+// noteActivity keeps Active up to date for the admin's turn, which is not taken up unasked after a long downtime.
+func (e *engine) noteActivity(t *turn) {
+	if t.rank == desk.Admin && len(t.jobs) > 0 && time.Since(t.jobs[0].Active) > time.Minute {
+		t.jobs[0].Active = time.Now()
+		e.save(nil, t.jobs[0])
+	}
+}
 
 // countCrash is for a job that was just loaded. Its record need not be written: the next load would count the same.
 func (j *job) countCrash(now time.Time) {
@@ -39,7 +47,7 @@ func (j *job) countCrash(now time.Time) {
 func (e *engine) land(ch *chat) {
 	flying := slices.DeleteFunc(ch.allJobs(), func(j *job) bool { return !j.Flying })
 	for _, j := range flying {
-		j.Flying = false
+		j.Flying, j.Active = false, time.Now()
 	}
 	if len(flying) > 0 {
 		_ = survive(func() error { e.save(nil, flying...); return nil })

@@ -16,7 +16,7 @@ import (
 )
 
 // A history is what the fake Desk keeps through a crash. Its model answers a message with "re:" and its text, after doing what
-// the words say: change (a changing call), search (a harmless one), ask, hold (until released), deadly, fail, quiet or costly.
+// the words say: change (a changing call), search (a harmless one), ask, hold or pause (until released), deadly, fail, quiet or costly.
 type history struct {
 	mu       sync.Mutex
 	turns    []*fakeTurn
@@ -244,8 +244,8 @@ func (d *fakeDesk) answer(ctx context.Context, t *fakeTurn) bool {
 			going = d.step(t, func() { d.emit(t, desk.Event{Step: desk.Called, ID: "c", Name: "web_search"}) })
 		case "ask":
 			going = d.step(t, func() { d.emit(t, desk.Event{Step: desk.Asked, ID: "a", Name: "shell"}) })
-		case "hold":
-			d.wait(ctx, "hold")
+		case "hold", "pause":
+			d.wait(ctx, word)
 		case "deadly":
 			d.life.die()
 		case "fail":
@@ -353,5 +353,9 @@ func (d *fakeDesk) Projects() []string {
 }
 
 func (d *fakeDesk) Caller(p desk.Party) (*feature.Caller, error) {
-	return &feature.Caller{Project: project.Project{Root: p.Project}}, nil
+	c, err := d.life.w.caller.Refreshed()
+	if err != nil {
+		return nil, err
+	}
+	return &feature.Caller{Project: project.Project{Root: p.Project}, Settings: c.Settings}, nil
 }

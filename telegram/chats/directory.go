@@ -67,9 +67,14 @@ func (c *Chats) PlaceOf(chat string) (botapi.Place, bool) {
 // Migrate moves a group's conversation, its place in the allow list and its waiting letters to the supergroup that it became.
 // Doing so twice is harmless.
 func (c *Chats) Migrate(from, to int64) error {
-	if err := c.cfg.Access.Migrate(from, to); err != nil {
+	// The settings come last: until the store has the new id, a waiting message would seem to be from a group that is not served.
+	if err := c.moveChats(from, to); err != nil {
 		return err
 	}
+	return c.cfg.Access.Migrate(from, to)
+}
+
+func (c *Chats) moveChats(from, to int64) error {
 	// A group that was never served has nothing to move, and must not cost a row.
 	found, err := c.stored(`(chat = ? OR former = ?)`, from, from)
 	if err != nil || len(found) == 0 {

@@ -36,6 +36,8 @@ type engine struct {
 	// places is the limit on chats as it was at placesRead.
 	places     int
 	placesRead time.Time
+	// full is set once a pass over the chats has found no free place, so that it counts them once and not for each that waits.
+	full bool
 	// stalls counts the writes that failed and were tried again.
 	stalls int
 }

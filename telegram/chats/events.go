@@ -14,7 +14,8 @@ func (e *engine) hear(event desk.Event) {
 		if !ch.concerns(event) {
 			continue
 		}
-		if ch.admin && (watcher == botapi.Place{} || event.Chat == ch.name) {
+		// The remote shows the watcher what an approval is for. Pieces of text are too many to read the settings for, and need none.
+		if ch.admin && event.Step != desk.Wrote && (watcher == botapi.Place{} || event.Chat == ch.name) && e.Access.Admin() == ch.place.Chat {
 			watcher = ch.place
 		}
 		e.route(ch, event)
@@ -59,12 +60,14 @@ func (e *engine) apply(t *turn, event desk.Event) {
 	if t.chat.admin && t.view.Add(event) {
 		t.grown = true
 	}
+	e.noteActivity(t)
 	switch event.Step {
 	case desk.Asked:
 		t.question = event.ID
 	case desk.Settled:
 		t.question = ""
 	case desk.Spent, desk.Called:
+		t.moved, e.stirred = true, true
 		e.meter(t, event)
 	case desk.Ended:
 		t.ended, t.last, t.question, e.stirred = true, &event, "", true

@@ -53,8 +53,12 @@ type record struct {
 	// Command is set for a slash command, typed or chosen with a button.
 	Command *slash `json:"command,omitempty"`
 
-	// Accepted is set once the job has been begun or confirmed. From then on its age does not matter.
+	// Accepted is set once the job has been begun or confirmed. From then on it takes in no more of a burst.
 	Accepted bool `json:"accepted,omitempty"`
+	// Confirmed is when its sender last said yes to it.
+	Confirmed time.Time `json:"confirmed,omitzero"`
+	// Active is when it was last known to be worked on, to the minute. After a crash it tells how long oa was down.
+	Active time.Time `json:"active,omitzero"`
 	// Round counts the times that it was put back to be said anew, and Preface tells the model why.
 	Round   int    `json:"round,omitempty"`
 	Preface string `json:"preface,omitempty"`

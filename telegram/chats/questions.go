@@ -19,9 +19,10 @@ import (
 const staleAfter = 10 * time.Minute
 
 // askIfStale parks an old order of the admin's behind a question, and reports whether it did.
+// One that a turn has worked on is no longer judged by its age.
 func (e *engine) askIfStale(j *job) bool {
 	age := time.Since(j.sent())
-	if j.Rank != desk.Admin || j.Accepted || age <= staleAfter {
+	if j.Rank != desk.Admin || j.Round > 0 || age <= staleAfter || time.Since(j.Confirmed) <= staleAfter {
 		return false
 	}
 	text := fmt.Sprintf("You sent this %s ago, and I have not acted on it. Shall I now?", roughly(age))
@@ -29,6 +30,8 @@ func (e *engine) askIfStale(j *job) bool {
 		text = fmt.Sprintf("You chose %s %s ago, and I have not acted on it. Shall I now?", markup.Code(j.Command.String()), roughly(age))
 	}
 	j.chat.remove(j)
+	j.Accepted = false
+	j.Asked++
 	e.ask(j, nil, remote.Question{Text: text, Yes: "Run it", No: "Drop it"})
 	return true
 }
@@ -59,12 +62,27 @@ func (e *engine) offerToContinue(t *turn, fate desk.Fate, taken, rest []*job) {
 	if later := len(open) - 1; later > 0 {
 		text += " and the " + count(later, "message") + " after it"
 	}
-	text += ". It had already begun " + markup.Escape(listCalls(fate.Changed)) + ", so nothing was run again."
+	if len(fate.Changed) > 0 {
+		text += ". It had already begun " + markup.Escape(listCalls(fate.Changed)) + ", so nothing was run again."
+	} else {
+		text += ". It had changed nothing, but that was " + roughly(time.Since(taken[0].Active)) + " ago, so it did not go on by itself."
+	}
+	if len(open) > 1 {
+		text += " None of them has been answered."
+	}
 	if t.rank == desk.Public {
 		offer := first.markdown(text + " Write again, and I go on from there.")
 		offer.ReplyTo = first.messageID()
+		letters = append(letters, offer)
+		told := map[int64]bool{first.Sender: true}
+		for _, j := range open {
+			if !told[j.Sender] {
+				told[j.Sender] = true
+				letters = append(letters, j.pointing("⚠️ This got no answer, as oa was interrupted. Send it again."))
+			}
+		}
 		t.release(taken, rest)
-		e.post(ch, slices.Concat(taken, rest), append(letters, offer)...)
+		e.post(ch, slices.Concat(taken, rest), letters...)
 		return
 	}
 	// The question is a commit of its own. After a crash before it, the answers that this one sends must stay.
@@ -76,10 +94,20 @@ func (e *engine) offerToContinue(t *turn, fate desk.Fate, taken, rest []*job) {
 	}
 	e.post(ch, t.jobs, letters...)
 	t.release(taken, rest)
+	// Should the task go on in another conversation, it must not do so without what steered it.
+	for _, j := range open[1:] {
+		if len(first.Pieces) > 0 {
+			first.Pieces = append(first.Pieces, j.Pieces...)
+		}
+	}
 	if len(rest) == 0 {
 		ch.Offer = first.letterKey("question")
 	}
-	e.ask(first, slices.Concat(taken, rest), remote.Question{Text: text, Yes: "Continue", No: "Leave it"})
+	e.ask(first, slices.Concat(taken, rest), offerOf(text))
+}
+
+func offerOf(text string) remote.Question {
+	return remote.Question{Text: text, Yes: "Continue", No: "Leave it"}
 }
 
 func count(n int, noun string) string {
@@ -139,12 +167,20 @@ func (e *engine) answered(answer *job, press remote.Pressed) {
 		return
 	}
 	j, ch := found[0].job, e.chats[found[0].chatName]
-	ch.add(j)
 	lastTurn := ch.Offer == j.letterKey("question")
+	if age := time.Since(answer.Received); press.Yes && j.Accepted && age > staleAfter {
+		j.chat = ch
+		if j.Asked++; lastTurn {
+			ch.Offer = j.letterKey("question")
+		}
+		e.ask(j, []*job{answer}, offerOf(fmt.Sprintf("You chose to continue this %s ago, and I have not acted on it. Shall I now?", roughly(age))))
+		return
+	}
+	ch.add(j)
 	if lastTurn {
 		ch.Offer = ""
 	}
-	switch j.Crashes = 0; {
+	switch j.Crashes, j.Confirmed = 0, answer.Received; {
 	case !press.Yes:
 		j.finish()
 	case !j.Accepted:

@@ -7,6 +7,7 @@ import (
 	"log"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/oa/oa/telegram/desk"
 	"github.com/oa/oa/telegram/live"
@@ -58,9 +59,11 @@ func (e *engine) settleDoubts(ch *chat) {
 }
 
 // salvage deals with a turn that was cut short. It goes on by itself only if it had changed nothing.
+// After a long downtime the admin's is an old order like any other.
 func (e *engine) salvage(t *turn, fate desk.Fate, taken, rest []*job) {
+	stale := t.rank == desk.Admin && time.Since(taken[0].Active) > staleAfter
 	switch {
-	case len(fate.Changed) > 0 && !taken[0].Approved:
+	case (len(fate.Changed) > 0 || stale) && !taken[0].Approved:
 		e.offerToContinue(t, fate, taken, rest)
 	case slices.ContainsFunc(taken, func(j *job) bool { return j.Crashes >= crashLimit }):
 		e.giveUp(t, fate, taken, rest)
@@ -85,10 +88,10 @@ func (e *engine) takeUp(t *turn) {
 	if !e.reached(first.notBefore) || !e.hasRoom(first) || !e.mayFly(first) {
 		return
 	}
-	if !e.served(first) {
-		if first.stage == done {
-			t.release(t.jobs, nil)
-			e.post(ch, t.jobs, t.withdrawal())
+	if !e.checkRights(t) {
+		e.putOff(first, unreadablePause)
+		if t.revoked {
+			t.cut, t.ended, e.stirred = false, true, true
 		}
 		return
 	}
@@ -137,6 +140,9 @@ func (e *engine) putBack(t *turn, fate desk.Fate, taken, rest []*job, preface st
 		preface = strings.TrimSpace(preface + " " + fmt.Sprintf("(These calls have already run for it and must not be repeated: %s.)", listCalls(fate.Changed)))
 	}
 	for _, j := range unanswered(fate, taken) {
+		if answered(fate, j) {
+			continue
+		}
 		if j.isTask() {
 			j.sayAnew(preface)
 			ch.add(j)
@@ -149,10 +155,15 @@ func (e *engine) putBack(t *turn, fate desk.Fate, taken, rest []*job, preface st
 
 // unanswered leaves out the jobs that an unfinished turn has surely answered: one for each answer, but never the last.
 func unanswered(fate desk.Fate, taken []*job) []*job {
-	for len(taken) > 1 && slices.Index(fate.Keys, taken[0].deskKey()) < len(fate.Answers) {
+	for len(taken) > 1 && answered(fate, taken[0]) {
 		taken = taken[1:]
 	}
 	return taken
+}
+
+func answered(fate desk.Fate, j *job) bool {
+	at := slices.Index(fate.Keys, j.deskKey())
+	return at >= 0 && at < len(fate.Answers)
 }
 
 func (j *job) sayAnew(preface string) {

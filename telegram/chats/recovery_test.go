@@ -261,3 +261,41 @@ func TestManyChatsUnderRandomCrashes(t *testing.T) {
 		})
 	}
 }
+
+func TestWhoeverSteeredAnInterruptedTurnIsTold(t *testing.T) {
+	inWorld(t, served, func(w *world) {
+		steering := says(bob, club, "@oa_bot mine")
+		w.send(dm(owner, "change hold"), says(ann, club, "@oa_bot change hold"))
+		w.send(dm(owner, "but spare the logs"), steering)
+		w.crash()
+		w.shows(owner, "None of them has been answered")
+		w.shows(club, "Write again", "no answer")
+		if to := w.shown(club)[1].ReplyTo; to != steering.ID {
+			t.Errorf("the second sender's notice points at %d", to)
+		}
+		w.send(dm(owner, "/new"))
+		w.press(owner, owner, "Continue")
+		if taken := w.history.messages(); !strings.HasSuffix(taken[len(taken)-1].Text, "change hold\nbut spare the logs") {
+			t.Errorf("the task goes on as %q", taken[len(taken)-1].Text)
+		}
+	})
+}
+
+func TestTheAdminsTurnAsksAfterALongDowntimeButNotForItsOwnLength(t *testing.T) {
+	inWorld(t, served, func(w *world) {
+		w.send(dm(owner, "pause search hold change"), dm(ann, "hold"))
+		time.Sleep(time.Hour)
+		w.release("pause")
+		w.crash()
+		w.pass(time.Second)
+		w.shows(owner)
+		w.kill()
+		time.Sleep(3 * time.Hour)
+		w.start()
+		w.release("hold")
+		w.shows(ann, "re:hold")
+		w.shows(owner, "that was 3 hours ago")
+		w.press(owner, owner, "Continue")
+		w.shows(owner, "3 hours ago", "re:pause search hold change")
+	})
+}

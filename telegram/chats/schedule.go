@@ -7,15 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/oa/oa/telegram/access"
-	"github.com/oa/oa/telegram/botapi"
 	"github.com/oa/oa/telegram/desk"
 )
 
 // advance does all that is due, and sets the alarm for what will be.
 func (e *engine) advance() {
 	for e.stirred && e.ctx.Err() == nil {
-		e.stirred, e.due = false, time.Time{}
+		e.stirred, e.full, e.due = false, false, time.Time{}
 		chats := e.byTurn()
 		for _, ch := range chats {
 			e.settleDoubts(ch)
@@ -39,7 +37,7 @@ func (e *engine) advance() {
 		}
 	}
 	if e.alarm.Stop(); !e.due.IsZero() {
-		e.alarm.Reset(time.Until(e.due))
+		e.alarm.Reset(max(time.Until(e.due), time.Nanosecond))
 	}
 	e.publish("")
 }
@@ -66,6 +64,9 @@ func (e *engine) hasRoom(j *job) bool {
 	if j.Rank != desk.Public || j.chat.takesPlace() {
 		return true
 	}
+	if e.full {
+		return false
+	}
 	taken := 0
 	for _, ch := range e.chats {
 		if ch.takesPlace() {
@@ -76,7 +77,8 @@ func (e *engine) hasRoom(j *job) bool {
 	if time.Since(e.placesRead) > time.Second {
 		e.places, e.placesRead = maxChats.Get(e.Settings()), time.Now()
 	}
-	return taken < e.places
+	e.full = taken >= e.places
+	return !e.full
 }
 
 func (ch *chat) takesPlace() bool {
@@ -112,38 +114,6 @@ func (e *engine) inOrder(j *job) bool {
 		}
 	}
 	return true
-}
-
-// unreadablePause is the wait before the next try when something cannot be read, and unreadableFor how long the settings may be.
-const (
-	unreadablePause = 5 * time.Second
-	unreadableFor   = 10 * time.Minute
-)
-
-// servesNobody is also true while the settings cannot be read.
-func servesNobody(rules access.Rules) bool { return rules.Admin == 0 && len(rules.Allow) == 0 }
-
-// served reports whether a job's sender still has the rank that it came with. If not, the job is dropped,
-// or put off while that may be for settings that cannot be read.
-func (e *engine) served(j *job) bool {
-	rules := e.Access.Rules()
-	if rules.Rank(j.Sender, j.chat.telegramChat()) == j.Rank {
-		return true
-	}
-	if servesNobody(rules) && time.Since(j.since) < unreadableFor {
-		e.putOff(j, unreadablePause)
-	} else {
-		j.finish()
-		e.save(j.chat, j)
-	}
-	return false
-}
-
-func (ch *chat) telegramChat() botapi.Chat {
-	if ch.group() {
-		return botapi.Chat{ID: ch.place.Chat, Type: "supergroup"}
-	}
-	return botapi.Chat{ID: ch.place.Chat, Type: "private"}
 }
 
 func (e *engine) putOff(j *job, pause time.Duration) { j.notBefore = e.later(pause) }

@@ -17,10 +17,15 @@ func (e *engine) end(t *turn, how desk.State) {
 	}
 }
 
-// endTurns marks the turns of an order's rank, and returns their jobs.
+// commands reports whether an order may end a turn: one of its own rank, and among the public one that its sender has a part in.
+func (j *job) commands(t *turn) bool {
+	return t.rank == j.Rank && (j.Rank != desk.Public || slices.ContainsFunc(t.jobs, func(other *job) bool { return other.Sender == j.Sender }))
+}
+
+// endTurns marks the turns that an order commands, and returns their jobs.
 func (e *engine) endTurns(order *job) (jobs []*job, found bool) {
 	for _, t := range order.chat.turns {
-		if t.rank == order.Rank {
+		if order.commands(t) {
 			e.end(t, desk.Stopped)
 			jobs, found = append(jobs, t.jobs...), true
 		}
@@ -28,7 +33,7 @@ func (e *engine) endTurns(order *job) (jobs []*job, found bool) {
 	return jobs, found
 }
 
-// stop ends what runs for the sender's rank, and drops what the sender has waiting. What is stopped says so itself.
+// stop ends what runs for the sender, and drops what the sender has waiting. What is stopped says so itself.
 // It reports false if the admin has nothing of the kind, as the Desk may still have background commands to end.
 func (e *engine) stop(order *job) bool {
 	changed, speaks := e.endTurns(order)
@@ -67,11 +72,14 @@ func (e *engine) stop(order *job) bool {
 // renew is /new for the lesser ranks.
 func (e *engine) renew(order *job) {
 	ch := order.chat
-	if order.yields() || slices.ContainsFunc(ch.turns, func(t *turn) bool { return t.rank != order.Rank }) {
+	if order.yields() || order.Rank == desk.Public && slices.ContainsFunc(ch.turns, func(t *turn) bool { return !order.commands(t) }) {
 		e.reply(order, order.letter("I am in the middle of answering someone else. Send /new again after that."))
 		return
 	}
 	changed, _ := e.endTurns(order)
+	for _, t := range ch.turns {
+		t.aside = t.aside || !order.commands(t)
+	}
 	ch.Session, ch.Offer = "", ""
 	letter := order.letter("This is a new conversation.")
 	if order.Command.Args == "" {

@@ -24,6 +24,8 @@ type intake struct {
 	*Chats
 	arrivals []arrival
 	letters  []outbox.Letter
+	// backlog is read for the first message of the public.
+	backlog *backlog
 }
 
 // Offset is for the next poll, and confirms what Take has stored. It is 0 at first and after an empty poll: all is confirmed
@@ -112,7 +114,7 @@ func (in *intake) message(update int64, original *botapi.Message) error {
 		if a.record, err = in.accept(m, rank); a.record == nil {
 			return err
 		}
-		a.record.Pieces[0].Message = original
+		a.record.Pieces[len(a.record.Pieces)-1].Message = original
 	}
 	if rank != "" {
 		in.arrivals = append(in.arrivals, a)
@@ -130,21 +132,29 @@ func (in *intake) accept(m *botapi.Message, rank desk.Rank) (*record, error) {
 	if ownWords(m) && !media.Has(m) {
 		r.Command = parseSlash(text)
 	}
-	if r.Command == nil && in.extendBurst(m) {
-		return r, nil
-	}
-	if !addressed {
+	extends := r.Command == nil && in.extendBurst(m)
+	if !extends && !addressed {
+		in.overhearAlbum(r.Pieces[0])
 		return nil, nil
+	}
+	if rank == desk.Public {
+		if room, err := in.findRoom(m); !room {
+			return nil, err
+		}
+	}
+	if extends {
+		return r, nil
 	}
 	if rank == desk.Public {
 		admitted, notice, err := in.cfg.Access.Admit(m)
 		if in.tell(m, notice); !admitted {
-			in.refused[m.From.ID] = time.Now()
+			in.refuse(m.From.ID)
 			return nil, err
 		}
 		delete(in.refused, m.From.ID)
 	}
 	if r.Command == nil {
+		r.Pieces = append(in.albumBefore(m), r.Pieces...)
 		in.beginBurst(m)
 	}
 	return r, nil
@@ -205,7 +215,7 @@ func (in *intake) commit() error {
 	if err != nil {
 		return err
 	}
-	in.arrivals, in.letters = nil, nil
+	in.arrivals, in.letters, in.backlog = nil, nil, nil
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.newest = max(in.newest, newest)

@@ -114,10 +114,15 @@ func TestABurstIsOneMessage(t *testing.T) {
 		"album":          {owner, []*botapi.Message{dm(owner, "", photo("a", "x")), dm(owner, "these", photo("b", "x")), dm(owner, "", photo("c", "x"))}, 800 * time.Millisecond, "these", 3},
 		"split text":     {owner, []*botapi.Message{dm(owner, long), dm(owner, long[:7000]), dm(owner, "end")}, 800 * time.Millisecond, long + long[:7000] + "\nend", 0},
 		"forwards":       {owner, []*botapi.Message{dm(owner, "sum up"), dm(owner, "/stop", forwarded), dm(owner, "b", forwarded)}, 100 * time.Millisecond, "sum up", 2},
+		"caption last":   {club, []*botapi.Message{says(owner, club, "", photo("a", "x")), says(owner, club, "", photo("b", "x")), says(owner, club, "@oa_bot these", photo("c", "x"))}, 100 * time.Millisecond, "these", 3},
 		"album in group": {club, []*botapi.Message{says(owner, club, "@oa_bot these", photo("a", "x")), says(owner, club, "", photo("b", "x"))}, 0, "these", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, served, func(w *world) {
+				// The chat has had a forward, so that a comment waits.
+				w.send(dm(owner, "/start"))
+				w.must(w.db.Exec(store.Committed, `UPDATE telegram_chats SET thread = json_object('forwarded', ?)`, time.Now().Format(time.RFC3339)))
+				w.must(w.db.Exec(store.Committed, `DELETE FROM posts`))
 				for _, m := range c.messages {
 					m.Date = time.Now().Unix()
 					w.deliver(m)
@@ -188,6 +193,29 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		w.submitted("change hold", "during")
 		if status := w.life.Status(); status != (Status{}) {
 			t.Errorf("afterwards the status is %+v", status)
+		}
+	})
+}
+
+func TestOnlyALikelyCommentWaitsForForwards(t *testing.T) {
+	inWorld(t, served, func(w *world) {
+		waits := func(m *botapi.Message) bool {
+			before := len(w.history.messages())
+			w.deliver(m)
+			defer w.pass(3 * time.Second)
+			return len(w.history.messages()) == before
+		}
+		if waits(dm(owner, "plain")) {
+			t.Error("a message waits in a chat that has had no forward")
+		}
+		w.send(dm(owner, "news", forwarded))
+		w.crash()
+		if !waits(dm(owner, "sum up")) || waits(dm(owner, "look", photo("a", ""))) || waits(dm(ann, "plain")) {
+			t.Error("the chat's next text should wait, and no photo and no other chat")
+		}
+		time.Sleep(forwardMemory)
+		if waits(dm(owner, "much later")) {
+			t.Error("a message waits long after the last forward")
 		}
 	})
 }

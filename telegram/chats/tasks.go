@@ -33,7 +33,7 @@ func (e *engine) runTasks(ch *chat) {
 		case j == nil || j.activity != idle || !e.reached(j.notBefore) || !e.inOrder(j):
 		case j.message == nil:
 			e.guard(j, func() { e.begin(j) })
-		case e.makeWay(j):
+		case e.makeWay(j) && e.served(j):
 			e.submit(j)
 		}
 	}

@@ -37,8 +37,8 @@ type turn struct {
 	cut, resuming bool
 	// aside is set when it has to make way for the admin, dismissed when a followed turn is to stop, and stopping while the Desk is asked.
 	aside, dismissed, stopping bool
-	// revoked is set when the chat may see no more of it.
-	revoked bool
+	// moved is set when it has made a call since its senders' rights were checked, and revoked when the chat may see no more of it.
+	moved, revoked bool
 	// overdrawn is set once its senders have no tokens left, and notice is what they are to be told.
 	overdrawn bool
 	notice    string
@@ -86,7 +86,9 @@ func (e *engine) attach(j *job, session string) {
 
 // tend stops or concludes a turn, if that is due.
 func (e *engine) tend(t *turn) {
-	e.checkAdmin(t)
+	if t.moved || t.grown || t.ended {
+		e.checkRights(t)
+	}
 	switch {
 	case t.resuming || !e.reached(t.notBefore):
 	case t.cut && t.halting():
@@ -95,18 +97,6 @@ func (e *engine) tend(t *turn) {
 		e.guardTurn(t, func() { e.conclude(t) })
 	case t.halting():
 		e.halt(t)
-	}
-}
-
-// checkAdmin ends the turn of someone who is no longer the admin, as when the owner has lost the phone. A followed one goes on.
-func (e *engine) checkAdmin(t *turn) {
-	if !t.chat.admin || t.revoked || !t.grown && !t.ended {
-		return
-	}
-	if rules := e.Access.Rules(); rules.Admin != t.chat.place.Chat && !servesNobody(rules) {
-		if t.revoked = true; t.session != t.chat.Follows {
-			e.end(t, desk.Stopped)
-		}
 	}
 }
 

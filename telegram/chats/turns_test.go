@@ -102,9 +102,9 @@ func TestTheAdminPutsAPublicTurnAside(t *testing.T) {
 	inWorld(t, served, func(w *world) {
 		w.send(says(ann, club, "@oa_bot hold"))
 		w.send(says(owner, club, "@oa_bot now"))
-		w.shows(club, "re:now")
+		w.shows(club, "own answer later.)\n\nnow")
 		w.release("hold")
-		w.shows(club, "re:now", "answered.)\n\nhold")
+		w.shows(club, "now", "no_reply.)\n\nhold")
 	})
 }
 
@@ -140,7 +140,7 @@ func TestNoReplyIsSilenceInAGroup(t *testing.T) {
 	inWorld(t, served, func(w *world) {
 		w.send(says(ann, club, "@oa_bot quiet"), dm(bob, "quiet"))
 		w.shows(club)
-		w.shows(bob, "no answer")
+		w.shows(bob, "NO_REPLY")
 	})
 }
 
@@ -209,5 +209,18 @@ func TestAPanicOnTheEngineCostsOnlyItsMessage(t *testing.T) {
 		w.pass(time.Second)
 		w.shows(owner, "has a bug", "has a bug", "re:sound")
 		w.shows(bob, "re:hold")
+	})
+}
+
+func TestAnAnsweredMessageIsNotPutBackForTheAdmin(t *testing.T) {
+	inWorld(t, served, func(w *world) {
+		w.send(says(ann, club, "@oa_bot hold"))
+		// The stop falls between the answer and the end of its turn.
+		w.history.mu.Lock()
+		w.history.turns[0].Answers = []string{"the answer"}
+		w.history.mu.Unlock()
+		w.send(says(owner, club, "@oa_bot now"))
+		w.release("hold")
+		w.shows(club, "the answer", "now")
 	})
 }

@@ -2,9 +2,8 @@ package chats
 
 import (
 	"context"
-	"maps"
+	"slices"
 	"sync"
-	"time"
 
 	"github.com/oa/oa/telegram/botapi"
 	"github.com/oa/oa/telegram/desk"
@@ -41,11 +40,6 @@ func (c *Chats) startTyping(updates []botapi.Update) (stop func()) {
 	})
 }
 
-// forgetRefusals keeps the map small. A limit on tokens lasts a day at most.
-func (c *Chats) forgetRefusals() {
-	maps.DeleteFunc(c.refused, func(_ int64, at time.Time) bool { return time.Since(at) > 24*time.Hour })
-}
-
 // handOver has the engine load the new jobs, and keeps the typing going until that has begun its own.
 func (c *Chats) handOver(stopTyping func()) {
 	e := c.engine.Load()
@@ -63,11 +57,21 @@ func (c *Chats) handOver(stopTyping func()) {
 }
 
 func (e *engine) showTyping() {
+	shown := 0
 	for _, ch := range e.chats {
 		if !ch.owesReply() {
 			ch.stopTyping()
-		} else if ch.typing == nil && e.ctx.Err() == nil {
+		} else if ch.typing != nil {
+			shown++
+		}
+	}
+	for _, ch := range e.chats {
+		if ch.typing != nil || !ch.owesReply() || e.ctx.Err() != nil {
+			continue
+		}
+		if shown < typingChats || ch.working() || slices.ContainsFunc(ch.queue, func(j *job) bool { return j.Rank != desk.Public }) {
 			ch.typing = e.Outbox.Typing(ch.place)
+			shown++
 		}
 	}
 }

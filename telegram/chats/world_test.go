@@ -109,7 +109,12 @@ func (w *world) open() *store.DB {
 func (w *world) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	l := &life{w: w, db: w.open(), cancel: cancel, ended: make(chan struct{}), typing: map[botapi.Place]int{}}
-	settings := func() *config.Values { values, _ := w.caller.Current(); return values }
+	settings := func() *config.Values {
+		if values, err := w.caller.Current(); err == nil {
+			return values
+		}
+		return w.caller.Settings
+	}
 	keeper, d := access.New(l.db, bot, w.caller.Refreshed), &fakeDesk{history: w.history, life: l}
 	buttons := remote.New(remote.Config{DB: l.db, Bot: bot.ID, Outbox: l, Desk: d, Admin: keeper.Admin, Settings: settings})
 	l.Chats = New(Config{DB: l.db, Bot: bot, Desk: d, Outbox: l, Access: keeper, Media: fakeMedia{l}, Remote: watchedRemote{buttons, l}, Settings: settings})
