@@ -232,6 +232,9 @@ func TestAPageThatNeedsScripts(t *testing.T) {
 		r.serve("/plain", 200, "<p>Static")
 		r.gives(r.fetch("http://site.test/app"), "Loading", "oa setup browser")
 		r.fails(r.fetch("http://site.test/bare"), "scripts", "oa setup browser")
+		r.env.Sealed = true
+		r.fails(r.fetch("http://site.test/bare"), "Chrome could not run them: it is not available here")
+		r.env.Sealed = false
 		r.rendered = "<h1>Drawn</h1>"
 		r.gives(r.fetch("http://site.test/plain"), "Static")
 		r.gives(r.call("web_fetch", `{"url":"http://site.test/plain","render":true}`), "# Drawn")

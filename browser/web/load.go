@@ -216,6 +216,10 @@ func (t *trip) render(ctx context.Context, p *page, check checkpoint) (*page, er
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
+	if err != nil && env.Sealed {
+		// Chrome's own error names its path, and may quote its log.
+		err = errors.New("it is not available here")
+	}
 	if err != nil && p.Whole == "" {
 		return nil, fmt.Errorf("it has no text until its scripts have run, and Chrome could not run them: %w", err)
 	}

@@ -59,11 +59,6 @@ var netErrors = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:dial|read|write) (?:tcp|udp)[46]?(?:: lookup \S+(?: on \S+)?| \S+)`)
 })
 
-// chromeErrors matches why a page was read without its scripts, which names Chrome's path and may quote its log.
-var chromeErrors = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(Chrome could not run the page's scripts: )(?s:.*?)((?:\]|…)(?:\n|$))|(Chrome could not run them: ).*`)
-})
-
 // pass is agent.Site.Screen. What the call itself spelt out stays, or a stranger could test guesses by what goes missing.
 // For the same reason the text of a page or a fact, which a stranger may have written, is left as it is.
 func (s screen) pass(call *tool.Call, result *tool.Result) {
@@ -93,7 +88,6 @@ func (s screen) pass(call *tool.Call, result *tool.Result) {
 		result.Output = known(result.Output)
 	case call.Group == tool.WebGroup && call.Name != "web_search":
 		// A crawl or a page that partly loaded tells what failed, which may be a proxy or a name server.
-		result.Output = chromeErrors().ReplaceAllString(result.Output, "${1}${3}"+withheld+"${2}")
 		result.Output = netErrors().ReplaceAllString(result.Output, withheld)
 	case call.Name == "web_search":
 		// Its first line names the providers that failed, and its source the one that answered.

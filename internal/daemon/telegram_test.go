@@ -518,17 +518,3 @@ func TestASavedSummaryOfAGroupIsUntrusted(t *testing.T) {
 		t.Errorf("the owner's conversation is not marked: %v", err)
 	}
 }
-
-func TestTheScreenWithholdsWhyChromeDidNotRun(t *testing.T) {
-	const why = "start /home/ann/bin/chrome: exit 1\n[12:ERROR] no /home/ann/lib"
-	for text, want := range map[string]string{
-		"[Text may be missing, as Chrome could not run the page's scripts: " + why + "]\nThe page.":  "[Text may be missing, as Chrome could not run the page's scripts: [withheld]]\nThe page.",
-		"[Text may be missing, as Chrome could not run the page's scripts: " + why + "…\nThe page.":  "[Text may be missing, as Chrome could not run the page's scripts: [withheld]…\nThe page.",
-		"/b: it has no text until its scripts have run, and Chrome could not run them: /home/ann…\n": "/b: it has no text until its scripts have run, and Chrome could not run them: [withheld]\n",
-	} {
-		result := tool.Result{Output: text}
-		if (screen{folder: "/chat"}).pass(&tool.Call{Spec: tool.Spec{Name: "web_fetch", Group: tool.WebGroup}}, &result); result.Output != want {
-			t.Errorf("got %q, want %q", result.Output, want)
-		}
-	}
-}
