@@ -72,7 +72,7 @@ func (b *bench) markupSpeed() {
 			parts = len(markup.Render(c.text))
 			times[i] = time.Since(started)
 		}
-		b.report.note(fmt.Sprintf("%s, %d KB, %d messages", c.figure, len(c.text)/1000, parts), millis(median(times)))
+		b.report.note(fmt.Sprintf("%s, %d KB", c.figure, len(c.text)/1000), fmt.Sprintf("%s; messages: %d", millis(median(times)), parts))
 	}
 }
 
@@ -153,6 +153,7 @@ func (b *bridge) idle(ctx context.Context) error {
 		return err
 	}
 	requests := len(b.server.Requests())
+	before, beforeErr := cpuTime(pid)
 	if err := sleep(ctx, quietTime); err != nil {
 		return err
 	}
@@ -168,9 +169,12 @@ func (b *bridge) idle(ctx context.Context) error {
 	// Each poll runs code whose pages the daemon gave back when it went to rest.
 	clean, cleanErr := mebibytes(pid, "Private_Clean")
 	dirty, dirtyErr := mebibytes(pid, "Private_Dirty")
-	if err := errors.Join(cleanErr, dirtyErr); err != nil {
+	now, nowErr := cpuTime(pid)
+	if err := errors.Join(cleanErr, dirtyErr, beforeErr, nowErr); err != nil {
 		return err
 	}
+	percent := 100 * (now - before).Seconds() / quietTime.Seconds()
+	b.report.check("idle daemon's share of a core over some polls", fmt.Sprintf("%.2f%%", percent), "≤ 0.1%", percent <= 0.1)
 	b.report.check("idle daemon's private memory after some polls", fmt.Sprintf("%.1f MiB", clean+dirty), "≤ 20 MiB", clean+dirty <= 20)
 	return nil
 }

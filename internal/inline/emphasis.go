@@ -56,7 +56,9 @@ func (r markRun) neighbours() (before, after rune) {
 // touchesUnspaced allows for **注意：**这里, which CommonMark leaves as it is for want of a space beyond the punctuation.
 func (r markRun) touchesUnspaced() (opens, closes bool) {
 	before, after := r.neighbours()
-	unspaced := func(c rune) bool { return unicode.In(c, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) }
+	unspaced := func(c rune) bool {
+		return unicode.In(c, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
+	}
 	return r.marks == "**" && unspaced(before) && unicode.IsPunct(after), r.marks == "**" && unspaced(after) && unicode.IsPunct(before)
 }
 
