@@ -8,7 +8,7 @@ import (
 
 func TestComposedTextComesOutAsItIs(t *testing.T) {
 	texts := []string{"+ a", "- a", "1. a", "12) a", "=", "a!", "a\n===", "a\n\n    b", " a ", "a\\", "`", "``` `", "a #", "[x] a", "a|b", "/help"}
-	for seed := range uint64(2000) {
+	for seed := range uint64(amount(500, 2000)) {
 		texts = append(texts, clean(newAuthor(seed).soup()))
 	}
 	for _, text := range texts {

@@ -106,14 +106,24 @@ func TestLongTableHasItsHeaderInEachMessage(t *testing.T) {
 	}
 }
 
-func TestHostileTextStaysInProportion(t *testing.T) {
-	size := 1 << 20
-	if testing.Short() {
-		size = 1 << 16
+func TestMarksPastTheBoundsStayText(t *testing.T) {
+	for text, ending := range map[string]string{
+		strings.Repeat(">", deepest+2) + "a":                        "» &gt;&gt;a</blockquote>",
+		strings.Repeat("**a** ", 10_000):                            "**a** **a**",
+		strings.Repeat("[a]: b\n", mostDefinitions+1) + "\n[a]":     "[a]: b\n\n[a]",
+		strings.Repeat("*", 9) + "a" + strings.Repeat("*", 9) + ".": "*********a*********.",
+	} {
+		if all := strings.Join(htmlOf(Render(text)), ""); !strings.HasSuffix(all, ending) {
+			t.Errorf("%.20q ends as %q", text, all[max(len(all)-40, 0):])
+		}
 	}
+}
+
+func TestHostileTextStaysInProportion(t *testing.T) {
+	size := amount(1<<15, 1<<20)
 	fill := func(piece string) string { return strings.Repeat(piece, size/len(piece)) }
 	half := func(piece string) string { return fill(piece)[:size/2] }
-	// Without its bound, each of these takes minutes or gigabytes, and so runs into the test's deadline.
+	// These aim at the parser's quadratic cases, and at what the page repeats.
 	for name, text := range map[string]string{
 		"quotes":       fill(">"),
 		"lists":        fill("- "),

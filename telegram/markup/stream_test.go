@@ -81,10 +81,17 @@ func keepsWords(t testing.TB, source string, parts []Part) {
 	}
 }
 
-var stride = flag.Int("stride", 17, "try every `n`th prefix of the answer that fills whole messages")
+var thorough = flag.Bool("thorough", false, "try every prefix of the longest answer, more random texts, and hostile ones of a megabyte")
+
+func amount(quick, full int) int {
+	if *thorough {
+		return full
+	}
+	return quick
+}
 
 func TestPrefixesOfAStreamedAnswer(t *testing.T) {
-	for seed, c := range []struct{ size, limit, stride int }{{10_000, MessageLimit, *stride}, {1500, 400, 1}, {1500, 400, 1}, {1500, 400, 1}} {
+	for seed, c := range []struct{ size, limit, stride int }{{10_000, MessageLimit, amount(53, 1)}, {1500, 400, 1}, {1500, 400, 1}, {1500, 400, 1}} {
 		answer := newAuthor(uint64(seed)).answer(c.size)
 		final := RenderWithin(answer, c.limit)
 		if keepsWords(t, answer, final); len(accepted(t, answer, final, c.limit)) < 3 {
@@ -116,7 +123,7 @@ func TestPlainTextNeverMovesACut(t *testing.T) {
 }
 
 func TestRandomMarkdownLosesNoWord(t *testing.T) {
-	for seed := range uint64(10_000) {
+	for seed := range uint64(amount(2000, 10_000)) {
 		text := newAuthor(seed).soup()
 		parts := Render(text)
 		accepted(t, text, parts, MessageLimit)
