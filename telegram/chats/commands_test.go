@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/telegram/botapi"
+	"github.com/oa/oa/telegram/desk"
 )
 
 func TestParseSlash(t *testing.T) {
@@ -226,4 +227,32 @@ func TestAYesThatGrewOldInTheInboxIsAskedAgain(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAContinuedOrderThatGrewOldIsConfirmed(t *testing.T) {
+	inWorld(t, served, func(w *world) {
+		w.send(dm(owner, "change hold"))
+		w.crash()
+		w.send(dm(owner, "later"))
+		w.history.refusals = slices.Repeat([]error{desk.ErrClosing}, 2)
+		w.press(owner, owner, "Continue")
+		w.kill()
+		time.Sleep(3 * time.Hour)
+		w.start()
+		w.release("hold")
+		w.submitted("change hold", "later")
+		w.press(owner, owner, "Run it")
+		w.shows(owner, "re:later", "interrupted", "3 hours ago", "re:Go on")
+	})
+}
+
+func TestContinueSaysSoWhenAChosenCommandCannotGoOn(t *testing.T) {
+	inWorld(t, served, func(w *world) {
+		w.send(dm(owner, "/plans change hold"))
+		w.press(owner, owner, "that one")
+		w.crash()
+		w.send(dm(owner, "later"))
+		w.press(owner, owner, "Continue")
+		w.shows(owner, "Choose", "re:later", "interrupted", "cannot be taken up")
+	})
 }

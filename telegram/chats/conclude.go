@@ -27,7 +27,7 @@ func (e *engine) conclude(t *turn) {
 	}
 	e.stirred = true
 	if fate.State == desk.Running && running {
-		t.ended, t.last, t.view, t.stopping = false, nil, live.Turn{}, false
+		t.ended, t.last, t.view, t.stopAsked = false, nil, live.Turn{}, false
 		return
 	}
 	taken, rest := t.split(fate)
@@ -156,15 +156,17 @@ func (t *turn) letters(fate desk.Fate, taken []*job) (letters []outbox.Letter) {
 	}
 	last := taken[len(taken)-1]
 	for i, answer := range fate.Answers {
+		// Only a turn that completed has answered its last message.
 		to := last
-		if i < len(fate.Answers)-1 {
+		if i < len(fate.Answers)-1 || fate.State != desk.Complete {
 			to = taken[min(i, len(taken)-1)]
 		}
 		if answer = t.chat.sayable(answer); answer != "" {
 			letters = append(letters, to.markdown(answer))
 		}
 	}
-	if t.notice == "" || t.ending() != desk.Limit {
+	notices := tokenNotices(taken)
+	if len(notices) == 0 || t.ending() != desk.Limit {
 		fate.Answers = nil
 		if verdict := live.Ending(fate); verdict != "" {
 			letters = append(letters, last.markdown(verdict))
@@ -173,10 +175,7 @@ func (t *turn) letters(fate desk.Fate, taken []*job) (letters []outbox.Letter) {
 	if len(letters) == 0 && fate.State == desk.Complete && !t.chat.group() {
 		letters = append(letters, last.letter("I have no answer to that."))
 	}
-	if t.notice != "" {
-		letters = append(letters, last.letter(t.notice))
-	}
-	return letters
+	return append(letters, notices...)
 }
 
 // sayable returns "" for an answer that is not to be sent. Only in a group is the model told of no_reply.

@@ -29,7 +29,9 @@ type history struct {
 	draftKeys map[string]bool
 	// refusals are the errors of the next calls of Submit.
 	refusals []error
-	events   *mailbox.Box[desk.Event]
+	// slowStops makes Stop wait until "stop" is released.
+	slowStops bool
+	events    *mailbox.Box[desk.Event]
 }
 
 type fakeTurn struct {
@@ -164,6 +166,8 @@ func (d *fakeDesk) command(ctx context.Context, m desk.Message) (desk.Outcome, e
 		d.life.die()
 	case name == "/nothing":
 		return outcome, errors.New("there is no such command")
+	case name == "/plans":
+		outcome.Choices = []feature.Choice{{Label: "that one", Command: "/plan " + args}}
 	case m.Text == "/model":
 		outcome.Choices = []feature.Choice{{Label: "small", Command: "/model small"}, {Label: "large", Command: "/model large"}}
 	}
@@ -305,7 +309,10 @@ func (d *fakeDesk) Fate(key string) (desk.Fate, error) {
 	return desk.Fate{}, nil
 }
 
-func (d *fakeDesk) Stop(_ context.Context, session string) error {
+func (d *fakeDesk) Stop(ctx context.Context, session string) error {
+	if d.slowStops {
+		d.wait(ctx, "stop")
+	}
 	d.mu.Lock()
 	t := d.last(session)
 	d.mu.Unlock()

@@ -2,6 +2,7 @@ package chats
 
 import (
 	"slices"
+	"time"
 
 	"github.com/oa/oa/telegram/botapi"
 	"github.com/oa/oa/telegram/desk"
@@ -59,6 +60,7 @@ func (e *engine) replay(ch *chat) {
 func (e *engine) apply(t *turn, event desk.Event) {
 	if t.chat.admin && t.view.Add(event) {
 		t.grown = true
+		e.stirred = e.stirred || time.Since(t.checked) >= recheckPause
 	}
 	e.noteActivity(t)
 	switch event.Step {

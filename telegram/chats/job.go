@@ -98,6 +98,8 @@ type job struct {
 	failures int
 	// flown is when this run began to work on it.
 	flown time.Time
+	// notice tells its sender, at the end of the turn, that their tokens have run out.
+	notice string
 }
 
 // deskKey is how the Desk knows the job's message.
@@ -109,6 +111,14 @@ func (j *job) letterKey(purpose string) string {
 }
 
 func (j *job) isTask() bool { return j.Command == nil }
+
+// movesChat reports whether it is a command of the admin's that may change the project or the conversation that messages go to.
+func (j *job) movesChat() bool {
+	if j.Rank != desk.Admin || j.isTask() {
+		return false
+	}
+	return j.Command.Name == "new" || j.Command.Args != "" && slices.Contains([]string{"project", "follow", "sessions"}, j.Command.Name)
+}
 
 func (j *job) messages() []*botapi.Message {
 	messages := make([]*botapi.Message, len(j.Pieces))

@@ -19,14 +19,19 @@ import (
 const staleAfter = 10 * time.Minute
 
 // askIfStale parks an old order of the admin's behind a question, and reports whether it did.
-// One that a turn has worked on is no longer judged by its age.
+// One that a turn has worked on is old only if it has waited long since it was put back.
 func (e *engine) askIfStale(j *job) bool {
 	age := time.Since(j.sent())
-	if j.Rank != desk.Admin || j.Round > 0 || age <= staleAfter || time.Since(j.Confirmed) <= staleAfter {
+	if j.Round > 0 {
+		age = time.Since(j.Active)
+	}
+	if j.Rank != desk.Admin || age <= staleAfter || time.Since(j.Confirmed) <= staleAfter {
 		return false
 	}
 	text := fmt.Sprintf("You sent this %s ago, and I have not acted on it. Shall I now?", roughly(age))
-	if len(j.Pieces) == 0 {
+	if j.Round > 0 {
+		text = fmt.Sprintf("This was to go on %s ago, and has not. Shall it now?", roughly(age))
+	} else if len(j.Pieces) == 0 {
 		text = fmt.Sprintf("You chose %s %s ago, and I have not acted on it. Shall I now?", markup.Code(j.Command.String()), roughly(age))
 	}
 	j.chat.remove(j)
@@ -187,6 +192,11 @@ func (e *engine) answered(answer *job, press remote.Pressed) {
 		j.stage, j.Accepted = waiting, true
 	case lastTurn:
 		j.stage, j.Approved, j.doubtful = working, true, true
+	case len(j.Pieces) == 0:
+		// A command that was chosen with a button has no words to say anew.
+		j.finish()
+		e.post(ch, []*job{answer, j}, j.cannotGoOn())
+		return
 	default:
 		e.goOnAnew(j)
 	}
@@ -199,12 +209,6 @@ func (e *engine) goOnAnew(j *job) {
 	if fate, err := e.fate(j); err == nil && len(fate.Changed) > 0 {
 		preface += " These calls had begun: " + listCalls(fate.Changed) + "."
 	}
-	if !j.isTask() {
-		if len(j.Pieces) == 0 {
-			j.finish()
-			return
-		}
-		j.Command = nil
-	}
+	j.Command = nil
 	j.sayAnew(preface)
 }

@@ -147,10 +147,14 @@ func (e *engine) putBack(t *turn, fate desk.Fate, taken, rest []*job, preface st
 			j.sayAnew(preface)
 			ch.add(j)
 		} else {
-			letters = append(letters, j.pointing("⚠️ The task of "+j.Command.name()+" was interrupted, and cannot be taken up. Send it again."))
+			letters = append(letters, j.cannotGoOn())
 		}
 	}
 	e.post(ch, slices.Concat(taken, rest), letters...)
+}
+
+func (j *job) cannotGoOn() outbox.Letter {
+	return j.pointing("⚠️ The task of " + j.Command.name() + " was interrupted, and cannot be taken up. Send it again.")
 }
 
 // unanswered leaves out the jobs that an unfinished turn has surely answered: one for each answer, but never the last.
@@ -168,7 +172,7 @@ func answered(fate desk.Fate, j *job) bool {
 
 func (j *job) sayAnew(preface string) {
 	j.stage, j.Preface, j.Shown, j.Flying, j.Approved, j.failures = waiting, preface, "", false, false, 0
-	j.Round++
+	j.Round, j.Active = j.Round+1, time.Now()
 }
 
 // answersSoFar also takes the place of the growing message, which is deleted if there are none.

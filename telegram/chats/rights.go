@@ -12,7 +12,10 @@ import (
 )
 
 // A job keeps the rank that it came with, but the owner may take that away at any time, as after losing the phone.
-// So it is checked again before each step, and at each call of its turn.
+// So it is checked again before each step, at each call of its turn, and as its message grows.
+
+// recheckPause is how long a growing message goes by the last check. Telegram shows no more than an edit a second.
+const recheckPause = time.Second
 
 // unreadablePause is the wait before the next try when something cannot be read.
 const unreadablePause = 5 * time.Second
@@ -65,7 +68,7 @@ func (e *engine) served(j *job) bool {
 // checkRights ends a turn in silence once none of its senders has their rank. A followed one goes on, unseen.
 // It reports whether they are known to have it.
 func (e *engine) checkRights(t *turn) bool {
-	t.moved = false
+	t.moved, t.checked = false, time.Now()
 	if t.revoked {
 		return false
 	}

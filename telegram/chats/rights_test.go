@@ -109,3 +109,14 @@ func TestTheAdminsNewDoesNotWaitForThePublic(t *testing.T) {
 		}
 	})
 }
+
+func TestAFormerAdminSeesNoMoreOfAnAnswerBeingWritten(t *testing.T) {
+	inWorld(t, served, func(w *world) {
+		w.send(dm(owner, "hold"))
+		w.configure(`"admin": 201`)
+		w.release("hold")
+		if len(w.life.drafts) > 0 {
+			t.Errorf("the drafts are %+v", w.life.drafts)
+		}
+	})
+}

@@ -87,7 +87,7 @@ func (ch *chat) takesPlace() bool {
 }
 
 // What is sent together, such as /new and a task, must run in that order. But nothing waits long for a slow command,
-// and no command for a file that is being read.
+// and for a file that is being read only a command that would send that order to the wrong project or conversation.
 const (
 	commandPatience = 2 * time.Second
 	taskPatience    = 10 * time.Second
@@ -95,6 +95,12 @@ const (
 
 // inOrder reports whether a job has waited enough for the earlier ones of its rank.
 func (e *engine) inOrder(j *job) bool {
+	if j.movesChat() {
+		// A task that has had to be put off may be stuck in the very conversation that the command leaves.
+		if first := j.chat.head(j.Rank); first != nil && first.seq < j.seq && first.notBefore.IsZero() {
+			return false
+		}
+	}
 	patience, behindMedia := commandPatience, false
 	if j.isTask() {
 		patience = taskPatience
@@ -109,7 +115,7 @@ func (e *engine) inOrder(j *job) bool {
 		if behindMedia = behindMedia || earlier.hasMedia(); behindMedia && earlier.isTask() {
 			continue
 		}
-		if !e.reached(earlier.since.Add(patience)) {
+		if earlier.movesChat() && earlier.stage == waiting || !e.reached(earlier.since.Add(patience)) {
 			return false
 		}
 	}

@@ -3,6 +3,7 @@ package chats
 import (
 	"database/sql"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/oa/oa/telegram/botapi"
@@ -34,7 +35,7 @@ func (c *Chats) Offset() int64 { return c.offset.Load() }
 
 // Take stores the updates of one poll, also of an empty one, and wakes the work. It never waits for the network or a turn.
 // After an error Offset has not moved, so they come again.
-func (c *Chats) Take(updates []botapi.Update) error {
+func (c *Chats) Take(updates []botapi.Update) (err error) {
 	c.taking.Lock()
 	defer c.taking.Unlock()
 	if len(updates) == 0 {
@@ -43,6 +44,13 @@ func (c *Chats) Take(updates []botapi.Update) error {
 	}
 	in := &intake{Chats: c}
 	defer in.handOver(in.startTyping(updates))
+	bursts, albums, refused := maps.Clone(c.bursts), maps.Clone(c.albums), maps.Clone(c.refused)
+	defer func() {
+		// When they come again, none may count as going with one that was sent after it.
+		if err != nil {
+			c.bursts, c.albums, c.refused = bursts, albums, refused
+		}
+	}()
 	for _, u := range updates {
 		if err := in.sort(u); err != nil {
 			return fmt.Errorf("take update %d: %w", u.ID, err)

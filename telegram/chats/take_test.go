@@ -219,3 +219,12 @@ func TestOnlyALikelyCommentWaitsForForwards(t *testing.T) {
 		}
 	})
 }
+
+func TestAPollThatIsTakenAgainIsJudgedAsAtFirst(t *testing.T) {
+	inWorld(t, served, func(w *world) {
+		free := w.fillDisk()
+		w.send(says(ann, club, "not for the bot", forwarded), says(ann, club, "@oa_bot hello"))
+		free()
+		w.submitted("hello")
+	})
+}

@@ -127,8 +127,9 @@ func (e *engine) makeWay(j *job) bool {
 }
 
 // steerable keeps a message that may bring oa down apart from the others, so that each is judged alone.
+// A turn that is overdrawn would take the message down with it.
 func (e *engine) steerable(t *turn, j *job) bool {
-	if t.ended || t.cut || t.resuming || t.halting() || j.suspect() {
+	if t.ended || t.cut || t.resuming || t.halting() || t.overdrawn || j.suspect() {
 		return false
 	}
 	return !slices.ContainsFunc(t.jobs, e.onTrial)

@@ -2,9 +2,11 @@ package chats
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/oa/oa/telegram/desk"
+	"github.com/oa/oa/telegram/outbox"
 )
 
 // affords drops a message of the public whose sender's tokens ran out while it waited.
@@ -41,15 +43,24 @@ func (e *engine) meter(t *turn, event desk.Event) {
 	if event.Step != desk.Spent {
 		return
 	}
-	var senders []int64
+	latest := map[int64]*job{}
 	for _, j := range t.jobs {
-		if !slices.Contains(senders, j.Sender) {
-			senders = append(senders, j.Sender)
-		}
+		latest[j.Sender] = j
 	}
 	t.overdrawn = true
-	for _, sender := range senders {
-		spent, notice := e.spend(sender, (event.Tokens+len(senders)-1)/len(senders))
-		t.overdrawn, t.notice = t.overdrawn && spent, cmp.Or(notice, t.notice)
+	for _, sender := range slices.Sorted(maps.Keys(latest)) {
+		j := latest[sender]
+		spent, notice := e.spend(sender, (event.Tokens+len(latest)-1)/len(latest))
+		t.overdrawn, j.notice = t.overdrawn && spent, cmp.Or(notice, j.notice)
 	}
+}
+
+// tokenNotices returns, once, what the senders of some jobs have yet to hear of their tokens.
+func tokenNotices(jobs []*job) (letters []outbox.Letter) {
+	for _, j := range jobs {
+		if j.notice != "" {
+			letters, j.notice = append(letters, j.letter(j.notice)), ""
+		}
+	}
+	return letters
 }

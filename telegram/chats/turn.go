@@ -35,13 +35,15 @@ type turn struct {
 	notBefore time.Time
 	// cut is set while it waits to be taken up again, and resuming while that is being done.
 	cut, resuming bool
-	// aside is set when it has to make way for the admin, dismissed when a followed turn is to stop, and stopping while the Desk is asked.
-	aside, dismissed, stopping bool
-	// moved is set when it has made a call since its senders' rights were checked, and revoked when the chat may see no more of it.
+	// aside is set when it has to make way for the admin, and dismissed when a followed turn is to stop.
+	aside, dismissed bool
+	// stopping is set while the Desk is asked to stop it, and stopAsked from then on.
+	stopping, stopAsked bool
+	// moved is set when it has made a call since its senders' rights were last checked, and revoked when the chat may see no more of it.
 	moved, revoked bool
-	// overdrawn is set once its senders have no tokens left, and notice is what they are to be told.
+	checked        time.Time
+	// overdrawn is set once its senders have no tokens left.
 	overdrawn bool
-	notice    string
 }
 
 // ending returns how the turn is to be stopped for good, if it is.
@@ -90,6 +92,8 @@ func (e *engine) tend(t *turn) {
 		e.checkRights(t)
 	}
 	switch {
+	case t.stopping:
+		// The Desk stops a conversation, not a turn, so the next one must not begin before it has.
 	case t.resuming || !e.reached(t.notBefore):
 	case t.cut && t.halting():
 		t.cut, t.ended, e.stirred = false, true, true
@@ -106,15 +110,15 @@ func (e *engine) halt(t *turn) {
 		e.stirred = e.stirred || t.cut
 		return
 	}
-	if t.stopping || t.resuming || !e.reached(t.notBefore) {
+	if t.stopAsked || t.resuming || !e.reached(t.notBefore) {
 		return
 	}
-	t.stopping = true
+	t.stopping, t.stopAsked = true, true
 	session := t.session
 	e.spawn(func(ctx context.Context) error { return e.Desk.Stop(ctx, session) }, func(err error) {
-		if err != nil && e.ctx.Err() == nil {
+		if t.stopping = false; err != nil && e.ctx.Err() == nil {
 			log.Printf("telegram: stop the turn of conversation %s: %v", session, err)
-			t.stopping, t.notBefore = false, time.Now().Add(busyPause)
+			t.stopAsked, t.notBefore = false, time.Now().Add(busyPause)
 		}
 	})
 }
