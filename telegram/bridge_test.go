@@ -31,6 +31,8 @@ type bridge struct {
 	terminal *feature.Caller
 	seat     atomic.Pointer[feature.Caller]
 	commands atomic.Int32
+	// stirred rings when this run of the bridge has told the daemon of a change.
+	stirred bell
 
 	service *Service
 	parts   feature.Parts
@@ -57,11 +59,11 @@ func (b *bridge) switchedOn() *bridge {
 }
 
 func (b *bridge) begin() {
-	b.service = &Service{Desk: b}
+	b.service, b.stirred = &Service{Desk: b}, newBell()
 	f := b.service.Feature()
 	db, err := store.Open(filepath.Join(b.terminal.Home.Dir, "state.db"), f.Tables...)
 	must(b.t, err)
-	b.parts, err = f.Start(feature.Host{Home: b.terminal.Home, Settings: b.terminal.Settings, DB: db, Changed: func() {}})
+	b.parts, err = f.Start(feature.Host{Home: b.terminal.Home, Settings: b.terminal.Settings, DB: db, Changed: b.stirred.ring})
 	must(b.t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	var serving sync.WaitGroup

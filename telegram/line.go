@@ -89,7 +89,7 @@ func (l *line) serve(ctx context.Context) error {
 
 func (l *line) work(ctx, polling context.Context, endPolling context.CancelCauseFunc) error {
 	s := l.service
-	p := &poller{client: l.client, gauge: &l.gauge, retry: l.retry, look: s.Changed, back: l.resend}
+	p := &poller{client: l.client, gauge: &l.gauge, retry: l.retry, look: l.look, back: l.resend}
 	// A bot that has been met is served at once, so that what a crash left over and what the admin is to hear need no network.
 	bot, met := s.botOf(l.route)
 	if !met {
@@ -131,6 +131,13 @@ func (l *line) work(ctx, polling context.Context, endPolling context.CancelCause
 	}})
 	l.windDown(ctx, c)
 	return context.Cause(polling)
+}
+
+// look has the settings read again, and the daemon come to rest anew. It otherwise rests only after a client or a turn,
+// so it would keep for good the pages that a poll has mapped.
+func (l *line) look() {
+	l.service.Changed()
+	l.service.host.Changed()
 }
 
 // resend spares the letters the rest of a wait that began while the link was down.

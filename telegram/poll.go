@@ -39,7 +39,7 @@ type poller struct {
 	gauge  *gauge
 	// retry cuts short any wait but one that Telegram has asked for.
 	retry bell
-	// look has the settings read again.
+	// look has the settings read again, and lets the daemon rest.
 	look func()
 	// back is called when a request succeeds after a failure.
 	back func()
