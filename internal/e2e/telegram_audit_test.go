@@ -37,10 +37,13 @@ func (o order) changes() (names []string) {
 	return names
 }
 
+// An outage lasts from a kill until the next daemon answers.
+type outage struct{ from, until time.Time }
+
 // A stormRecord is what could be seen of a storm from outside the daemon.
 type stormRecord struct {
 	orders   []order
-	kills    []time.Time
+	kills    []outage
 	requests []telegramtest.Request
 	// shown are the bot's posts, and conversations the last that the model got, for each chat.
 	shown         map[int64][]telegramtest.Post
@@ -71,7 +74,7 @@ type audit struct {
 	// excused counts the repeats by their cause, and spent has the kills that have explained one in a chat.
 	excused map[string]int
 	spent   map[[2]int64]bool
-	// widest is the longest time from a reply's acknowledgement to a kill that made it repeat.
+	// widest is the longest time from a reply's arrival to a kill that made it repeat.
 	widest time.Duration
 	unsure int
 }
@@ -94,6 +97,10 @@ func (r stormRecord) audit() (faults []string, summary string) {
 		}
 		a.checkConversation(chat, want)
 		a.checkAnswers(chat, want)
+	}
+	// A daemon that is late with its records would repeat a reply in most chats after each kill.
+	if a.excused["kill"] > len(r.kills)*stormChats/4 {
+		a.fault("repeated: %d replies after %d kills are too many to have been in flight", a.excused["kill"], len(r.kills))
 	}
 	a.checkChanges()
 	return a.faults, fmt.Sprintf("%d orders, %d kills, %d changes made and %d reported as unknown; faults met: %v; repeats: %v, at most %v before a kill",
@@ -149,11 +156,12 @@ func (a *audit) causeOfRepeat(post telegramtest.Post) string {
 	}
 	// A daemon that went on to the chat's next write had had its chance to record this one.
 	// A request that was still in the socket when its daemon died is logged after the kill.
+	// The outage bounds that delay, since it grows with the machine's load as the delay does.
 	const lateLog = 200 * time.Millisecond
 	for k, kill := range a.kills {
 		key := [2]int64{int64(k), post.Chat}
-		if !a.spent[key] && kill.After(writes[i].Arrived.Add(-lateLog)) && kill.Before(writes[i+1].Arrived) {
-			a.spent[key], a.widest = true, max(a.widest, kill.Sub(writes[i].Answered))
+		if !a.spent[key] && writes[i].Arrived.Before(kill.until.Add(lateLog)) && kill.from.Before(writes[i+1].Arrived) {
+			a.spent[key], a.widest = true, max(a.widest, kill.from.Sub(writes[i].Arrived))
 			return "kill"
 		}
 	}
@@ -214,14 +222,24 @@ func (r stormRecord) mustBeRough(t *testing.T) {
 	}
 }
 
-// mustBeRefutable spoils a good record in each way that the bridge could fail, and wants the audit to notice.
-func (r stormRecord) mustBeRefutable(t *testing.T) {
-	chat := r.orders[0].chat.ID
-	// The two are answers that were acknowledged, and followed by another write with no kill between.
-	var sound []int
+// soundAnswers returns the places of a chat's answers that nothing could have made repeat.
+func (r stormRecord) soundAnswers(chat int64) (places []int) {
 	for i, post := range r.shown[chat] {
 		if a := (&audit{stormRecord: r, spent: map[[2]int64]bool{}}); donePattern.MatchString(post.Text) && a.causeOfRepeat(post) == "" {
-			sound = append(sound, i)
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// mustBeRefutable spoils a good record in each way that the bridge could fail, and wants the audit to notice.
+func (r stormRecord) mustBeRefutable(t *testing.T) {
+	// A chat may have had a kill after each of its answers, so the one with the most others is taken.
+	var chat int64
+	var sound []int
+	for _, id := range slices.Sorted(maps.Keys(r.shown)) {
+		if found := r.soundAnswers(id); len(found) > len(sound) {
+			chat, sound = id, found
 		}
 	}
 	answers := slices.DeleteFunc(slices.Clone(r.shown[chat]), func(p telegramtest.Post) bool { return !donePattern.MatchString(p.Text) })

@@ -33,20 +33,21 @@ const (
 type killPoint string
 
 const (
-	fetched   killPoint = "with updates on their way in"
-	confirms  killPoint = "as updates are confirmed"
-	asks      killPoint = "as the model is asked"
-	calls     killPoint = "in a changing call"
-	called    killPoint = "after a changing call"
-	answers   killPoint = "just after the model's answer"
-	sends     killPoint = "before a reply takes effect"
-	sent      killPoint = "between a reply and its acknowledgement"
-	records   killPoint = "just after a reply's acknowledgement"
-	recovers  killPoint = "in the recovery from the last kill"
-	unarmed   killPoint = ""
-	inFlight            = 3 * time.Millisecond
-	callsTime           = "0.05"
+	fetched  killPoint = "with updates on their way in"
+	confirms killPoint = "as updates are confirmed"
+	asks     killPoint = "as the model is asked"
+	calls    killPoint = "in a changing call"
+	called   killPoint = "after a changing call"
+	answers  killPoint = "just after the model's answer"
+	sends    killPoint = "before a reply takes effect"
+	sent     killPoint = "between a reply and its acknowledgement"
+	records  killPoint = "just after a reply's acknowledgement"
+	recovers killPoint = "in the recovery from the last kill"
+	unarmed  killPoint = ""
 )
+
+// inFlight is about the time that an answer takes to be read and recorded.
+const inFlight = 3 * time.Millisecond
 
 var killPoints = []killPoint{fetched, confirms, asks, calls, called, answers, sends, sent, records, recovers}
 
@@ -95,20 +96,21 @@ func (s *storm) blow(random *rand.Rand) {
 		batch := orders[round*len(orders)/stormKills:][:len(orders)/stormKills]
 		// Some come while no daemon runs, and some while it recovers.
 		s.send(batch[:5])
-		s.revive()
+		s.restart()
 		if point != recovers {
 			s.send(batch[5:15])
 			s.catchUp(stormChats / 2)
 		}
+		paid := s.read("ledger")
 		s.arm(point)
 		if point == recovers {
 			s.strike(recovers, 0)
 			s.send(batch[5:15])
 		}
 		s.send(batch[15:])
-		s.awaitKill(point)
+		s.awaitKill(point, paid)
 	}
-	s.revive()
+	s.restart()
 	s.catchUp(0)
 	// A repeat that is still to come would leave before the answer to this.
 	s.calm.Store(true)
@@ -162,8 +164,12 @@ func (s *storm) catchUp(open int) {
 	var missing []order
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		s.look()
+		before := len(missing)
 		if missing = s.record.unanswered(); len(missing) <= open {
 			return
+		} else if len(missing) < before {
+			// A slow machine is no loss, so only a standstill runs the patience out.
+			deadline = time.Now().Add(patience)
 		}
 	}
 	s.collect()
@@ -233,8 +239,8 @@ func (s *storm) strike(point killPoint, spread time.Duration) bool {
 	return true
 }
 
-func (s *storm) awaitKill(point killPoint) {
-	paid := s.read("ledger")
+// awaitKill knows that a changing call is running when the ledger is no longer as it was.
+func (s *storm) awaitKill(point killPoint, paid string) {
 	var struck time.Time
 	s.await("a kill "+string(point), func() bool {
 		if s.look(); s.read("ledger") != paid {
@@ -245,7 +251,15 @@ func (s *storm) awaitKill(point killPoint) {
 		struck = s.struck
 		return !struck.IsZero() && !alive(s.victim)
 	})
-	s.record.kills = append(s.record.kills, struck)
+	s.record.kills = append(s.record.kills, outage{from: struck})
+}
+
+// restart ends the last outage, if there has been one.
+func (s *storm) restart() {
+	s.revive()
+	if n := len(s.record.kills); n > 0 {
+		s.record.kills[n-1].until = time.Now()
+	}
 }
 
 // weather is what Telegram does to a request.
@@ -274,53 +288,6 @@ func (s *storm) weather(r telegramtest.Request) (fault telegramtest.Fault) {
 		}
 	}
 	return fault
-}
-
-// answer is a model with no suspicion: an order that comes again is carried out again, unless oa says not to or it has yet to begin.
-// So it is the bridge alone that keeps a change from being made twice.
-func (s *storm) answer(r *modelserver.Request) modelserver.Step {
-	if s.strike(asks, 0) || r.Last().Role == "tool" && s.strike(called, 0) {
-		return modelserver.Hang()
-	}
-	var open []string
-	var due []modelserver.Step
-	seen, begun := map[string]bool{}, map[string]bool{}
-	for _, m := range r.Messages {
-		switch {
-		case m.Role == "user":
-			for _, found := range orderPattern.FindAllStringSubmatch(m.Text, -1) {
-				id, warned := found[1], strings.Contains(m.Text, "repeat")
-				if !seen[id] || !warned && (begun[id] || !slices.Contains(open, id)) {
-					seen[id], open, due = true, append(open, id), append(due, changesFor(id, found[2], r.Index)...)
-				}
-			}
-		case len(m.Calls) > 0:
-			due, begun[idsIn(changePattern, m.Calls[0].Args)[0]] = due[min(1, len(due)):], true
-		case m.Role == "assistant":
-			open = slices.DeleteFunc(open, func(id string) bool { return strings.Contains(m.Text, "done-"+id) })
-		}
-	}
-	if len(due) > 0 {
-		return due[0]
-	}
-	s.strike(answers, 3*inFlight)
-	if len(open) == 0 {
-		return modelserver.Say("Nothing is left to do.")
-	}
-	return modelserver.Say("done-" + strings.Join(open, ", done-"))
-}
-
-// changesFor returns an order's calls. Each leaves its name behind, once for each time that it runs.
-func changesFor(id, verb string, request int) (steps []modelserver.Step) {
-	for _, change := range (order{id: id, verb: verb}).changes() {
-		if verb == "pay" {
-			steps = append(steps, shell(fmt.Sprintf("echo %s >> ledger; sleep %s", change, callsTime)))
-		} else {
-			// A topic that is written again would replace its fact, and hide the repeat.
-			steps = append(steps, call("memory_write", "topic", fmt.Sprintf("fact %s of %d", id, request), "content", change))
-		}
-	}
-	return steps
 }
 
 // collect gathers the evidence once all is over.
