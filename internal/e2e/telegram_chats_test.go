@@ -152,6 +152,7 @@ func TestTelegramAnswersInAGroupWhenAddressed(t *testing.T) {
 func TestTelegramLimitsEachUserButTheAdmin(t *testing.T) {
 	b, p := newParrotBridge(t, "telegram.allow", "everyone", "telegram.messagesPerMinute", "2", "telegram.tokensPerDay", "50000")
 	b.tg.SendTogether(bob.Says("w-1"), bob.Says("w-2"), bob.Says("w-3"), bob.Says("w-4"))
+	flooded := time.Now()
 	b.sees(bob.ID, "w-2")
 	b.sees(bob.ID, "too fast")
 
@@ -163,7 +164,9 @@ func TestTelegramLimitsEachUserButTheAdmin(t *testing.T) {
 	b.revive()
 
 	p.on("w-dear", costly)
-	b.tg.SendTogether(eve.Says("w-broke"), bob.Says("w-5"), b.mention(bob, telegramtest.Group(-5, "Club"), "w-6"))
+	// The rate goes by a message's date, so these fall in the flood's minute however long the restart took.
+	age := time.Since(flooded)
+	b.tg.SendTogether(eve.Says("w-broke"), bob.Says("w-5").Aged(age), b.mention(bob, telegramtest.Group(-5, "Club"), "w-6").Aged(age))
 	b.finish(b.admin.Says("w-dear"), "That was costly.")
 	b.tg.SendTogether(b.admin.Says("w-a"), b.admin.Says("w-b"), b.admin.Says("w-c"))
 	b.sees(b.admin.ID, "w-c")

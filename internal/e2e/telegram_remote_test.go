@@ -41,8 +41,9 @@ func TestTelegramCardsAreAnsweredByTheAdminAlone(t *testing.T) {
 	b.press(b.admin, refused, "No")
 	b.closes(refused, "Refused")
 	b.press(b.admin, b.offered(refused, "Once"), "For this task")
-	answer := b.sees(b.admin.ID, "First done.")
-	b.holds(answer.Text, "✓ shell touch once", "you said no", "✓ shell mkdir -p task")
+	b.sees(b.admin.ID, "First done.")
+	b.awaitIdle()
+	b.holds(b.sees(b.admin.ID, "First done.").Text, "✓ shell touch once", "you said no", "✓ shell mkdir -p task")
 	if !b.exists("once") || b.exists("no\u202e") || !b.exists("task") {
 		t.Fatal("the answers were not followed")
 	}
@@ -51,6 +52,7 @@ func TestTelegramCardsAreAnsweredByTheAdminAlone(t *testing.T) {
 	b.model.queue(shell("mkdir -p task"), modelserver.Say("Second done."), shell("mkdir -p task"), modelserver.Say("Third done."))
 	b.press(b.admin, b.offered(b.tg.Send(b.admin.Says("again")), "Once"), "Always")
 	b.sees(b.admin.ID, "Second done.")
+	b.awaitIdle()
 	b.holds(b.ask(b.admin.Says("and again"), "Third done.").Text, "✓ shell mkdir -p task")
 }
 
@@ -60,11 +62,13 @@ func TestTelegramCardsCloseWithTheirApproval(t *testing.T) {
 	card := b.offered(b.tg.Send(b.admin.Says("one")), "Once")
 	b.tg.Send(b.admin.Says("/stop"))
 	b.closes(card, "Closed")
+	b.awaitIdle()
 
 	b.set("telegram.approvalTimeout", "1s")
 	b.model.queue(shell("touch late"), modelserver.Say("Left it."))
 	b.holds(b.ask(b.admin.Says("two"), "Left it.").Text, "not approved")
 	b.closes(b.sees(b.admin.ID, "shell(touch late"), "Closed")
+	b.awaitIdle()
 
 	b.set("telegram.approvalTimeout", "30m")
 	b.model.queue(shell("touch crashed"))
@@ -100,8 +104,8 @@ func TestTelegramAnswersForTheDesk(t *testing.T) {
 func TestTelegramPickerOutlivesACrash(t *testing.T) {
 	b := newBridge(t)
 	b.model.queue(modelserver.Say("Apples noted."), modelserver.Say("Pears noted."))
-	b.ask(b.admin.Says("apples"), "Apples noted.")
-	b.ask(b.admin.Says("/new pears"), "Pears noted.")
+	b.finish(b.admin.Says("apples"), "Apples noted.")
+	b.finish(b.admin.Says("/new pears"), "Pears noted.")
 	picker := b.offered(b.tg.Send(b.admin.Says("/sessions")), "apples")
 	b.ask(b.admin.Says("/telegram status"), "Telegram is on")
 	b.kill(b.daemon())

@@ -59,7 +59,7 @@ func (h *guardedHome) turn(message telegramtest.Draft, steps ...modelserver.Step
 	h.answers++
 	before, answer := len(h.model.Requests()), fmt.Sprintf("Answer number %d.", h.answers)
 	h.model.queue(append(steps, modelserver.Say(answer))...)
-	h.ask(message, answer)
+	h.finish(message, answer)
 	return h.model.Requests()[before:]
 }
 

@@ -93,9 +93,13 @@ func (b *bridge) until(what string, met func() bool) {
 }
 
 // settle waits until the bridge has confirmed every update, and polls for more.
+// A daemon's first poll returns at once and does not count: a fault that was meant for a later one would meet the next.
 func (b *bridge) settle() {
 	b.Helper()
-	b.until("the bridge to poll", b.tg.Polling)
+	b.until("the bridge to poll", func() bool {
+		polls := b.tg.Requests("getUpdates")
+		return len(polls) > 0 && polls[len(polls)-1].Params.Int("timeout") > 0 && b.tg.Polling() && len(b.tg.Requests("getUpdates")) == len(polls)
+	})
 }
 
 // sees returns the bot's newest post in a chat that holds text, once there is one.
