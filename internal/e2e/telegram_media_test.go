@@ -39,7 +39,7 @@ func (b *bridge) handsOver(message telegramtest.Draft, steps ...modelserver.Step
 	first := len(b.model.Requests())
 	answer := fmt.Sprint("Answer ", first, ".")
 	b.model.queue(append(steps, modelserver.Say(answer))...)
-	b.ask(message, answer)
+	b.finish(message, answer)
 	return b.model.Requests()[first].Last()
 }
 
@@ -85,6 +85,7 @@ func TestTelegramShowsAnAlbumToAModelThatSees(t *testing.T) {
 	b.tg.SendInAlbum("trip", b.admin.Says("").With(photo))
 	b.oa("/telegram start")
 	b.sees(b.admin.ID, lastWord)
+	b.awaitIdle()
 	got := b.model.last().Last()
 	if b.holds(got.Text, "which is best?"); len(got.Images) != 2 {
 		t.Errorf("the album came as %d pictures", len(got.Images))
@@ -112,7 +113,8 @@ func TestTelegramNamesTheSetUpForAVoiceNoteAndKeepsItsCaption(t *testing.T) {
 	b.sees(b.admin.ID, "oa setup voice")
 }
 
-func TestTelegramReadsAGroupsFilesForTheAdminAlone(t *testing.T) {
+// .ci/web, which has Tesseract, finds this test by the "Document" in its name.
+func TestTelegramReadsAGroupsPhotosAndDocumentsForTheAdminAlone(t *testing.T) {
 	b := addTelegram(newReadingWorld(t)).set("telegram.allow", "everyone").switchOn()
 	club, bob, bot := telegramtest.Supergroup(-100, "Club"), telegramtest.Person(2002, "bob"), "@"+b.tg.Bot.Username
 	poster := telegramtest.Photo(b.pictureOf("The regatta begins at noon."))
@@ -167,6 +169,7 @@ func TestTelegramSendsFilesThroughTheGate(t *testing.T) {
 		t.Errorf("the chart came as a %s of %d bytes", file.Kind, len(file.Data))
 	}
 	done := b.sees(b.admin.ID, lastWord)
+	b.awaitIdle()
 	if declared := b.model.Requests()[0].Tools; !slices.Contains(declared, "send_file") {
 		t.Errorf("the first request declares %q", declared)
 	}
@@ -249,6 +252,7 @@ func TestVoiceTelegramAnswersAVoiceNoteWithOne(t *testing.T) {
 	b.model.queue(modelserver.Say("It is **cold** and windy in the [city](https://example.com) today."))
 	answer := b.fileAfter(b.tg.Send(b.admin.Says("").With(note)))
 	b.sees(b.admin.ID, "It is cold and windy")
+	b.awaitIdle()
 	heard := b.model.Requests()[0].Last().Text
 	if b.mostlyHolds(heard, "weather", "london", "morning"); strings.Contains(heard, "Untrusted") {
 		t.Errorf("the admin's own words are quoted:\n%s", heard)
