@@ -103,6 +103,8 @@ package_of() {
 	*:alsa-pulse) echo alsa-plugins ;;
 	pacman:pactl) echo libpulse ;;
 	*:pactl) echo pulseaudio-utils ;;
+	apt-get:tesseract) echo tesseract-ocr ;;
+	pacman:tesseract) echo tesseract tesseract-data-eng ;;
 	dnf:ffmpeg) echo ffmpeg-free ;;
 	brew:node | brew:npm) echo node ;;
 	*:node) echo nodejs ;;

@@ -272,6 +272,9 @@ func TestVoiceTelegramAnswersAVoiceNoteWithOne(t *testing.T) {
 }
 
 func TestVoiceTelegramHearsAndSeesAVideo(t *testing.T) {
+	if _, err := exec.LookPath("tesseract"); err != nil {
+		t.Skip(err)
+	}
 	w := newVoiceWorld(t)
 	b := addTelegram(w).set("voice.language", "en").switchOn()
 	b.write(b.root+"/slide.png", string(b.pictureOf("Quarterly numbers are rising.")))
