@@ -84,8 +84,10 @@ type Result struct {
 	Answer, Error string
 	// Changed names the changing calls that had begun. With none, an Interrupted run can safely be made again under a new key.
 	Changed []string
-	Tokens  int
-	Money   float64
+	// Quiet is set when the model found nothing worth telling. Answer is then "".
+	Quiet  bool
+	Tokens int
+	Money  float64
 }
 
 // Printed is what a job's command gave. Secrets have been taken out, and Output is bounded.
@@ -122,6 +124,9 @@ type Desk interface {
 	// MakerOf returns the one for whom a tool or a slash command is running, and keeps the keys, proxies and toolchain that their work will need.
 	// allow holds further rules of permissions.toml for that work. It fails if they may not grant those.
 	MakerOf(ctx context.Context, allow []string) (Maker, error)
+	// MayManage says why the one for whom a tool or a slash command is running may not change, pause, delete or trigger a job, if they may not:
+	// its maker's rights are wider than theirs. command is the job's, or "". Whoever changes a job's task or command has to become its maker.
+	MayManage(ctx context.Context, m Maker, command string) error
 	// Settings returns the settings that hold for a maker now. The zero Maker has the owner's.
 	Settings(m Maker) (*config.Values, error)
 
