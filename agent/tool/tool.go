@@ -47,6 +47,7 @@ const (
 	Desktop     Group = "desktop"
 	WebGroup    Group = "web"
 	Documents   Group = "documents"
+	Time        Group = "time"
 )
 
 // A Spec describes a tool to the model and to the gate.
@@ -84,6 +85,8 @@ type Access struct {
 	Network bool
 	// Acts is set when a call whose effect is Web may change something there, as a click can.
 	Acts bool
+	// Looks is set when a call whose effect is Settings only shows them, as a list of the jobs does.
+	Looks bool
 	// OwnerFacts is set when the call would show what the owner has oa remember in every project.
 	OwnerFacts bool
 	// Program is the one on the desktop that would get input or be opened.
@@ -160,7 +163,9 @@ type Call struct {
 }
 
 // Changes reports whether this very call may change something.
-func (c *Call) Changes() bool { return c.Effect.Changes() || c.Access.Acts || len(c.Access.Writes) > 0 }
+func (c *Call) Changes() bool {
+	return c.Effect.Changes() && !c.Access.Looks || c.Access.Acts || len(c.Access.Writes) > 0
+}
 
 // Run carries the call out. The caller has asked the gate.
 func (c *Call) Run(ctx context.Context) (Result, error) {
