@@ -12,6 +12,7 @@ import (
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/doctor"
 	"github.com/oa/oa/internal/proc"
+	"github.com/oa/oa/internal/retain"
 	"github.com/oa/oa/internal/store"
 )
 
@@ -51,12 +52,13 @@ var ErrDeclined = errors.New("nothing was installed")
 
 // A Host is what the daemon lends to a feature.
 type Host struct {
-	Home     config.Home
-	Socket   string
+	Home   config.Home
+	Socket string
+	// Settings are the owner's at the start. Parts.Reconfigure brings the later ones.
 	Settings *config.Values
 	DB       *store.DB
 	Children *proc.Manager
-	// Changed tells the daemon that the answer of Parts.Busy or Parts.AlwaysOn may have changed.
+	// Changed tells the daemon that the answer of Parts.Busy, AlwaysOn, Unattended or Waiting may have changed.
 	Changed func()
 	// CallerOf returns on whose behalf a tool is running, or nil.
 	CallerOf func(ctx context.Context) *Caller
@@ -77,9 +79,27 @@ type Parts struct {
 	// Serve runs under the supervisor, which starts it again when it returns early. It begins once the agent
 	// and the socket are there, and has returned before the turns are ended.
 	Serve func(ctx context.Context) error
+	// Services run as Serve does. Each fails and is restarted alone, and has its own line in `oa status`.
+	Services []Service
+	// Unattended is true while work with nobody present needs the machine awake. It must be quick.
+	Unattended func() bool
+	// Waiting names what stops or is put off while no daemon runs, such as "3 jobs" or "the Telegram bot". It must be quick.
+	Waiting func() []string
+	// Reconfigure is given the owner's settings whenever they or the saved keys have changed. Calls never overlap, and must not block for long.
+	Reconfigure func(*config.Values)
+	// Prune deletes what the owner's retention no longer keeps, in short transactions, and leaves running work alone.
+	// It is called soon after the start, when a retention changes, and about daily. It returns what it deleted, such as "12 runs", or "".
+	Prune func(ctx context.Context, r retain.Round) (string, error)
 	// Rest frees what an idle daemon should not hold.
 	Rest  func()
 	Close func()
+}
+
+// A Service is a part of a feature that runs until ctx ends. One that returns sooner or panics is started again, after a pause that grows.
+type Service struct {
+	// Name is the part as `oa status` and the log call it, such as "jobs".
+	Name  string
+	Serve func(ctx context.Context) error
 }
 
 // A Status is one line of `oa status`.
