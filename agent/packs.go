@@ -22,6 +22,9 @@ func packsFor(request string) (groups []tool.Group) {
 	if task.OnDocuments(request) {
 		groups = append(groups, tool.Documents)
 	}
+	if task.OnTime(request) {
+		groups = append(groups, tool.Time)
+	}
 	return groups
 }
 

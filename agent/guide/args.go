@@ -36,7 +36,7 @@ type choiceSchema struct {
 }
 
 // encode cannot fail: these types hold only strings and numbers.
-func encode[T readArgs | writeArgs | editArgs | shellArgs | memoryArgs | desktopArgs | webArgs | workbookArgs | choiceSchema](value T) json.RawMessage {
+func encode[T readArgs | writeArgs | editArgs | shellArgs | memoryArgs | desktopArgs | webArgs | timeArgs | workbookArgs | choiceSchema](value T) json.RawMessage {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

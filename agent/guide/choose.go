@@ -122,7 +122,7 @@ func (g *guide) otherTools() []*tool.Tool {
 	const most = 2
 	found := slices.DeleteFunc(g.Tools(g.text), func(t *tool.Tool) bool {
 		// Facts come to a guided model unasked, and "how much memory is free?" is not about them.
-		return t.Group == tool.Core || t.Group == tool.Desktop || t.Effect == tool.Write || strings.HasPrefix(t.Name, "memory_")
+		return t.Group == tool.Core || t.Group == tool.Desktop || t.Group == tool.Time || t.Effect == tool.Write || strings.HasPrefix(t.Name, "memory_")
 	})
 	return found[:min(len(found), most)]
 }

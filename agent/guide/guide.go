@@ -60,6 +60,9 @@ func Run(c Conversation, request string, done Done) (string, error) {
 		return g.report[0], nil
 	}
 	g.takeUp(task.Read(request))
+	if answer, handled, err := g.keepTime(request); handled {
+		return answer, err
+	}
 	if answer, handled, err := g.useWeb(request); handled {
 		return answer, err
 	}

@@ -50,6 +50,8 @@ func usualTool(name string) string {
 		{"task_complete", "finish done attemptcompletion finalanswer"},
 		{"explore_tools", "listtools searchtools toolsearch"},
 		{"web_fetch", "fetch fetchurl"},
+		{"reminder", "remind remindme setreminder addreminder createreminder listreminders"},
+		{"scheduler", "cron cronjob scheduletask schedulejob createjob createschedule listjobs"},
 		// The name is lost, so only those are here whose arguments either say the action or draw an error that asks for it.
 		// With none, browser_back would pass for a snapshot.
 		{"browser_action", "browser browse usebrowser browsernavigate browseropen browsergoto browsersnapshot " +

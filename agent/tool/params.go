@@ -30,6 +30,8 @@ type Param struct {
 	Enum     []string
 	// Aliases are other names that models use for it. They are never declared.
 	Aliases []string
+	// Synonyms maps other words that models use for a value of Enum to that value. They are never declared.
+	Synonyms map[string]string
 	// Items describes the elements of an Array.
 	Items *Param
 	// Fields are the members of an Object. With none, it takes any members.
@@ -56,10 +58,10 @@ func fieldsOf(t reflect.Type) []Param {
 		p.Doc = field.Tag.Get("desc")
 		p.Required = !strings.Contains(options, "omitempty") && !strings.Contains(options, "omitzero")
 		p.Aliases = tagList(field.Tag.Get("alias"))
-		if enum := tagList(field.Tag.Get("enum")); p.Type == Array {
-			p.Items.Enum = enum
+		if enum, synonyms := choicesOf(field.Tag.Get("enum")); p.Type == Array {
+			p.Items.Enum, p.Items.Synonyms = enum, synonyms
 		} else {
-			p.Enum = enum
+			p.Enum, p.Synonyms = enum, synonyms
 		}
 		params = append(params, p)
 	}
@@ -89,6 +91,29 @@ func paramOf(t reflect.Type) Param {
 		return Param{Type: Object}
 	}
 	return Param{Type: Any}
+}
+
+// choicesOf reads an enum tag, in which a value's synonyms follow it: "create|add,delete|remove|cancel".
+func choicesOf(tag string) (enum []string, synonyms map[string]string) {
+	for _, entry := range tagList(tag) {
+		names := strings.Split(entry, "|")
+		enum = append(enum, names[0])
+		for _, synonym := range names[1:] {
+			if synonyms == nil {
+				synonyms = map[string]string{}
+			}
+			synonyms[squash(synonym)] = names[0]
+		}
+	}
+	return enum, synonyms
+}
+
+// Choice returns the value of Enum that a word means.
+func (p *Param) Choice(word string) (string, bool) {
+	if i := p.findChoice(word); i >= 0 {
+		return p.Enum[i], true
+	}
+	return "", false
 }
 
 func tagList(tag string) []string {

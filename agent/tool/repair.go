@@ -192,6 +192,9 @@ func (p *Param) findChoice(s string) int {
 	if i := slices.Index(p.Enum, s); i >= 0 || p.Type != String {
 		return i
 	}
+	if meant, ok := p.Synonyms[squash(s)]; ok {
+		s = meant
+	}
 	return only(p.Enum, func(choice string) bool { return squash(choice) == squash(s) })
 }
 

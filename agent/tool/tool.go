@@ -138,7 +138,8 @@ type bound struct {
 
 // New makes a tool from a function whose arguments are the struct A. A field's
 // json tag names the argument, omitempty makes it optional, desc describes it,
-// enum lists its values and alias lists other names that models use for it.
+// enum lists its values, each with any synonyms after a bar, and alias lists
+// other names that models use for it.
 // The function's errors go to the model, so they should name the repair.
 func New[A any](spec Spec, run func(context.Context, *Env, A) (Result, error)) Tool {
 	return Tool{Spec: spec, Params: paramsOf[A](), bind: func(raw json.RawMessage) (bound, error) {
