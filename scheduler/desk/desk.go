@@ -36,6 +36,8 @@ type Maker struct {
 	Job int64 `json:"job,omitempty"`
 	// Rights says in words what their work may do.
 	Rights string `json:"rights,omitempty"`
+	// Untrusted names the first text of a stranger's that they had read. Their words may then be that stranger's.
+	Untrusted string `json:"untrusted,omitempty"`
 	// Kept is the daemon's own record of their folder, settings, mode, grants and what they had read.
 	Kept json.RawMessage `json:"kept,omitempty"`
 }
@@ -85,9 +87,13 @@ type Result struct {
 	// Changed names the changing calls that had begun. With none, an Interrupted run can safely be made again under a new key.
 	Changed []string
 	// Quiet is set when the model found nothing worth telling. Answer is then "".
-	Quiet  bool
-	Tokens int
-	Money  float64
+	Quiet bool
+	// Unready is set when it failed because the model's server could not be reached, or was not ready.
+	Unready bool
+	// Untrusted names the first text of a stranger's that the run or its maker read.
+	Untrusted string
+	Tokens    int
+	Money     float64
 }
 
 // Printed is what a job's command gave. Secrets have been taken out, and Output is bounded.
@@ -110,6 +116,8 @@ type Notice struct {
 	Text string `json:"text,omitempty"`
 	// Priority is low, normal, high or critical. "" is normal.
 	Priority string `json:"priority,omitempty"`
+	// Punctual is set when the owner asked for it at this very time, as for a reminder: quiet hours do not hold it back.
+	Punctual bool `json:"punctual,omitempty"`
 	// Actions are what may be done about it, such as to snooze.
 	Actions []feature.Choice `json:"actions,omitempty"`
 	// At is when it arose.
@@ -127,6 +135,8 @@ type Desk interface {
 	// MayManage says why the one for whom a tool or a slash command is running may not change, pause, delete or trigger a job, if they may not:
 	// its maker's rights are wider than theirs. command is the job's, or "". Whoever changes a job's task or command has to become its maker.
 	MayManage(ctx context.Context, m Maker, command string) error
+	// Within returns m with no right that limit lacks.
+	Within(m, limit Maker) (Maker, error)
 	// Settings returns the settings that hold for a maker now. The zero Maker has the owner's.
 	Settings(m Maker) (*config.Values, error)
 
@@ -134,7 +144,7 @@ type Desk interface {
 	// An error means that nothing was stored. When ctx ends the turn is stopped, unless the cause is ErrClosing: then it is left as Interrupted.
 	Run(ctx context.Context, w Work) (Result, error)
 	Fate(key string) (Result, error)
-	// MayRun says why Command would refuse a command, if it would.
+	// MayRun says why Command would refuse a command, if it would. With "" it says why no work of that maker's could begin.
 	MayRun(m Maker, command string) error
 	// Command runs shell text through the gate and the sandbox with the maker's rights, and no model. An error means that it did not run.
 	Command(ctx context.Context, w Work, command string) (Printed, error)
