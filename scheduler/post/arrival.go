@@ -1,0 +1,63 @@
+package post
+
+import (
+	"log"
+	"slices"
+
+	"github.com/oa/oa/scheduler/desk"
+)
+
+// An Arrival is a sign that the owner may have come.
+type Arrival int
+
+// The arrivals.
+const (
+	// Started means that the daemon has started.
+	Started Arrival = iota
+	// Opened means that a way to the owner has opened, such as a terminal.
+	Opened
+	// Asked means that the owner runs a command with no terminal UI.
+	Asked
+)
+
+// OnArrival has greet called before the unseen notices are offered or taken, so that it can put what belongs with them.
+func (o *Office) OnArrival(greet func(Arrival)) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.greeters = append(o.greeters, greet)
+}
+
+func (o *Office) greetStart() { o.started.Do(func() { o.greet(Started) }) }
+
+func (o *Office) greet(a Arrival) {
+	o.mu.Lock()
+	greeters := slices.Clone(o.greeters)
+	o.mu.Unlock()
+	for _, greet := range greeters {
+		greet(a)
+	}
+}
+
+// take hands the unseen notices to a command. One that was asked for elsewhere has its chance there first.
+func (o *Office) take() []desk.Notice {
+	o.greetStart()
+	o.greet(Asked)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	letters, err := o.letters(`TRUE`)
+	letters = slices.DeleteFunc(letters, func(l letter) bool {
+		return l.To.Via != "" && l.To.Via != desk.Terminal && !o.offers[l.id].made
+	})
+	if err == nil && len(letters) > 0 {
+		err = o.settle(letters...)
+	}
+	if err != nil {
+		log.Printf("notices may be shown again: %v", err)
+	}
+	var notices []desk.Notice
+	for _, l := range letters {
+		notices = append(notices, l.Notice)
+		delete(o.offers, l.id)
+	}
+	return notices
+}
