@@ -23,6 +23,8 @@ type Watch struct {
 	// can go to the conversation that it shows. A microphone that it switched on goes off when its last watch ends.
 	Terminal string `json:"terminal,omitempty"`
 	Place    Place  `json:"place,omitzero"`
+	// News asks for job results and reminders. The terminal sends a Receipt for each that it shows.
+	News bool `json:"news,omitempty"`
 }
 
 // EventVoice is the type of a Watched that has Voice. One follows the attached event, and more come with each change.
@@ -51,8 +53,9 @@ type Watched struct {
 	// Client is that of the Submit which started the turn.
 	Client string `json:"client,omitempty"`
 	// Past marks what happened before the watch began. A past approval is closed.
-	Past  bool         `json:"past,omitempty"`
-	Voice *talk.Update `json:"voice,omitempty"`
+	Past   bool         `json:"past,omitempty"`
+	Voice  *talk.Update `json:"voice,omitempty"`
+	Notice *Notice      `json:"notice,omitempty"`
 }
 
 // A Then tells a terminal what to do after a command.

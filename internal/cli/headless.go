@@ -24,6 +24,7 @@ type talkDaemon interface {
 	Watch(context.Context, api.Watch, func(api.Watched)) error
 	Say(context.Context, api.Submit) (api.Reply, error)
 	Draft(context.Context, api.Draft) error
+	Receipt(context.Context, api.Receipt) error
 }
 
 // A headless is the terminal of a spoken conversation that has no screen. It prints what happens, line by line.
@@ -66,6 +67,7 @@ func (h *headless) run(ctx context.Context, first api.Submit) error {
 	defer h.asker.withdraw()
 	// One watch brings every conversation's events, so it stays for the whole run and none is lost in a change.
 	events, request := make(chan api.Watched, 256), h.watchRequest()
+	request.News = showsNews()
 	var lost error
 	go func() {
 		defer close(events)
@@ -87,6 +89,10 @@ func (h *headless) run(ctx context.Context, first api.Submit) error {
 			h.state.Mode, h.working, h.ended = talk.Off, false, true
 		case e.Voice != nil:
 			h.hear(ctx, e)
+		case e.Notice != nil:
+			h.view.announce(*e.Notice)
+			// Without its receipt the notice waits for the next terminal.
+			_ = h.daemon.Receipt(ctx, api.Receipt{Terminal: h.name, Key: e.Notice.Key})
 		case !e.Past:
 			h.show(ctx, e)
 		}

@@ -47,6 +47,8 @@ func (d *scriptedDaemon) Say(_ context.Context, r api.Submit) (api.Reply, error)
 
 func (*scriptedDaemon) Draft(context.Context, api.Draft) error { return nil }
 
+func (*scriptedDaemon) Receipt(context.Context, api.Receipt) error { return nil }
+
 func (d *scriptedDaemon) run(ctx context.Context, asJSON bool) (stdout, stderr string, err error) {
 	var out, log strings.Builder
 	a := &app{options: options{asJSON: asJSON}, stdout: &out, stderr: &log, person: new(person)}

@@ -56,6 +56,10 @@ func (a *app) runOnce(cmd *cobra.Command, args []string, view *view) error {
 	if errors.Is(err, api.ErrLost) {
 		err = fmt.Errorf("%w. %s", err, view.wayOn())
 	}
+	if view.seq > 0 {
+		// They come last, where they are read, and after a daemon that has only just started has found what is due.
+		a.showOwed(ctx, request.Place)
+	}
 	return err
 }
 

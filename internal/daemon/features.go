@@ -41,6 +41,7 @@ type features struct {
 	web       *web.Service
 	mood      *mood.Keeper
 	telegram  *telegram.Service
+	reach     *reach
 	all       []feature.Feature
 	// companions are those of all that follow turns.
 	companions []companion
@@ -62,6 +63,7 @@ func newFeatures() features {
 	f.addMemory()
 	f.addCharacter()
 	f.addTelegram()
+	f.addNotices()
 	return f
 }
 

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"os"
-	"strconv"
 	"strings"
 
 	"github.com/oa/oa/agent"
@@ -38,6 +36,8 @@ func (d *daemon) routes() http.Handler {
 		api.RouteRecall:     serve(d, ownerOnly, answering(d.recall)),
 		api.RouteAnswer:     serve(d, ownerOnly, answering(d.answer)),
 		api.RouteDraft:      serve(d, ownerOnly, answering(d.draft)),
+		api.RouteReceipt:    serve(d, ownerOnly, answering(d.receipt)),
+		api.RouteOwed:       serve(d, ownerOnly, answering(d.owed)),
 		api.RouteShutdown:   serve(d, ownerOnly, answering(d.shutdown)),
 		api.RouteSessions:   serve(d, ownerOnly, answering(d.sessions)),
 		api.RouteTranscript: serve(d, ownerOnly, answering(d.transcript)),
@@ -73,6 +73,7 @@ func (d *daemon) authenticate(next http.Handler) http.Handler {
 // serve decodes a request, and keeps the daemon alive while it is handled.
 func serve[Request any](d *daemon, who audience, handle func(context.Context, http.ResponseWriter, Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		d.owner.reload()
 		// A monitor that asks for the status every minute must not keep an idle daemon for ever.
 		release, alive := func() {}, !d.life.isOver()
 		switch r.URL.Path {
@@ -146,40 +147,6 @@ func classify(err error) *api.Error {
 	return body
 }
 
-func (d *daemon) status(ctx context.Context, _ api.Empty) (api.Status, error) {
-	status := api.Status{Running: true, Pid: os.Getpid(), Build: d.build, Started: d.started, Draining: d.life.isDraining()}
-	loop := feature.Status{Name: "agent", Healthy: true, State: "idle"}
-	var running, details []string
-	for _, id := range d.agent.Running() {
-		if d.agent.Paused(id) {
-			loop.State, details = "paused", append(details, "`oa --session "+id+" /resume` goes on with a paused task")
-		} else {
-			running = append(running, id)
-		}
-	}
-	if len(running) > 0 {
-		loop.State, details = "working", append([]string{strconv.Itoa(len(running)) + " running: " + strings.Join(running, ", ")}, details...)
-	}
-	loop.Detail = strings.Join(details, "; ")
-	stored := feature.Status{Name: "store", Healthy: true, State: "open", Detail: StorePath(d.home)}
-	interrupted, err := d.history.Interrupted()
-	if err != nil {
-		stored = feature.Status{Name: "store", State: "failed", Detail: err.Error()}
-	}
-	if commandSite(ctx) == nil {
-		status.Interrupted = interrupted
-	}
-	status.Services = []feature.Status{loop, stored}
-	for _, p := range d.parts {
-		if p.Status != nil {
-			service := p.Status()
-			service.Name = p.name
-			status.Services = append(status.Services, service)
-		}
-	}
-	return status, nil
-}
-
 func (d *daemon) shutdown(_ context.Context, request api.Shutdown) (api.Empty, error) {
 	if request.Drain {
 		if request.Successor != "" && d.alwaysOn() {
@@ -200,15 +167,15 @@ func (d *daemon) answer(_ context.Context, answer api.Answer) (api.Empty, error)
 const maxListed = 200
 
 func (d *daemon) sessions(_ context.Context, query api.SessionQuery) ([]history.Session, error) {
-	project, list := "", d.history.List
+	project := ""
 	if !query.All {
 		c, err := d.caller(query.Place)
 		if err != nil {
 			return nil, err
 		}
-		project, list = c.Project.Root, d.history.WithChats
+		project = c.Project.Root
 	}
-	sessions, err := list(project, maxListed)
+	sessions, err := d.history.WithChats(project, maxListed)
 	for i, session := range sessions {
 		sessions[i].Status = d.statusOf(session)
 	}

@@ -65,13 +65,18 @@ func (d *daemon) watch(ctx context.Context, w http.ResponseWriter, request api.W
 	}
 	watch.Past = nil
 	d.life.changed()
-	updates := mailbox.New[talk.Update](maxUpdates)
-	defer d.voice.Talk.View(d.terminalOf(request, session), func(u talk.Update) { updates.Put(u) })()
+	c, updates := d.terminalOf(request, session), mailbox.New[api.Watched](maxUpdates)
+	defer d.voice.Talk.View(c, func(u talk.Update) {
+		updates.Put(api.Watched{Event: agent.Event{Type: api.EventVoice, Time: time.Now()}, Voice: &u})
+	})()
+	defer d.attachScreen(request, c, func(n api.Notice) {
+		updates.Put(api.Watched{Event: agent.Event{Type: api.EventNews, Time: time.Now()}, Notice: &n})
+	})()
 	relayWatch(ctx, watch, updates, out, control)
 	return nil
 }
 
-// maxUpdates bounds what a suspended terminal can make the daemon hold of the voice.
+// maxUpdates bounds what a suspended terminal can make the daemon hold of the voice and of notices.
 const maxUpdates = 10_000
 
 // terminalOf returns the caller at a watch's terminal, or nil if it cannot be spoken to. Its next message says why.
@@ -88,7 +93,7 @@ func (d *daemon) terminalOf(request api.Watch, session history.Session) *feature
 }
 
 // relayWatch writes both streams until either ends.
-func relayWatch(ctx context.Context, watch *agent.Watch, updates *mailbox.Box[talk.Update], out *json.Encoder, control *http.ResponseController) {
+func relayWatch(ctx context.Context, watch *agent.Watch, updates *mailbox.Box[api.Watched], out *json.Encoder, control *http.ResponseController) {
 	var writing sync.Mutex
 	write := func(events []api.Watched) error {
 		writing.Lock()
@@ -100,9 +105,7 @@ func relayWatch(ctx context.Context, watch *agent.Watch, updates *mailbox.Box[ta
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		return forward(ctx, updates.Next, write, func(u talk.Update) api.Watched {
-			return api.Watched{Event: agent.Event{Type: api.EventVoice, Time: time.Now()}, Voice: &u}
-		})
+		return forward(ctx, updates.Next, write, func(e api.Watched) api.Watched { return e })
 	})
 	group.Go(func() error {
 		return forward(ctx, watch.Next, write, func(s agent.Sighting) api.Watched {

@@ -85,7 +85,7 @@ func (m *model) watchAfter(delay time.Duration) {
 	f := &feed{cancel: cancel, replaced: m.link.feed, ready: make(chan struct{}, 1)}
 	m.link.feed, m.link.attached = f, time.Time{}
 	m.voice.current, m.voice.madeUp = false, nil
-	request := api.Watch{Session: m.session, Since: m.link.seen, Terminal: m.terminal, Place: m.Place}
+	request := api.Watch{Session: m.session, Since: m.link.seen, Terminal: m.terminal, Place: m.Place, News: true}
 	m.background(func() step {
 		time.Sleep(delay)
 		f.put(m.Host.Call(ctx, true, func(d Daemon) error {
@@ -135,6 +135,8 @@ func (m *model) receive(e api.Watched) {
 		m.arrive(e)
 	case e.Voice != nil:
 		m.hear(*e.Voice)
+	case e.Notice != nil:
+		m.announce(*e.Notice)
 	case e.Past, e.Session == m.session:
 		m.stream.Apply(e, true)
 		m.follow(e)

@@ -31,6 +31,7 @@ type model struct {
 	terminal string
 	voice    voice
 	line     sharedLine
+	news     news
 
 	theme         *theme.Theme
 	width, height int
@@ -67,6 +68,7 @@ func newModel(ctx context.Context, options Options) *model {
 	m := &model{Options: options, ctx: ctx, terminal: rand.Text(), width: 80, height: 24}
 	m.theme = theme.New(!lightByVariable(m.getenv("COLORFGBG")), m.getenv("NO_COLOR") == "")
 	m.stream = stream.New(m.theme)
+	m.news.shown = map[string]bool{}
 	m.editor.Hidden = m.secretsIn
 	m.history = &inputHistory{file: options.HistoryFile(options.Project.Root), secretsIn: m.secretsIn}
 	return m
@@ -117,7 +119,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.restyle(msg.IsDark(), m.theme.Colour)
 	case tea.ColorProfileMsg:
 		m.restyle(m.theme.Dark, msg.Profile > colorprofile.ASCII && m.getenv("NO_COLOR") == "")
+	case tea.BlurMsg:
+		m.news.away = true
 	case tea.FocusMsg:
+		m.news.away = false
 		// The desktop may have changed between day and night meanwhile.
 		m.do(tea.RequestBackgroundColor)
 	}
@@ -170,5 +175,8 @@ func (m *model) show(session string) {
 	m.turn, m.card, m.flash, m.link.seen = turn{}, nil, "", time.Time{}
 	m.stream.Reset()
 	m.stream.Add(stream.Banner, m.banner())
+	for _, n := range m.news.fresh {
+		m.stream.Announce(n)
+	}
 	m.watch()
 }

@@ -38,6 +38,7 @@ type rig struct {
 	said             []api.Submit
 	watched          []api.Watch
 	lines            []string
+	receipts         []api.Receipt
 	voice            talk.State
 	answers          []agent.Answer
 	vitals           agent.Vitals

@@ -27,6 +27,7 @@ type Daemon interface {
 	Arguments(context.Context, api.ArgumentQuery) ([]feature.Argument, error)
 	Answer(context.Context, api.Answer) error
 	Draft(context.Context, api.Draft) error
+	Receipt(context.Context, api.Receipt) error
 }
 
 // A Host is the command line around the terminal. Its methods may block.

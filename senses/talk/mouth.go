@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/senses/wire"
 )
 
@@ -30,6 +31,8 @@ type utterance struct {
 	from, reached int
 	sounded       bool
 	failures      int
+	// announcer is the caller of an announcement, and nil for what belongs to the conversation.
+	announcer *feature.Caller
 
 	// The rest is set while it is being said. clause is the one that sounds, until clauseEnds.
 	cancel     context.CancelFunc

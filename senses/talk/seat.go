@@ -157,7 +157,7 @@ func (t *Talk) refresh() {
 	before := t.settings
 	t.settings = t.senses.Settings(t.caller)
 	if !t.settings.Speak {
-		t.mouth.drop(everything)
+		t.mouth.drop(func(u *utterance) bool { return u.announcer == nil })
 	}
 	if t.mic != nil && t.settings.Hearing != before.Hearing {
 		t.open()

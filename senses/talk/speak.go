@@ -57,7 +57,7 @@ func (t *Talk) Hush() (spoke bool) {
 	t.wait(func() {
 		spoke = t.mouth.now != nil || len(t.mouth.queue) > 0
 		t.mouth.drop(everything)
-		t.mouth.paused = false
+		t.mouth.paused, t.announcements = false, nil
 	})
 	return spoke
 }
@@ -75,6 +75,9 @@ func (t *Talk) speakNext() {
 		return
 	}
 	u, c := m.queue[0], t.caller
+	if u.announcer != nil && t.mic == nil {
+		c = u.announcer
+	}
 	ctx, cancel := context.WithCancel(t.ctx)
 	result := make(chan outcome, 1)
 	m.now, m.queue, u.cancel, u.outcome, u.clause = u, m.queue[1:], cancel, result, wire.Clause{}
@@ -96,7 +99,7 @@ func (t *Talk) speakNext() {
 func (t *Talk) sounding(u *utterance, clause wire.Clause) {
 	m := &t.mouth
 	u.sounded, u.clause, u.clauseEnds = true, clause, time.Now().Add(seconds(clause.Seconds))
-	if m.sounds++; t.sent != nil {
+	if m.sounds++; t.sent != nil && u.announcer == nil {
 		t.sent.answered = true
 	}
 	if u.kind == answer || u.kind == remark {
@@ -105,7 +108,7 @@ func (t *Talk) sounding(u *utterance, clause wire.Clause) {
 	if task := t.task(); task != nil && task.approval != nil && task.approval.reading == u && task.approval.put.IsZero() {
 		task.approval.put = time.Now()
 	}
-	m.owed = m.owed || u.kind != narration
+	m.owed = m.owed || u.kind != narration && u.announcer == nil
 }
 
 // said sees to an utterance that has ended by itself.

@@ -50,6 +50,8 @@ type Talk struct {
 	finished bool
 	mouth    mouth
 	hands    hands
+	// announcements wait for a pause, whatever the conversation does meanwhile.
+	announcements []announcement
 }
 
 // New returns a Talk that is silent, and whose microphone is off.
@@ -84,6 +86,7 @@ func (t *Talk) wait(job func()) { t.loop.wait(t.telling(job)) }
 func (t *Talk) telling(job func()) func() {
 	return func() {
 		job()
+		t.announceNext()
 		if t.speakNext(); t.view() != t.State() {
 			t.tell(Update{})
 		}
