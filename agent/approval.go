@@ -206,7 +206,8 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 		return declined{"the user said no. Do not try it another way; ask what they want instead"}
 	case Instead:
 		t.redirected = true
-		return declined{"the user said no. Their message follows; do what it says instead"}
+		return declined{"the user said no for now, by writing a message in place of an answer. It follows; do what it says instead. " +
+			"If it only asks about this call, answer it, and then you may make the call again"}
 	}
 	return declined{refusal(decision.Reason + ". The user was asked and gave no answer, which means no")}
 }

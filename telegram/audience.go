@@ -12,7 +12,7 @@ import (
 
 func (s *Service) pair(ctx context.Context, c *feature.Caller, _ []string) (string, error) {
 	if !s.on.Load() {
-		if err := s.switchOn(c); err != nil {
+		if err := s.switchOn(ctx, c); err != nil {
 			return "", err
 		}
 	}
@@ -42,7 +42,7 @@ func (s *Service) allow(_ context.Context, c *feature.Caller, ids []string) (str
 	if err := access.Allow(c, ids...); err != nil {
 		return "", err
 	}
-	said, err := whoIsServed(c)
+	said, err := s.whoIsServed(c)
 	if _, bot, _ := s.keeperOf(c); (access.Rules{Allow: ids}).OpensGroups() {
 		said = strings.TrimSpace(said + "\n" + access.PrivacyAdvice(bot))
 	}
@@ -57,13 +57,13 @@ func (s *Service) deny(_ context.Context, c *feature.Caller, ids []string) (stri
 	if err := access.Deny(c, ids...); err != nil {
 		return "", err
 	}
-	return whoIsServed(c)
+	return s.whoIsServed(c)
 }
 
-func whoIsServed(c *feature.Caller) (string, error) {
+func (s *Service) whoIsServed(c *feature.Caller) (string, error) {
 	settings, err := c.Current()
 	rules := access.RulesOf(settings)
-	said := "The bot serves " + served(rules) + "."
+	said := "The bot serves " + s.served(c, rules) + "."
 	if len(rules.Allow) > 0 {
 		said += " All but the admin get the web and their own chat's memory, and nothing of yours."
 	}

@@ -38,11 +38,23 @@ func (s *Service) verbs() map[string]verb {
 		"start": {run: s.start}, "on": {run: s.start},
 		"stop": {run: s.stop}, "off": {run: s.stop},
 		"status":         {run: s.report},
+		"help":           {run: help},
 		"pair":           {run: s.pair, typed: true},
 		"allow":          {run: s.allow, typed: true, takesIDs: true},
 		"deny":           {run: s.deny, typed: true, takesIDs: true},
 		"delete-webhook": {run: s.deleteWebhook, typed: true},
 	}
+}
+
+func help(context.Context, *feature.Caller, []string) (string, error) {
+	return strings.Join([]string{
+		"`/telegram start` and `/telegram stop` switch the bot on and off.",
+		"`/telegram status` shows the connection, who is served and who was turned away.",
+		"`/telegram --key TOKEN` saves the token from @BotFather.",
+		"`/telegram pair` or `/telegram --admin USERID` names the admin.",
+		"`/telegram allow ID` and `/telegram deny ID` say who else is served: a user, a group or everyone.",
+		"`/telegram delete-webhook` takes the bot's messages back from another program.",
+	}, "\n"), nil
 }
 
 func (s *Service) run(ctx context.Context, c *feature.Caller, text string) (string, error) {
@@ -59,6 +71,10 @@ func (s *Service) run(ctx context.Context, c *feature.Caller, text string) (stri
 			return "", err
 		}
 	}
+	var revived *time.Time
+	if c.Chat == "" {
+		revived = s.revived.Swap(nil)
+	}
 	var last string
 	switch isOn := s.on.Load(); {
 	case r.verb.run != nil:
@@ -71,6 +87,8 @@ func (s *Service) run(ctx context.Context, c *feature.Caller, text string) (stri
 		// Telegram makes a link of every "/telegram" in a chat, and a slip of the thumb must not lock the owner out.
 		last, err = s.report(ctx, c, nil)
 		last += "\n`/telegram stop` switches it off, and only the computer can switch it on again."
+	case isOn && revived != nil && time.Since(*revived) < revivalTime:
+		last, err = s.keepOn(ctx, c)
 	case isOn:
 		last, err = s.stop(ctx, c, nil)
 	default:

@@ -148,7 +148,7 @@ func TestAllowAndDenyCountAtOnce(t *testing.T) {
 	b.tg.Send(bob.Says("/start@" + b.tg.Bot.Username).In(club))
 	b.tg.Send(ann.Says("/telegram"))
 	b.sees(b.tg, ann.ID, `user 1002 "@bob" in group -1005 "Club"`)
-	b.says("allow -1005, 7", "group -1005, user 7", "/setprivacy")
+	b.says("allow -1005, 7", `group -1005 "Club", user 7`, "/setprivacy")
 	b.tg.Send(bob.Says("/start@" + b.tg.Bot.Username).In(club))
 	b.sees(b.tg, club.ID, "Mention me")
 	b.says("deny 1002", "but not user 1002")
@@ -163,6 +163,7 @@ func TestItStaysAsItWasSwitched(t *testing.T) {
 	b.restart()
 	b.tg.Send(ann.Says("/start"))
 	b.sees(b.tg, ann.ID, "This is oa")
+	b.says("", "Telegram is on", "stays on")
 	b.says("", "Telegram is off")
 	b.restart()
 	requests := len(b.tg.Requests("getMe"))
@@ -172,6 +173,27 @@ func TestItStaysAsItWasSwitched(t *testing.T) {
 		t.Errorf("status = %+v, findings = %+v, requests = %v", status, findings, b.tg.Requests())
 	}
 	b.says("", "Telegram is on")
+}
+
+func TestAStopThatWaitedDoesNotUndoALaterStart(t *testing.T) {
+	b := newBridge(t).switchedOn()
+	b.says("stop")
+	b.tg.Send(ann.Says("/telegram stop").Aged(time.Minute))
+	b.says("start")
+	b.sees(b.tg, ann.ID, "so it stays on")
+	b.says("status", "Telegram is on")
+	b.tg.Send(ann.Says("/telegram stop"))
+	b.sees(b.tg, ann.ID, "Telegram is off. /telegram start at the computer")
+}
+
+func TestStatusNamesAGroupThatWasOpenedFromWithin(t *testing.T) {
+	b, club := newBridge(t).switchedOn(), telegramtest.Supergroup(-1005, "Club")
+	b.tg.Send(ann.Says("/telegram allow").In(club))
+	b.sees(b.tg, club.ID, "is served now")
+	if said := b.says("status", `group -1005 "Club"`); strings.Contains(said, "Turned away") {
+		t.Errorf("the admin counts as turned away:\n%s", said)
+	}
+	b.says("help", "`/telegram allow ID`")
 }
 
 func TestStopFromTheChatIsAnsweredAndNotReplayed(t *testing.T) {

@@ -2,6 +2,7 @@ package telegram
 
 import (
 	"path/filepath"
+	"time"
 
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/config/statefile"
@@ -11,6 +12,8 @@ import (
 // A record is what the bridge knows of itself between runs. It is a file so that `oa doctor` can read it, and holds no secret.
 type record struct {
 	On bool `json:"on"`
+	// Started is when it was last switched on at the computer.
+	Started time.Time `json:"started,omitzero"`
 	// Server is the address that a variable gave whoever switched the bridge on. A doctor's shell may not have it.
 	Server string `json:"server,omitempty"`
 	// Bot is whom the token with this Fingerprint stood for when Telegram was last asked. It lets the bridge start offline.

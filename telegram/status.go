@@ -3,12 +3,15 @@ package telegram
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/telegram/access"
+	"github.com/oa/oa/telegram/chats"
 )
 
 const noAdmin = "there is no admin; run `/telegram pair`"
@@ -55,18 +58,18 @@ func (s *Service) status() feature.Status {
 		if c.keeper.Admin() == 0 {
 			details = append(details, noAdmin)
 		}
-		details = append(details, c.activity(false)...)
+		details = append(details, c.activity()...)
 	}
 	details = slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
 	return feature.Status{Healthy: now.trouble == "", State: string(now.state), Detail: strings.Join(details, "; ")}
 }
 
 // activity says what is under way or stuck, and nothing of an idle bridge. The asking itself is no work to tell of.
-func (c *crew) activity(askedInChat bool) (said []string) {
+func (c *crew) activity() (said []string) {
 	const worthTelling = time.Hour
 	work := c.chats.Status()
-	if work.Waiting > 0 || work.Working > 1 || work.Working == 1 && !askedInChat {
-		said = append(said, count(work.Working, "chat", "chats")+" at work, "+count(work.Waiting, "message", "messages")+" waiting")
+	if working := work.Working - work.Asking; work.Waiting > 0 || working > 0 {
+		said = append(said, count(working, "chat", "chats")+" at work, "+count(work.Waiting, "message", "messages")+" waiting")
 	}
 	letters := c.outbox.Status()
 	if letters.Waiting > 0 {
@@ -118,7 +121,7 @@ func (s *Service) report(ctx context.Context, c *feature.Caller, _ []string) (st
 		row("Bot", nameOf(bot)+", which `/telegram start` switches on")
 	}
 	rules := keeper.Rules()
-	if row("Serves", served(rules)); rules.Admin == 0 && noKey == nil {
+	if row("Serves", s.served(c, rules)); rules.Admin == 0 && noKey == nil {
 		row("Admin", "none; `/telegram pair` makes you the admin")
 	}
 	spent, limit, err := keeper.PublicTokens()
@@ -131,7 +134,7 @@ func (s *Service) report(ctx context.Context, c *feature.Caller, _ []string) (st
 		row("Others today", count(spent, "token", "tokens"))
 	}
 	if crew := s.crew(); crew != nil {
-		for _, said := range crew.activity(c.Chat != "") {
+		for _, said := range crew.activity() {
 			row("Now", said)
 		}
 	}
@@ -157,28 +160,35 @@ func turnedAway(strangers []access.Stranger) (lines []string) {
 }
 
 // served names whom the rules serve, in words that follow "serves".
-func served(r access.Rules) string {
+func (s *Service) served(c *feature.Caller, r access.Rules) string {
+	// A title that cannot be read leaves the id, which is what counts.
+	keeper, bot, _ := s.keeperOf(c)
+	titles, _ := keeper.Titles()
+	answered, _ := chats.Titles(s.host.DB, bot)
+	maps.Copy(titles, answered)
 	var whom []string
 	if r.Admin != 0 {
 		whom = append(whom, fmt.Sprintf("the admin (user %d)", r.Admin))
 	}
-	whom = append(whom, named(r.Allow)...)
+	whom = append(whom, named(r.Allow, titles)...)
 	switch {
 	case len(whom) == 0:
 		return "nobody"
 	case len(r.Allow) == 0:
 		return "only " + whom[0]
 	case len(r.Deny) > 0:
-		return strings.Join(whom, ", ") + ", but not " + strings.Join(named(r.Deny), ", ")
+		return strings.Join(whom, ", ") + ", but not " + strings.Join(named(r.Deny, titles), ", ")
 	}
 	return strings.Join(whom, ", ")
 }
 
-func named(list access.List) (names []string) {
+func named(list access.List, titles map[int64]string) (names []string) {
 	for _, entry := range list {
-		switch {
+		switch id, _ := strconv.ParseInt(entry, 10, 64); {
 		case entry == access.Everyone:
 			names = append(names, entry)
+		case titles[id] != "":
+			names = append(names, fmt.Sprintf("group %s %q", entry, titles[id]))
 		case entry[0] == '-':
 			names = append(names, "group "+entry)
 		default:

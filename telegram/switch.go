@@ -4,17 +4,34 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/secrets"
 	"github.com/oa/oa/telegram/access"
+	"github.com/oa/oa/telegram/desk"
 )
 
-func (s *Service) switchTo(isOn bool) error {
+// revivalTime is how long after the daemon's start a bare /telegram may be the command that started it.
+const revivalTime = 30 * time.Second
+
+var errOvertaken = errors.New("the bot was switched on at the computer after this was sent, so it stays on. `/telegram stop` again switches it off")
+
+func (s *Service) switchTo(ctx context.Context, c *feature.Caller, isOn bool) error {
 	s.switching.Lock()
 	defer s.switching.Unlock()
-	err := s.changeRecord(func(r *record) { r.On = isOn })
+	if sent, ok := desk.Sent(ctx); ok && !isOn {
+		// Telegram's dates are whole seconds.
+		if kept, err := readRecord(s.host.Home); err == nil && sent.Unix() < kept.Started.Unix() {
+			return errOvertaken
+		}
+	}
+	err := s.changeRecord(func(r *record) {
+		if r.On = isOn; isOn && c.Chat == "" {
+			r.Started = time.Now()
+		}
+	})
 	// A full disk or a damaged record must not keep the owner from shutting the door.
 	if err == nil || !isOn {
 		s.on.Store(isOn)
@@ -23,7 +40,7 @@ func (s *Service) switchTo(isOn bool) error {
 	return err
 }
 
-func (s *Service) switchOn(c *feature.Caller) error {
+func (s *Service) switchOn(ctx context.Context, c *feature.Caller) error {
 	if c.Chat == "" {
 		if err := secrets.NewStore(c.Home).Remember(c.Environ); err != nil {
 			return err
@@ -40,7 +57,7 @@ func (s *Service) switchOn(c *feature.Caller) error {
 			return err
 		}
 	}
-	return s.switchTo(true)
+	return s.switchTo(ctx, c, true)
 }
 
 func (s *Service) sit(c *feature.Caller) error {
@@ -55,10 +72,20 @@ func (s *Service) sit(c *feature.Caller) error {
 }
 
 func (s *Service) start(ctx context.Context, c *feature.Caller, _ []string) (string, error) {
-	if err := s.switchOn(c); err != nil {
+	if err := s.switchOn(ctx, c); err != nil {
 		return "", err
 	}
 	return s.connect(ctx, c)
+}
+
+// keepOn answers a bare /telegram that found the daemon down. Whoever typed it saw a bot that was silent, and wants it back.
+// The bot stays in its project, as after any restart.
+func (s *Service) keepOn(ctx context.Context, c *feature.Caller) (string, error) {
+	if err := s.switchTo(ctx, c, true); err != nil {
+		return "", err
+	}
+	said, err := s.connect(ctx, c)
+	return said + "\nIt came back with oa just now, so it stays on. `/telegram stop` switches it off.", err
 }
 
 // reach has the bridge try now, with the settings as they are, and says how that went.
@@ -73,7 +100,7 @@ func (s *Service) connect(ctx context.Context, c *feature.Caller) (string, error
 	owner := s.inForce(c)
 	switch rules := access.RulesOf(owner.Settings); {
 	case rules.Admin != 0:
-		return fmt.Sprintf("%s\nIt serves %s, and works in %s.", said, served(rules), owner.Project.Root), nil
+		return fmt.Sprintf("%s\nIt serves %s, and works in %s.", said, s.served(owner, rules), owner.Project.Root), nil
 	case c.Spoken:
 		return said + "\nIt has no admin yet; type `/telegram pair`.", nil
 	}
@@ -82,7 +109,10 @@ func (s *Service) connect(ctx context.Context, c *feature.Caller) (string, error
 }
 
 func (s *Service) stop(ctx context.Context, c *feature.Caller, _ []string) (string, error) {
-	unrecorded := s.switchTo(false)
+	unrecorded := s.switchTo(ctx, c, false)
+	if errors.Is(unrecorded, errOvertaken) {
+		return "", unrecorded
+	}
 	said := "Telegram is off."
 	if s.apply(ctx, c); c.Chat != "" {
 		said += " `/telegram start` at the computer switches it on again."

@@ -34,6 +34,8 @@ type Service struct {
 	// switching keeps on in step with the record.
 	switching sync.Mutex
 	on        atomic.Bool
+	// revived is when the daemon started with the bridge on, until the next /telegram at the computer.
+	revived atomic.Pointer[time.Time]
 	// running is set while a line runs, which outlasts on by its last replies.
 	running atomic.Bool
 
@@ -60,7 +62,9 @@ func (s *Service) open(host feature.Host) (feature.Parts, error) {
 	s.changed, s.chosen = newBell(), newBell()
 	// A damaged record leaves the bridge off, and says so. It is no reason to keep the daemon from starting.
 	kept, err := readRecord(host.Home)
-	s.on.Store(kept.On)
+	if s.on.Store(kept.On); kept.On {
+		s.revived.Store(new(time.Now()))
+	}
 	s.trouble = err
 	return feature.Parts{
 		Tools:    s.media.Tools(),

@@ -154,6 +154,10 @@ func (d voiceDesk) Enter(from *feature.Caller, root string) (*feature.Caller, er
 		return nil, err
 	}
 	place.Dir, place.Environ, place.Allow = root, environ, nil
+	if !isFolder(root) {
+		// This makes the workspace, which root may be.
+		place.Dir = d.home.Dir
+	}
 	c, err := d.caller(place)
 	if err != nil {
 		return nil, err

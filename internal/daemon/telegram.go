@@ -105,8 +105,17 @@ func (d chatDesk) chatCommand(ctx context.Context, o order) (response, error) {
 		}
 	}
 	o.Flags = o.caller.Flags()
+	if name == "config" {
+		if r, listed := settingsForPhone(o.caller, args); listed {
+			return r, nil
+		}
+	}
 	r, err := d.dispatch(ctx, o)
 	switch {
+	case err == nil && name == "approvals":
+		return d.approvalsForPhone(o.caller, args, r)
+	case err == nil && name == "status":
+		r.text = statusForPhone(o.caller, r.text)
 	case err != nil || r.feed != nil || r.text != "":
 	case r.then == api.Exit:
 		r.text = "A chat has no terminal to leave. /telegram stop switches the bridge off."
@@ -166,6 +175,9 @@ func (d chatDesk) serveParty(p desk.Party, do func(order) (response, error)) (de
 		choice.Label, choice.Detail = redactor.Redact(choice.Label), redactor.Redact(choice.Detail)
 		outcome.Choices = append(outcome.Choices, choice)
 	}
+	if r.then == noteChoices {
+		outcome.Note = outcome.Text
+	}
 	if r.then == api.Show {
 		outcome.Session = r.show
 	}
@@ -176,7 +188,11 @@ func (d chatDesk) Fate(key string) (desk.Fate, error) {
 	f, err := d.history.Fate(key)
 	fate := desk.Fate{State: desk.State(f.Status), Session: f.Session, Keys: f.Keys, Changed: f.Changed, Answers: f.Answers}
 	switch {
-	case fate.State == desk.Unsent, fate.State == desk.Running, fate.State == desk.Complete:
+	case fate.State == desk.Unsent, fate.State == desk.Running:
+	case fate.State == desk.Complete:
+		// An answer is not held back for the sake of a plan's buttons.
+		session, unread := d.history.Find(f.Session)
+		fate.Planned = unread == nil && session.Planning && !policy.Origin(f.Origin).Lesser()
 	case f.Error == "" || policy.Origin(f.Origin).Lesser():
 		fate.Error = plainEnding(f.Status)
 	default:

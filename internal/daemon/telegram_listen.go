@@ -90,7 +90,7 @@ func (l *listener) pass(s agent.Sighting) {
 		defer l.feel(s)
 	case agent.EventApproval:
 		e.Step, e.Folder, e.Rules, e.Diff = desk.Asked, s.Folder, s.Rules, s.Diff
-		if s.Output != nil && s.Diff == "" {
+		if e.Text = originWords(e.Text); s.Output != nil && s.Diff == "" {
 			// It says what a diff cannot, such as that the call would fail.
 			e.Text += ". " + *s.Output
 		}

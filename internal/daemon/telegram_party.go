@@ -140,6 +140,9 @@ func (d chatDesk) callerFor(p desk.Party) (c *feature.Caller, gone string, err e
 	if c.Dir = c.Project.Dir; root != d.home.Dir && c.Project.Root != root {
 		// It has become a part of a wider project, which nobody chose for this chat.
 		gone = root
+	} else if gone == c.Project.Root {
+		// The workspace is made on its first use, which this was.
+		gone = ""
 	}
 	if isLesser(&p) {
 		folder, err := d.Folder(p.Chat)

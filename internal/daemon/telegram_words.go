@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -85,6 +86,7 @@ var rewordings = sync.OnceValue(func() (all []rewording) {
 		{`\boa "(/[^"]+)"`, "$1"},
 		{"`oa config (?:set |get )?([^`]+)`", "/config $1"},
 		{"`oa (sessions|status)(?: --all)?`( with --session)?", "/$1"},
+		{"(No model is on offer yet\\. )`oa models pull`", "$1`oa setup model`"},
 		{"(`oa [a-z][^`]*`)( in it)?( at the computer)?", "$1$2 at the computer"},
 	} {
 		all = append(all, rewording{regexp.MustCompile(pair[0]), pair[1]})
@@ -94,11 +96,26 @@ var rewordings = sync.OnceValue(func() (all []rewording) {
 
 // chatWords turns advice for a shell into advice for a chat, and says so where it takes the computer.
 func chatWords(text string) string {
-	if !strings.Contains(text, "oa ") {
+	if text = originWords(text); !strings.Contains(text, "oa ") {
 		return text
 	}
+	// An error and its cause may each name the same repair.
+	text = strings.Join(slices.CompactFunc(strings.Split(text, "; "), func(a, b string) bool { return a == b && strings.HasPrefix(a, "run `oa ") }), "; ")
 	for _, r := range rewordings() {
 		text = r.from.ReplaceAllString(text, r.to)
 	}
 	return text
+}
+
+// originWords takes the name of the admin's row of the rights table out of the gate's reasons.
+func originWords(text string) string {
+	const origin = string(desk.Admin)
+	if !strings.Contains(text, origin) {
+		return text
+	}
+	return strings.NewReplacer(
+		"command tools ask first when the request comes from "+origin, "commands from Telegram ask first, which /approvals can change",
+		"the request comes from "+origin, "the task comes from Telegram",
+		"a request from "+origin, "a task from Telegram",
+	).Replace(text)
 }

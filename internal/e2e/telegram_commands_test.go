@@ -87,8 +87,7 @@ func TestTelegramFollowsAndSteersATaskAtTheDesk(t *testing.T) {
 	release := p.hold("w-desk", call("file_read", "path", "notes.txt"))
 	task := b.start("--json", "w-desk")
 	b.awaitAsked("w-desk", 1)
-	b.press(b.admin, b.offered(b.tg.Send(b.admin.Says("/follow")), "w-desk"), "w-desk")
-	b.sees(b.admin.ID, "Following")
+	b.ask(b.admin.Says("/follow"), "Following")
 	b.tg.Send(b.admin.Says("w-phone"))
 	task.shows("w-phone")
 	release()
@@ -123,4 +122,31 @@ func TestTelegramConfirmsAnOldOrder(t *testing.T) {
 	if len(b.asked("w-wanted")) != 1 || strings.TrimSpace(b.oa("config", "get", "maxTurns")) == "7" {
 		t.Errorf("an old order ran unasked or twice:\n%s", b.tg.Transcript(b.admin.ID))
 	}
+}
+
+func TestTelegramIsFitForAPhone(t *testing.T) {
+	b, p := newParrotBridge(t)
+	b.ask(b.admin.Says("/status"), "telegram.commands")
+	b.lacks(b.tg.Transcript(b.admin.ID), "at work", "`")
+
+	p.on("w-touch", call("shell", "command", "touch made"))
+	card := b.offered(b.tg.Send(b.admin.Says("w-touch")), "Once")
+	b.lacks(card.Text, "telegram-admin-dm")
+	b.ask(b.admin.Says("yes"), "Press Once")
+	b.press(b.admin, card, "Once")
+	b.sees(b.admin.ID, "heard w-touch")
+	b.awaitIdle()
+
+	b.press(b.admin, b.offered(b.tg.Send(b.admin.Says("/plan tidy the shed")), "Approve"), "Cancel")
+	b.sees(b.admin.ID, "is dropped")
+
+	b.write(".env", "DB=hunter2")
+	b.press(b.admin, b.offered(b.tg.Send(b.admin.Says("/get .env")), "Cancel"), "Cancel")
+	b.sees(b.admin.ID, "→ Cancel")
+	b.awaitIdle()
+
+	b.must(b.shutdown())
+	b.tg.Send(b.admin.Says("/telegram stop").Aged(time.Minute))
+	b.holds(b.oa("/telegram"), "Telegram is on")
+	b.ask(b.admin.Says("w-back"), "w-back")
 }

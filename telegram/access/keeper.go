@@ -86,7 +86,10 @@ func (k *Keeper) Intercept(m *botapi.Message) (reply string, handled bool, err e
 	rank := RulesOf(c.Settings).Rank(person(m), m.Chat)
 	switch {
 	case rank == desk.AdminInGroup:
-		reply = k.openGroup(c, m)
+		if reply = k.openGroup(c, m); reply != "" {
+			// The group may have no chat yet that would know its title.
+			err = k.noteSender(m)
+		}
 	case private(m.Chat) && rank != desk.Admin:
 		reply, err = k.pair(c, m, rank != "")
 	}

@@ -121,7 +121,7 @@ func parseID(text string) (int64, error) {
 		return 0, errors.New("an id is a plain number, and that looks like the bot's token, which goes after `/telegram --key`")
 	case err != nil || id == 0 || strings.HasPrefix(text, "+"):
 		return 0, fmt.Errorf("%.40q is no numeric Telegram id, and a name or phone number cannot stand for one; "+
-			"switch the bot on and write to it from that account, and `/telegram status` shows its id", text)
+			"`/telegram status` shows the id of an account that has written to the running bot", text)
 	case shared(id):
 		return 0, fmt.Errorf("%d is the id that Telegram gives to all channels or anonymous admins alike; use a person's own", id)
 	}

@@ -26,6 +26,11 @@ func (k *Keeper) noteStranger(m *botapi.Message) error {
 	if _, addressed := k.Address(m); !addressed || person(m) == 0 {
 		return nil
 	}
+	return k.noteSender(m)
+}
+
+// noteSender keeps the names of a message's sender and group.
+func (k *Keeper) noteSender(m *botapi.Message) error {
 	name := strings.TrimSpace(m.From.FirstName + " " + m.From.LastName)
 	if m.From.Username != "" {
 		name = "@" + m.From.Username
@@ -80,4 +85,16 @@ func (k *Keeper) Strangers() (strangers []Stranger, err error) {
 		return nil
 	}, `SELECT user, chat, name, title, seen FROM telegram_strangers WHERE bot = ? ORDER BY rowid DESC`, k.bot)
 	return strangers, err
+}
+
+// Titles returns those of the groups that were lately turned away, opened or closed, by id.
+func (k *Keeper) Titles() (map[int64]string, error) {
+	titles := map[int64]string{}
+	return titles, k.db.Each(func(rows *sql.Rows) error {
+		var group int64
+		var title string
+		err := rows.Scan(&group, &title)
+		titles[group] = title
+		return err
+	}, `SELECT chat, title FROM telegram_strangers WHERE bot = ? AND chat != 0 ORDER BY rowid`, k.bot)
 }

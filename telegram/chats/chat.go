@@ -22,6 +22,8 @@ type thread struct {
 	Watched int `json:"watched,omitempty"`
 	// Offer is the key of the offer to continue, while its turn is the conversation's last.
 	Offer string `json:"offer,omitempty"`
+	// Plan is the key of the buttons that settle a plan, while they would settle the one above them.
+	Plan string `json:"plan,omitempty"`
 	// Told counts the answers that were sent of the unfinished turn which began with the message ToldOf.
 	Told   int    `json:"told,omitempty"`
 	ToldOf string `json:"toldOf,omitempty"`
@@ -108,6 +110,13 @@ func (ch *chat) allJobs() []*job {
 func (ch *chat) working() bool {
 	return slices.ContainsFunc(ch.queue, func(j *job) bool { return j.activity != idle }) ||
 		slices.ContainsFunc(ch.turns, func(t *turn) bool { return len(t.jobs) > 0 })
+}
+
+// onlyAsks reports whether all its work is a command that shows how the bridge stands.
+func (ch *chat) onlyAsks() bool {
+	return ch.working() && !slices.ContainsFunc(ch.allJobs(), func(j *job) bool {
+		return j.isTask() || j.Command.Name != "status" && j.Command.Name != "telegram"
+	})
 }
 
 // owesReply reports whether the chat waits for the bot, and not the bot for an approval or /resume.

@@ -78,6 +78,8 @@ func (c *Chats) Serve(ctx context.Context) error {
 
 // A Status is how the work stands.
 type Status struct {
+	// Asking counts those of the Working chats that only ask for a status.
+	Asking int
 	// Working counts the chats for which a turn, a command or the reading of a file is under way.
 	Working int
 	// Waiting counts the messages that are stored and not yet begun.

@@ -59,6 +59,7 @@ func (e *engine) passOn(j *job) {
 	var (
 		message = desk.Message{Party: ch.party(j.Rank, j.Session), Key: j.deskKey(), Text: command.String(), Command: true}
 		place   = ch.place
+		sent    = j.lastWanted()
 		outcome desk.Outcome
 		reply   media.Reply
 		ofMedia bool
@@ -67,7 +68,7 @@ func (e *engine) passOn(j *job) {
 		if reply, ofMedia = e.Media.Command(ctx, message.Party, place, command.Name, command.Args); ofMedia {
 			return ctx.Err()
 		}
-		outcome, err = e.Desk.Submit(ctx, message)
+		outcome, err = e.Desk.Submit(desk.WithSent(ctx, sent), message)
 		return err
 	}, func(err error) {
 		switch {
@@ -78,7 +79,7 @@ func (e *engine) passOn(j *job) {
 		case err != nil:
 			e.reply(j, j.letter(failure(err)))
 		case ofMedia && len(reply.Choices) > 0:
-			e.offer(j, reply.Title, reply.Choices)
+			e.offer(j, reply.Title, "", reply.Choices)
 		case ofMedia:
 			e.reply(j, reply.Letters...)
 		default:
@@ -89,6 +90,9 @@ func (e *engine) passOn(j *job) {
 }
 
 func (e *engine) commanded(j *job, outcome desk.Outcome) {
+	if j.Command.Name == "plan" {
+		e.retractPlan(j.chat)
+	}
 	if t := j.chat.turnIn(outcome.Session); t != nil && (outcome.Steered || j.Command.Name == "pause") {
 		t.paused = !outcome.Steered
 	}
@@ -101,7 +105,7 @@ func (e *engine) commanded(j *job, outcome desk.Outcome) {
 	case outcome.Working:
 		e.reply(j, j.output(cmp.Or(outcome.Text, "Going on.")))
 	case len(outcome.Choices) > 0:
-		e.offer(j, "Choose for "+j.Command.name()+":", outcome.Choices)
+		e.offer(j, pickerTitle(j.Command.Name), outcome.Note, outcome.Choices)
 	case outcome.Draft != "":
 		draft := j.letter(outcome.Draft)
 		draft.Form = outbox.Columns
@@ -111,9 +115,17 @@ func (e *engine) commanded(j *job, outcome desk.Outcome) {
 	}
 }
 
+func pickerTitle(command string) string {
+	return cmp.Or(map[string]string{
+		"model": "Choose a model:", "sessions": "Choose a conversation:", "edit": "Choose a message to change:",
+		"style": "Choose a style:", "task-type": "Choose a kind of task:", "endpoint": "Choose a model server:",
+		"context": "Choose what to restore:", "tree": "Choose a branch:", "approvals": "Approvals", "config": "Settings",
+	}[command], "Choose one:")
+}
+
 // offer ends a job with a picker.
-func (e *engine) offer(j *job, title string, choices []feature.Choice) {
+func (e *engine) offer(j *job, title, note string, choices []feature.Choice) {
 	j.finish()
-	picker := remote.Picker{To: j.chat.place, Key: j.letterKey("picker"), Title: title, Choices: choices}
+	picker := remote.Picker{To: j.chat.place, Key: j.letterKey("picker"), Title: title, Note: note, Choices: choices}
 	e.send(j.chat, []*job{j}, func(also func(*sql.Tx) error) error { return e.Remote.Offer(also, picker) })
 }

@@ -153,7 +153,6 @@ func TestFollowShowsAndSteersATaskAtTheDesk(t *testing.T) {
 		w.shows(owner, "No task is running")
 		w.atDesk("desk1", "hold search")
 		w.send(dm(owner, "/follow"))
-		w.press(owner, owner, "hold search")
 		w.send(dm(owner, "steer"))
 		w.release("hold")
 		w.atDesk("desk1", "next")
@@ -161,7 +160,7 @@ func TestFollowShowsAndSteersATaskAtTheDesk(t *testing.T) {
 		w.send(dm(owner, "/follow off"))
 		w.atDesk("desk1", "unseen")
 		w.send(dm(owner, "own"))
-		w.shows(owner, "No task", "follow", "Following", "re:hold search\n\nre:steer", "re:next", "back in its own", "re:own")
+		w.shows(owner, "No task", "Following", "re:hold search\n\nre:steer", "re:next", "back in its own", "re:own")
 		if taken := w.history.messages(); taken[1].Session != "desk1" || taken[2].Session != "" {
 			t.Errorf("the Desk took %+v", taken)
 		}

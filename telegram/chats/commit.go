@@ -90,7 +90,7 @@ func (e *engine) send(ch *chat, jobs []*job, how func(also func(*sql.Tx) error) 
 	if ch.admin {
 		text = failure(err)
 	}
-	e.must(func() error { return e.Outbox.Post(also, outbox.Letter{To: ch.place, Text: text, Form: outbox.Plain}) })
+	e.must(func() error { return e.Outbox.Post(also, outbox.Letter{To: ch.place, Text: text, Form: outbox.Prose}) })
 }
 
 // storeStalls waits until the store takes a job's record, and reports whether it had to.

@@ -122,6 +122,9 @@ func (e *engine) deliver(t *turn, fate desk.Fate, taken, rest []*job) {
 	letters := t.letters(fate, taken)
 	t.release(taken, rest)
 	e.post(t.chat, slices.Concat(taken, rest), letters...)
+	if fate.Planned && len(taken) > 0 && len(rest) == 0 && t.session == t.chat.current() {
+		e.offerPlan(taken[0])
+	}
 	if fate.State == desk.Complete && len(fate.Answers) > 0 && len(taken) > 0 {
 		e.speak(t, fate.Answers[len(fate.Answers)-1], slices.ContainsFunc(taken, func(j *job) bool { return j.Spoken }))
 	}
@@ -178,9 +181,9 @@ func (t *turn) letters(fate desk.Fate, taken []*job) (letters []outbox.Letter) {
 	return append(letters, notices...)
 }
 
-// sayable returns "" for an answer that is not to be sent. Only in a group is the model told of no_reply.
+// sayable returns "" for an answer that is not to be sent. A model may say no_reply in a private chat too, unasked.
 func (ch *chat) sayable(answer string) string {
-	if ch.group() {
+	if !ch.admin {
 		return forGroup(answer)
 	}
 	return strings.TrimSpace(answer)

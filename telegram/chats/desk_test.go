@@ -302,6 +302,7 @@ func (d *fakeDesk) Fate(key string) (desk.Fate, error) {
 	for _, t := range d.turns {
 		if slices.Contains(t.Keys, key) {
 			fate := t.Fate
+			fate.Planned = t.State == desk.Complete && strings.HasPrefix(t.task.Title, "draft")
 			fate.Keys, fate.Answers, fate.Changed = slices.Clone(t.Keys), slices.Clone(t.Answers), slices.Clone(t.Changed)
 			return fate, nil
 		}

@@ -64,6 +64,18 @@ func (c *Chats) PlaceOf(chat string) (botapi.Place, bool) {
 	return found[0].place, true
 }
 
+// Titles returns those of the groups in which a bot has answered, by id. It works while the bridge is off.
+func Titles(db *store.DB, bot botapi.User) (map[int64]string, error) {
+	groups, err := (&Chats{cfg: Config{DB: db, Bot: bot}}).stored(`chat < 0`)
+	titles := map[int64]string{}
+	for _, ch := range groups {
+		if ch.Label != "" {
+			titles[ch.place.Chat] = strings.TrimSuffix(ch.Label, fmt.Sprintf(" #%d", ch.place.Topic))
+		}
+	}
+	return titles, err
+}
+
 // Migrate moves a group's conversation, its place in the allow list and its waiting letters to the supergroup that it became.
 // Doing so twice is harmless.
 func (c *Chats) Migrate(from, to int64) error {

@@ -23,6 +23,8 @@ type engine struct {
 	signals *mailbox.Box[signal]
 
 	chats map[string]*chat
+	// openCalls holds the Called and Asked events at the desk that have no outcome yet, by conversation.
+	openCalls map[string][]desk.Event
 	// loaded is the last job that was read from the store.
 	loaded int64
 	// errands counts what runs beside the engine.
@@ -43,7 +45,10 @@ type engine struct {
 }
 
 func newEngine(ctx context.Context, owner *Chats) *engine {
-	return &engine{Config: owner.cfg, owner: owner, ctx: ctx, signals: mailbox.New[signal](0), chats: map[string]*chat{}}
+	return &engine{
+		Config: owner.cfg, owner: owner, ctx: ctx, signals: mailbox.New[signal](0),
+		chats: map[string]*chat{}, openCalls: map[string][]desk.Event{},
+	}
 }
 
 func (e *engine) do(what func()) { e.signals.Put(signal{do: what}) }

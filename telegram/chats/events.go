@@ -21,6 +21,7 @@ func (e *engine) hear(event desk.Event) {
 		}
 		e.route(ch, event)
 	}
+	e.noteCall(event)
 	e.Remote.Hear(event, watcher)
 }
 

@@ -33,14 +33,14 @@ func (e *engine) follow(j *job) {
 		e.reply(j, j.letter("That task is not running at the desk. /follow lists those that are."))
 	case len(tasks) == 0:
 		e.reply(j, j.letter("No task is running at the desk."))
-	case id == "" || len(tasks) > 1:
+	case len(tasks) > 1:
 		var choices []feature.Choice
 		for _, task := range tasks {
 			choices = append(choices, feature.Choice{
 				Label: titleOf(task), Detail: filepath.Base(task.Project), Command: "/follow " + task.Session, Current: task.Session == ch.Follows,
 			})
 		}
-		e.offer(j, "Choose a task to follow:", choices)
+		e.offer(j, "Choose a task to follow:", "", choices)
 	default:
 		task := tasks[0]
 		if ch.Follows != task.Session {
@@ -51,8 +51,31 @@ func (e *engine) follow(j *job) {
 			titleOf(task), filepath.Base(task.Project))))
 		e.Remote.Watch(task.Session, ch.place)
 		if ch.turnIn(task.Session) == nil {
-			e.watch(ch)
+			e.catchUp(e.watch(ch))
 		}
+	}
+}
+
+// noteCall keeps the calls and the approval that are open in a task at the desk, for a chat that begins to follow it.
+func (e *engine) noteCall(event desk.Event) {
+	switch open := e.openCalls[event.Session]; {
+	case event.Chat != "":
+	case event.Step == desk.Called, event.Step == desk.Asked:
+		e.openCalls[event.Session] = append(open, event)
+	case event.Step == desk.Returned, event.Step == desk.Settled:
+		e.openCalls[event.Session] = slices.DeleteFunc(open, func(call desk.Event) bool { return call.ID == event.ID })
+	case event.Step == desk.Ended:
+		delete(e.openCalls, event.Session)
+	}
+}
+
+// catchUp shows what a turn was doing when the chat joined it. t may be nil.
+func (e *engine) catchUp(t *turn) {
+	if t == nil {
+		return
+	}
+	for _, event := range e.openCalls[t.session] {
+		e.apply(t, event)
 	}
 }
 
@@ -86,8 +109,9 @@ func (e *engine) followAgain(ch *chat) {
 	e.post(ch, nil, letter)
 }
 
-// unfollow leaves the followed conversation, if there is one. Its turn goes on, unseen.
+// unfollow leaves the followed conversation, if there is one. Its turn goes on, unseen. Every move of a chat begins with it.
 func (e *engine) unfollow(ch *chat) {
+	e.retractPlan(ch)
 	t := ch.turnIn(ch.Follows)
 	if ch.Follows = ""; t == nil || t.ended || t.cut || t.resuming {
 		return

@@ -117,7 +117,8 @@ func (j *job) movesChat() bool {
 	if j.Rank != desk.Admin || j.isTask() {
 		return false
 	}
-	return j.Command.Name == "new" || j.Command.Args != "" && slices.Contains([]string{"project", "follow", "sessions"}, j.Command.Name)
+	return j.Command.Name == "new" || j.Command.Name == "follow" ||
+		j.Command.Args != "" && slices.Contains([]string{"project", "sessions"}, j.Command.Name)
 }
 
 func (j *job) messages() []*botapi.Message {
@@ -148,6 +149,14 @@ func (j *job) sent() time.Time {
 		return j.Received
 	}
 	return time.Unix(j.Pieces[0].Message.Date, 0)
+}
+
+// lastWanted is when its sender sent it, or later said yes to it.
+func (j *job) lastWanted() time.Time {
+	if j.Confirmed.After(j.sent()) {
+		return j.Confirmed
+	}
+	return j.sent()
 }
 
 func (j *job) finish() {

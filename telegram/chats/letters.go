@@ -8,9 +8,9 @@ import (
 	"github.com/oa/oa/telegram/outbox"
 )
 
-// letter is plain text about a job. In a group it points at the job's message, so that all can see whom it is for.
+// letter is oa's own words about a job. In a group it points at the job's message, so that all can see whom it is for.
 func (j *job) letter(text string) outbox.Letter {
-	letter := outbox.Letter{To: j.chat.place, Text: text, Form: outbox.Plain}
+	letter := outbox.Letter{To: j.chat.place, Text: text, Form: outbox.Prose}
 	if j.chat.group() {
 		letter.ReplyTo = j.messageID()
 	}
@@ -33,6 +33,10 @@ func (j *job) pointing(text string) outbox.Letter {
 // output is letter for a command's text, whose columns need a font of fixed width.
 func (j *job) output(text string) outbox.Letter {
 	letter := j.letter(text)
+	if !j.isTask() && j.Command.Name == "diff" {
+		// Its backticks are a file's.
+		letter.Form = outbox.Plain
+	}
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); strings.Contains(line, "  ") || strings.Contains(line, "\t") {
 			letter.Form = outbox.Columns

@@ -42,6 +42,6 @@ func (e *engine) guard(j *job, step func()) {
 func (e *engine) guardTurn(t *turn, step func()) {
 	if e.panics(step) {
 		t.release(t.jobs, nil)
-		e.post(t.chat, t.jobs, outbox.Letter{To: t.chat.place, Key: t.shown, Text: failure(errBug), Form: outbox.Plain})
+		e.post(t.chat, t.jobs, outbox.Letter{To: t.chat.place, Key: t.shown, Text: failure(errBug), Form: outbox.Prose})
 	}
 }

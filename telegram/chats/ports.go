@@ -33,6 +33,7 @@ type Remote interface {
 	Hear(e desk.Event, watcher botapi.Place)
 	Watch(session string, watcher botapi.Place)
 	Reached()
+	Asking(at botapi.Place) bool
 	Offer(also func(*sql.Tx) error, p remote.Picker) error
 	Confirm(also func(*sql.Tx) error, q remote.Question) error
 	Retract(key, why string) error

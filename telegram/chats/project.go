@@ -33,7 +33,7 @@ func (e *engine) project(j *job) {
 		for _, root := range matches {
 			choices = append(choices, feature.Choice{Label: filepath.Base(root), Detail: root, Command: "/project " + root, Current: root == current})
 		}
-		e.offer(j, "Choose a project:", choices)
+		e.offer(j, "Choose a project:", "", choices)
 	case matches[0] == current:
 		ch.Project = current
 		e.reply(j, j.letter("This chat already works in "+current+"."))

@@ -68,7 +68,7 @@ func (e *engine) offerToContinue(t *turn, fate desk.Fate, taken, rest []*job) {
 		text += " and the " + count(later, "message") + " after it"
 	}
 	if len(fate.Changed) > 0 {
-		text += ". It had already begun " + markup.Escape(listCalls(fate.Changed)) + ", so nothing was run again."
+		text += ". It may have changed something already (it used " + markup.Escape(listCalls(fate.Changed)) + "), so I did not start it over."
 	} else {
 		text += ". It had changed nothing, but that was " + roughly(time.Since(taken[0].Active)) + " ago, so it did not go on by itself."
 	}

@@ -60,7 +60,7 @@ func TestATurnThatChangedSomethingWaitsForContinue(t *testing.T) {
 			w.crash()
 			w.pass(time.Second)
 		}
-		w.shows(owner, "re:first", `already begun file\_write`)
+		w.shows(owner, "re:first", `(it used file\_write)`)
 		w.shows(ann, "Write again")
 		if w.history.resumes > 0 {
 			t.Fatal("it went on unasked")

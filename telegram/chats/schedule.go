@@ -130,6 +130,9 @@ func (e *engine) publish(trouble string) {
 		if ch.working() {
 			status.Working++
 		}
+		if ch.onlyAsks() {
+			status.Asking++
+		}
 		for _, j := range ch.queue {
 			if j.activity == idle {
 				status.Waiting++

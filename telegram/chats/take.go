@@ -65,7 +65,7 @@ func (c *Chats) Take(updates []botapi.Update) (err error) {
 	return nil
 }
 
-// sort passes over edits, which are not run again, and the kinds that oa does not handle.
+// sort passes over the kinds that oa does not handle.
 func (in *intake) sort(u botapi.Update) error {
 	var err error
 	// An update that cannot even be judged must not keep the others from being confirmed.
@@ -75,6 +75,8 @@ func (in *intake) sort(u botapi.Update) error {
 			err = in.press(u.ID, u.Press)
 		case u.Message != nil:
 			err = in.message(u.ID, u.Message)
+		case u.Edited != nil:
+			err = in.edit(u.ID, u.Edited)
 		}
 		return nil
 	})
@@ -88,6 +90,20 @@ func (in *intake) press(update int64, q *botapi.CallbackQuery) error {
 		return err
 	}
 	in.arrivals = append(in.arrivals, arrival{update: update, mark: q.ID, record: &record{Sender: q.From.ID, Received: time.Now(), Press: q}})
+	return nil
+}
+
+// edit runs nothing again, and tells the admin so in private. A live location, which has no words, is edited at each step.
+func (in *intake) edit(update int64, m *botapi.Message) error {
+	if m.Text+m.Caption == "" || in.cfg.Access.Judge(m) != desk.Admin {
+		return nil
+	}
+	a := arrival{update: update, mark: fmt.Sprintf("%d/%d/edit", m.Chat.ID, m.ID)}
+	if known, err := in.known(update, a.mark); known || err != nil {
+		return err
+	}
+	in.arrivals = append(in.arrivals, a)
+	in.tell(m, "I do not act on edits. Send it as a new message.")
 	return nil
 }
 
@@ -192,7 +208,7 @@ func (in *intake) tell(m *botapi.Message, text string) {
 	if text == "" {
 		return
 	}
-	letter := outbox.Letter{To: m.Place(), Text: text, Form: outbox.Plain}
+	letter := outbox.Letter{To: m.Place(), Text: text, Form: outbox.Prose}
 	if m.Chat.Type != "private" {
 		letter.ReplyTo = m.ID
 	}

@@ -50,7 +50,7 @@ func TestIdsMayBeginAnew(t *testing.T) {
 
 func TestWhatIsNotForTheBotCostsNothing(t *testing.T) {
 	inWorld(t, served, func(w *world) {
-		w.queue(botapi.Update{Edited: dm(owner, "edited")})
+		w.queue(botapi.Update{Edited: dm(ann, "edited")})
 		w.queue(botapi.Update{})
 		w.queue(botapi.Update{Press: &botapi.CallbackQuery{ID: "q", From: botapi.User{ID: stranger}, Data: "x"}})
 		w.deliver(dm(stranger, "hello"), dm(stranger, "/start"), says(stranger, -5, "@oa_bot hello"), says(ann, club, "among ourselves"),

@@ -33,6 +33,8 @@ func (e *engine) runTasks(ch *chat) {
 		case j == nil || j.activity != idle || !e.reached(j.notBefore) || !e.inOrder(j):
 		case j.message == nil:
 			e.guard(j, func() { e.begin(j) })
+		case e.assentsToCard(j):
+			e.reply(j, j.letter(pressOnce))
 		case e.makeWay(j) && e.served(j):
 			e.submit(j)
 		}
@@ -94,7 +96,7 @@ func (e *engine) tellWhatWasRead(j *job, read media.Reading) {
 	var letters []outbox.Letter
 	if read.Words != "" && !j.chat.group() {
 		heard := j.pointing("🎤 " + read.Words)
-		heard.Silent = true
+		heard.Form, heard.Silent = outbox.Plain, true
 		letters = append(letters, heard)
 	}
 	if len(read.Notes) > 0 {

@@ -82,6 +82,7 @@ func (e *engine) attach(j *job, session string) {
 		_ = e.insist(func() error { return e.Remote.Retract(offer, "Settled by "+j.Command.name()+".") })
 	}
 	ch.Offer = ""
+	e.retractPlan(ch)
 	ch.join(j, session)
 	e.save(ch, j)
 }

@@ -140,7 +140,7 @@ func TestNoReplyIsSilenceInAGroup(t *testing.T) {
 	inWorld(t, served, func(w *world) {
 		w.send(says(ann, club, "@oa_bot quiet"), dm(bob, "quiet"))
 		w.shows(club)
-		w.shows(bob, "NO_REPLY")
+		w.shows(bob, "I have no answer")
 	})
 }
 

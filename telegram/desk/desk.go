@@ -67,6 +67,8 @@ type Outcome struct {
 	// Text is a command's answer, as plain text that may have columns. Choices, when set, are offered in its place.
 	Text    string
 	Choices []feature.Choice
+	// Note is what has to be read with the Choices, as plain text.
+	Note string
 	// Draft is a text for the sender to change and send.
 	Draft string
 }
@@ -97,6 +99,8 @@ type Fate struct {
 	Changed []string
 	// Answers are the turn's finished replies in Markdown: one, or more when a message came as an answer was ending.
 	Answers []string
+	// Planned is set when a Complete turn has left a plan that waits for /plan approve.
+	Planned bool
 	// Error says why it did not complete, in words that the message's sender may see.
 	Error string
 }

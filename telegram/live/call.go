@@ -48,8 +48,14 @@ func newCall(e desk.Event) *call {
 	return &call{id: e.ID, name: Line(name, nameLength), gist: Line(display.Gist(args), gistLength)}
 }
 
-// A refusal's output begins so.
-const refusal, saidNo = "Refused, and not run: ", "the user said no"
+// A refusal's output begins so, and its reason with one of the others if it is the user's.
+const (
+	refusal      = "Refused, and not run: "
+	saidNo       = "the user said no"
+	wroteInstead = saidNo + " for now"
+	// skipped is for the calls that came after one which a message answered.
+	skipped = saidNo + " to an earlier call"
+)
 
 func (c *call) finish(e desk.Event) {
 	reason, isRefusal := strings.CutPrefix(e.Text, refusal)
@@ -60,6 +66,8 @@ func (c *call) finish(e desk.Event) {
 		c.state = succeeded
 	case ending != "":
 		c.state, c.remark = failed, ending
+	case isRefusal && (strings.HasPrefix(reason, wroteInstead) || strings.HasPrefix(reason, skipped)):
+		c.state, c.remark = refused, "not run, as your message came first"
 	case isRefusal && strings.HasPrefix(reason, saidNo):
 		c.state, c.remark = refused, "you said no"
 	case isRefusal && c.approval != "":

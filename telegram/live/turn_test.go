@@ -86,15 +86,16 @@ func TestACallShowsItsState(t *testing.T) {
 	asked.Step = desk.Asked
 	settled := desk.Event{Step: desk.Settled, ID: "question"}
 	for want, events := range map[string][]desk.Event{
-		"❓ shell <code>make</code> · needs approval":      {asked, asked},
-		"⏳ shell <code>make</code>":                       {asked, settled},
-		"✓ shell <code>make</code>":                       {asked, settled, returned("1")},
-		"✗ shell <code>make</code> · exit 2":              {broke("1", "Refused, and not run: the user said no\n[exit status 2]")},
-		"✗ shell <code>make</code> · timed out after 2m":  {broke("1", "[timed out after 2m and was stopped]\n")},
-		"✗ shell <code>make</code> · no &lt;such&gt; *f*": {broke("1", "no <such> *f*\nmore")},
-		"⊘ shell <code>make</code> · you said no":         {asked, settled, broke("1", "Refused, and not run: the user said no. Do not.")},
-		"⊘ shell <code>make</code> · not approved":        {asked, settled, broke("1", "Refused, and not run: no answer.")},
-		"⊘ shell <code>make</code> · it is blocked.":      {broke("1", "Refused, and not run: it is blocked.")},
+		"❓ shell <code>make</code> · needs approval":                      {asked, asked},
+		"⏳ shell <code>make</code>":                                       {asked, settled},
+		"✓ shell <code>make</code>":                                       {asked, settled, returned("1")},
+		"✗ shell <code>make</code> · exit 2":                              {broke("1", "Refused, and not run: the user said no\n[exit status 2]")},
+		"✗ shell <code>make</code> · timed out after 2m":                  {broke("1", "[timed out after 2m and was stopped]\n")},
+		"✗ shell <code>make</code> · no &lt;such&gt; *f*":                 {broke("1", "no <such> *f*\nmore")},
+		"⊘ shell <code>make</code> · not run, as your message came first": {asked, settled, broke("1", "Refused, and not run: the user said no for now, by")},
+		"⊘ shell <code>make</code> · you said no":                         {asked, settled, broke("1", "Refused, and not run: the user said no. Do not.")},
+		"⊘ shell <code>make</code> · not approved":                        {asked, settled, broke("1", "Refused, and not run: no answer.")},
+		"⊘ shell <code>make</code> · it is blocked.":                      {broke("1", "Refused, and not run: it is blocked.")},
 	} {
 		wantHTML(t, turnOf(append([]desk.Event{called("1", "shell", "make")}, events...)...).Text(), want)
 	}

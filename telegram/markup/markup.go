@@ -47,6 +47,25 @@ func PlainWithin(text string, limit int) []Part { return verbatim(text, nil, lim
 // ColumnsWithin is Columns with a limit, as for RenderWithin.
 func ColumnsWithin(text string, limit int) []Part { return verbatim(text, style{preTag("")}, limit) }
 
+// ProseWithin is PlainWithin for oa's own words, which set a command between two backticks. Nothing else in them is markup.
+func ProseWithin(text string, limit int) []Part {
+	var p page
+	for line := range strings.Lines(strings.TrimRight(clean(text), spaces)) {
+		pieces := strings.Split(line, "`")
+		if len(pieces)%2 == 0 || strings.Contains(line, "``") {
+			pieces = []string{line}
+		}
+		for i, piece := range pieces {
+			if i%2 == 1 {
+				p.add(piece, style{newTag(code)})
+			} else if piece != "" {
+				p.add(piece, nil)
+			}
+		}
+	}
+	return p.split(bounded(limit))
+}
+
 func verbatim(text string, s style, limit int) []Part {
 	var p page
 	p.add(strings.TrimRight(clean(text), spaces), s)

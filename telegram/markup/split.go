@@ -8,13 +8,13 @@ import (
 	"unicode/utf8"
 )
 
-// split cuts the page into messages. Each cut depends only on the text that would fit before it, and so it stays where it is as
-// the page grows.
+// split cuts the page into messages. Each cut depends only on the text that would fit before it, or in the next message, and so it
+// stays where it is as the page grows.
 func (p *page) split(limit int) (parts []Part) {
 	for start := p.skipLines(0); start < len(p.text); {
 		end := p.reach(start, limit)
 		if end < len(p.text) {
-			end = p.cut(start, end)
+			end = p.cut(start, end, limit)
 		}
 		if shown := bytes.TrimRight(p.text[start:end], spaces); !blank(string(shown)) {
 			parts = append(parts, p.part(start, start+len(shown)))
@@ -60,11 +60,14 @@ const (
 )
 
 // cut chooses where a message ends that could go as far as reach: at the best seam of its second half.
-func (p *page) cut(start, reach int) int {
+func (p *page) cut(start, reach, limit int) int {
 	// A code block that runs over begins the next message even if it is too long for that as well: while it is streamed,
-	// nobody knows how long it will be.
+	// nobody knows how long it will be. But the few words that introduce it are not sent alone for one that must be cut anyway.
 	if last := p.runsFrom(reach)[0]; last.style.has(pre) && last.start > start {
-		return last.start
+		const introduction = 16 // as a share of the message
+		if last.start-start > (reach-start)/introduction || p.reach(last.start, limit) >= last.end {
+			return last.start
+		}
 	}
 	// Only a grapheme that is longer than a message leaves no seam.
 	end, best := reach, noSeam

@@ -46,7 +46,7 @@ func (m *Media) Command(ctx context.Context, p desk.Party, to botapi.Place, name
 	}
 	if err != nil {
 		c, _ := m.desk.Caller(p)
-		reply = Reply{Letters: []outbox.Letter{{To: to, Form: outbox.Plain, Text: "Nothing was sent: " + forAPerson(explain(p, c, err)) + "."}}}
+		reply = Reply{Letters: []outbox.Letter{{To: to, Form: outbox.Prose, Text: "Nothing was sent: " + forAPerson(explain(p, c, err)) + "."}}}
 	}
 	return reply, true
 }

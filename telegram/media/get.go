@@ -39,6 +39,8 @@ type errand struct {
 	// entries are otherwise those of a folder, if listed is set, or what the name may mean.
 	entries []entry
 	listed  bool
+	// above is the command that leads up from a listed folder, if there is a way up.
+	above string
 }
 
 type errandKey struct{}
@@ -56,12 +58,22 @@ func (e *errand) run(ctx context.Context, env *tool.Env, name, path string) (err
 		e.listed = true
 		if e.entries, err = list(env, path); name == "." {
 			e.entries = append(sharedFolders(env), e.entries...)
+		} else {
+			e.above = wayUp(env, path)
 		}
 	default:
 		e.path = path
 		e.file, err = load(env, path)
 	}
 	return err
+}
+
+// wayUp leads to the folder above, or to the first list where that is the project or out of sight.
+func wayUp(env *tool.Env, folder string) string {
+	if above, ok := entryAt(env, filepath.Dir(folder)); ok && above.path != env.Project && above.path != folder {
+		return choiceOf(above, true, false).Command
+	}
+	return "/get"
 }
 
 // sharedFolders leaves out the chat's own, whose files came from there.
@@ -117,7 +129,7 @@ func (m *Media) get(ctx context.Context, p desk.Party, to botapi.Place, args str
 		send := choiceOf(entry{path: e.path}, true, asDocument).Command + " " + anyway
 		return Reply{
 			Title:   fmt.Sprintf("%s %s, and Telegram keeps what is sent on its servers", e.file.Name, secret),
-			Choices: []feature.Choice{{Label: "Send it anyway", Command: send}},
+			Choices: []feature.Choice{{Label: "Send it anyway", Command: send}, {Label: "Cancel"}},
 		}, nil
 	case len(e.entries) == 0:
 		return Reply{}, fmt.Errorf("the folder %s has nothing to send", name)
@@ -130,6 +142,12 @@ func (m *Media) get(ctx context.Context, p desk.Party, to botapi.Place, args str
 	}
 	if len(e.entries) > mostChoices {
 		reply.Title += fmt.Sprintf(" (the first %d of %d; /get takes a part of a name too)", mostChoices, len(e.entries))
+	}
+	if e.above != "" {
+		if asDocument {
+			e.above += " " + unchanged
+		}
+		reply.Choices = []feature.Choice{{Label: "↑ Up", Command: e.above}}
 	}
 	for _, found := range e.entries[:min(len(e.entries), mostChoices)] {
 		reply.Choices = append(reply.Choices, choiceOf(found, e.listed, asDocument))

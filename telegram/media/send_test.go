@@ -132,7 +132,7 @@ func TestGetFindsAFileByItsPathOrAPartOfItsName(t *testing.T) {
 		"REPORT": "old/report-2023.pdf tax/Report 2024.pdf", "*.pdf": "old/report-2023.pdf tax/Report 2024.pdf",
 		"“report 2024”": "papers/tax/Report 2024.pdf", "2024 tax": "papers/tax/Report 2024.pdf", "2023 —file": "project/old/report-2023.pdf",
 		"küche": "papers/Ku\u0308che.txt", "app.apk": "project/build/app.apk",
-		"old": "notes.md report-2023.pdf", "tax": "Report 2024.pdf", "": "build/ notes.md old/ papers/ src/",
+		"old": "notes.md report-2023.pdf ↑ Up", "tax": "Report 2024.pdf ↑ Up", "": "build/ notes.md old/ papers/ src/",
 	} {
 		if got, _ := w.command("/get " + args); got != want {
 			t.Errorf("/get %s gave %q, want %q", args, got, want)
@@ -215,14 +215,14 @@ func TestSecretsLeaveOnlyAtTheAdminsSecondWord(t *testing.T) {
 		w.write("project/"+name, []byte(content)...)
 		w.refuses(`{"path":"`+name+`"}`, "was not sent", "/get")
 		got, choices := w.command("/get " + name)
-		if got != "Send it anyway" {
+		if got != "Cancel Send it anyway" {
 			t.Fatalf("/get %s gave %q", name, got)
 		}
 		if got, _ := w.command(choices[0].Command); got != content {
 			t.Errorf("%s gave %q", choices[0].Command, got)
 		}
 	}
-	if got, _ := w.command("/get local"); got != "Send it anyway" {
+	if got, _ := w.command("/get local"); got != "Cancel Send it anyway" {
 		t.Errorf("a part of a name gave %q", got)
 	}
 	w.write("project/.env.example")
@@ -231,4 +231,14 @@ func TestSecretsLeaveOnlyAtTheAdminsSecondWord(t *testing.T) {
 	}
 	w.link(".env", "project/settings.txt")
 	w.refuses(`{"path":"settings.txt"}`, "file of secrets")
+}
+
+func TestAFolderHasAWayUp(t *testing.T) {
+	w := newWorld(t)
+	w.write("project/trips/rome/map.txt")
+	_, choices := w.command("/get trips/rome")
+	got, choices := w.command(choices[0].Command)
+	if got != "rome/ ↑ Up" || choices[0].Command != "/get" {
+		t.Errorf("one up are %q, and the next step is %q", got, choices[0].Command)
+	}
 }

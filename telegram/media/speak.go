@@ -55,7 +55,7 @@ func (m *Media) Speak(ctx context.Context, p desk.Party, to botapi.Place, answer
 	if p.Rank == desk.Admin {
 		why = explain(p, c, err)
 	}
-	return []outbox.Letter{{To: to, Form: outbox.Plain, Silent: true, Text: "I can't answer with a voice note: " + why + "."}}
+	return []outbox.Letter{{To: to, Form: outbox.Prose, Silent: true, Text: "I can't answer with a voice note: " + why + "."}}
 }
 
 func (m *Media) record(ctx context.Context, p desk.Party, to botapi.Place, markdown string) (outbox.Letter, time.Duration, error) {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/oa/oa/internal/charset"
 	"github.com/oa/oa/internal/document"
 	"github.com/oa/oa/internal/table"
@@ -90,7 +92,7 @@ func (r *reader) readTable(ctx context.Context, f *received) {
 		}
 		rows.WriteByte('\n')
 	}
-	f.show(fmt.Sprintf("It has %d rows and %d columns:", t.Count, len(t.Columns)), rows.String())
+	f.show(fmt.Sprintf("It has %s and %s:", english.Plural(t.Count, "row", ""), english.Plural(len(t.Columns), "column", "")), rows.String())
 	f.cut = f.cut || len(t.Rows) < t.Count || len(t.Sheets) > 1
 }
 

@@ -31,11 +31,12 @@ type Letter struct {
 // A Form is how a letter's text is to be read.
 type Form int
 
-// The forms. Columns is for text that is aligned with spaces.
+// The forms. Columns is for text that is aligned with spaces, and Prose for oa's own words: plain, but for `code`.
 const (
 	Markdown Form = iota
 	Plain
 	Columns
+	Prose
 )
 
 // An Arrival says what becomes of the messages that show a key. An edit does not notify the phone, and a new message does.

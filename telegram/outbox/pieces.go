@@ -101,6 +101,8 @@ func render(letter Letter, limit int) (parts []markup.Part) {
 	switch letter.Form {
 	case Plain:
 		return markup.PlainWithin(letter.Text, limit)
+	case Prose:
+		return markup.ProseWithin(letter.Text, limit)
 	case Columns:
 		return markup.ColumnsWithin(letter.Text, limit)
 	default:

@@ -65,6 +65,13 @@ func (r *Remote) showCard(e desk.Event, to botapi.Place) error {
 	return r.present(nil, keyboard{Key: cardKey(e), Kind: cardKind, To: to, Text: text, Options: options, Session: e.Session, Ref: e.ID}, cardLife)
 }
 
+// Asking reports whether a card is open at a place.
+func (r *Remote) Asking(at botapi.Place) bool {
+	cards, err := r.load(`state = 'open' AND kind = ?`, cardKind)
+	report(err)
+	return slices.ContainsFunc(cards, func(k keyboard) bool { return k.To == at })
+}
+
 // answer gives the desk a card's chosen answer. A crash before the card is closed takes the turn with it, and the card lapses.
 func (r *Remote) answer(k keyboard) (toast string, err error) {
 	answer := desk.Answer(k.Options[k.Chosen].Value)
@@ -100,7 +107,7 @@ func (r *Remote) settled(e desk.Event) error {
 	case "":
 		line = "⌛ **Closed, and not run:** its time ran out, or the task was stopped."
 	case desk.Instead:
-		line = mark + " **" + outcome + "** A message came in place of an answer."
+		line = "💬 **Not run:** a message came in place of an answer."
 	default:
 	}
 	return r.shutOpen(closed, line, `key = ?`, cardKey(e))

@@ -52,7 +52,7 @@ func TestACardClosesHoweverItsApprovalEnds(t *testing.T) {
 		"Always allowed. It was answered elsewhere": func(w *world, e desk.Event) {
 			w.hear(desk.Event{Task: e.Task, Step: desk.Settled, ID: e.ID, Answer: desk.Always}, private)
 		},
-		"Refused. A message came": func(w *world, e desk.Event) {
+		"Not run: a message came": func(w *world, e desk.Event) {
 			w.hear(desk.Event{Task: e.Task, Step: desk.Settled, ID: e.ID, Answer: desk.Instead}, private)
 		},
 		"the task has ended": func(w *world, e desk.Event) { w.hear(desk.Event{Task: e.Task, Step: desk.Ended}, private) },

@@ -21,9 +21,10 @@ type Picker struct {
 	To botapi.Place
 	// Key is the letter's. A Picker whose key is known is not sent again.
 	Key string
-	// Title is plain text.
-	Title   string
-	ReplyTo int64
+	// Title is plain text, and so is the Note below it but for `code`.
+	Title, Note string
+	ReplyTo     int64
+	// A choice with no Command only closes the picker.
 	Choices []feature.Choice
 }
 
@@ -42,6 +43,9 @@ func (r *Remote) Offer(also func(*sql.Tx) error, p Picker) error {
 	}
 	k := keyboard{Key: p.Key, Kind: pickerKind, To: p.To, ReplyTo: p.ReplyTo}
 	k.Text = "**" + markup.Escape(cmp.Or(live.Line(p.Title, titleLength), "Choose one")) + "**"
+	for line := range strings.Lines(p.Note) {
+		k.Text += "  \n" + live.Prose(line, titleLength)
+	}
 	for i, c := range p.Choices {
 		label := cmp.Or(live.Line(c.Label, labelLength), live.Line(c.Command, labelLength), "(no name)")
 		k.Options = append(k.Options, option{Label: label, Value: c.Command, Detail: live.Line(c.Detail, detailLength), Current: c.Current})
@@ -87,7 +91,7 @@ func (k keyboard) legend() string {
 	return "\n\n" + strings.Join(lines, "  \n")
 }
 
-// page returns a row for each choice, and one that turns the page. That goes round, so the last is one press from the first.
+// page returns a row for each choice, and one that turns the page.
 func (k keyboard) page() (rows [][]botapi.Button) {
 	from, to := k.span()
 	for i, button := range k.buttons(from, to) {
@@ -96,11 +100,15 @@ func (k keyboard) page() (rows [][]botapi.Button) {
 		}
 		rows = append(rows, []botapi.Button{button})
 	}
-	if n := k.pages(); n > 1 {
-		rows = append(rows, []botapi.Button{
-			{Label: "‹ Back", Data: k.ID + turns + strconv.Itoa((k.Page+n-1)%n)},
-			{Label: "Next ›", Data: k.ID + turns + strconv.Itoa((k.Page+1)%n)},
-		})
+	var turning []botapi.Button
+	if k.Page > 0 {
+		turning = append(turning, botapi.Button{Label: "‹ Back", Data: k.ID + turns + strconv.Itoa(k.Page-1)})
+	}
+	if k.Page < k.pages()-1 {
+		turning = append(turning, botapi.Button{Label: "Next ›", Data: k.ID + turns + strconv.Itoa(k.Page+1)})
+	}
+	if len(turning) > 0 {
+		rows = append(rows, turning)
 	}
 	return rows
 }

@@ -164,13 +164,18 @@ func TestAPickerIsPagedAndMarksTheCurrentChoice(t *testing.T) {
 		w.press(w.query(admin, second, "Next ›"), nothing, "")
 		third := w.last(1)
 		w.says(third, "Page 3 of 3", "19 · m18 — 4 GB *free*")
-		w.press(w.query(admin, third, "Next ›"), nothing, "")
-		w.says(w.last(1), "Page 1 of 3")
+		if slices.Contains(labels(third), "Next ›") {
+			w.Errorf("the last page has %q", labels(third))
+		}
+		w.press(w.query(admin, second, "‹ Back"), nothing, "")
+		if w.says(w.last(1), "Page 1 of 3"); slices.Contains(labels(w.last(1)), "‹ Back") {
+			w.Errorf("the first page has %q", labels(w.last(1)))
+		}
 
 		// A button of a page that has just been turned still means what it says.
 		w.press(w.query(admin, third, "19 · m18"), remote.Pressed{Place: topic, Command: picker.Choices[18].Command}, "m18")
 		w.isClosed(w.last(1), "/model\n\n→ m18")
-		w.press(w.query(admin, third, "Next ›"), nothing, "already")
+		w.press(w.query(admin, third, "‹ Back"), nothing, "already")
 	})
 }
 
