@@ -13,6 +13,7 @@ import (
 	"github.com/oa/oa/browser/chrome"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/retain"
 	"github.com/oa/oa/internal/netenv"
 )
 
@@ -48,7 +49,17 @@ func (s *Service) start(host feature.Host) (feature.Parts, error) {
 	s.visits.all = map[visitKey]*visit{}
 	sweep(scratchIn(host.Home))
 	pruneSignIns(host.Home, keepSignIns.Get(host.Settings))
-	return feature.Parts{Tools: []tool.Tool{s.tool()}, Status: s.status, Busy: func() bool { return len(s.fleet.running()) > 0 }, Close: s.close}, nil
+	return feature.Parts{Tools: []tool.Tool{s.tool()}, Status: s.status, Busy: s.busy, Prune: s.prune, Close: s.close}, nil
+}
+
+func (s *Service) busy() bool { return len(s.fleet.running()) > 0 }
+
+// prune waits for a round with no browser, since the file of a sign-in that is in use may look old.
+func (s *Service) prune(_ context.Context, r retain.Round) (string, error) {
+	if !s.busy() {
+		pruneSignIns(s.host.Home, keepSignIns.Get(r.Settings))
+	}
+	return "", nil
 }
 
 func (s *Service) acquire(ctx context.Context, c *feature.Caller, visible bool, ownProfile string) (*chrome.Browser, func(), error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/media"
 	"github.com/oa/oa/senses/talk"
@@ -52,7 +53,10 @@ func (s *Service) start(host feature.Host) (feature.Parts, error) {
 	s.client = NewClient(host.Children)
 	s.sight.client.Store(s.client)
 	s.Talk = talk.New(s.Desk, &rig{client: s.client}, host.Changed)
-	return feature.Parts{Tools: toolbox{s.client, host.CallerOf}.tools(), Status: s.status, Busy: s.Talk.Busy, Rest: s.sight.forget, Close: s.Talk.Close}, nil
+	return feature.Parts{
+		Tools: toolbox{s.client, host.CallerOf}.tools(), Status: s.status, Busy: s.Talk.Busy, Rest: s.sight.forget, Close: s.Talk.Close,
+		Reconfigure: func(*config.Values) { s.Talk.Refresh("") },
+	}, nil
 }
 
 func (s *Service) status() feature.Status {

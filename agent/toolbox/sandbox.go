@@ -13,18 +13,26 @@ import (
 	"github.com/oa/oa/internal/sandbox"
 )
 
-var sandboxKind = config.Enum("sandbox", sandbox.Auto, "What confines commands. It is read when the daemon starts.",
+var sandboxKind = config.Enum("sandbox", sandbox.Auto, "What confines commands. A change counts once no task is running.",
 	sandbox.Auto, sandbox.Bubblewrap, sandbox.Landlock, sandbox.Seatbelt, sandbox.None).HomeOnly()
 
 // Sandboxed reports whether commands really run in a sandbox.
 func (b *Box) Sandboxed() bool { return b.sandbox.Kind() != sandbox.None }
 
+// TakeUpSandbox makes a changed setting count. No work may be running: the gate lets a command through
+// because it will be confined, and it must not then run bare.
+func (b *Box) TakeUpSandbox() { b.sandbox.Prefer(sandboxKind.Get(b.settings.Load())) }
+
 // Notices tell a caller whose sandbox setting is not the one in force.
 func (b *Box) Notices(settings *config.Values) []string {
-	if wanted := sandboxKind.Get(settings); wanted != b.prefer {
-		return []string{fmt.Sprintf("The daemon started with sandbox=%s; %s holds after `oa shutdown`.", b.prefer, wanted)}
+	switch wanted, now := sandboxKind.Get(settings), b.sandbox.Preferred(); {
+	case wanted == now:
+		return nil
+	case wanted == sandboxKind.Get(b.settings.Load()):
+		return []string{fmt.Sprintf("The daemon has sandbox=%s; %s holds once no task is running.", now, wanted)}
+	default:
+		return []string{fmt.Sprintf("The daemon started with sandbox=%s; %s holds after `oa shutdown`.", now, wanted)}
 	}
-	return nil
 }
 
 func (b *Box) status() feature.Status {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/agent/toolbox/files"
@@ -30,7 +31,8 @@ type Box struct {
 	shell   *shell.Toolbox
 	sandbox *sandbox.Sandbox
 	journal *undo.Journal
-	prefer  sandbox.Kind
+	// settings are the owner's, whose sandbox may have yet to be taken up.
+	settings atomic.Pointer[config.Values]
 }
 
 // Feature returns the box's place in oa.
@@ -42,8 +44,8 @@ func (b *Box) Feature() feature.Feature {
 }
 
 func (b *Box) start(host feature.Host) (_ feature.Parts, err error) {
-	b.prefer = sandboxKind.Get(host.Settings)
-	b.sandbox, err = sandbox.New(host.Children, sandbox.Options{Prefer: b.prefer, Socket: host.Socket, Protected: []string{host.Home.Cache}})
+	b.settings.Store(host.Settings)
+	b.sandbox, err = sandbox.New(host.Children, sandbox.Options{Prefer: sandboxKind.Get(host.Settings), Socket: host.Socket, Protected: []string{host.Home.Cache}})
 	if err != nil {
 		return feature.Parts{}, err
 	}
@@ -55,7 +57,7 @@ func (b *Box) start(host feature.Host) (_ feature.Parts, err error) {
 	b.files.Documents = b.Documents
 	return feature.Parts{
 		Tools:  slices.Concat(b.files.Tools(), b.shell.Tools(), search.Tools()),
-		Status: b.statusWithTasks, Busy: b.shell.Busy, Rest: b.journal.Release,
+		Status: b.statusWithTasks, Busy: b.shell.Busy, Rest: b.journal.Release, Reconfigure: b.settings.Store,
 		Close: func() { b.shell.Close(); b.journal.Release() },
 	}, nil
 }
@@ -90,7 +92,7 @@ func (b *Box) Forget(session string) {
 
 // Track runs a changing call so that /undo can take it back.
 func (b *Box) Track(ctx context.Context, env *tool.Env, step, label string, access tool.Access, run func()) ([]string, error) {
-	return b.journal.Track(ctx, undo.Scope{Project: env.Project, Hidden: env.Hidden, Turn: step, Label: label}, access, run)
+	return b.journal.Track(ctx, undo.Scope{Project: env.Project, Hidden: env.Hidden, Turn: step, Label: label, Apart: env.Unattended}, access, run)
 }
 
 // Text returns a file's text with LF line ends, and counts as reading it.

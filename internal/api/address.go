@@ -40,5 +40,5 @@ func TokenPath(home config.Home) string { return filepath.Join(home.Dir, "token"
 // LockPath returns the file that a daemon keeps locked for as long as it runs.
 func LockPath(home config.Home) string { return filepath.Join(home.Dir, "daemon.lock") }
 
-// LogPath returns the file that takes the stderr of a daemon which a client started.
+// LogPath returns the file that holds the newest lines of the daemon's log.
 func LogPath(home config.Home) string { return filepath.Join(home.Dir, "daemon.log") }

@@ -130,6 +130,12 @@ type Status struct {
 	Started  time.Time        `json:"started,omitzero"`
 	Draining bool             `json:"draining,omitempty"`
 	Services []feature.Status `json:"services"`
+	Parts    []Part           `json:"parts,omitempty"`
+	// Tasks counts those that are running or paused.
+	Tasks int `json:"tasks,omitempty"`
+	// Waiting names what needs a daemon although nobody is there, and Stopped is set when none runs but one has.
+	Waiting []string `json:"waiting,omitempty"`
+	Stopped Stop     `json:"stopped,omitzero"`
 	// Interrupted lists the conversations that a crash cut short.
 	Interrupted []history.Session `json:"interrupted,omitempty"`
 }

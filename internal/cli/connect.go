@@ -16,6 +16,7 @@ import (
 
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/logfile"
 	"github.com/oa/oa/internal/proc"
 	"github.com/oa/oa/internal/version"
 )
@@ -127,7 +128,8 @@ func spawn(h config.Home, program string) error {
 	defer report.Close()
 	cmd := exec.Command(program, "serve", "--"+spawnedFlag)
 	cmd.Dir, cmd.Env, cmd.Stdout = h.Dir, daemonEnviron(h), write
-	if log := openLog(h); log != nil {
+	// That there can be no log must not hide the reason from the daemon's own report.
+	if log, err := logfile.Append(api.LogPath(h)); err == nil {
 		defer log.Close()
 		cmd.Stderr = log
 	}
@@ -139,21 +141,10 @@ func spawn(h config.Home, program string) error {
 	line, _ := bufio.NewReader(report).ReadBytes('\n')
 	var refusal *api.Error
 	if json.Unmarshal(line, &refusal) != nil {
-		return fmt.Errorf("the daemon died as it started; see %s, or run `oa serve` to watch it", api.LogPath(h))
+		return errors.New("the daemon died as it started; see `oa logs`, or run `oa serve` to watch it")
 	}
 	if refusal != nil {
 		return refusal
 	}
 	return nil
-}
-
-// openLog returns nil when there can be no log, which must not hide the reason from the daemon's own report.
-func openLog(h config.Home) *os.File {
-	const maxLog = 1 << 20
-	path := api.LogPath(h)
-	if info, err := os.Stat(path); err == nil && info.Size() > maxLog {
-		_ = os.Rename(path, path+".old")
-	}
-	log, _ := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	return log
 }

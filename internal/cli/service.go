@@ -1,16 +1,16 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
-	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -18,13 +18,13 @@ import (
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/daemon"
-	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/logfile"
 )
 
 const spawnedFlag = "spawned"
 
 func (a *app) serveCommand() *cobra.Command {
-	var spawned bool
+	var spawned, background bool
 	cmd := &cobra.Command{Use: "serve", Short: "Run the daemon in the foreground", Args: takes(0, 0), RunE: func(cmd *cobra.Command, _ []string) error {
 		h, err := home()
 		if err != nil {
@@ -34,6 +34,9 @@ func (a *app) serveCommand() *cobra.Command {
 			a.notify("No effect on `oa serve`: " + strings.Join(ignored, ", ") +
 				". Each task brings its own flags and variables; to save a value for all, use `oa config set` or oa \"/endpoint URL\".")
 		}
+		if background {
+			return a.startInBackground(cmd.Context())
+		}
 		// No child of the daemon may inherit what the terminal that started it held.
 		environ := daemonEnviron(h)
 		os.Clearenv()
@@ -41,28 +44,52 @@ func (a *app) serveCommand() *cobra.Command {
 			name, value, _ := strings.Cut(entry, "=")
 			_ = os.Setenv(name, value)
 		}
+		logfile.Capture(api.LogPath(h), daemon.Redactor(h))
 		options := daemon.Options{Home: h, Getenv: os.Getenv, Foreground: !spawned, Ready: func() {
-			a.notify(fmt.Sprintf("%s oa is serving %s as process %d.", time.Now().Format(time.DateTime), h.Dir, os.Getpid()))
 			if spawned {
 				reportStart(nil)
 			}
 		}}
 		options.HandOver = func(program string) error { return spawn(h, program) }
-		if err = daemon.Run(cmd.Context(), options); spawned && err != nil {
+		err = daemon.Run(cmd.Context(), options)
+		if spawned && err != nil {
 			reportStart(err)
 		}
-		return err
+		switch {
+		case err == nil, errors.Is(err, daemon.ErrRunning) && !spawned:
+			return err
+		case !errors.Is(err, daemon.ErrRunning):
+			// The log is on stderr too, so Main has nothing more to say.
+			log.Print("oa cannot serve: ", printable(err.Error()))
+		}
+		return exitStatus(exitOf(cmd.Context(), err))
 	}}
+	cmd.Flags().BoolVar(&background, "background", false, "start it as a task would, and return")
 	cmd.Flags().BoolVar(&spawned, spawnedFlag, false, "")
 	_ = cmd.Flags().MarkHidden(spawnedFlag)
 	return cmd
+}
+
+func (a *app) startInBackground(ctx context.Context) error {
+	return a.withDaemon(ctx, func(client *api.Client) error {
+		status, err := client.Status(ctx)
+		if err != nil {
+			return err
+		}
+		stays := "It exits when it has had nothing to do for the linger time."
+		if len(status.Waiting) > 0 {
+			stays = "It stays for " + inWords(status.Waiting) + "."
+		}
+		a.notify(fmt.Sprintf("oa is running as process %d. %s", status.Pid, stays))
+		return nil
+	})
 }
 
 // ignoredByServe lists the flags and variables that were given and belong to a task.
 func ignoredByServe(cmd *cobra.Command) []string {
 	var ignored []string
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if f.Name != spawnedFlag {
+		if f.Name != spawnedFlag && f.Name != "background" {
 			ignored = append(ignored, "--"+f.Name)
 		}
 	})
@@ -87,58 +114,4 @@ func reportStart(err error) {
 	// A client that has gone must not take the daemon with it. Ignoring the signal would pass on to children.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	_ = json.NewEncoder(os.Stdout).Encode(refusal)
-}
-
-func (a *app) statusCommand() *cobra.Command {
-	return &cobra.Command{Use: "status", Short: "Show the daemon's services and their health", Args: takes(0, 0), RunE: func(cmd *cobra.Command, _ []string) error {
-		_, status, err := running(cmd.Context())
-		if err != nil && !errors.Is(err, api.ErrNotRunning) {
-			return err
-		}
-		switch {
-		case a.asJSON && err != nil:
-			return errors.Join(printJSON(a.stdout, api.Status{Services: []feature.Status{}}), exitStatus(exitFailed))
-		case a.asJSON:
-			return printJSON(a.stdout, status)
-		case err != nil:
-			fmt.Fprintln(a.stdout, "oa is not running. Any task starts it.")
-			return exitStatus(exitFailed)
-		}
-		fmt.Fprintf(a.stdout, "oa %s is running as process %d, since %s.\n", status.Build.Version, status.Pid, status.Started.Local().Format(time.DateTime))
-		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-		for _, s := range status.Services {
-			health := "ok"
-			if !s.Healthy {
-				health = "NOT OK"
-			}
-			fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", s.Name, health, s.State, printable(s.Detail))
-		}
-		err = table.Flush()
-		for _, s := range status.Interrupted {
-			fmt.Fprintf(a.stdout, "Interrupted: %q. %s\n", s.Title, s.Advice())
-		}
-		return err
-	}}
-}
-
-func (a *app) shutdownCommand() *cobra.Command {
-	return &cobra.Command{Use: "shutdown", Short: "Stop the daemon, its tasks and its children", Args: takes(0, 0), RunE: func(cmd *cobra.Command, _ []string) error {
-		const patience = 30 * time.Second
-		client, status, err := running(cmd.Context())
-		if errors.Is(err, api.ErrNotRunning) {
-			a.notify("oa is not running.")
-			return nil
-		}
-		if err == nil {
-			err = client.Shutdown(cmd.Context(), api.Shutdown{})
-		}
-		if err != nil && !errors.Is(err, api.ErrLost) && !errors.Is(err, api.ErrNotRunning) {
-			return err
-		}
-		h, err := home()
-		if err == nil && !awaitExit(cmd.Context(), h, patience) {
-			return fmt.Errorf("the daemon has not exited after %s; end process %d yourself, which loses nothing", patience, status.Pid)
-		}
-		return err
-	}}
 }

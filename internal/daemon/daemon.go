@@ -9,10 +9,9 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/thejerf/suture/v4"
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
@@ -44,6 +43,8 @@ type daemon struct {
 	started time.Time
 	schema  *config.Schema
 	loader  *config.Loader
+	owner   ownerSettings
+	redact  func(string) string
 
 	history  *history.Store
 	agent    *agent.Agent
@@ -57,21 +58,18 @@ type daemon struct {
 	kept                 keptBySession
 	// listeners counts the bridges that pass approvals on to the owner's phone.
 	listeners atomic.Int32
+	// followers are told of each Host.Changed.
+	followersMu sync.Mutex
+	followers   []func()
 	// successor is the program to start when this daemon has drained.
 	successor atomic.Pointer[string]
-}
-
-type namedParts struct {
-	name string
-	feature.Parts
 }
 
 // Run serves until ctx ends, a client asks for it, or the daemon has lingered out.
 func Run(ctx context.Context, options Options) error {
 	d := &daemon{features: newFeatures(), home: options.Home, build: version.Current(), started: time.Now(), schema: Schema()}
 	d.loader = config.NewLoader(d.schema, d.home)
-	settings, err := d.loader.Load(config.Input{Getenv: options.Getenv})
-	if err != nil {
+	if err := d.openSettings(options.Getenv); err != nil {
 		return err
 	}
 	unlock, err := lockHome(ctx, d.home)
@@ -85,13 +83,14 @@ func Run(ctx context.Context, options Options) error {
 		}
 	}()
 
+	signalled := ctx
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	d.life = newLife(d.busy, d.rest, stop, options.Foreground)
 	d.life.alwaysOn = d.alwaysOn
-	d.life.configure(settings)
+	d.followLinger()
 
-	closeState, err := d.open(settings)
+	closeState, err := d.open(d.settings())
 	defer closeState()
 	if err != nil {
 		return err
@@ -100,20 +99,25 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	record := d.newRecorder()
+	d.addUpkeep(record)
+	log.Printf("oa %s is serving %s as process %d.", d.build.Version, d.home.Dir, os.Getpid())
 	stopServices := d.startServices(ctx)
-	defer stopServices()
 	server.stopWork = func() {
 		stopServices()
 		d.agent.Close()
 	}
-	supervisor := suture.New("oa", suture.Spec{EventHook: func(e suture.Event) { log.Print(e) }})
-	supervisor.Add(server)
-	supervisor.Add(d.life)
 	options.Ready()
-	if err := supervisor.Serve(ctx); ctx.Err() == nil {
-		return err
+	err = server.serve(ctx)
+	switch {
+	case err != nil:
+		record.stop("its socket failed: " + err.Error())
+	case signalled.Err() != nil:
+		record.stop("the system or its terminal ended it (" + context.Cause(signalled).Error() + ")")
+	default:
+		record.stop(d.life.reason())
 	}
-	return nil
+	return err
 }
 
 // open ends what the last daemon left behind, and starts the store, the features and the agent.
@@ -144,9 +148,11 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 		return closeAll, err
 	}
 
-	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.life.changed, Ask: d.ask, CallerOf: callerOf, Act: d.act}
+	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.changed, Ask: d.ask, CallerOf: callerOf, Act: d.act}
 	var tools []tool.Tool
+	d.redact = Redactor(d.home)
 	d.commands, d.voice.Desk, d.telegram.Desk = d.allCommands(), voiceDesk{d}, chatDesk{d}
+	d.scheduler.Desk = jobDesk{d}
 	for _, f := range d.all {
 		parts, err := f.Start(host)
 		if err != nil {
@@ -155,7 +161,7 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 		if parts.Close != nil {
 			closers = append(closers, parts.Close)
 		}
-		d.parts, tools = append(d.parts, namedParts{f.Name, parts}), append(tools, parts.Tools...)
+		d.parts, tools = append(d.parts, named(f.Name, parts)), append(tools, parts.Tools...)
 	}
 	d.agent = agent.New(d.history, d.toolbox, d.toolbox, tools...)
 	d.connectCharacter()
@@ -177,10 +183,6 @@ func logError(err error) {
 	if err != nil {
 		log.Print(err)
 	}
-}
-
-func (d *daemon) busy() bool {
-	return slices.ContainsFunc(d.parts, func(p namedParts) bool { return p.Busy != nil && p.Busy() })
 }
 
 // rest gives back the memory that the last work needed.

@@ -15,7 +15,9 @@ const restAfter = 2 * time.Second
 type life struct {
 	busy func() bool
 	// alwaysOn, when set, says whether something is to be served although nobody is there.
-	alwaysOn   func() bool
+	alwaysOn func() bool
+	// beforeWork, when set, is called as work begins while there is none.
+	beforeWork func()
 	rest, end  func()
 	foreground bool
 	wake       chan struct{}
@@ -55,6 +57,9 @@ func (l *life) count(counter *int) (release func(), ok bool) {
 	defer l.mu.Unlock()
 	if l.over {
 		return func() {}, false
+	}
+	if l.holds == 0 && l.beforeWork != nil {
+		l.beforeWork()
 	}
 	*counter++
 	return sync.OnceFunc(func() {
@@ -140,4 +145,24 @@ func (l *life) expire() bool {
 	return l.over
 }
 
-func (*life) String() string { return "linger" }
+// reason says why end was called.
+func (l *life) reason() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case !l.over:
+		return "`oa shutdown` was run"
+	case l.draining:
+		return "it made way for a newer oa"
+	}
+	return "it had nothing to do for " + l.linger.String() + " (linger)"
+}
+
+// whileIdle calls change unless there is work, and lets none begin meanwhile.
+func (l *life) whileIdle(change func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.holds == 0 {
+		change()
+	}
+}

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/thejerf/suture/v4"
 
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/atomicfile"
@@ -42,7 +41,7 @@ func lockHome(ctx context.Context, home config.Home) (unlock func(), err error) 
 	return nil, fmt.Errorf("another oa daemon holds %s and does not answer; end that process and try again", lock.Path())
 }
 
-// A server is the socket's service in the supervisor tree.
+// A server answers on the socket.
 type server struct {
 	listener net.Listener
 	handler  http.Handler
@@ -80,8 +79,8 @@ func (d *daemon) listen() (*server, error) {
 	}}, nil
 }
 
-// Serve answers until ctx ends.
-func (s *server) Serve(ctx context.Context) error {
+// serve answers until ctx ends.
+func (s *server) serve(ctx context.Context) error {
 	defer s.cleanUp()
 	requests, cancelRequests := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancelRequests()
@@ -92,7 +91,7 @@ func (s *server) Serve(ctx context.Context) error {
 	case err := <-failed:
 		s.stopWork()
 		// The listener is closed, so a restart could not serve. The next client starts a new daemon.
-		return errors.Join(err, suture.ErrTerminateSupervisorTree)
+		return err
 	case <-ctx.Done():
 	}
 	s.stopWork()
@@ -105,7 +104,6 @@ func (s *server) Serve(ctx context.Context) error {
 		}
 		cancelRequests()
 	}
-	return errors.Join(srv.Close(), ctx.Err())
+	logError(srv.Close())
+	return nil
 }
-
-func (*server) String() string { return "socket" }

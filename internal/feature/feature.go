@@ -14,6 +14,7 @@ import (
 	"github.com/oa/oa/internal/proc"
 	"github.com/oa/oa/internal/retain"
 	"github.com/oa/oa/internal/store"
+	"github.com/oa/oa/internal/supervise"
 )
 
 // A Feature describes a capability. Making one has no side effects, since clients make them too.
@@ -81,6 +82,8 @@ type Parts struct {
 	Serve func(ctx context.Context) error
 	// Services run as Serve does. Each fails and is restarted alone, and has its own line in `oa status`.
 	Services []Service
+	// Supervisor, when set, is the one to run them, so that the parts which the feature later gives it show in `oa status` too.
+	Supervisor *supervise.Supervisor
 	// Unattended is true while work with nobody present needs the machine awake. It must be quick.
 	Unattended func() bool
 	// Waiting names what stops or is put off while no daemon runs, such as "3 jobs" or "the Telegram bot". It must be quick.
@@ -96,11 +99,7 @@ type Parts struct {
 }
 
 // A Service is a part of a feature that runs until ctx ends. One that returns sooner or panics is started again, after a pause that grows.
-type Service struct {
-	// Name is the part as `oa status` and the log call it, such as "jobs".
-	Name  string
-	Serve func(ctx context.Context) error
-}
+type Service = supervise.Part
 
 // A Status is one line of `oa status`.
 type Status struct {
@@ -108,6 +107,8 @@ type Status struct {
 	Healthy bool   `json:"healthy"`
 	State   string `json:"state"`
 	Detail  string `json:"detail,omitempty"`
+	// The daemon adds those of the feature's parts.
+	supervise.Failures
 }
 
 // A NeedsSetup error means that a feature's Setup has to run in the client first.

@@ -9,26 +9,27 @@ import (
 
 // Check reports the mechanism in use and what it cannot enforce here.
 func (s *Sandbox) Check() []doctor.Finding {
-	finding := doctor.Finding{Name: "sandbox", Level: doctor.OK, Detail: string(s.Kind())}
+	c := s.chosen()
+	finding := doctor.Finding{Name: "sandbox", Level: doctor.OK, Detail: string(c.kind())}
 	problems := []string{"commands are not confined, so each one asks"}
-	if s.backend != nil {
-		problems = s.backend.gaps()
+	if c.backend != nil {
+		problems = c.backend.gaps()
 	}
-	if problems = append(problems, s.failures...); len(problems) > 0 {
+	if problems = append(problems, c.failures...); len(problems) > 0 {
 		finding.Level = doctor.Warn
 		finding.Detail += ": " + strings.Join(problems, "; ")
-		finding.Repair = s.repair()
+		finding.Repair = c.repair()
 	}
 	return []doctor.Finding{finding}
 }
 
-func (s *Sandbox) repair() string {
+func (c *choice) repair() string {
 	switch {
-	case s.Kind() == Bubblewrap:
+	case c.kind() == Bubblewrap:
 		return "use Linux 6.12 or later with Landlock enabled"
 	case runtime.GOOS == "windows":
 		return "run oa inside WSL 2 with bubblewrap installed"
-	case s.options.Prefer != Auto && len(s.failures) == 0:
+	case c.prefer != Auto && len(c.failures) == 0:
 		return "set the sandbox back to auto"
 	case runtime.GOOS == "darwin":
 		return "start oa from a terminal that is not itself sandboxed"

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/oa/oa/internal/proc"
@@ -59,7 +60,12 @@ type backend interface {
 type Sandbox struct {
 	procs   *proc.Manager
 	options Options
+	choice  atomic.Pointer[choice]
+}
 
+// A choice is what a preference has come to.
+type choice struct {
+	prefer  Kind
 	probe   sync.Once
 	backend backend
 	// failures says why each stronger mechanism was passed over.
@@ -74,30 +80,48 @@ func New(procs *proc.Manager, options Options) (*Sandbox, error) {
 	if !slices.Contains([]Kind{Auto, Bubblewrap, Landlock, Seatbelt, None}, options.Prefer) {
 		return nil, fmt.Errorf("unknown sandbox %q; use auto, bubblewrap, landlock, seatbelt or none", options.Prefer)
 	}
-	return &Sandbox{procs: procs, options: options}, nil
+	s := &Sandbox{procs: procs, options: options}
+	s.Prefer(options.Prefer)
+	return s, nil
 }
+
+// Prefer replaces Options.Prefer. Commands that run stay as they are. The caller sees to it that no
+// command is between being judged, which goes by Kind, and being started.
+func (s *Sandbox) Prefer(kind Kind) {
+	if now := s.choice.Load(); now == nil || now.prefer != kind {
+		s.choice.Store(&choice{prefer: kind})
+	}
+}
+
+// Preferred returns the preference that is in force.
+func (s *Sandbox) Preferred() Kind { return s.choice.Load().prefer }
 
 // Kind returns the mechanism in use. With None, commands are not confined.
-func (s *Sandbox) Kind() Kind {
-	s.probe.Do(s.choose)
-	if s.backend == nil {
+func (s *Sandbox) Kind() Kind { return s.chosen().kind() }
+
+func (c *choice) kind() Kind {
+	if c.backend == nil {
 		return None
 	}
-	return s.backend.kind()
+	return c.backend.kind()
 }
 
-func (s *Sandbox) choose() {
-	for _, b := range backends() {
-		if s.options.Prefer != Auto && s.options.Prefer != b.kind() {
-			continue
+func (s *Sandbox) chosen() *choice {
+	c := s.choice.Load()
+	c.probe.Do(func() {
+		for _, b := range backends() {
+			if c.prefer != Auto && c.prefer != b.kind() {
+				continue
+			}
+			if err := s.try(b); err != nil {
+				c.failures = append(c.failures, fmt.Sprintf("%s: %v", b.kind(), err))
+				continue
+			}
+			c.backend = b
+			return
 		}
-		if err := s.try(b); err != nil {
-			s.failures = append(s.failures, fmt.Sprintf("%s: %v", b.kind(), err))
-			continue
-		}
-		s.backend = b
-		return
-	}
+	})
+	return c
 }
 
 // try runs a real command, since an installed bubblewrap may be forbidden its namespaces.
@@ -122,18 +146,19 @@ func (s *Sandbox) try(b backend) error {
 // Start runs cmd under the policy, as proc.Manager.Start does. cmd.Env must be
 // set and cmd.ExtraFiles must not. The caller must call Finish.
 func (s *Sandbox) Start(cmd *exec.Cmd, policy Policy) (*Process, error) {
-	if s.Kind() == None {
+	c := s.chosen()
+	if c.kind() == None {
 		return nil, ErrUnavailable
 	}
 	if cmd.Err != nil {
 		return nil, cmd.Err
 	}
 	l := s.layOut(policy, cmd.Env)
-	guard := guardGit(l, s.Kind())
-	p, err := s.backend.start(s.procs, cmd, l)
+	guard := guardGit(l, c.kind())
+	p, err := c.backend.start(s.procs, cmd, l)
 	if err != nil {
 		guard.release()
-		return nil, fmt.Errorf("start the %s sandbox: %w", s.Kind(), err)
+		return nil, fmt.Errorf("start the %s sandbox: %w", c.kind(), err)
 	}
 	p.guard = guard
 	return p, nil

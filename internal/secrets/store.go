@@ -41,7 +41,7 @@ func (c content) clone() content {
 	return copied
 }
 
-func (s Store) read() (content, error) { return statefile.ReadJSON[content](s.path) }
+func (s Store) readFile() (content, error) { return statefile.ReadJSON[content](s.path) }
 
 // update takes the lock only when change has an effect, because every request comes through here.
 func (s Store) update(change func(content)) error {
