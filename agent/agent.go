@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/oa/oa/agent/exposure"
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/agent/tool"
@@ -71,10 +72,12 @@ type Message struct {
 	Replaces int
 	// Key, when set, is stored in the same commit, for history.Store.Fate.
 	Key string
-	// Chat and Label name the Telegram chat that it comes from, if any.
+	// Chat and Label name the Telegram chat that it comes from, if any. A job has a Label alone.
 	Chat, Label string
 	// Untrusted names the source of what strangers have written in it, where that is no piped input.
 	Untrusted string
+	// Inherited is what the model that wrote Text had read from strangers, if a model did.
+	Inherited exposure.Record
 	// Client is passed on to the watches.
 	Client string
 	// Prepare is called if the message starts a turn. If it fails, nothing is stored.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/assets"
 	"github.com/oa/oa/internal/config"
 )
@@ -33,9 +34,11 @@ func (t *turn) hasChat() bool {
 	return t.fromChat
 }
 
-// keepAnswer stores an answer for a chat, which is told from the store and not from the events. Mostly appendAnswer has done so.
+func (t *turn) toldFromStore() bool { return t.origin == policy.Schedule || t.hasChat() }
+
+// keepAnswer stores an answer for a chat or a job, which is told from the store and not from the events. Mostly appendAnswer has done so.
 func (t *turn) keepAnswer(answer string) error {
-	if !t.hasChat() {
+	if !t.toldFromStore() {
 		return nil
 	}
 	return t.conv.KeepAnswer(t.Redact(answer))
@@ -43,7 +46,7 @@ func (t *turn) keepAnswer(answer string) error {
 
 // appendAnswer records a reply that calls nothing. If that settles the answer for a chat, no crash may come between the two.
 func (t *turn) appendAnswer(reply history.Entry, answer string) error {
-	if !t.hasChat() || t.contradiction(answer) != "" {
+	if !t.toldFromStore() || t.contradiction(answer) != "" {
 		return t.conv.Append(reply)
 	}
 	return t.conv.AppendAnswer(reply, t.Redact(strings.TrimSpace(answer)))
@@ -60,6 +63,8 @@ func (t *turn) afar() time.Duration {
 func (t *turn) patience() time.Duration {
 	atDesk, afar := approvalTimeout.Get(t.Settings), t.afar()
 	switch {
+	case t.Patience > 0:
+		return t.Patience
 	case afar > 0 && t.hasChat():
 		return afar
 	case approvalTimeout.Source(t.Settings).Layer == config.FromDefault:

@@ -106,5 +106,11 @@ func (f *Feed) push(e Event) {
 // Close stops following. The turn goes on.
 func (f *Feed) Close() { f.turn.unfollow(f) }
 
+// Interrupt ends the turn as a shutdown does.
+func (f *Feed) Interrupt() { f.turn.cancel(errShutDown) }
+
+// Failure says why the turn did not complete, once the feed has given the done event. It may hold a secret.
+func (f *Feed) Failure() error { return f.turn.failure }
+
 // StopTurn stops the turn that the feed follows, and no later one.
 func (f *Feed) StopTurn() { f.turn.cancel(errStopped) }

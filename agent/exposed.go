@@ -26,7 +26,9 @@ func (t *turn) recallExposure() {
 func (t *turn) hear(entries []history.Entry) {
 	for _, e := range entries {
 		if e.Kind == history.Said {
-			t.Exposure.Hear(task.Typed(e.Text))
+			if !e.Exposure.Relayed {
+				t.Exposure.Hear(task.Typed(e.Text))
+			}
 			t.Exposure.Restore(e.Exposure)
 		}
 	}
@@ -35,6 +37,8 @@ func (t *turn) hear(entries []history.Entry) {
 // exposureOf is stored with the message itself, since a turn that calls no tool has no other entry for it.
 func exposureOf(m Message) exposure.Record {
 	switch {
+	case m.Inherited.Source != "":
+		return exposure.Record{Source: m.Inherited.Source, Hosts: m.Inherited.Hosts, Relayed: true}
 	case m.Untrusted != "":
 		return exposure.Record{Source: exposure.Name(m.Untrusted)}
 	case task.Typed(m.Text) != m.Text:

@@ -79,10 +79,13 @@ func (t *turn) tellMoved() error {
 }
 
 func (t *turn) spendRound() error {
+	if err := t.Budget.overdrawn(); err != nil {
+		return err
+	}
 	rounds := maxTurns.Get(t.Settings)
 	outOfRounds := t.rounds >= rounds*(t.renewals+1)
 	if outOfRounds || t.clock.expired() {
-		if !keepGoing.Get(t.Settings) || t.renewals == maxRenewals || !t.watch.Advanced() {
+		if !t.renews() || t.renewals == maxRenewals || !t.watch.Advanced() {
 			return t.limitReached(outOfRounds, t.renewals)
 		}
 		t.renewals++
@@ -101,9 +104,9 @@ func (t *turn) spendRound() error {
 // startClock arms the time limit. With keepGoing the limit is looked at between
 // rounds, and only a round that outlasts a second stretch is broken off.
 func (t *turn) startClock() {
-	limit := maxTime.Get(t.Settings)
+	limit := t.timeLimit()
 	grace := time.Duration(0)
-	if keepGoing.Get(t.Settings) {
+	if t.renews() {
 		grace = limit
 	}
 	// The timer has a goroutine of its own, which must not read the turn's counts.
@@ -118,6 +121,10 @@ func (t *turn) limitReached(outOfRounds bool, renewals int) error {
 	}
 	advice := "; `oa /resume` goes on with it"
 	switch {
+	case t.Budget != nil && outOfRounds:
+		advice = "; raise maxTurns, or give the job a smaller task"
+	case t.Budget != nil:
+		return budgetError(t.timeLimit().String())
 	case !keepGoing.Get(t.Settings):
 		advice += ", and --keep-going renews the limit"
 	case renewals == maxRenewals:

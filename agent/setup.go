@@ -75,6 +75,9 @@ type Setup struct {
 	CanAsk bool
 	// Afar, when set, returns how long a question waits for the owner's phone, or 0 while none reaches it.
 	Afar func() time.Duration
+	// Budget is set for a job's run, and Patience is then how long its questions wait.
+	Budget   *Budget
+	Patience time.Duration
 	// Group is set for a sealed chat with several people in it.
 	Group      bool
 	Companions []Companion

@@ -74,6 +74,8 @@ type turn struct {
 	redirected bool
 	// first is the message that began the turn, which chooses the packs of a new prefix.
 	first string
+	// failure is why it did not complete. Others read it after the last event.
+	failure error
 }
 
 func newTurn(a *Agent, conv *history.Conversation, setup *Setup, m Message) *turn {
@@ -98,6 +100,7 @@ func newTurn(a *Agent, conv *history.Conversation, setup *Setup, m Message) *tur
 
 func (t *turn) run() {
 	t.startClock()
+	t.spareQueueTime()
 	answer, err := t.converse()
 	t.clock.stop()
 	t.mu.Lock()
@@ -107,6 +110,7 @@ func (t *turn) run() {
 		err = context.Cause(t.ctx)
 	}
 	status := statusOf(err)
+	t.failure = err
 	if stored := errors.Join(t.conv.Mend(), t.leave(), t.end(status, err)); stored != nil && err == nil {
 		status, err = history.Failed, stored
 	}
@@ -139,12 +143,12 @@ func (t *turn) run() {
 	close(t.ended)
 }
 
-// end records how the turn ended. Nobody in a chat asked for a shutdown, so there it counts as a crash, and the turn is taken up again.
+// end records how the turn ended. Nobody in a chat or a job asked for a shutdown, so there it counts as a crash, and the turn is taken up again.
 func (t *turn) end(status history.Status, cause error) error {
 	switch {
 	case cause == nil:
 		return t.conv.EndTurn(status)
-	case errors.Is(cause, errShutDown) && t.hasChat():
+	case errors.Is(cause, errShutDown) && t.toldFromStore():
 		return t.conv.EndTurn(history.Interrupted)
 	}
 	return t.conv.EndWith(status, t.Redact(cause.Error()))

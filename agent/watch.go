@@ -113,6 +113,17 @@ func (a *Agent) Turns() (turns []Sighting) {
 	return turns
 }
 
+// Awaits reports whether a conversation's approval is still open.
+func (a *Agent) Awaits(session, id string) bool {
+	t, err := a.turnOf(session)
+	if err != nil {
+		return false
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.question != nil && t.question.event.ID == id
+}
+
 // Close detaches. The work goes on, but an approval that nobody is left to see is refused.
 func (w *Watch) Close() {
 	set := &w.agent.watchers

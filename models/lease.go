@@ -5,29 +5,37 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
+	"sync/atomic"
 
 	"github.com/oa/oa/models/chat"
 	"github.com/oa/oa/models/local"
+	"github.com/oa/oa/models/price"
 	"github.com/oa/oa/models/provider"
 	"github.com/oa/oa/models/queue"
 )
 
 // A Lease is one turn's use of a model, in its place in the endpoint's queue. It is a chat.Model.
 type Lease struct {
-	// Aside marks its requests as no step of a task.
-	Aside bool
+	// Aside marks its requests as no step of a task, and Warming as those that cache the owner's prefix.
+	Aside, Warming bool
 
-	route   route
-	options provider.Options
-	queue   *queue.Queue
-	ticket  *queue.Ticket
+	route    route
+	options  provider.Options
+	queue    *queue.Queue
+	ticket   *queue.Ticket
+	priority queue.Priority
+	// requested is set once it has sent a request.
+	requested atomic.Bool
+	// queued and served, when set, are called around a wait for the model.
+	queued, served func()
 	// engine is set for oa's own, and running is where it was last found.
 	engine  *local.Server
 	running local.Running
 	model   chat.Model
 	// info is the last that the server said of the model, and used hears of each request.
 	info chat.Info
-	used func(Use)
+	used func(use Use, counted chat.Usage)
 	// closed tells the router.
 	closed func()
 }
@@ -46,6 +54,15 @@ func (l *Lease) Where() (url, model string) { return l.route.endpoint.URL, l.rou
 
 // Identity names the endpoint, the model and the window as they were chosen.
 func (l *Lease) Identity() string { return fmt.Sprint(l.route, " ", l.options.Window) }
+
+// Local reports whether the model runs on the owner's own machines.
+func (l *Lease) Local() bool {
+	at, err := url.Parse(l.route.endpoint.URL)
+	return err == nil && price.Local(at.Host, l.route.model)
+}
+
+// WhileQueued has begin and end called, on Stream's goroutine, around each wait for other conversations.
+func (l *Lease) WhileQueued(begin, end func()) { l.queued, l.served = begin, end }
 
 // Yield lets other conversations use the model while this one waits.
 func (l *Lease) Yield() { l.ticket.Yield() }
@@ -90,11 +107,22 @@ func (l *Lease) requireChoice(ctx context.Context) error {
 
 // Stream waits for the turn's place in the queue and sends a request.
 func (l *Lease) Stream(ctx context.Context, req chat.Request, onDelta func(chat.Delta)) (reply chat.Reply, err error) {
-	attempts := 0
+	attempts, waiting := 0, false
+	endWait := func() {
+		if waiting {
+			waiting = false
+			l.served()
+		}
+	}
+	defer endWait()
 	l.ticket.OnWait = func() {
+		if waiting = l.queued != nil; waiting {
+			l.queued()
+		}
 		onDelta(chat.Delta{Notice: "Waiting for the model, which another conversation is using; `oa status` shows which."})
 	}
 	err = l.ticket.Do(ctx, func(ctx context.Context) error {
+		endWait()
 		return l.use(ctx, func(m chat.Model) error {
 			if attempts++; attempts > 1 {
 				onDelta(chat.Delta{Retry: "The model was taken or restarted in mid-reply; asking again."})

@@ -133,7 +133,7 @@ func RememberKey(c *feature.Caller) error {
 
 // savedKey gives work with no client the key that a client last brought, where the owner has saved none.
 func savedKey(c *feature.Caller, address string) (string, error) {
-	if c.Chat != "" {
+	if c.Clientless() {
 		return secrets.NewStore(c.Home).Key(address, nil)
 	}
 	return secrets.NewStore(c.Home).Key(address, c.Getenv)

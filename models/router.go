@@ -3,13 +3,16 @@ package models
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/netenv"
 	"github.com/oa/oa/internal/proc"
+	"github.com/oa/oa/models/chat"
 	"github.com/oa/oa/models/local"
+	"github.com/oa/oa/models/price"
 	"github.com/oa/oa/models/provider"
 	"github.com/oa/oa/models/queue"
 )
@@ -26,6 +29,7 @@ type Router struct {
 	engines map[string]*local.Server
 	// open holds the leases that are not closed yet, with their callers.
 	open map[*Lease]*feature.Caller
+	pins []*Pin
 }
 
 // Feature returns the router's place in oa.
@@ -50,21 +54,28 @@ func (r *Router) Open(ctx context.Context, c *feature.Caller, priority queue.Pri
 	return r.lease(c, to, client, priority), nil
 }
 
-// PriorityOf returns a caller's place in the queue, for work that somebody is waiting for.
+// PriorityOf returns a caller's place in the queue.
 func PriorityOf(c *feature.Caller) queue.Priority {
-	if c.Stranger {
+	switch {
+	case c.Unattended:
+		return queue.Background
+	case c.Stranger:
 		return queue.Other
 	}
 	return queue.Owner
 }
 
 func (r *Router) lease(c *feature.Caller, to route, client *http.Client, priority queue.Priority) *Lease {
-	lease := &Lease{route: to, options: provider.Options{
+	lease := &Lease{route: to, priority: priority, options: provider.Options{
 		Model: to.model, Window: contextTokens.Get(c.Settings), Client: client,
 		KeepAlive: keepAlive.Get(c.Settings), Silence: silence.Get(c.Settings),
 		DefaultWindow: func(facts provider.ModelFacts) int { return local.Window(facts.Bytes, facts.Trained) },
 	}}
-	lease.used = func(use Use) {
+	lease.used = func(use Use, counted chat.Usage) {
+		if c.Tab != nil {
+			dollars, _ := price.Of(c.Settings, use.Host, use.Model, counted, 1)
+			c.Tab.Add(counted.Prompt+counted.Output, dollars)
+		}
 		if r.Used != nil {
 			r.Used(c, use)
 		}
@@ -78,19 +89,20 @@ func (r *Router) lease(c *feature.Caller, to route, client *http.Client, priorit
 			r.engines[place] = local.NewServer(local.ServerOptions{Cache: place, Children: r.children})
 		}
 		lease.engine = r.engines[place]
-		lease.engine.Configure(c.Getenv, lease.options.KeepAlive)
 	}
 	if r.queues[place] == nil {
 		r.queues[place] = queue.New(0)
 	}
 	lease.queue = r.queues[place]
+	if r.pinOf(lease) != nil {
+		lease.options.KeepAlive = forEver
+	}
+	if lease.engine != nil {
+		lease.engine.Configure(c.Getenv, lease.options.KeepAlive)
+	}
 	lease.ticket = lease.queue.Join(priority)
 	r.open[lease] = c
-	lease.closed = func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		delete(r.open, lease)
-	}
+	lease.closed = func() { r.closeLease(lease, c) }
 	return lease
 }
 
@@ -111,6 +123,13 @@ func (r *Router) status() feature.Status {
 }
 
 func (r *Router) close() {
+	r.mu.Lock()
+	pins := slices.Clone(r.pins)
+	r.mu.Unlock()
+	// An Ollama outlives the daemon, and would hold the model for ever.
+	for _, p := range pins {
+		p.Release()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, engine := range r.engines {

@@ -22,10 +22,11 @@ type Use struct {
 
 // meter sends a request and reports what it used. Counts come at a reply's end, and one that is broken off is billed without them.
 func (l *Lease) meter(ctx context.Context, m chat.Model, req chat.Request, onDelta func(chat.Delta)) (chat.Reply, error) {
+	l.requested.Store(true)
 	written := 0
 	brokenOff := func() {
 		if written > 0 {
-			l.report(chat.Estimate(req, written), true)
+			l.report(chat.Estimate(req, written), chat.Estimate(req, written), true)
 		}
 		written = 0
 	}
@@ -41,18 +42,24 @@ func (l *Lease) meter(ctx context.Context, m chat.Model, req chat.Request, onDel
 	})
 	if err != nil {
 		brokenOff()
-	} else {
-		l.report(reply.Usage, false)
+		return reply, err
 	}
-	return reply, err
+	counted := reply.Usage
+	if counted.Prompt == 0 {
+		// A budget must hold with a server that counts nothing.
+		counted = chat.Estimate(req, written)
+		counted.Cost = reply.Usage.Cost
+	}
+	l.report(reply.Usage, counted, false)
+	return reply, nil
 }
 
-func (l *Lease) report(usage chat.Usage, estimated bool) {
+func (l *Lease) report(usage, counted chat.Usage, estimated bool) {
 	use := Use{Model: cmp.Or(l.route.model, l.info.Name), Usage: usage, Estimated: estimated, Aside: l.Aside}
 	if l.info.Remote {
 		use.Host = price.OllamaCloud
 	} else if address, err := url.Parse(l.route.endpoint.URL); err == nil {
 		use.Host = address.Host
 	}
-	l.used(use)
+	l.used(use, counted)
 }

@@ -7,6 +7,7 @@ package exposure
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type Record struct {
 	Hosts []string `json:"hosts,omitempty"`
 	// Links were offered by a page, so they hold nothing of the model's.
 	Links []string `json:"links,omitempty"`
+	// Relayed marks a message that a model wrote after it had read Source. A host that it names is not the owner's.
+	Relayed bool `json:"relayed,omitempty"`
 }
 
 // A State is one conversation's. It is safe for concurrent use, and a nil one stays unexposed.
@@ -61,6 +64,16 @@ func (s *State) Restore(r Record) {
 // TakeUnsaved returns what was learned since the last call, to be stored with the text that it came with.
 func (s *State) TakeUnsaved() (r Record) {
 	s.locked(func() { r, s.unsaved = s.unsaved, Record{} })
+	return r
+}
+
+// Summary returns what work that begins from here has to know. It is empty while there has been no untrusted text.
+func (s *State) Summary() (r Record) {
+	s.locked(func() {
+		if s.source != "" {
+			r = Record{Source: s.source, Hosts: slices.Sorted(maps.Keys(s.hosts))}
+		}
+	})
 	return r
 }
 

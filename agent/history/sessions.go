@@ -66,8 +66,21 @@ func ChatName(label string) string {
 	return "✈ " + label
 }
 
-// Heading is the title, after the name of the chat if there is one.
-func (s Session) Heading() string { return strings.TrimSpace(ChatName(s.Label) + "  " + s.Title) }
+// jobOrigin is the origin of a job's runs, whose Label is the job's name.
+const jobOrigin = "schedule"
+
+// NameOf is how the chat or the job behind a conversation is shown, or "" if there is none.
+func NameOf(origin, label string) string {
+	if origin == jobOrigin && label != "" {
+		return "◷ " + label
+	}
+	return ChatName(label)
+}
+
+// Heading is the title, after the name of the chat or the job if there is one.
+func (s Session) Heading() string {
+	return strings.TrimSpace(NameOf(s.Origin, s.Label) + "  " + s.Title)
+}
 
 // A Store holds every conversation.
 type Store struct{ db *store.DB }
@@ -91,19 +104,24 @@ const sessionQuery = `
 SELECT s.id, s.project, s.origin, s.title, s.created, s.planning, s.plan, s.folder, s.chat, s.label, t.started, t.status, t.seen
 FROM sessions s JOIN turns t ON t.id = (SELECT max(id) FROM turns WHERE session = s.id)`
 
-// List returns the newest conversations first: those of one project, or of all when project is "".
+// List returns the newest conversations first: those of one project, or of all when project is "". It leaves out the runs of jobs.
 func (s *Store) List(project string, limit int) ([]Session, error) {
-	return s.sessions(`WHERE ?1 IN ('', s.project) ORDER BY t.id DESC LIMIT ?2`, project, limit)
+	return s.sessions(`WHERE ?1 IN ('', s.project) AND s.origin != ?3 ORDER BY t.id DESC LIMIT ?2`, project, limit, jobOrigin)
 }
 
-// WithChats is List for one project, and adds the conversations of all Telegram chats.
+// listedRuns keeps a job that runs every minute from pushing the owner's conversations out of a list.
+const listedRuns = 20
+
+// WithChats is List, and adds the conversations of all Telegram chats and the newest runs of jobs.
 func (s *Store) WithChats(project string, limit int) ([]Session, error) {
-	return s.sessions(`WHERE s.project = ? OR s.chat != '' ORDER BY t.id DESC LIMIT ?`, project, limit)
+	return s.sessions(`WHERE (?1 IN ('', s.project) OR s.chat != '') AND (s.origin != ?3 OR s.rowid IN (
+		SELECT rowid FROM sessions WHERE origin = ?3 AND ?1 IN ('', project) ORDER BY rowid DESC LIMIT ?4)) ORDER BY t.id DESC LIMIT ?2`,
+		project, limit, jobOrigin, listedRuns)
 }
 
-// Interrupted returns the conversations whose last turn a crash cut short, newest first. A chat takes up its own.
+// Interrupted returns the conversations whose last turn a crash cut short, newest first. A chat or a job takes up its own.
 func (s *Store) Interrupted() ([]Session, error) {
-	return s.sessions(`WHERE t.status = ? AND s.chat = '' ORDER BY t.id DESC LIMIT 20`, Interrupted)
+	return s.sessions(`WHERE t.status = ? AND s.chat = '' AND s.origin != ? ORDER BY t.id DESC LIMIT 20`, Interrupted, jobOrigin)
 }
 
 // Find returns the conversation whose id is, or alone begins with, id.
@@ -160,7 +178,9 @@ func (s *Store) sessions(clauses string, args ...any) ([]Session, error) {
 		err := rows.Scan(&session.ID, &session.Project, &session.Origin, &session.Title, &created,
 			&session.Planning, &session.Plan, &session.Folder, &session.Chat, &session.Label, &updated, &session.Status, &seen)
 		session.Created, session.Updated = time.UnixMilli(created), time.UnixMilli(updated)
-		session.Offer = offer(session.Status, seen)
+		if session.Origin != jobOrigin {
+			session.Offer = offer(session.Status, seen)
+		}
 		found = append(found, session)
 		return err
 	}, sessionQuery+" "+clauses, args...)

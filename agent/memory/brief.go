@@ -24,6 +24,10 @@ func (b *Bank) Join(o agent.Occasion) agent.Companion {
 		// It has only the tools that the owner lists, and nothing unasked.
 		right = policy.No
 	}
+	if o.Origin == policy.Schedule && o.Exposure.Source() == "" {
+		// Only the owner makes jobs. After untrusted text, the task that would choose the facts may be a stranger's.
+		right = policy.Yes
+	}
 	// The summaries are of the owner's own tasks, and background work must not use up a restore.
 	byOwner := rights.Right(tool.Settings) == policy.Yes
 	folders, recorder := foldersFor(o.Caller, right, session), &recorder{Bank: b, Occasion: o, started: time.Now()}

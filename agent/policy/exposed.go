@@ -28,7 +28,7 @@ func (c *check) afterUntrusted() {
 			c.askOnce("change "+c.display(path)+", which later conversations rely on", c.display(path), memoryRule)
 		}
 	}
-	if c.spec.Effect == tool.Settings && !c.allowsBare(c.spec.Name) {
+	if c.spec.Effect == tool.Settings && !c.access.Looks && !c.allowsBare(c.spec.Name) {
 		c.askOnce("change settings or jobs", c.spec.Name, c.spec.Name)
 	}
 }

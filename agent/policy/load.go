@@ -74,6 +74,11 @@ func GrantsFor(home config.Home, root string) Grants {
 	return Grants{filepath.Join(home.ProjectDir(root), "grants.json")}
 }
 
+// OfJob returns those that were given in answer to one job's own questions.
+func (g Grants) OfJob(id string) Grants {
+	return Grants{filepath.Join(filepath.Dir(g.path), "grants-"+filepath.Base(id)+".json")}
+}
+
 // List returns the saved rules, oldest first.
 func (g Grants) List() ([]Rule, error) {
 	file, err := statefile.ReadJSON[grantsFile](g.path)

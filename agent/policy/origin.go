@@ -109,11 +109,17 @@ func rowOf(origin Origin) *row {
 	return nil
 }
 
+// starter returns the rights whose row of the table counts.
+func (r *Rights) starter() *Rights {
+	if r.Parent != nil && (r.Origin == Schedule || r.Origin == Delegate) {
+		return r.Parent.starter()
+	}
+	return r
+}
+
 // Right returns the table's cell for an effect. An unknown origin or effect has none.
 func (r *Rights) Right(effect tool.Effect) Right {
-	if r.Parent != nil && (r.Origin == Schedule || r.Origin == Delegate) {
-		return r.Parent.Right(effect)
-	}
+	r = r.starter()
 	row := rowOf(r.Origin)
 	if row == nil {
 		return No

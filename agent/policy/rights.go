@@ -190,7 +190,7 @@ func (c *check) standingRefusal() string {
 		if reason := c.effectRefusal(effect); reason != "" {
 			return reason
 		}
-		if c.Plan && (effect.Changes() || c.access.Acts) {
+		if c.Plan && (effect.Changes() && !c.access.Looks || c.access.Acts) {
 			return "the plan is not approved yet, so only reading is allowed; finish the plan and present it"
 		}
 	}
@@ -222,7 +222,7 @@ func (c *check) whyAsks(effect tool.Effect) string {
 			return "the approval mode is ask"
 		}
 	case Asks, OncePerProgram, OncePerTask:
-		return fmt.Sprintf("%s tools ask first when the request comes from %s", effect, c.Origin)
+		return fmt.Sprintf("%s tools ask first when the request comes from %s", effect, c.starter().Origin)
 	}
 	return ""
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -48,6 +49,10 @@ type Env struct {
 	// Sealed is set for a chat that others speak or read in. Project is then that chat's own folder, and nothing
 	// else of this machine may show: not even whether a path exists.
 	Sealed bool
+	// Unattended is set for a job. Its changes are kept apart from the owner's in the undo journal.
+	Unattended bool
+	// CommandTime, when set, is how long a command may run, whatever its call says.
+	CommandTime time.Duration
 	// DryRun is set by Call.Preview: the tool says what it would do, and changes nothing.
 	DryRun bool
 }

@@ -25,6 +25,9 @@ func (b *Box) journalCommand(name, doc string, step func(*undo.Journal, context.
 		default:
 			return "", feature.Usagef("/%s takes nothing, or the word rest to skip files that someone else has changed", name)
 		}
+		if c.Named && c.Session != "" {
+			options = append(options, undo.Of(c.Session))
+		}
 		report, err := step(b.journal, ctx, c.Project.Root, options...)
 		if err != nil {
 			return "", err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,6 +56,8 @@ func (p *project) retain() (keep map[string]bool, size int64, err error) {
 	for _, s := range p.tree.states {
 		mark(s)
 	}
+	// What jobs have changed is dropped first, so that a busy one costs the owner no turn.
+	steps = slices.Concat(within(slices.Clone(steps), nil), slices.DeleteFunc(steps, func(s step) bool { return !s.apart }))
 	limit := size + p.limits.historyBytes
 	for _, s := range steps {
 		// Dropping a turn that waits for /redo would let a later one be redone without it.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/oa/oa/internal/store"
 )
@@ -38,13 +39,13 @@ func (j *Journal) move(ctx context.Context, root string, d direction, options []
 	}
 	err := p.open(ctx)
 	if err == nil {
-		err = p.move(ctx, d, slices.Contains(options, Rest), &report)
+		err = p.move(ctx, d, options, &report)
 	}
 	return report, j.explain(err)
 }
 
-func (p *project) move(ctx context.Context, d direction, rest bool, report *Report) error {
-	s, net, passed, err := p.nextStep(d, report)
+func (p *project) move(ctx context.Context, d direction, options []Option, report *Report) error {
+	s, net, passed, err := p.nextStep(d, options, report)
 	if err != nil || s == nil {
 		return err
 	}
@@ -53,7 +54,7 @@ func (p *project) move(ctx context.Context, d direction, rest bool, report *Repo
 	if err != nil {
 		return err
 	}
-	if report.Conflicts = plan.conflicts; len(plan.conflicts) > 0 && !rest {
+	if report.Conflicts = plan.conflicts; len(plan.conflicts) > 0 && !slices.Contains(options, Rest) {
 		return &ConflictError{Project: p.root, Label: s.label, Redo: d == forward, Conflicts: plan.conflicts}
 	}
 	// What is about to be replaced has been saved by the plan, and must outlast a power cut.
@@ -81,14 +82,26 @@ func (p *project) move(ctx context.Context, d direction, rest bool, report *Repo
 	})
 }
 
+// within returns the steps that a move may take.
+func within(steps []step, options []Option) []step {
+	for _, option := range options {
+		prefix, given := strings.CutPrefix(string(option), ofPrefix)
+		own := slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return !strings.HasPrefix(s.turn, prefix) })
+		if given && slices.ContainsFunc(own, step.isApart) {
+			return own
+		}
+	}
+	return slices.DeleteFunc(steps, step.isApart)
+}
+
 // nextStep finds the turn to move. Going back, it passes over the turns that
 // changed only ignored paths or nothing in sum, and reports what they touched.
-func (p *project) nextStep(d direction, report *Report) (next *step, net record, passed []int64, err error) {
+func (p *project) nextStep(d direction, options []Option, report *Report) (next *step, net record, passed []int64, err error) {
 	steps, err := p.steps()
 	if err != nil {
 		return nil, net, nil, err
 	}
-	if d == forward {
+	if steps = within(steps, options); d == forward {
 		slices.Reverse(steps)
 	}
 	for _, s := range steps {

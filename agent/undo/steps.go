@@ -34,14 +34,16 @@ CREATE INDEX undo_records_by_step ON undo_records (step);
 CREATE TABLE undo_trees (id INTEGER PRIMARY KEY, project TEXT NOT NULL, data BLOB NOT NULL) STRICT;
 CREATE INDEX undo_trees_by_project ON undo_trees (project);
 CREATE TABLE undo_calls (id INTEGER PRIMARY KEY, project TEXT NOT NULL, data BLOB NOT NULL) STRICT;
-`}}
+`, `ALTER TABLE undo_steps ADD COLUMN apart INTEGER NOT NULL DEFAULT 0`}}
 
 // A step is a turn on a project's stack.
 type step struct {
-	id             int64
-	label          string
-	counts, undone bool
+	id                    int64
+	turn, label           string
+	counts, undone, apart bool
 }
+
+func (s step) isApart() bool { return s.apart }
 
 // A record is what one call of a turn changed.
 type record struct {
@@ -57,7 +59,7 @@ type record struct {
 func (p *project) insertRecord(tx *sql.Tx, scope Scope, r record) error {
 	counts := r.Untracked || slices.ContainsFunc(r.Changes, func(ch change) bool { return !ch.isIgnored() })
 	if counts {
-		if _, err := tx.Exec(`DELETE FROM undo_steps WHERE project = ? AND undone`, p.key); err != nil {
+		if _, err := tx.Exec(`DELETE FROM undo_steps WHERE project = ? AND undone AND apart = ?`, p.key, scope.Apart); err != nil {
 			return err
 		}
 	}
@@ -66,11 +68,12 @@ func (p *project) insertRecord(tx *sql.Tx, scope Scope, r record) error {
 	err := tx.QueryRow(`UPDATE undo_steps SET counts = counts OR ?3, position = iif(?3, `+top+`, position)
 		WHERE project = ?1 AND turn = ?2 AND turn != '' AND NOT undone RETURNING id`, p.key, scope.Turn, counts).Scan(&id)
 	if errors.Is(err, sql.ErrNoRows) {
-		err = tx.QueryRow(`INSERT INTO undo_steps (project, turn, counts, label, position) VALUES (?1, ?2, ?3, ?4, `+top+`) RETURNING id`,
-			p.key, scope.Turn, counts, shorten(scope.Label)).Scan(&id)
+		err = tx.QueryRow(`INSERT INTO undo_steps (project, turn, counts, label, apart, position) VALUES (?1, ?2, ?3, ?4, ?5, `+top+`) RETURNING id`,
+			p.key, scope.Turn, counts, shorten(scope.Label), scope.Apart).Scan(&id)
 		if err == nil {
 			_, err = tx.Exec(`DELETE FROM undo_steps WHERE id IN
-				(SELECT id FROM undo_steps WHERE project = ? AND counts = ? ORDER BY position DESC LIMIT -1 OFFSET ?)`, p.key, counts, p.limits.turns)
+				(SELECT id FROM undo_steps WHERE project = ? AND counts = ? AND apart = ? ORDER BY position DESC LIMIT -1 OFFSET ?)`,
+				p.key, counts, scope.Apart, p.limits.turns)
 		}
 	}
 	if err == nil {
@@ -92,10 +95,10 @@ func shorten(label string) string {
 func (p *project) steps() (steps []step, err error) {
 	err = p.db.Each(func(rows *sql.Rows) error {
 		var s step
-		err := rows.Scan(&s.id, &s.label, &s.counts, &s.undone)
+		err := rows.Scan(&s.id, &s.turn, &s.label, &s.counts, &s.undone, &s.apart)
 		steps = append(steps, s)
 		return err
-	}, `SELECT id, label, counts, undone FROM undo_steps WHERE project = ? ORDER BY position DESC`, p.key)
+	}, `SELECT id, turn, label, counts, undone, apart FROM undo_steps WHERE project = ? ORDER BY position DESC`, p.key)
 	return steps, err
 }
 

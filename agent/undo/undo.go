@@ -63,6 +63,8 @@ type Scope struct {
 	Turn string
 	// Label tells the owner which turn it was, such as the start of the request.
 	Label string
+	// Apart is set for work that the owner did not watch. Undo reaches it only through Of.
+	Apart bool
 }
 
 // ErrNotRun marks an error of Track after which run was not called.
@@ -95,12 +97,17 @@ func (j *Journal) Track(ctx context.Context, scope Scope, access tool.Access, ru
 	return nil, nil
 }
 
-// An Option changes how Undo and Redo treat conflicts.
-type Option int
+// An Option changes which turn Undo and Redo take, or how they treat conflicts.
+type Option string
 
 // Rest leaves alone the files that someone else has changed, and goes on with
 // the others. It is what `/undo rest` and `/redo rest` ask for.
-const Rest Option = 1
+const Rest Option = "rest"
+
+const ofPrefix = "of "
+
+// Of takes only the turns whose names begin with prefix, if any of them is apart.
+func Of(prefix string) Option { return Option(ofPrefix + prefix) }
 
 // Undo takes back the project's latest turn that changed something. When
 // someone else has changed one of its files, it changes nothing and returns a

@@ -34,8 +34,11 @@ type Caller struct {
 	Chat string
 	// Stranger is set when they are not the owner, whose work then goes first.
 	Stranger bool
-	Schema   *config.Schema
-	Settings *config.Values
+	// Unattended is set for a job, which has no client and which nobody waits for. Tab then counts what it uses of the models.
+	Unattended bool
+	Tab        *Tab
+	Schema     *config.Schema
+	Settings   *config.Values
 
 	loader *config.Loader
 	flags  map[string]string
@@ -45,6 +48,9 @@ type Caller struct {
 
 // KeyVariable holds the key for a server that has none saved.
 const KeyVariable = "OA_API_KEY"
+
+// Clientless reports whether the caller has no environment of their own, and works with what clients have left.
+func (c *Caller) Clientless() bool { return c.Chat != "" || c.Unattended }
 
 // Getenv returns a variable of the caller's environment.
 func (c *Caller) Getenv(name string) string { return envlist.Get(c.Environ, name) }

@@ -98,6 +98,15 @@ func (s *Server) Configure(getenv func(string) string, idle time.Duration) {
 	s.options.Getenv, s.options.Idle = getenv, idle
 }
 
+// SetIdle replaces the idle time, and starts it anew if the engine is not in use.
+func (s *Server) SetIdle(idle time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.options.Idle = idle; s.users == 0 {
+		s.startIdleTimer()
+	}
+}
+
 // Acquire returns the address of an engine that serves m, and keeps it running until release
 // is called. Call it for each request or attempt: that is when a dead engine is replaced. A
 // window of 0 is the model's own. While another model is in use, it waits.
@@ -221,6 +230,11 @@ func (s *Server) release() {
 		return
 	}
 	s.wake()
+	s.startIdleTimer()
+}
+
+func (s *Server) startIdleTimer() {
+	s.stopIdleTimer()
 	if s.options.Idle < 0 || s.process == nil {
 		return
 	}

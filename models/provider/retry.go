@@ -37,6 +37,17 @@ type transient struct {
 
 func (t *transient) Unwrap() error { return t.error }
 
+// An outlasted is a failure that may pass, and has not within a request's patience.
+type outlasted struct{ error }
+
+func (o outlasted) Unwrap() error { return o.error }
+
+// Unready reports whether a request failed because the server was away, loading or overloaded, so that a later one may succeed.
+func Unready(err error) bool {
+	_, passing := errors.AsType[outlasted](err)
+	return passing || errors.Is(err, ErrUnreachable)
+}
+
 func (r *refusal) passing(p patience, err error) error {
 	return &transient{error: err, patience: p, asked: r.retryAfter(time.Now())}
 }
@@ -83,7 +94,7 @@ func (m *model) retry(ctx context.Context, onDelta func(chat.Delta), try func() 
 		failures[failure.patience]++
 		n := failures[failure.patience]
 		if n >= failure.patience.attempts {
-			return fmt.Errorf("%w (tried %d times)", failure.error, attempt)
+			return outlasted{fmt.Errorf("%w (tried %d times)", failure.error, attempt)}
 		}
 		// Jitter keeps the turns that failed together from returning together.
 		wait := m.options.Backoff * time.Duration(min(1<<min(n-1, 8), failure.patience.longest))

@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"hash"
 	"regexp"
 	"strings"
 	"sync"
@@ -19,9 +21,11 @@ type capture struct {
 	head  []byte
 	tail  proc.Tail
 	total int64
+	// rest sums up what came after head.
+	rest hash.Hash
 }
 
-func newCapture() *capture { return &capture{tail: proc.Tail{Size: captureHalf}} }
+func newCapture() *capture { return &capture{tail: proc.Tail{Size: captureHalf}, rest: sha256.New()} }
 
 func (c *capture) Write(p []byte) (int, error) {
 	c.mu.Lock()
@@ -29,6 +33,7 @@ func (c *capture) Write(p []byte) (int, error) {
 	n := min(len(p), captureHalf-len(c.head))
 	c.head = append(c.head, p[:n]...)
 	_, _ = c.tail.Write(p[n:])
+	c.rest.Write(p[n:])
 	c.total += int64(len(p))
 	return len(p), nil
 }
@@ -41,6 +46,12 @@ func (c *capture) text() (text string, truncated bool) {
 		return fmt.Sprintf("%s\n[%d bytes not kept]\n%s", head, missing, tail), true
 	}
 	return head + tail, false
+}
+
+func (c *capture) restDigest() []byte {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.rest.Sum(nil)
 }
 
 // recentBytes is how much of the output's end is searched for its last lines.

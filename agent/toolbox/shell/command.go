@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,7 @@ func (b *Toolbox) shell(ctx context.Context, env *tool.Env, args shellArgs) (too
 	if err != nil {
 		return tool.Result{}, err
 	}
-	run, err := b.run(ctx, j, timeout)
+	run, err := b.run(ctx, j, cmp.Or(env.CommandTime, timeout))
 	if err != nil {
 		return tool.Result{}, err
 	}

@@ -49,6 +49,8 @@ type Run struct {
 	Stragglers bool `json:"stragglers,omitempty"`
 	// Reverted lists the git hooks and settings that it changed, which were put back.
 	Reverted []string `json:"reverted,omitempty"`
+	// Missing changes with the part that a truncated Output lacks.
+	Missing []byte `json:"-"`
 
 	timeout time.Duration
 	// raw is Output as the program wrote it.
@@ -107,7 +109,9 @@ func (b *Toolbox) run(ctx context.Context, j job, timeout time.Duration) (Run, e
 		// The kernel holds it, as on a dead network drive. The turn must go on.
 		go p.Finish()
 	}
-	run.raw, run.Truncated = output.text()
+	if run.raw, run.Truncated = output.text(); run.Truncated {
+		run.Missing = output.restDigest()
+	}
 	run.Output = plainText(run.raw)
 	run.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	return run, nil

@@ -181,6 +181,9 @@ func (s *Server) answer(req *Request) Step {
 	switch {
 	case req.Ollama && !s.serves(req.Model):
 		return Fail(http.StatusNotFound, fmt.Sprintf("model '%s' not found", req.Model))
+	case req.Ollama && len(req.Messages) == 0:
+		// Ollama takes that as an order to load the model.
+		return Say("")
 	case c.NoTools && len(req.Tools) > 0:
 		return Fail(http.StatusBadRequest, c.Model+" does not support tools")
 	case req.Ollama && req.Think != nil && *req.Think && !c.Thinking:

@@ -1,0 +1,28 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/oa/oa/models/chat"
+)
+
+// Renew tells Ollama anew how long to keep a model that New returned, and leaves its cache be. Other servers decide that themselves.
+func Renew(ctx context.Context, of chat.Model) error {
+	m := of.(*model)
+	if m.invalid != nil {
+		return m.invalid
+	}
+	d, err := m.describe(ctx, time.Time{})
+	if err != nil {
+		return err
+	}
+	x := &exchange{model: m, description: d, route: m.learned().route(d)}
+	if !x.route.ollama {
+		return nil
+	}
+	// A chat with no messages only loads the model. It names the window too, since another one would load it again.
+	_, err = probe[json.RawMessage](ctx, m.server, x.route.url, x.ollamaBody(), m.options.Silence)
+	return err
+}
