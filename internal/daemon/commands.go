@@ -12,6 +12,7 @@ import (
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/suggest"
 )
@@ -24,7 +25,7 @@ type command struct {
 
 func (d *daemon) featureCommand(c feature.Command) command {
 	return command{c.Name, c.Usage, c.Doc, func(ctx context.Context, o order, args string) (response, error) {
-		text, err := c.Run(ctx, o.caller, args)
+		text, err := c.Run(context.WithValue(ctx, orderKey{}, o), o.caller, args)
 		if keys := keysChosenBy(c.Name, args); err == nil && keys != nil {
 			d.forgetOverrides(o, keys...)
 		}
@@ -103,7 +104,20 @@ func (d *daemon) pause(_ context.Context, o order, _ string) (response, error) {
 	return response{text: "The task will wait at the end of this round. `oa /resume` goes on."}, err
 }
 
+// stop also ends blessed mode, first, so that it begins nothing new.
 func (d *daemon) stop(ctx context.Context, o order, _ string) (response, error) {
+	wasOn, blessErr := d.scheduler.Unbless()
+	r, err := d.stopTask(ctx, o)
+	if _, noTask := errors.AsType[*config.Error](err); wasOn && (err == nil || noTask || errors.Is(err, agent.ErrIdle)) {
+		if err != nil {
+			r = response{}
+		}
+		return response{text: strings.TrimSpace(r.text + "\nBlessed mode is off.")}, blessErr
+	}
+	return r, cmp.Or(blessErr, err)
+}
+
+func (d *daemon) stopTask(ctx context.Context, o order) (response, error) {
 	// Speech has silenced the voice by itself.
 	hushed := !o.Spoken && d.voice.Talk.Hush()
 	session, err := d.meantSession(o, isRunning)

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"slices"
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/character"
@@ -27,6 +28,10 @@ func (f *features) addCharacter() {
 func (f *features) companionsFor(origin policy.Origin) []companion {
 	if origin.Lesser() {
 		return []companion{f.memory, f.ledger}
+	}
+	if origin == policy.Schedule {
+		// How a run goes is nothing that the owner should hear of as stress.
+		return slices.DeleteFunc(slices.Clone(f.companions), func(c companion) bool { return c == companion(f.mood) })
 	}
 	return f.companions
 }

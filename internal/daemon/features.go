@@ -18,6 +18,7 @@ import (
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/models"
+	"github.com/oa/oa/scheduler"
 	"github.com/oa/oa/senses"
 	"github.com/oa/oa/senses/vision"
 	"github.com/oa/oa/telegram"
@@ -41,7 +42,9 @@ type features struct {
 	web       *web.Service
 	mood      *mood.Keeper
 	telegram  *telegram.Service
+	scheduler *scheduler.Service
 	reach     *reach
+	retention *retention
 	all       []feature.Feature
 	// companions are those of all that follow turns.
 	companions []companion
@@ -63,7 +66,10 @@ func newFeatures() features {
 	f.addMemory()
 	f.addCharacter()
 	f.addTelegram()
+	f.addScheduler()
 	f.addNotices()
+	f.retention = new(retention)
+	f.all = append(f.all, f.retention.Feature())
 	return f
 }
 

@@ -1,6 +1,8 @@
 package daemon
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -35,6 +37,8 @@ type gate struct {
 	spokenTo atomic.Bool
 	// party is the Telegram chat that began or steered the task. Steered, it may do only what that chat may too.
 	party atomic.Pointer[desk.Party]
+	// job is set for a job's run.
+	job *job
 	// forTask and forConversation hold what a plain yes has allowed for longer than one call.
 	forTask, forConversation *keptRules
 }
@@ -83,11 +87,15 @@ func (o *openGates) tell(session, project string, mode policy.Mode) {
 	}
 }
 
-func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
-	var names []string
+func (d *daemon) toolNames() (names []string) {
 	for _, t := range d.agent.Tools() {
 		names = append(names, t.Name)
 	}
+	return names
+}
+
+func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
+	names := d.toolNames()
 	allowed, err := policy.ParseRules(g.allow, names)
 	if err != nil {
 		return nil, err
@@ -114,16 +122,27 @@ func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
 		gate.party.Store(&party)
 		d.widenForChat(rights, g)
 	}
+	if gate.job = g.job; g.job != nil {
+		rights.Exposure.Restore(g.job.kept.Charter.Exposure)
+		d.widenForChat(rights, grant{party: g.job.party()})
+	}
 	gate.rights.Store(rights)
 	gate.reload()
 	return gate, nil
 }
 
 func (g *gate) reload() {
+	g.rights.Store(g.standing().WithGrants(slices.Concat(g.allowed, g.forTask.all(), g.forConversation.all())...))
+}
+
+// standing returns the rights as they are now, without what was granted to this task or conversation alone.
+func (g *gate) standing() *policy.Rights {
 	rights := *g.rights.Load()
 	rights.Rules = g.load()
-	g.followSettings(&rights)
-	g.rights.Store(rights.WithGrants(slices.Concat(g.allowed, g.forTask.all(), g.forConversation.all())...))
+	if g.followSettings(&rights); g.job != nil {
+		return g.job.bind(rights)
+	}
+	return &rights
 }
 
 // followSettings leaves rights as they are when the settings cannot be loaded.
@@ -150,7 +169,9 @@ func (g *gate) followSettings(rights *policy.Rights) {
 // mode returns the mode that the next changing call would meet.
 func (g *gate) mode() policy.Mode {
 	rights := *g.rights.Load()
-	g.followSettings(&rights)
+	if g.followSettings(&rights); g.job != nil && strictness(g.job.kept.Charter.Mode) > strictness(rights.Mode) {
+		return g.job.kept.Charter.Mode
+	}
 	return rights.Mode
 }
 
@@ -159,7 +180,7 @@ func strictness(mode policy.Mode) int {
 }
 
 func (g *gate) current(spec tool.Spec) *policy.Rights {
-	if spec.Effect.Changes() || spec.Effect == tool.Web || g.party.Load() != nil {
+	if spec.Effect.Changes() || spec.Effect == tool.Web || g.party.Load() != nil || g.job != nil {
 		g.reload()
 	}
 	return g.rights.Load()
@@ -174,13 +195,18 @@ func (g *gate) sealsOff(spec tool.Spec) bool {
 	return isLesser(g.party.Load()) && spec.Effect == tool.None && spec.Group != tool.Core && spec.Group != tool.MemoryGroup
 }
 
-func (g *gate) chatParty() *desk.Party { return g.party.Load() }
+func (g *gate) chatParty() *desk.Party { return cmp.Or(g.party.Load(), g.job.party()) }
 
 func (g *gate) Check(spec tool.Spec, access tool.Access) policy.Decision {
 	return g.judge(*g.current(spec), spec, access)
 }
 
 func (g *gate) judge(rights policy.Rights, spec tool.Spec, access tool.Access) policy.Decision {
+	if g.job != nil && spec.Effect != tool.None {
+		if err := g.job.lapsed(); err != nil {
+			return policy.Decision{Reason: err.Error()}
+		}
+	}
 	decision := rights.Check(spec, access)
 	if isLesser(g.party.Load()) {
 		if decision.Verdict != policy.Allow || g.sealsOff(spec) {
@@ -212,6 +238,10 @@ func (g *gate) steeredBy(first policy.Origin) (origins []policy.Origin) {
 
 func (g *gate) Grant(rules []policy.Rule) error {
 	defer g.reload()
+	if g.job != nil {
+		// What is granted to the project later does not reach a job, so its own answers are kept for it too.
+		return errors.Join(g.grants.Add(rules...), g.job.answered.Add(rules...))
+	}
 	return g.grants.Add(rules...)
 }
 

@@ -42,6 +42,7 @@ type grant struct {
 	key string
 	// party is the Telegram chat that asks, if one does.
 	party *desk.Party
+	job   *job
 }
 
 // A site is an agent.Site with what the user should know of it. It must be closed.
@@ -71,6 +72,8 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 		PublicOnly: rights.Right(tool.Web) == policy.PublicAddresses, InPerson: rights.Origin.InPerson(),
 		Stranger: func(host string) bool { return gate.rights.Load().Stranger(host) },
 		Offline:  func() bool { return gate.rights.Load().Offline() },
+
+		Unattended: g.job != nil,
 	}
 	if isLesser(g.party) {
 		return d.sealSite(c, gate, env, known), nil
@@ -84,13 +87,22 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 	known = append(known, token)
 	forCommands.Redact = secrets.NewRedactor(known...).Redact
 
-	d.recent.touch(g.session, d.inUse, d.forget)
+	if !c.Unattended {
+		d.recent.touch(g.session, d.inUse, d.forget)
+	}
 	notices := slices.Concat(c.Settings.Notices, rights.Rules.Notices, d.toolbox.Notices(c.Settings))
 	if broken := rights.Rules.Broken; broken != nil {
 		notices = append(notices, "No tool will run until this is mended: "+broken.Error())
 	}
 	remove := d.gates.add(gate, g.session)
-	return &site{agent.Site{Env: env, Gate: gate, Exposure: rights.Exposure, Redact: forCommands.Redact, Secrets: known}, notices, func() { revoke(); remove() }}, nil
+	closeSite := func() {
+		revoke()
+		if remove(); g.job != nil {
+			// Nobody comes back to a run, so its background commands and its browser end with it.
+			d.forget(g.session)
+		}
+	}
+	return &site{agent.Site{Env: env, Gate: gate, Exposure: rights.Exposure, Redact: forCommands.Redact, Secrets: known}, notices, closeSite}, nil
 }
 
 // sealSite is the rest of openSite for a chat that others read. It gets no environment, no token and no notice.

@@ -28,6 +28,8 @@ type order struct {
 	// party is set for a message from Telegram. key and untrusted are then those of agent.Message.
 	party          *desk.Party
 	key, untrusted string
+	// job is set for a job's run, which has a key too.
+	job *job
 }
 
 func (o order) lesser() bool { return isLesser(o.party) }
@@ -43,6 +45,8 @@ func (d *daemon) orderOf(request api.Submit, attached bool) (order, error) {
 
 func (o order) origin() policy.Origin {
 	switch {
+	case o.job != nil:
+		return policy.Schedule
 	case o.party != nil:
 		return policy.Origin(o.party.Rank)
 	case o.Spoken:

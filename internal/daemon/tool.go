@@ -40,6 +40,9 @@ func (d *daemon) runTool(ctx context.Context, call api.ToolCall) (api.ToolResult
 	if need, ok := errors.AsType[*feature.NeedsSetup](outcome.Err); ok {
 		return api.ToolResult{}, need
 	}
+	if need, ok := errors.AsType[*api.Error](outcome.Err); ok && need.Code == api.NeedsTrust {
+		return api.ToolResult{}, need
+	}
 	return toolResult(at.Site, outcome, at.notices), nil
 }
 

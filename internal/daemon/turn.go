@@ -51,7 +51,7 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 		if err := returnToFolder(c, session); err != nil {
 			return nil, err
 		}
-		setup, err := d.prepareTurn(ctx, o, grant{session: id, origin: m.Origin, planning: planning, allow: o.Allow, party: o.party}, fresh)
+		setup, err := d.prepareTurn(ctx, o, grant{session: id, origin: m.Origin, planning: planning, allow: o.Allow, party: o.party, job: o.job}, fresh)
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +74,7 @@ func (d *daemon) startTurn(ctx context.Context, o order, session history.Session
 	if fresh && !o.lesser() {
 		logError(d.history.SetFolder(feed.Session, c.Project.Dir))
 	}
-	if !o.Spoken && o.party == nil && c.Project.Dir == standsIn {
+	if !o.Spoken && !c.Clientless() && c.Project.Dir == standsIn {
 		environ, _ := secrets.ToolEnviron(c.Environ)
 		logError(project.ToolchainOf(d.home, c.Project.Root).Save(environ))
 	}
@@ -177,6 +177,9 @@ func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool) 
 		setup.Group = o.party.Group
 		return setup, nil
 	}
+	if o.job != nil {
+		o.job.equip(setup)
+	}
 	setup.Afar = func() time.Duration { return d.afar(c) }
 	var notices []string
 	setup.Instructions, notices = instructionsOf(c.Project)
@@ -206,7 +209,7 @@ func (d *daemon) partWithTasks(session string, attached bool, before []string) s
 
 // remember keeps what work with no client needs. The key goes first, since it may name a variable to keep.
 func remember(c *feature.Caller, lease *models.Lease) error {
-	if c.Chat != "" {
+	if c.Clientless() {
 		return nil
 	}
 	store := secrets.NewStore(c.Home)
@@ -229,6 +232,9 @@ func instructionsOf(p project.Project) (text string, notices []string) {
 
 // arrivalNotices tell someone who starts a conversation where it works, and of a task that a crash cut short.
 func (d *daemon) arrivalNotices(c *feature.Caller) []string {
+	if c.Unattended {
+		return nil
+	}
 	var notices []string
 	if c.Project.Workspace && c.Chat == "" {
 		notices = append(notices, "This folder cannot be a project, so oa works in "+c.Project.Root+". The sharedFolders setting opens others.")

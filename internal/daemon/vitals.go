@@ -36,7 +36,7 @@ func (d *daemon) vitalsOf(c *feature.Caller) agent.Vitals {
 	if c.Session != "" {
 		session, err := d.history.Find(c.Session)
 		logError(err)
-		vitals.Planning, vitals.Chat = session.Planning, history.ChatName(session.Label)
+		vitals.Planning, vitals.Chat = session.Planning, history.NameOf(session.Origin, session.Label)
 		if g := d.gates.of(c.Session); g != nil {
 			vitals.Approval = string(g.mode())
 		}

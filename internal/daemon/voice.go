@@ -16,7 +16,7 @@ type voice struct{ *senses.Service }
 
 func (v voice) Join(o agent.Occasion) agent.Companion {
 	c := o.Caller
-	if c.Chat != "" {
+	if c.Clientless() {
 		// Whoever is in the room has not asked.
 		return agent.Companion{}
 	}

@@ -15,7 +15,7 @@ func (f *features) addWeb() {
 type keyKeeper struct{ *web.Service }
 
 func (k keyKeeper) Join(o agent.Occasion) agent.Companion {
-	if o.Caller.Chat == "" {
+	if !o.Caller.Clientless() {
 		k.KeepKeys(o.Caller)
 	}
 	return agent.Companion{}
