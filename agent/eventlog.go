@@ -104,7 +104,7 @@ func (a *Agent) eventsUpTo(session string, end mark, allBranches bool) ([]Event,
 		end.running.log.flush()
 	}
 	logs, err := a.history.Logs(session, end.turn)
-	events := []Event{}
+	events := prunedNotice(session, logs)
 	for _, turn := range logs {
 		messages, first, whole := 0, len(events), end.running == nil || turn.Turn != end.turn
 		for line := range bytes.Lines(turn.Lines) {

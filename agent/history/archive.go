@@ -80,6 +80,8 @@ func (s *Store) Retrieve(session, id string) (string, error) {
 		return "", err
 	case !found:
 		return "", fmt.Errorf("nothing is stored as %q; use the id from the note where the text was cut", id)
+	case text == "":
+		return "", fmt.Errorf("the whole text of %q was deleted, being older than retention.archives; only the start and the end that were shown remain, so make the call again if you need more", id)
 	case kind == "i":
 		return index(chain), nil
 	case kind == "e":

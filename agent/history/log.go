@@ -3,6 +3,7 @@ package history
 import (
 	"database/sql"
 	"fmt"
+	"time"
 
 	"github.com/klauspost/compress/snappy"
 
@@ -19,7 +20,9 @@ func (s *Store) Log(turn int64, lines []byte) error {
 
 // A TurnLog is what one turn showed.
 type TurnLog struct {
-	Turn  int64
+	Turn    int64
+	Started time.Time
+	// Lines is empty once they have been pruned.
 	Lines []byte
 	// InUse is set for a turn on the branch in use. Messages counts its messages
 	// on that branch, which are fewer than all if the branch forks off within it.
@@ -37,9 +40,9 @@ func (s *Store) LastTurn(id string) (turn int64, err error) {
 func (s *Store) Logs(id string, last int64) ([]TurnLog, error) {
 	var logs []TurnLog
 	err := s.db.Each(func(rows *sql.Rows) error {
-		var turn int64
+		var turn, started int64
 		var packed sql.RawBytes
-		if err := rows.Scan(&turn, &packed); err != nil {
+		if err := rows.Scan(&turn, &started, &packed); err != nil {
 			return err
 		}
 		lines, err := snappy.Decode(nil, packed)
@@ -47,11 +50,11 @@ func (s *Store) Logs(id string, last int64) ([]TurnLog, error) {
 			return fmt.Errorf("the events of conversation %s are damaged: %w", id, err)
 		}
 		if len(logs) == 0 || logs[len(logs)-1].Turn != turn {
-			logs = append(logs, TurnLog{Turn: turn})
+			logs = append(logs, TurnLog{Turn: turn, Started: time.UnixMilli(started)})
 		}
 		logs[len(logs)-1].Lines = append(logs[len(logs)-1].Lines, lines...)
 		return nil
-	}, `SELECT turn, lines FROM turns t JOIN events e ON e.turn = t.id WHERE session = ? AND t.id <= ? ORDER BY t.id, e.id`, id, last)
+	}, `SELECT turn, started, lines FROM turns t JOIN events e ON e.turn = t.id WHERE session = ? AND t.id <= ? ORDER BY t.id, e.id`, id, last)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ CREATE VIRTUAL TABLE recall_tools USING fts5 (tokens, content = '', columnsize =
 CREATE VIRTUAL TABLE recall_archives USING fts5 (tokens, content = '', columnsize = 0, tokenize = 'ascii', prefix = 3);
 DELETE FROM recall_passages;
 UPDATE recall_progress SET entry = 0, archive = 0;
-`}}
+`, `CREATE INDEX recall_passages_by_source ON recall_passages (source)`}}
 
 // An Index searches the history. It is safe for concurrent use.
 type Index struct {
@@ -182,11 +182,16 @@ func (b *batch) add(ctx context.Context, on shelf, project string, source int64,
 				return err
 			}
 		}
-		stream := words.Read(text[p.start : p.start+p.size])
-		tokens := mark + string(stream) + strings.Join(words.CommonPairs(stream), " ")
+		tokens := tokensOf(mark, text[p.start:p.start+p.size])
 		b.passages, b.size = append(b.passages, shelved{p, on, tokens}), b.size+p.size+rowCost
 	}
 	return nil
+}
+
+// tokensOf must give the same when a passage is forgotten as when it was added, so a change needs a migration that indexes anew.
+func tokensOf(mark, text string) string {
+	stream := words.Read(text)
+	return mark + string(stream) + strings.Join(words.CommonPairs(stream), " ")
 }
 
 func (b *batch) flush(ctx context.Context) error {

@@ -36,7 +36,7 @@ func (db *DB) migrate(parts []Tables) error {
 	if len(versions) == 0 {
 		return db.Write(Synced, apply)
 	}
-	backup := db.path + "." + time.Now().UTC().Format("20060102-150405.000") + ".bak"
+	backup := db.path + "." + time.Now().UTC().Format(backupLayout) + backupSuffix
 	if err = db.backUp(backup); err == nil {
 		err = db.Write(Synced, apply)
 	}

@@ -49,9 +49,14 @@ func Open(path string, parts ...Tables) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the store: %w; check that the folder can be written and the disk has room", err)
 	}
+	var first []string
+	if info, err := f.Stat(); err == nil && info.Size() == 0 {
+		// Only a file with nothing in it can be given this without being rewritten.
+		first = []string{"auto_vacuum(INCREMENTAL)"}
+	}
 	_ = f.Close()
 	db := &DB{path: path, prepared: map[preparedKey]*sql.Stmt{}}
-	if db.quick, err = connect(path, "NORMAL"); err != nil {
+	if db.quick, err = connect(path, "NORMAL", first...); err != nil {
 		return nil, db.explain(err)
 	}
 	if db.synced, err = connect(path, "FULL"); err != nil {
@@ -63,10 +68,10 @@ func Open(path string, parts ...Tables) (*DB, error) {
 	return db, nil
 }
 
-func connect(path, synchronous string) (*sql.DB, error) {
-	options := url.Values{"_txlock": {"immediate"}, "_pragma": {
-		"busy_timeout(5000)", "journal_mode(WAL)", "foreign_keys(1)", "fullfsync(1)", "synchronous(" + synchronous + ")",
-	}}
+func connect(path, synchronous string, first ...string) (*sql.DB, error) {
+	options := url.Values{"_txlock": {"immediate"}, "_pragma": append(first,
+		"busy_timeout(5000)", "journal_mode(WAL)", "foreign_keys(1)", "fullfsync(1)", "synchronous("+synchronous+")",
+	)}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
 	pool, err := sql.Open("sqlite", address.String())
 	if err != nil {
