@@ -104,6 +104,9 @@ func (l *line) work(ctx, polling context.Context, endPolling context.CancelCause
 	}
 	l.crew.Store(c)
 	defer l.crew.Store(nil)
+	if s.Opened != nil {
+		s.Opened()
+	}
 	defer s.media.Connect(media.Line{Client: l.client, Outbox: c.outbox, PlaceOf: c.chats.PlaceOf, Admin: func() (botapi.Place, bool) {
 		admin := c.keeper.Admin()
 		return botapi.Place{Chat: admin}, admin != 0
@@ -181,7 +184,7 @@ func (l *line) hire(bot botapi.User) (*crew, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.remote = remote.New(remote.Config{DB: s.host.DB, Bot: bot.ID, Outbox: c.outbox, Client: l.client, Desk: s.Desk, Admin: c.keeper.Admin, Settings: settings})
+	c.remote = remote.New(remote.Config{DB: s.host.DB, Bot: bot.ID, Outbox: c.outbox, Client: l.client, Desk: s.Desk, Admin: c.keeper.Admin, Settings: settings, Zone: s.Zone})
 	c.chats = chats.New(chats.Config{
 		DB: s.host.DB, Bot: bot, Desk: s.Desk, Outbox: c.outbox, Access: c.keeper, Media: s.media, Remote: c.remote, Settings: settings, Changed: c.moved.ring,
 	})

@@ -23,6 +23,9 @@ import (
 type Service struct {
 	Desk   desk.Desk
 	Senses media.Senses
+	// Opened, if set, is called when Notify has begun to work. Zone, if set, is as in remote.Config.
+	Opened func()
+	Zone   func(*config.Values) *time.Location
 
 	host   feature.Host
 	media  *media.Media

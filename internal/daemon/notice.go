@@ -12,6 +12,7 @@ import (
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/store"
 	"github.com/oa/oa/scheduler/desk"
+	"github.com/oa/oa/telegram/access"
 )
 
 var allWays = []string{string(desk.Terminal), string(desk.Telegram), string(desk.Voice), string(desk.Desktop)}
@@ -46,7 +47,7 @@ type reach struct {
 
 func (f *features) addNotices() {
 	r := &reach{popups: newPopups()}
-	f.reach = r
+	f.reach, f.telegram.Opened, f.telegram.Zone = r, r.open, chosenZone
 	f.all = append(f.all, feature.Feature{Name: "notices", Settings: []config.Setting{noticeWays}, Tables: []store.Tables{toldTables}, Start: r.start})
 }
 
@@ -58,7 +59,7 @@ func (r *reach) start(host feature.Host) (feature.Parts, error) {
 
 func (r *reach) reconfigure(settings *config.Values) {
 	r.mu.Lock()
-	changed := !slices.Equal(noticeWays.Get(r.settings), noticeWays.Get(settings))
+	changed := !slices.Equal(noticeWays.Get(r.settings), noticeWays.Get(settings)) || access.AdminKey.Get(r.settings) != access.AdminKey.Get(settings)
 	r.settings = settings
 	r.mu.Unlock()
 	if changed {

@@ -4,8 +4,12 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
+	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/scheduler"
 	"github.com/oa/oa/scheduler/desk"
+	"github.com/oa/oa/scheduler/when"
 	"github.com/oa/oa/telegram"
 	"github.com/oa/oa/telegram/remote"
 )
@@ -28,4 +32,13 @@ func (r round) toTelegram(ctx context.Context, chat string) error {
 		r.told[desk.Telegram] = true
 	}
 	return err
+}
+
+// chosenZone lets the quiet hours follow the setting timeZone. It returns nil if that is not set.
+func chosenZone(settings *config.Values) *time.Location {
+	name := scheduler.TimeZone.Get(settings)
+	if zone, err := when.Zone(name); name != "" && err == nil {
+		return zone
+	}
+	return nil
 }

@@ -45,9 +45,11 @@ func aloud(n desk.Notice) string {
 	return strings.TrimSpace(display.Clean(n.Title) + "\n\n" + text)
 }
 
-// listenerFor returns the maker as a caller, for their desktop, voice and speaker. The owner stands in for one whose project is gone.
+// listenerFor returns the maker as a caller, for their desktop, voice and speaker. The owner stands in for the zero Maker, and for one whose settings are broken.
 func (d *daemon) listenerFor(m desk.Maker) (*feature.Caller, error) {
-	// MAKERCALLER
+	if c, err := d.makerCaller(m); err == nil {
+		return c, nil
+	}
 	c := &feature.Caller{Home: d.home, Dir: d.home.Dir, Environ: os.Environ(), Schema: d.schema}
 	return c, c.Locate(d.loader, c.Dir, nil)
 }

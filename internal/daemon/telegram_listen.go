@@ -7,6 +7,7 @@ import (
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/telegram/desk"
 )
@@ -64,7 +65,7 @@ func taskIn(s agent.Sighting) desk.Task {
 }
 
 func (l *listener) pass(s agent.Sighting) {
-	e := desk.Event{Task: taskIn(s), Time: s.Time, Text: s.Said(), ID: s.ID, Name: s.Name, Args: s.Args}
+	e := desk.Event{Task: taskIn(s), Job: s.Origin == policy.Schedule, Time: s.Time, Text: s.Said(), ID: s.ID, Name: s.Name, Args: s.Args}
 	switch s.Type {
 	case agent.EventState:
 		// The end of a pause has the same event.

@@ -25,7 +25,7 @@ func show(t *testing.T, bus *bustest.Bus, n Note) *Buttons {
 	return buttons
 }
 
-func TestDesktopGetsMarkupEscapedOnlyIfItReadsMarkup(t *testing.T) {
+func TestBusGetsMarkupEscapedOnlyIfItReadsMarkup(t *testing.T) {
 	for ability, want := range map[string]string{"body-markup": "&lt;b&gt;R&amp;D\uFFFD", "body": "<b>R&D\uFFFD"} {
 		bus := bustest.Start(t)
 		server := notifytest.Serve(t, bus.Own(notifytest.Name), ability)
@@ -36,7 +36,7 @@ func TestDesktopGetsMarkupEscapedOnlyIfItReadsMarkup(t *testing.T) {
 	}
 }
 
-func TestDesktopUrgencyAndLength(t *testing.T) {
+func TestBusUrgencyAndLength(t *testing.T) {
 	bus := bustest.Start(t)
 	server := notifytest.Serve(t, bus.Own(notifytest.Name))
 	for i, c := range []struct {
@@ -51,7 +51,7 @@ func TestDesktopUrgencyAndLength(t *testing.T) {
 	}
 }
 
-func TestDesktopButtonsHeedOnlyTheirOwnNoteAndServer(t *testing.T) {
+func TestBusButtonsHeedOnlyTheirOwnNoteAndServer(t *testing.T) {
 	bus := bustest.Start(t)
 	server := notifytest.Serve(t, bus.Own(notifytest.Name), "actions")
 	note := Note{Title: "t", Buttons: []string{"Done", "Later"}}
@@ -77,7 +77,7 @@ func TestDesktopButtonsHeedOnlyTheirOwnNoteAndServer(t *testing.T) {
 	}
 }
 
-func TestDesktopWithNoServerOrOneThatHangs(t *testing.T) {
+func TestBusWithNoServerOrOneThatHangs(t *testing.T) {
 	bus := bustest.Start(t)
 	if _, err := on(bus).Show(t.Context(), Note{Title: "t"}); err == nil || !strings.Contains(err.Error(), "install one") {
 		t.Errorf("with no server: %v", err)

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/godbus/dbus/v5"
 
@@ -63,6 +64,10 @@ func (d Desktop) Show(ctx context.Context, n Note) (buttons *Buttons, err error)
 
 // fitted also takes out what D-Bus, XML or an argument list would refuse, such as NUL and broken UTF-8.
 func (n Note) fitted() Note {
+	if utf8.RuneCountInString(n.Title) > titleLength {
+		// A reminder may say all that it has to say in its title.
+		n.Body = n.Title + "\n" + n.Body
+	}
 	fit := Note{Title: oneLine(n.Title, titleLength), Body: clip(display.Clean(n.Body), bodyLength), Urgency: n.Urgency}
 	for _, label := range n.Buttons {
 		fit.Buttons = append(fit.Buttons, oneLine(label, labelLength))

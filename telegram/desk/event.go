@@ -34,6 +34,8 @@ const (
 // An Event is one step of a turn, with the secrets taken out.
 type Event struct {
 	Task
+	// Job is set for a scheduled job's run, at which nobody sits.
+	Job  bool
 	Step Step
 	Time time.Time
 	// Text is also a call's output on Returned, and the reason on Asked.

@@ -43,11 +43,11 @@ func (r *Remote) watched(session string, watcher botapi.Place) (err error) {
 	return err
 }
 
-// showWaiting sends the desk's approvals whose grace is over, and returns when the next one's is.
+// showWaiting sends the desk's approvals whose grace is over or that are a job's, and returns when the next one's is.
 func (r *Remote) showWaiting(now time.Time, admin botapi.Place, grace time.Duration) (next time.Time) {
 	r.waiting = slices.DeleteFunc(r.waiting, func(e desk.Event) bool {
 		due := e.Time.Add(grace)
-		if !due.After(now) {
+		if e.Job || !due.After(now) {
 			err := r.showCard(e, admin)
 			if report(err); err == nil {
 				return true

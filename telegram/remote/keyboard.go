@@ -21,6 +21,7 @@ const (
 	pickerKind   kind = "picker"
 	questionKind kind = "question"
 	cardKind     kind = "card"
+	noticeKind   kind = "notice"
 )
 
 type state string
@@ -44,6 +45,7 @@ type keyboard struct {
 	// Text is Markdown.
 	Text    string
 	Options []option
+	Silent  bool `json:",omitempty"`
 	// Page is the one of a picker that shows.
 	Page int
 	// Ref is a Question's, or the ID of a card's approval in its Session.
@@ -53,7 +55,7 @@ type keyboard struct {
 	Chosen int
 }
 
-// An option's Value is a picker's command, or else an answer.
+// An option's Value is a picker's or a notice's command, or else an answer.
 type option struct {
 	Label, Value string
 	Detail       string `json:",omitempty"`
@@ -91,7 +93,7 @@ func (r *Remote) shut(k keyboard, as state, outcome string) error {
 
 // save stores a keyboard and its message as they now are, in one commit.
 func (r *Remote) save(also func(*sql.Tx) error, k keyboard, outcome string) error {
-	letter := outbox.Letter{To: k.To, Key: k.Key, ReplyTo: k.ReplyTo, Form: outbox.Markdown}
+	letter := outbox.Letter{To: k.To, Key: k.Key, ReplyTo: k.ReplyTo, Form: outbox.Markdown, Silent: k.Silent}
 	text := strings.TrimRight(markup.CloseFence(k.Text), "\n")
 	switch {
 	case k.State != open:

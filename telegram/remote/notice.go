@@ -2,6 +2,7 @@ package remote
 
 import (
 	"database/sql"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -17,7 +18,8 @@ type Notice struct {
 	To  botapi.Place
 	Key string
 	// Title is plain text, and Text is Markdown.
-	Title, Text string
+	Title string
+	Text  string `json:"-"`
 	// Actions become buttons, whose commands run as the admin's.
 	Actions []feature.Choice
 	// Urgent marks it, Silent keeps the phone from ringing, and Now sends it even in the quiet hours.
@@ -26,9 +28,16 @@ type Notice struct {
 
 const noticeLife = 7 * 24 * time.Hour
 
-// Notify stores a notice in one commit with also, which may be nil.
+// Notify sends a notice, or holds it until the quiet hours end. It is stored when Notify returns, in one commit with also, which may be nil.
 func (r *Remote) Notify(also func(*sql.Tx) error, n Notice) error {
-	return r.sendNotice(also, n, "")
+	if h, _ := parseHours(quietHours.Get(r.cfg.Settings())); n.Now || !r.quiet(h, time.Now()) {
+		return r.sendNotice(also, n, "")
+	}
+	body, err := json.Marshal(n)
+	if err != nil {
+		return err
+	}
+	return r.hold(also, heldText{kind: toldKind, text: n.Text, notice: string(body)})
 }
 
 // sendNotice puts the Markdown of above before the title.
@@ -39,11 +48,11 @@ func (r *Remote) sendNotice(also func(*sql.Tx) error, n Notice, above string) er
 	}
 	// As outreach, it is kept for an admin whom the bot cannot write to yet.
 	key := outreachKey + "notice:" + n.Key
-	text := strings.TrimSpace(above + mark + " **" + markup.Escape(live.Line(n.Title, titleLength)) + "**\n\n" + n.Text)
+	text := strings.TrimSpace(above + mark + " **" + markup.Escape(live.Line(n.Title, markup.MessageLimit)) + "**\n\n" + n.Text)
 	if len(n.Actions) == 0 {
 		return r.cfg.Outbox.Post(also, outbox.Letter{To: n.To, Key: key, Text: text, Form: outbox.Markdown, Silent: n.Silent})
 	}
-	k := keyboard{Key: key, Kind: pickerKind, To: n.To, Text: text}
+	k := keyboard{Key: key, Kind: noticeKind, To: n.To, Text: text, Silent: n.Silent}
 	for _, action := range n.Actions {
 		k.Options = append(k.Options, option{Label: live.Line(action.Label, buttonLength), Value: action.Command})
 	}

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -28,11 +29,11 @@ func (r *Remote) Tell(also func(*sql.Tx) error, markdown string) error {
 	if strings.TrimSpace(markdown) == "" {
 		return errors.New("there is nothing to tell")
 	}
-	return r.hold(also, toldKind, markdown)
+	return r.hold(also, heldText{kind: toldKind, text: markdown})
 }
 
 // hold stores outreach for sendDue. All of it takes this way, so that nothing overtakes what was held before.
-func (r *Remote) hold(also func(*sql.Tx) error, kind, markdown string) error {
+func (r *Remote) hold(also func(*sql.Tx) error, h heldText) error {
 	if r.cfg.Admin() == 0 {
 		return ErrNoAdmin
 	}
@@ -41,7 +42,7 @@ func (r *Remote) hold(also func(*sql.Tx) error, kind, markdown string) error {
 		return nil
 	})
 	return r.cfg.DB.Write(store.Synced, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`INSERT INTO telegram_held (bot, kind, at, text) VALUES (?, ?, ?, ?)`, r.cfg.Bot, kind, time.Now().UnixMilli(), markdown)
+		_, err := tx.Exec(`INSERT INTO telegram_held (bot, kind, at, text, notice) VALUES (?, ?, ?, ?, ?)`, r.cfg.Bot, h.kind, time.Now().UnixMilli(), h.text, h.notice)
 		if err != nil || also == nil {
 			return err
 		}
@@ -92,15 +93,17 @@ func earlier(a, b time.Time) time.Time {
 type heldText struct {
 	id, at     int64
 	kind, text string
+	// notice is the JSON of a Notice, without its Text.
+	notice string
 }
 
 func (r *Remote) loadHeld() (list []heldText, err error) {
 	err = r.cfg.DB.Each(func(rows *sql.Rows) error {
 		var h heldText
-		err := rows.Scan(&h.id, &h.at, &h.kind, &h.text)
+		err := rows.Scan(&h.id, &h.at, &h.kind, &h.text, &h.notice)
 		list = append(list, h)
 		return err
-	}, `SELECT id, at, kind, text FROM telegram_held WHERE bot = ? AND NOT bounced ORDER BY id`, r.cfg.Bot)
+	}, `SELECT id, at, kind, text, notice FROM telegram_held WHERE bot = ? AND NOT bounced ORDER BY id`, r.cfg.Bot)
 	return list, err
 }
 
@@ -110,20 +113,35 @@ func (r *Remote) release(now time.Time, admin botapi.Place, settings *config.Val
 	if err != nil || len(held) == 0 {
 		return err
 	}
-	var letters []outbox.Letter
+	rung := false
 	for _, one := range held {
-		if one.kind == taskKind && !tellTasks.Get(settings) {
-			continue
+		forget := func(tx *sql.Tx) error {
+			_, err := tx.Exec(`DELETE FROM telegram_held WHERE id = ?`, one.id)
+			return err
 		}
+		since := ""
 		if at := time.UnixMilli(one.at); now.Sub(at) > lookAgain && !strings.HasPrefix(one.text, heldSince) {
-			one.text = heldSince + at.In(r.zone(h)).Format("Mon 15:04") + "_\n\n" + one.text
+			since = heldSince + at.In(r.zone(h)).Format("Mon 15:04") + "_\n\n"
 		}
-		letters = append(letters, outbox.Letter{To: admin, Key: fmt.Sprint(outreachKey, one.id), Text: one.text, Form: outbox.Markdown, Silent: len(letters) > 0})
+		var n Notice
+		switch {
+		case one.kind == taskKind && !tellTasks.Get(settings):
+			err = r.cfg.Outbox.Post(forget)
+		case json.Unmarshal([]byte(one.notice), &n) == nil:
+			if n.To.Chat != admin.Chat {
+				// Another has become the admin meanwhile.
+				n.To = admin
+			}
+			n.Text, n.Silent, rung = one.text, n.Silent || rung, rung || !n.Silent
+			err = r.sendNotice(forget, n, since)
+		default:
+			err = r.cfg.Outbox.Post(forget, outbox.Letter{To: admin, Key: fmt.Sprint(outreachKey, one.id), Text: since + one.text, Form: outbox.Markdown, Silent: rung})
+			rung = true
+		}
+		if err != nil {
+			return err
+		}
 	}
-	err = r.cfg.Outbox.Post(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`DELETE FROM telegram_held WHERE bot = ? AND NOT bounced AND id <= ?`, r.cfg.Bot, held[len(held)-1].id)
-		return err
-	}, letters...)
-	r.holding = err != nil
-	return err
+	r.holding = false
+	return nil
 }

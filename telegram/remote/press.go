@@ -13,7 +13,7 @@ import (
 type Pressed struct {
 	// Place is where the buttons were sent.
 	Place botapi.Place
-	// Command is a Picker's choice.
+	// Command is a Picker's choice, or a Notice's action.
 	Command string
 	// Ref is that of a Question, and Yes its answer.
 	Ref string
@@ -62,6 +62,8 @@ func (r *Remote) press(q botapi.CallbackQuery) (_ Pressed, toast string, err err
 		return Pressed{}, usedUp, nil
 	case k.State != open:
 		return Pressed{}, noLonger, nil
+	case k.Kind == noticeKind && time.Now().After(k.Expires):
+		return Pressed{}, noLonger, r.shut(k, closed, "⌛ These buttons are too old. /agenda shows what is open.")
 	case k.Kind != cardKind && time.Now().After(k.Expires):
 		return Pressed{}, noLonger, r.shut(k, closed, "⌛ Too old to answer. Send it again.")
 	case action == turns && k.Kind == pickerKind && number < k.pages():
@@ -82,7 +84,7 @@ func (r *Remote) press(q botapi.CallbackQuery) (_ Pressed, toast string, err err
 
 func (k keyboard) pressed() Pressed {
 	switch value := k.Options[k.Chosen].Value; k.Kind {
-	case pickerKind:
+	case pickerKind, noticeKind:
 		return Pressed{Place: k.To, Command: value}
 	case questionKind:
 		return Pressed{Place: k.To, Ref: k.Ref, Yes: value == yes}

@@ -73,10 +73,15 @@ func (r *Remote) quiet(h hours, now time.Time) bool {
 	return h.from != h.to && h.contain(now.In(r.zone(h)))
 }
 
-// zone returns the one that the setting names, else that of the owner's TZ, else the computer's.
+// zone returns the one that the setting names, else the owner's choice, else that of their TZ, else the computer's.
 func (r *Remote) zone(h hours) *time.Location {
 	if h.zone != nil {
 		return h.zone
+	}
+	if r.cfg.Zone != nil {
+		if chosen := r.cfg.Zone(r.cfg.Settings()); chosen != nil {
+			return chosen
+		}
 	}
 	// time.Local is read once, and a laptop travels while the daemon runs.
 	name := "/etc/localtime"

@@ -45,6 +45,8 @@ type Config struct {
 	Admin func() int64
 	// Settings returns the owner's settings as they are now.
 	Settings func() *config.Values
+	// Zone, if set, returns the time zone that the owner's settings choose, or nil if they leave it to the computer.
+	Zone func(*config.Values) *time.Location
 }
 
 // A Remote serves one bot. It is safe for concurrent use.

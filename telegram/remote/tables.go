@@ -26,4 +26,4 @@ CREATE TABLE telegram_held (
 	bounced INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE TABLE telegram_mood (bot INTEGER PRIMARY KEY, told INTEGER NOT NULL) STRICT;
-`}}
+`, `ALTER TABLE telegram_held ADD COLUMN notice TEXT NOT NULL DEFAULT '';`}}

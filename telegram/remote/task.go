@@ -14,11 +14,12 @@ import (
 // answerStart is how many characters of a task's answer are sent.
 const answerStart = 700
 
-// tellEnding tells of a long task at the desk that the admin was not watching. Whoever stopped one knows that it has ended.
+// tellEnding tells of a long task at the desk that the admin was not watching. Whoever stopped one knows that it has ended,
+// and a job's result comes as a Notice.
 func (r *Remote) tellEnding(e desk.Event, watcher botapi.Place) error {
 	began, known := r.began[e.Session]
 	delete(r.began, e.Session)
-	if !known || e.Chat != "" || watcher != (botapi.Place{}) || e.State == desk.Stopped || r.cfg.Admin() == 0 {
+	if !known || e.Job || e.Chat != "" || watcher != (botapi.Place{}) || e.State == desk.Stopped || r.cfg.Admin() == 0 {
 		return nil
 	}
 	// The wall clock counts the time in which the computer slept, as the person who waits does.
@@ -26,7 +27,7 @@ func (r *Remote) tellEnding(e desk.Event, watcher botapi.Place) error {
 	if settings := r.cfg.Settings(); !tellTasks.Get(settings) || took < longTask.Get(settings) {
 		return nil
 	}
-	return r.hold(nil, taskKind, taskReport(e, took))
+	return r.hold(nil, heldText{kind: taskKind, text: taskReport(e, took)})
 }
 
 func taskReport(e desk.Event, took time.Duration) string {

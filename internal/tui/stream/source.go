@@ -48,7 +48,7 @@ func (s *Stream) Apply(e api.Watched, own bool) {
 
 func labelOf(e api.Watched) string {
 	if e.Label != "" {
-		return history.ChatName(e.Label)
+		return history.NameOf(string(e.Origin), e.Label)
 	}
 	words := []string{cmp.Or(string(e.Origin), "elsewhere")}
 	if e.Project != "" {
