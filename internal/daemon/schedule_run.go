@@ -82,6 +82,13 @@ func (j *job) equip(setup *agent.Setup) {
 		}
 		return note
 	}})
+	if j.work.Parked != nil {
+		setup.Companions = append(setup.Companions, agent.Companion{Observe: func(e agent.Event) {
+			if e.Type == agent.EventApproval || e.Type == agent.EventSettled {
+				j.work.Parked(e.Type == agent.EventApproval)
+			}
+		}})
+	}
 }
 
 // follow returns a run's last event, and tells the owner of each question before that.

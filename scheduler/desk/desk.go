@@ -61,6 +61,8 @@ type Work struct {
 	// Task is a task whatever it begins with. Input is data for it and no order, such as a command's output.
 	Task, Input string
 	Budget      Budget
+	// Parked, when set, hears when the run begins and ceases to wait for the owner's approval. It must not block.
+	Parked func(parked bool)
 }
 
 // A State says how a run stands. All but the first are those of the history.
