@@ -198,6 +198,6 @@ func (o *office) needsSandbox() {
 	}
 }
 
-func shell(command string) modelserver.Step {
+func shellCall(command string) modelserver.Step {
 	return modelserver.Call("shell", fmt.Sprintf(`{"command":%q}`, command))
 }

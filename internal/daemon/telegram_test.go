@@ -162,7 +162,7 @@ func TestSlashCommandsWorkInTheAdminsChatAlone(t *testing.T) {
 
 func TestAYesForTheTaskEndsWithIt(t *testing.T) {
 	o, p := newOffice(t, modelserver.Config{}), admin
-	o.queue(shell("touch a"), shell("touch a"), modelserver.Say("Ran."), shell("touch a"))
+	o.queue(shellCall("touch a"), shellCall("touch a"), modelserver.Say("Ran."), shellCall("touch a"))
 	o.send(&p, "go")
 	asked := o.next(desk.Asked)
 	o.must(o.Answer(asked.Session, asked.ID, desk.ForTask))
@@ -196,7 +196,7 @@ func TestCommandsRunUnaskedOnlyInTheSandboxAndOnlyIfTheOwnerSaysSo(t *testing.T)
 	o.command(&p, "/config telegram.commands auto")
 	folder, err := o.Folder(p.Chat)
 	o.must(errors.Join(err, os.WriteFile(filepath.Join(folder, "note.txt"), []byte("received"), 0o600)))
-	o.queue(shell("cat "+folder+"/note.txt"), modelserver.Call("shell", `{"command":"true","unsandboxed":true}`))
+	o.queue(shellCall("cat "+folder+"/note.txt"), modelserver.Call("shell", `{"command":"true","unsandboxed":true}`))
 	o.send(&p, "go")
 	o.holds(o.next(desk.Returned).Text, "received")
 	o.holds(o.next(desk.Asked).Text, "outside the sandbox")
@@ -205,7 +205,7 @@ func TestCommandsRunUnaskedOnlyInTheSandboxAndOnlyIfTheOwnerSaysSo(t *testing.T)
 func TestADeskTaskThatTheAdminSteersKeepsOnlyWhatBothMayDo(t *testing.T) {
 	o, p, gate := newOffice(t, modelserver.Config{}), admin, make(chan struct{})
 	o.needsSandbox()
-	o.queue(shell("touch a"), shell("touch b").When(gate))
+	o.queue(shellCall("touch a"), shellCall("touch b").When(gate))
 	reply, err := o.say(t.Context(), api.Submit{Place: o.place, Text: "work"})
 	o.must(err)
 	o.next(desk.Returned)
@@ -226,7 +226,7 @@ func TestADeskTaskThatTheAdminSteersKeepsOnlyWhatBothMayDo(t *testing.T) {
 
 func TestAQuestionOutlivesItsTerminalOnlyWhileThePhoneHasIt(t *testing.T) {
 	o := newOffice(t, modelserver.Config{}, "OA_APPROVAL=ask")
-	o.queue(shell("touch a"))
+	o.queue(shellCall("touch a"))
 	reply, err := o.typed("", "work")
 	o.must(err)
 	asked := o.next(desk.Asked)
@@ -236,7 +236,7 @@ func TestAQuestionOutlivesItsTerminalOnlyWhileThePhoneHasIt(t *testing.T) {
 		watch.Close()
 	}
 	leave()
-	o.queue(shell("touch b"))
+	o.queue(shellCall("touch b"))
 	o.must(o.Answer(asked.Session, asked.ID, desk.Once))
 	asked = o.next(desk.Asked)
 	o.deafen()
@@ -247,7 +247,7 @@ func TestAQuestionOutlivesItsTerminalOnlyWhileThePhoneHasIt(t *testing.T) {
 
 func TestTheAdminsQuestionWaitsAsLongAsTelegramsSettingSays(t *testing.T) {
 	o, p := newOffice(t, modelserver.Config{}, "OA_TELEGRAM_APPROVAL_TIMEOUT=1s", "OA_APPROVAL_TIMEOUT=10h"), admin
-	o.queue(shell("touch a"))
+	o.queue(shellCall("touch a"))
 	o.send(&p, "go")
 	o.next(desk.Asked)
 	o.holds(o.next(desk.Returned).Text, "gave no answer")
@@ -460,7 +460,7 @@ func TestOnlyTheOwnersTurnsAreFeltAndNoted(t *testing.T) {
 func TestASettledQuestionTellsItsAnswer(t *testing.T) {
 	o, p := newOffice(t, modelserver.Config{}), admin
 	for _, answer := range []desk.Answer{desk.Once, desk.No, desk.Instead, ""} {
-		o.queue(shell("touch a"))
+		o.queue(shellCall("touch a"))
 		o.send(&p, "go")
 		switch asked := o.next(desk.Asked); answer {
 		case desk.Instead:
