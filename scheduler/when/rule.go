@@ -18,6 +18,9 @@ const (
 	horizon = 110 * 366 * day
 )
 
+// wholeDay is the Window of an interval that is bound only to days.
+const wholeDay = "00:00-00:00"
+
 func wall(t time.Time) int64 {
 	_, offset := t.Zone()
 	return t.Unix() + int64(offset)
@@ -69,12 +72,12 @@ type rule struct {
 	first  int64
 }
 
-func newRule(s Schedule, start time.Time) (*rule, error) {
+func newRule(s Schedule, anchor time.Time) (*rule, error) {
 	f, err := parseFields(s.Cron)
 	if err != nil {
 		return nil, err
 	}
-	r := &rule{fields: f, stride: int64(s.Stride), unit: s.Unit, first: midnight(wall(start))}
+	r := &rule{fields: f, stride: int64(s.Stride), unit: s.Unit, first: midnight(wall(anchor))}
 	if s.Stride > 1 && !slices.Contains([]string{"day", "week", "month", "year"}, s.Unit) {
 		return nil, fmt.Errorf("%q is no unit", s.Unit)
 	}

@@ -18,7 +18,7 @@ type Schedule struct {
 	Zone string `json:"zone,omitempty"`
 	// At is the only run, in RFC 3339.
 	At string `json:"at,omitempty"`
-	// Seconds lie between two runs. They count from Start, or with Cron from the beginning of each day's Window.
+	// Seconds lie between two runs. They count from Anchor, or with Cron from the beginning of each day's Window.
 	Seconds int64 `json:"seconds,omitempty"`
 	// Cron has five fields. Times or Window, if set, stands for the first two.
 	Cron string `json:"cron,omitempty"`
@@ -26,9 +26,11 @@ type Schedule struct {
 	Times string `json:"times,omitempty"`
 	// Window is a span of the day with both its ends: "09:00-17:00". It may pass midnight.
 	Window string `json:"window,omitempty"`
-	// Stride keeps only every so-manyth Unit (day, week, month or year), counted from the date of Start.
+	// Stride keeps only every so-manyth Unit (day, week, month or year), counted from the date of Anchor.
 	Stride int    `json:"stride,omitempty"`
 	Unit   string `json:"unit,omitempty"`
+	// Anchor is one run, in RFC 3339. The others lie on both sides of it, so a clock that is set back silences nothing.
+	Anchor string `json:"anchor,omitempty"`
 	// No run is before Start or after Until. Both are in RFC 3339.
 	Start string `json:"start,omitempty"`
 	Until string `json:"until,omitempty"`
@@ -51,21 +53,15 @@ func (s Schedule) Next(after time.Time, owners *time.Location) (time.Time, bool)
 		return time.Time{}, false
 	}
 	zone := cmp.Or(p.zone, owners, after.Location())
-	since, start := after.Unix(), p.start.Unix()
-	var next int64
-	found := true
-	switch {
-	case s.Once():
-		next = p.at.Unix()
-	case p.rule != nil && s.Stride > 1:
-		// The stride's first run stays when the owner moves east, where its wall time comes before Start.
-		next, found = p.rule.next(max(since, instant(wall(p.start), zone).Unix()-1), zone)
-	case p.rule != nil:
-		next, found = p.rule.next(max(since, start-1), zone)
-	case since < start:
-		next = start
-	default:
-		next = start + ((since-start)/s.Seconds+1)*s.Seconds
+	since := after.Unix()
+	if s.Start != "" {
+		since = max(since, p.start.Unix()-1)
+	}
+	next, found := p.at.Unix(), true
+	if p.rule != nil {
+		next, found = p.rule.next(since, zone)
+	} else if !s.Once() {
+		next = since + s.Seconds - ((since-p.anchor.Unix())%s.Seconds+s.Seconds)%s.Seconds
 	}
 	if !found || next <= since || s.Until != "" && next > p.until.Unix() {
 		return time.Time{}, false
@@ -75,27 +71,28 @@ func (s Schedule) Next(after time.Time, owners *time.Location) (time.Time, bool)
 
 // A plan is a schedule with its texts read.
 type plan struct {
-	zone             *time.Location
-	at, start, until time.Time
-	rule             *rule
+	zone                     *time.Location
+	at, anchor, start, until time.Time
+	rule                     *rule
 }
 
 var plans memo[Schedule, *plan]
 
 func compile(s Schedule) (*plan, error) {
 	var p plan
-	var faults [5]error
+	var faults [6]error
 	p.at, faults[0] = readStamp(s.At)
 	p.start, faults[1] = readStamp(s.Start)
 	p.until, faults[2] = readStamp(s.Until)
+	p.anchor, faults[5] = readStamp(s.Anchor)
 	if s.Zone != "" {
 		p.zone, faults[3] = Zone(s.Zone)
 	}
 	switch {
 	case s.Once():
 	case s.Cron != "":
-		p.rule, faults[4] = newRule(s, p.start)
-	case s.Seconds <= 0 || s.Start == "":
+		p.rule, faults[4] = newRule(s, p.anchor)
+	case s.Seconds <= 0 || s.Seconds > horizon || s.Anchor == "":
 		faults[4] = errors.New("it holds no time")
 	}
 	if err := errors.Join(faults[:]...); err != nil {

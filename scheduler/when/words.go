@@ -22,23 +22,29 @@ func (s Schedule) Words() string {
 	case s.Once():
 		text = "once, on " + dated(p.at)
 	case p.rule == nil:
-		text = "every " + strings.TrimPrefix(length(s.Seconds), "1 ")
-		if strings.Contains(text, " and ") {
-			text = "every " + length(s.Seconds)
-		}
+		text = every(length(s.Seconds))
 	default:
 		text = p.rule.words(s)
 	}
 	if s.Zone != "" {
 		text += " (" + s.Zone + ")"
 	}
-	if p.rule != nil && s.Start != "" {
-		text += ", from " + p.start.Format(longDate)
+	if s.Stride > 1 {
+		text += ", from " + p.anchor.Format(longDate)
+	} else if s.Start != "" {
+		text += ", from " + strings.TrimSuffix(dated(p.start), " at 00:00")
 	}
 	if s.Until != "" {
 		text += ", until " + strings.TrimSuffix(dated(p.until), " at 23:59:59")
 	}
 	return text
+}
+
+func every(length string) string {
+	if unit, ok := strings.CutPrefix(length, "1 "); ok && !strings.Contains(unit, " ") {
+		return "every " + unit
+	}
+	return "every " + length
 }
 
 func dated(t time.Time) string {
@@ -52,15 +58,18 @@ func clockText(seconds int64) string {
 func (r *rule) words(s Schedule) string {
 	days, daily := r.dayWords()
 	if s.Stride > 1 {
-		every := "every " + count(int64(s.Stride), s.Unit)
-		if days, daily = every+" "+onDays(strings.TrimSuffix(days, " of every month")), false; s.Unit == "day" {
-			days = every
+		stride := every(count(int64(s.Stride), s.Unit))
+		if !daily {
+			stride += " " + onDays(strings.Replace(days, " of every month", "", 1))
 		}
+		days, daily = stride, false
+	} else if len(members(r.months)) == 1 && strings.HasPrefix(days, "on the") && len(r.slots) <= 4 {
+		days = "every year " + days
 	}
 	var often string
 	switch {
 	case s.Window != "":
-		often = Schedule{Seconds: s.Seconds, Start: stamp(civil(0))}.Words()
+		often = every(length(s.Seconds))
 		if s.Window != wholeDay {
 			often += " from " + strings.Replace(s.Window, "-", " to ", 1)
 		}
@@ -83,7 +92,14 @@ func onDays(days string) string {
 	if rest, ok := strings.CutPrefix(days, "every weekday"); ok {
 		return "on weekdays" + rest
 	}
-	return "on " + strings.TrimPrefix(strings.TrimPrefix(days, "every "), "on ")
+	if strings.HasPrefix(days, "on ") {
+		return days
+	}
+	days = strings.TrimPrefix(days, "every ")
+	if days[0] <= '9' {
+		return "every " + days
+	}
+	return "on " + days
 }
 
 // oftenWords describes minutes and hours that are too many to list as times.
@@ -92,20 +108,20 @@ func (r *rule) oftenWords() string {
 	from := func(first, final int) string {
 		return "from " + clockText(int64(first*hour+minutes[0]*minute)) + " to " + clockText(int64(final*hour+minutes[len(minutes)-1]*minute))
 	}
-	every := func(n int, unit string) string { return "every " + strings.TrimPrefix(count(int64(n), unit), "1 ") }
 	if len(minutes) == 1 {
 		step := evenStep(hours)
+		hourly := every(count(int64(step), "hour"))
 		switch {
 		case step*len(hours) != 24 || hours[0] != 0:
-			return every(step, "hour") + " " + from(hours[0], hours[len(hours)-1])
+			return hourly + " " + from(hours[0], hours[len(hours)-1])
 		case minutes[0] == 0:
-			return every(step, "hour") + ", on the hour"
+			return hourly + ", on the hour"
 		}
-		return every(step, "hour") + " at " + count(int64(minutes[0]), "minute") + " past"
+		return hourly + " at " + count(int64(minutes[0]), "minute") + " past"
 	}
 	text := "at minutes " + list(runs(minutes, strconv.Itoa), "and") + " of every hour"
 	if step := evenStep(minutes); step*len(minutes) == 60 && minutes[0] == 0 {
-		text = every(step, "minute")
+		text = every(count(int64(step), "minute"))
 	}
 	if len(hours) == 24 {
 		return text
@@ -141,7 +157,7 @@ func (f *fields) dayWords() (text string, daily bool) {
 		parts = append(parts, "every "+f.weekdayWords()+in)
 	}
 	if !anyDate && !anyWeekday && !f.either {
-		return parts[0] + ", if that is " + strings.NewReplacer("every month", "the month", "every ", "a ", "on the", "the", " and ", " or ").Replace(list(parts[1:], "or")) + ",", false
+		return parts[0] + " that is " + strings.NewReplacer("every month", "the month", "every ", "a ", "on the", "the", " and ", " or ").Replace(list(parts[1:], "or")), false
 	}
 	if text = list(parts, "and"); in == "" && anyWeekday && f.days != 0 && f.days&span(1, 28) == 0 && !f.lastDay {
 		text += " that has one"
@@ -168,6 +184,9 @@ func (f *fields) dateWords() string {
 func (f *fields) weekdayWords() string {
 	if f.weekdays == span(1, 5) {
 		return "weekday"
+	}
+	if others := members(span(0, 6) &^ f.weekdays); len(others) == 1 {
+		return "day except " + time.Weekday(others[0]).String()
 	}
 	fromMonday := f.weekdays&^1 | f.weekdays&1<<7
 	return list(each(members(fromMonday), func(d int) string { return time.Weekday(d % 7).String() }), "and")
@@ -286,6 +305,3 @@ func roughly(seconds, days int64) string {
 	}
 	return count((days+182)/365, "year")
 }
-
-// wholeDay is the Window of an interval that is bound only to days.
-const wholeDay = "00:00-00:00"
