@@ -3,7 +3,6 @@ package daemon
 import (
 	"context"
 	"errors"
-	"net/url"
 	"slices"
 
 	"github.com/oa/oa/agent"
@@ -12,7 +11,6 @@ import (
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/models"
-	"github.com/oa/oa/models/price"
 	"github.com/oa/oa/senses"
 	"github.com/oa/oa/senses/intent"
 	"github.com/oa/oa/senses/talk"
@@ -123,12 +121,11 @@ func (d voiceDesk) Warm(ctx context.Context, c *feature.Caller) error {
 			return nil, err
 		}
 		lease := setup.Model.(*models.Lease)
-		server, model := lease.Where()
-		if at, err := url.Parse(server); err != nil || !price.Local(at.Host, model) {
+		if !lease.Local() {
 			setup.Close()
 			return nil, errLeaveCold
 		}
-		lease.Aside = true
+		lease.Aside, lease.Warming = true, true
 		return setup, nil
 	}})
 	if errors.Is(err, errLeaveCold) {

@@ -16,8 +16,6 @@ import (
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/display"
 	"github.com/oa/oa/internal/feature"
-	"github.com/oa/oa/internal/project"
-	"github.com/oa/oa/internal/secrets"
 	"github.com/oa/oa/telegram/desk"
 )
 
@@ -122,22 +120,11 @@ func (d chatDesk) callerFor(p desk.Party) (c *feature.Caller, gone string, err e
 		// oa's home is no project, so its workspace stands in.
 		gone, root = root, d.home.Dir
 	}
-	remembered, err := secrets.NewStore(d.home).Environ()
-	if err != nil {
+	if c, err = d.clientless(root, seat); err != nil {
 		return nil, "", err
 	}
-	environ, err := project.ToolchainOf(d.home, root).Over(slices.Concat(os.Environ(), remembered, liveDisplay(seat.Display)))
-	if err != nil {
-		return nil, "", err
-	}
-	c = &feature.Caller{
-		Home: d.home, Dir: root, Environ: environ, Schema: d.schema,
-		Session: p.Session, Chat: cmp.Or(p.Chat, "bridge"), Stranger: p.Rank == desk.Public,
-	}
-	if err := c.Locate(d.loader, root, seat.Settings); err != nil {
-		return nil, "", err
-	}
-	if c.Dir = c.Project.Dir; root != d.home.Dir && c.Project.Root != root {
+	c.Session, c.Chat, c.Stranger = p.Session, cmp.Or(p.Chat, "bridge"), p.Rank == desk.Public
+	if root != d.home.Dir && c.Project.Root != root {
 		// It has become a part of a wider project, which nobody chose for this chat.
 		gone = root
 	} else if gone == c.Project.Root {

@@ -118,6 +118,18 @@ func TestF27TheEngineEndsWhenIdleAndOnClose(t *testing.T) {
 	}
 }
 
+func TestAnEngineThatWasKeptIdlesOutWithNoFurtherUse(t *testing.T) {
+	w := newWorld(t)
+	m, s := w.setup(w.own("sound")), w.server(-1)
+	_, release, err := s.Acquire(t.Context(), m, 0)
+	w.must(err)
+	if release(); s.Status().State != "running" {
+		t.Fatalf("a kept engine is %s", s.Status().State)
+	}
+	s.SetIdle(time.Millisecond)
+	eventually(t, "the idle engine stop", func() bool { return s.Status().State == "stopped" })
+}
+
 func TestTheNewestOptionsHold(t *testing.T) {
 	w := newWorld(t)
 	m, s := w.setup(w.own("sound")), w.server(-1)

@@ -23,6 +23,7 @@ func Renew(ctx context.Context, of chat.Model) error {
 		return nil
 	}
 	// A chat with no messages only loads the model. It names the window too, since another one would load it again.
-	_, err = probe[json.RawMessage](ctx, m.server, x.route.url, x.ollamaBody(), m.options.Silence)
+	load := body{requestHead(x.Name, nil), []byte("],"), closeFields(x.ollamaFields(), "format", nil)}
+	_, err = probe[json.RawMessage](ctx, m.server, x.route.url, load, m.options.Silence)
 	return err
 }

@@ -27,6 +27,11 @@ type ollamaFields struct {
 }
 
 func (x *exchange) ollamaBody() body {
+	format := messageFormat{"ollama", "ollama as user", encodeOllama}
+	return assemble(x.Name, x.req, format, closeFields(x.ollamaFields(), "format", x.req.Schema))
+}
+
+func (x *exchange) ollamaFields() ollamaFields {
 	fields := ollamaFields{Stream: true, KeepAlive: -1}
 	if x.options.KeepAlive > 0 {
 		fields.KeepAlive = int(max(x.options.KeepAlive/time.Second, 1))
@@ -38,8 +43,7 @@ func (x *exchange) ollamaBody() body {
 	fields.Options.NumThread = x.options.Threads
 	fields.Options.NumPredict = max(x.req.MaxTokens, 0)
 	fields.Options.Temperature = x.req.Temperature
-	format := messageFormat{"ollama", "ollama as user", encodeOllama}
-	return assemble(x.Name, x.req, format, closeFields(fields, "format", x.req.Schema))
+	return fields
 }
 
 type ollamaCall struct {
