@@ -27,8 +27,11 @@ func (g *guide) keepTime(request string) (answer string, handled bool, err error
 		return g.chooseOnTime()
 	}
 	args := timeArgs{Action: order.Action, Message: order.Text, Due: order.Until, ID: order.Which}
-	if order.Tool == "scheduler" {
+	switch {
+	case order.Tool == "scheduler":
 		args.Task, args.Message = order.Text, ""
+	case order.Action == "set" && order.Until == "":
+		args.Due, args.Message = order.Text, ""
 	}
 	result, err := g.insist(order.Tool, encode(args), "I will use "+order.Tool+".")
 	if err != nil {
