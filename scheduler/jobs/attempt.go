@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/oa/oa/scheduler/desk"
@@ -18,6 +19,8 @@ type attempt struct {
 	// command is "" in the model's lane.
 	command string
 	stop    context.CancelCauseFunc
+	// parked is set while it waits for the owner's approval.
+	parked atomic.Bool
 	// ending is set, under the engine's lock, when the goroutine is done.
 	ending *ending
 }
@@ -36,11 +39,19 @@ type ending struct {
 
 var errStopped = errors.New("the run was stopped")
 
+// mostParked is how many runs may wait for an approval outside their lanes. The bound keeps a queue from turning into as many questions.
+const mostParked = 8
+
 // fillLanes starts waiting runs as far as there is room. They start only once the commit has been synced.
 func (c *change) fillLanes(crew *crew) error {
 	room := [...]int{commandLane: maxCommands.Get(c.settings), modelLane: maxRuns.Get(c.settings)}
+	parked := 0
 	for _, a := range c.e.going {
-		if a.ending == nil {
+		switch {
+		case a.ending != nil:
+		case a.parked.Load() && parked < mostParked:
+			parked++
+		default:
 			room[a.rec.lane]--
 		}
 	}
@@ -106,6 +117,10 @@ func (c *change) begin(rec *record) (*attempt, error) {
 func (e *Engine) launch(crew *crew, a *attempt) {
 	ctx, stop := context.WithCancelCause(crew.life)
 	a.stop, e.going[a.work.Job] = stop, a
+	a.work.Parked = func(parked bool) {
+		a.parked.Store(parked)
+		e.ring()
+	}
 	tries := a.rec.Early
 	crew.Go(func() {
 		defer stop(nil)

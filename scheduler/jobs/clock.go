@@ -3,6 +3,8 @@ package jobs
 import (
 	"database/sql"
 	"time"
+
+	"github.com/oa/oa/scheduler/when"
 )
 
 const (
@@ -108,8 +110,45 @@ func (c *change) rewind(r *row, back time.Time) error {
 	if r.State == Done && r.Problem == "" && returned > 0 {
 		r.State = Active
 	}
+	if earlier := reachingBack(r.Schedule, r.through, back); earlier != r.Schedule {
+		r.Schedule = earlier
+		if err := c.saveWhole(r); err != nil {
+			return err
+		}
+	}
 	r.through = back
 	return c.replan(r, back)
+}
+
+// reachingBack moves the start of a schedule that had begun, or was about to, to before back. Its times stay among the new ones.
+// Otherwise "every 30 minutes", if it was asked for while the clock was years ahead, would wait for those years.
+func reachingBack(s when.Schedule, reached, back time.Time) when.Schedule {
+	start, err := time.Parse(time.RFC3339, s.Start)
+	if err != nil || !start.After(back) {
+		return s
+	}
+	const day = 24 * 60 * 60
+	// A step of the schedule takes at most period seconds.
+	period := max(int64(s.Stride), 1) * map[string]int64{"day": day, "week": 7 * day, "month": 31 * day, "year": 366 * day}[s.Unit]
+	if s.Cron == "" {
+		period = s.Seconds
+	}
+	if start.Unix() > reached.Unix()+period+1 {
+		return s
+	}
+	behind := start.Unix() - back.Unix()
+	switch {
+	case period == 0:
+		start = back
+	case s.Unit == "month" || s.Unit == "year":
+		// Four years keep a 29 February what it is.
+		years := 4 * max(s.Stride, 1)
+		start = start.AddDate(-years*(int(behind/(365*day))/years+1), 0, 0)
+	default:
+		start = time.Unix(start.Unix()-(behind/period+1)*period, 0).In(start.Location())
+	}
+	s.Start = start.Format(time.RFC3339)
+	return s
 }
 
 func (c *change) replan(r *row, from time.Time) error {

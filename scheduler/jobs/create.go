@@ -30,7 +30,7 @@ func (s *Spec) tidy() error {
 		return errors.New("a job needs a task for the model, a command, or both")
 	case len(s.Task) > longestText || len(s.Command) > longestText:
 		return fmt.Errorf("a job's task or command can have at most %d bytes; put the rest in a file, and name that", longestText)
-	case s.Schedule.Words() == "":
+	case s.Schedule.Check() != nil:
 		return errors.New(`a job needs a schedule, such as "every day at 9"`)
 	case isNumber:
 		return fmt.Errorf("the name %q would be taken for a job's number; put a word in it", s.Name)
@@ -195,7 +195,7 @@ func (c *change) respecify(r *row, spec Spec, by desk.Maker) error {
 			return err
 		}
 	}
-	retimed := !sameSchedule(r.Spec, spec)
+	retimed := r.Schedule != spec.Schedule
 	if retimed {
 		if err := c.closeBooks(r); err != nil {
 			return err
@@ -222,12 +222,6 @@ func (c *change) respecify(r *row, spec Spec, by desk.Maker) error {
 		return err
 	}
 	return c.saveWhole(r)
-}
-
-func sameSchedule(a, b Spec) bool {
-	textA, errA := json.Marshal(a.Schedule)
-	textB, errB := json.Marshal(b.Schedule)
-	return errA == nil && errB == nil && string(textA) == string(textB)
 }
 
 // closeBooks accounts for a job's due times up to now.

@@ -105,12 +105,10 @@ func (r *row) decode() error {
 	switch {
 	case r.Task == "" && r.Command == "":
 		return errors.New("it has neither a task nor a command")
-	case r.Schedule.Words() == "":
-		return errors.New("it has no schedule")
 	case r.State != Active && r.State != Paused && r.State != Done:
 		return fmt.Errorf("its state is %q", r.State)
 	}
-	return nil
+	return r.Schedule.Check()
 }
 
 // A lane is a queue with its own limit, so that slow work of one kind does not hold up the other.
