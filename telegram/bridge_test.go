@@ -67,7 +67,7 @@ func (b *bridge) begin() {
 	must(b.t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
-	serving.Go(func() { _ = b.parts.Serve(ctx) })
+	serving.Go(func() { _ = b.parts.Supervisor.Run(ctx, b.parts.Services...) })
 	b.end = func() {
 		cancel()
 		serving.Wait()

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/supervise"
 	"github.com/oa/oa/telegram/access"
 	"github.com/oa/oa/telegram/botapi"
 	"github.com/oa/oa/telegram/chats"
@@ -117,9 +118,11 @@ func (l *line) work(ctx, polling context.Context, endPolling context.CancelCause
 	defer workers.Wait()
 	defer endWork()
 	workers.Go(func() {
-		_ = s.faults.supervise(working, part{"outbox", c.outbox.Serve}, part{"remote control", c.remote.Serve}, part{"chats' work", c.chats.Serve})
+		_ = s.parts.Run(working,
+			supervise.Part{Name: "outbox", Serve: c.outbox.Serve}, supervise.Part{Name: "remote control", Serve: c.remote.Serve},
+			supervise.Part{Name: "chats' work", Serve: c.chats.Serve})
 	})
-	_ = s.faults.supervise(polling, part{"menu", l.keepMenu}, part{"polling", func(ctx context.Context) error {
+	_ = s.parts.Run(polling, supervise.Part{Name: "menu", Serve: l.keepMenu}, supervise.Part{Name: "polling", Serve: func(ctx context.Context) error {
 		if met {
 			now, err := l.identify(ctx, p)
 			if err != nil {
@@ -156,7 +159,7 @@ func (l *line) identify(ctx context.Context, p *poller) (botapi.User, error) {
 		return bot, err
 	}
 	if err := l.service.meet(l.route, bot); err != nil {
-		l.service.faults.note(err)
+		l.service.parts.Note("connection", err)
 	}
 	return bot, nil
 }
@@ -177,7 +180,7 @@ func (l *line) hire(bot botapi.User) (*crew, error) {
 		Undelivered: func(letter outbox.Letter, cause error) { c.remote.Undelivered(letter, cause) },
 		Migrated: func(from, to int64) {
 			if err := c.chats.Migrate(from, to); err != nil {
-				s.faults.note(fmt.Errorf("group %d is now %d, but could not be moved: %w", from, to, err))
+				s.parts.Note("connection", fmt.Errorf("group %d is now %d, but could not be moved: %w", from, to, err))
 			}
 		},
 	})

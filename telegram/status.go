@@ -36,7 +36,7 @@ func (s *Service) standing() (now condition, name string) {
 			now = condition{failing, trouble}
 		}
 	}
-	if fault := s.faults.recent(); fault != nil && now.trouble == "" {
+	if fault := s.parts.Recent(); fault != nil && now.trouble == "" {
 		now = condition{failing, fault.Error()}
 	}
 	return now, name

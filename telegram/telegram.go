@@ -11,6 +11,7 @@ import (
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/store"
+	"github.com/oa/oa/internal/supervise"
 	"github.com/oa/oa/telegram/access"
 	"github.com/oa/oa/telegram/chats"
 	"github.com/oa/oa/telegram/desk"
@@ -30,7 +31,7 @@ type Service struct {
 	host   feature.Host
 	media  *media.Media
 	pasted pastedKeys
-	faults faults
+	parts  supervise.Supervisor
 	// changed has the settings read again, and chosen tells that there is another line to run.
 	changed, chosen bell
 
@@ -62,7 +63,7 @@ func (s *Service) Feature() feature.Feature {
 
 func (s *Service) open(host feature.Host) (feature.Parts, error) {
 	s.host, s.media = host, media.New(host.DB, s.Desk, s.Senses)
-	s.changed, s.chosen = newBell(), newBell()
+	s.changed, s.chosen, s.parts.Name = newBell(), newBell(), "telegram"
 	// A damaged record leaves the bridge off, and says so. It is no reason to keep the daemon from starting.
 	kept, err := readRecord(host.Home)
 	if s.on.Store(kept.On); kept.On {
@@ -70,12 +71,14 @@ func (s *Service) open(host feature.Host) (feature.Parts, error) {
 	}
 	s.trouble = err
 	return feature.Parts{
-		Tools:    s.media.Tools(),
-		Status:   s.status,
-		AlwaysOn: func() bool { return s.on.Load() || s.running.Load() },
-		Serve: func(ctx context.Context) error {
-			return s.faults.supervise(ctx, part{"settings", s.followSettings}, part{"connection", s.runLines}, part{"file sweep", s.media.Serve})
-		},
+		Tools:       s.media.Tools(),
+		Status:      s.status,
+		AlwaysOn:    func() bool { return s.on.Load() || s.running.Load() },
+		Unattended:  s.on.Load,
+		Waiting:     func() []string { return waiting(s.on.Load()) },
+		Reconfigure: func(*config.Values) { s.Changed() },
+		Supervisor:  &s.parts,
+		Services:    []feature.Service{{Name: "settings", Serve: s.followSettings}, {Name: "connection", Serve: s.runLines}, {Name: "file sweep", Serve: s.media.Serve}},
 	}, nil
 }
 
