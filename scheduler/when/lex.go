@@ -43,7 +43,8 @@ var shapes = sync.OnceValue(func() patterns {
 var synonyms = map[string]string{
 	"&": "and", "–": "-", "—": "-", "−": "-", "@": "at", "each": "every", "through": "to", "thru": "to", "till": "until", "til": "until",
 	"a.m": "am", "a.m.": "am", "p.m": "pm", "p.m.": "pm", "o'clock": "oclock", "o’clock": "oclock", "o clock": "oclock", "midday": "noon",
-	"tmr": "tomorrow", "tmrw": "tomorrow", "tomorow": "tomorrow", "tommorow": "tomorrow", "tommorrow": "tomorrow", "tonite": "tonight",
+	"tmr": "tomorrow", "tmrw": "tomorrow", "tonite": "tonight",
+	"tomorow": "tomorrow", "tommorow": "tomorrow", "tommorrow": "tomorrow", //nolint:misspell // People write these.
 	"workday": "weekday", "workdays": "weekdays", "an": "a", "everyday": "daily", "annually": "yearly", "beginning": "starting",
 }
 

@@ -14,13 +14,14 @@ const usualTime = 9 * hour
 // clocks returns the phrase's times of day, with the parts of the day worked in.
 func (p *phrase) clocks() ([]clock, error) {
 	times := slices.Clone(p.times)
-	if len(times) == 0 {
+	switch {
+	case len(times) == 0:
 		for _, part := range p.parts {
 			times = append(times, clock{seconds: part.usual})
 		}
-	} else if len(p.parts) > 1 {
+	case len(p.parts) > 1:
 		return nil, p.clash("part", "time")
-	} else if len(p.parts) == 1 {
+	case len(p.parts) == 1:
 		for i := range times {
 			times[i] = p.parts[0].settle(times[i])
 		}

@@ -2,6 +2,7 @@ package when
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -88,6 +89,12 @@ func (q request) parse(text string) (s Schedule, p *phrase, err error) {
 }
 
 func (p *phrase) schedule(now time.Time) (Schedule, error) {
+	// A snooze is "for 10 minutes" or "until 5pm".
+	if alone := len(p.said) == 1 && !p.repeats; alone && p.until != nil {
+		p = p.until
+	} else if alone && p.has("until") {
+		p = &phrase{said: map[string]string{"delay": p.said["until"]}, delay: p.lasting}
+	}
 	if p.recurs() {
 		return p.repeating(now)
 	}
@@ -186,6 +193,9 @@ func (q request) readWords(text string) (*phrase, error) {
 		return nil, refuse(ErrNoSchedule, "no time was given; %s", forms)
 	case r.at < len(r.tokens):
 		return nil, refuse(ErrNoSchedule, "cannot read %q in %q; %s", r.culprit(), text, forms)
+	case q.wary && len(r.said) == 1 && r.has("until") && !r.repeats:
+		// In "boil the eggs for 10 minutes", that is not when.
+		return nil, refuse(ErrNoSchedule, "%q does not say when; %s", text, forms)
 	case dangles:
 		return nil, refuse(ErrNoSchedule, "something is missing after %q in %q; %s", r.token(-1).raw, text, forms)
 	}
@@ -195,7 +205,7 @@ func (q request) readWords(text string) (*phrase, error) {
 // culprit is the word that stopped the reader. In "in 5 parsecs" that is the unit, not the number.
 func (r *reader) culprit() string {
 	leads := func(word string) bool {
-		return word[0] <= '9' || strings.Contains(" a next last other starting until from for except between ", " "+word+" ")
+		return word[0] <= '9' || slices.Contains([]string{"a", "next", "last", "other", "starting", "until", "from", "for", "except", "between"}, word)
 	}
 	for n := 0; r.peek(n) != ""; n++ {
 		if !leads(r.peek(n)) {

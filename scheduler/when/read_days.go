@@ -183,6 +183,10 @@ func (r *reader) readWeekdays() bool {
 	if r.wary && r.has("time") && r.interval.unit == "day" && r.peek(-1) != "on" {
 		return false
 	}
+	// Alone at the end of a sentence, these are the sun and a verb.
+	if r.wary && len(r.tokens) == 1 && (r.peek(0) == "sun" || r.peek(0) == "sat" || r.peek(0) == "wed") {
+		return false
+	}
 	r.next = r.take("next")
 	var plural bool
 	if r.weekdays, plural = r.weekdaySet(); r.weekdays == 0 {

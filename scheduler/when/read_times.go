@@ -176,7 +176,7 @@ func (r *reader) readWindow() bool {
 		return true
 	}
 	between := r.take("between")
-	if !between && !r.take("from") && r.interval.seconds == 0 && r.peek(1) != "-" {
+	if !between && !r.take("from") && r.interval.seconds == 0 && r.peek(1) != "-" && r.peek(2) != "-" {
 		return false
 	}
 	before := r.err
@@ -209,7 +209,8 @@ func (r *reader) readPast() bool {
 	hourly := r.interval.seconds > 0 && r.interval.seconds%hour == 0
 	return r.readList(func(bool) bool {
 		r.take("at")
-		n, ok := 0, true
+		var n int
+		ok := true
 		if text, colon := strings.CutPrefix(r.peek(0), ":"); colon {
 			r.at++
 			n, _ = strconv.Atoi(text)

@@ -12,7 +12,7 @@ import (
 // maxWords is the most that Split takes for a schedule.
 const maxWords = 24
 
-// Split finds the schedule at the start or the end of a line, and returns its text, for Parse or ParseMoment, and the rest.
+// Split finds the schedule at the start or the end of a line, or else inside it, and returns its text, for Parse or ParseMoment, and the rest.
 // A schedule in quotes at the start is taken as it stands. One that is there but cannot be used, such as a past one, is an error;
 // with none at all the error is ErrNoSchedule.
 func Split(line string, now time.Time, zone *time.Location) (schedule, rest string, err error) {
@@ -30,19 +30,68 @@ func Split(line string, now time.Time, zone *time.Location) (schedule, rest stri
 	if head.found() && head.exact() {
 		return head.text, head.rest, cmp.Or(head.err, q.cutShort(line, head.rest))
 	}
-	// "Tomorrow call mum at 5pm" has a half at each end, and "today" alone may be past when "today at 5pm" is not.
-	if tail := q.edge(head.rest, true); head.found() && tail.found() {
-		both := head.text + " " + tail.text
-		if _, p, err := q.parse(both); err == nil && tail.exact() && p.has("time") {
-			return both, tail.rest, nil
-		}
+	if both := q.withTime(head); both.found() {
+		return both.text, both.rest, nil
 	}
-	if tail := q.edge(line, true); tail.found() && (tail.exact() || !head.found()) {
+	tail := q.edge(line, true)
+	if both := q.withTime(tail); both.found() {
+		return both.text, both.rest, nil
+	}
+	switch {
+	case tail.found() && (tail.exact() || !head.found()):
 		return tail.text, tail.rest, tail.err
-	} else if head.found() {
+	case head.found():
 		return head.text, head.rest, cmp.Or(head.err, q.cutShort(line, head.rest))
 	}
+	if middle := q.middle(line); middle.found() {
+		return middle.text, middle.rest, middle.err
+	}
 	return "", line, refuse(ErrNoSchedule, "no time stands at the start or the end of that; %s", forms)
+}
+
+// withTime completes a day with a time from elsewhere in the line, as in "tomorrow call mum at 5pm".
+func (q request) withTime(day piece) piece {
+	if !day.found() || day.exact() {
+		return piece{}
+	}
+	other := q.edge(day.rest, true)
+	if !other.found() && (day.phrase == nil || !day.phrase.repeats) {
+		other = q.middle(day.rest)
+	}
+	both := day.text + " " + other.text
+	if _, p, err := q.parse(both); err != nil || !other.found() || !p.has("time") {
+		return piece{}
+	}
+	return piece{text: both, rest: other.rest}
+}
+
+// middle finds a schedule inside a sentence, as in "call Sam at 5 about the lease". It must begin with a word that leads to one.
+func (q request) middle(line string) piece {
+	starts := wordStarts(line)
+	for _, at := range starts[:min(len(starts), 2*maxWords)] {
+		word, _, _ := strings.Cut(strings.ToLower(line[at:]), " ")
+		if !slices.Contains([]string{"at", "in", "on", "every", "next", "today", "tonight", "tomorrow"}, word) {
+			continue
+		}
+		if p := q.edge(line[at:], false); p.found() {
+			p.err = cmp.Or(p.err, q.cutShort(line[at:], p.rest))
+			p.rest = strings.TrimSpace(line[:at] + p.rest)
+			return p
+		}
+	}
+	return piece{}
+}
+
+func wordStarts(line string) []int {
+	starts := []int{0}
+	blank := false
+	for i, c := range line {
+		if blank && !unicode.IsSpace(c) {
+			starts = append(starts, i)
+		}
+		blank = unicode.IsSpace(c)
+	}
+	return starts
 }
 
 // A piece is a schedule at one edge of a line.
@@ -64,15 +113,7 @@ func (p piece) exact() bool {
 
 // edge finds the longest schedule at the start or the end.
 func (q request) edge(line string, atEnd bool) piece {
-	cuts := []int{0}
-	blank := false
-	for i, c := range line {
-		if blank && !unicode.IsSpace(c) {
-			cuts = append(cuts, i)
-		}
-		blank = unicode.IsSpace(c)
-	}
-	cuts = append(cuts, len(line))
+	cuts := append(wordStarts(line), len(line))
 	if atEnd {
 		slices.Reverse(cuts)
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
 	// Windows and small containers have no zone files. This copy is a constant in the program's file,
 	// so it takes no memory until a zone is missing from the machine.
 	_ "time/tzdata"

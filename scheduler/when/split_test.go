@@ -1,0 +1,63 @@
+package when
+
+import (
+	"errors"
+	"testing"
+)
+
+func TestSplit(t *testing.T) {
+	now := wednesday(t)
+	for _, c := range [][3]string{
+		{"weekdays at 8:15 summarise my inbox", "weekdays at 8:15", "summarise my inbox"},
+		{"call mum tomorrow 9am", "tomorrow 9am", "call mum"},
+		{"tomorrow call mum at 5pm", "tomorrow at 5pm", "call mum"},
+		{"today call mum at 5pm", "today at 5pm", "call mum"},
+		{"0 9 * * 1 send the report", "0 9 * * 1", "send the report"},
+		{"*/5 * * * * 3 pings", "*/5 * * * *", "3 pings"},
+		{"\"every day at 9\" at 10 list it", "every day at 9", "at 10 list it"},
+		{"tomorrow 9am Paris hotel booking", "tomorrow 9am", "Paris hotel booking"},
+		{"9am Tokyo time call Ken", "9am Tokyo time", "call Ken"},
+		{"call mum in Paris tomorrow", "tomorrow", "call mum in Paris"},
+		{"every day at 9 morning briefing", "every day at 9", "morning briefing"},
+		{"every monday weekly review", "every monday", "weekly review"},
+		{"daily report tomorrow 9am", "tomorrow 9am", "daily report"},
+		{"in 5m: stretch", "in 5m", "stretch"},
+		{"in 10 minutes the oven", "in 10 minutes", "the oven"},
+		{"buy 3 eggs in 2 hours", "in 2 hours", "buy 3 eggs"},
+		{"every day 20 pushups", "every day", "20 pushups"},
+		{"hourly check the build", "hourly", "check the build"},
+		{"every day at 9 list what is due on friday", "every day at 9", "list what is due on friday"},
+		{"in 1h a second look", "in 1h", "a second look"},
+		{"pay rent on the 1st", "on the 1st", "pay rent"},
+		{"tomorrow", "tomorrow", ""},
+		{"turn the heating on tomorrow", "tomorrow", "turn the heating on"},
+		{"check in at 5pm", "at 5pm", "check in"},
+		{"every day at 9 first check the inbox", "every day at 9", "first check the inbox"},
+		{"every day at 9 last night's backup", "every day at 9", "last night's backup"},
+		{"every day at 9 may I see it", "every day at 9", "may I see it"},
+		{"call Sam at 5 about the lease", "at 5", "call Sam about the lease"},
+		{"tomorrow call Sam at 5pm about the lease", "tomorrow at 5pm", "call Sam about the lease"},
+		{"call Sam at 5pm about the lease tomorrow", "tomorrow at 5pm", "call Sam about the lease"},
+		{"in 2 hours: 5 min walk", "in 2 hours", "5 min walk"},
+		{"first monday of the month pay rent", "first monday of the month", "pay rent"},
+		{"on the 1st of every month at 9 pay", "on the 1st of every month at 9", "pay"},
+		{"Ann's party 3 March", "3 March", "Ann's party"},
+		{"March 10 at 4pm dentist", "March 10 at 4pm", "dentist"},
+		{"every day at 9 monday report", "every day at 9", "monday report"},
+		{"call Bob the day after tomorrow", "the day after tomorrow", "call Bob"},
+		{"every hour\nrun  this:\n  ls -l", "every hour", "run  this:\n  ls -l"},
+	} {
+		if schedule, rest, err := Split(c[0], now, nil); schedule != c[1] || rest != c[2] || err != nil {
+			t.Errorf("%q = %q, %q, %v; want %q, %q", c[0], schedule, rest, err, c[1], c[2])
+		}
+	}
+	for line, want := range map[string]error{
+		"buy milk": ErrNoSchedule, "put plants in the sun": ErrNoSchedule, "boil the eggs for 10 minutes": ErrNoSchedule,
+		"daily except holidays water plants": ErrNoSchedule,
+		"yesterday 9am call":                 ErrPast, "call Bob on 3/4": ErrAmbiguous, "every day at 25:00 go": ErrNever, "0 0 30 2 * go": ErrNever,
+	} {
+		if schedule, _, err := Split(line, now, nil); !errors.Is(err, want) {
+			t.Errorf("%q = %q, %v; want %v", line, schedule, err, want)
+		}
+	}
+}
