@@ -67,10 +67,6 @@ func (m *Mode) serve(ctx context.Context, b *blessing) error {
 		} else if m.c.Idle != nil {
 			idling.begin(ctx, func(ctx context.Context) { m.c.Idle(ctx, b.by) })
 		}
-		// The run's watcher may have taken the ring of a stop.
-		if m.current() != b {
-			break
-		}
 		if err := m.c.Clock.Wait(ctx, until, m.bell); err != nil {
 			return err
 		}
@@ -159,11 +155,16 @@ func (m *Mode) keepWarm(ctx context.Context, by desk.Maker) {
 			return
 		}
 		log.Printf("blessed mode: the model is not warm: %v", err)
-		select {
-		case <-ctx.Done():
+		if sleep(ctx, pauseAfter(failures)); ctx.Err() != nil {
 			return
-		case <-time.After(pauseAfter(failures)):
 		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
 	}
 }
 

@@ -61,9 +61,10 @@ func (m *Mode) work(ctx context.Context, b *blessing, t reminders.Task, budget d
 	cause := context.Cause(running)
 	switch {
 	case errors.Is(err, desk.ErrClosing):
-		// The daemon is about to end this service. Until then, there is no point in trying again.
+		// The daemon is about to end this service, and may be waiting for it not to be busy.
 		err := m.forget(r)
-		<-ctx.Done()
+		m.release()
+		sleep(ctx, firstPause)
 		return err
 	case err != nil && cause != nil:
 		return m.forget(r)

@@ -35,13 +35,13 @@ func (b *Book) greet(a post.Arrival) {
 func (b *Book) digest(a post.Arrival) error {
 	// Most commands end at this look.
 	now, pause := b.clock.Now(), digestEvery.Get(b.settings())
-	candidates, err := b.records(isOpen+` AND (? OR shown < ?)`, a != post.Asked, now.Add(-pause).UnixMilli())
+	candidates, err := b.records(isOpen+` AND (? OR abs(shown - ?) >= ?)`, a != post.Asked, now.UnixMilli(), pause.Milliseconds())
 	if err != nil {
 		return err
 	}
 	calls := func(r *record) bool {
 		switch {
-		case now.Sub(r.Shown) >= pause:
+		case now.Sub(r.Shown).Abs() >= pause:
 			return true
 		case r.Digested || a == post.Asked:
 			return false

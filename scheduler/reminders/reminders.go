@@ -77,8 +77,9 @@ type Book struct {
 
 	mu       sync.Mutex
 	watchers []func()
-	// followed is the zone in which the repeating reminders were last worked out.
+	// followed is the zone in which the repeating reminders were last worked out, and latest the latest time since.
 	followed string
+	latest   time.Time
 }
 
 // New returns the book that is stored in c.DB.

@@ -32,7 +32,7 @@ func (b *Book) ringDue() error {
 	if !b.Pending() {
 		return nil
 	}
-	if err := b.followZone(); err != nil {
+	if err := b.followClock(); err != nil {
 		return err
 	}
 	if b.next.Load() > b.clock.Now().UnixMilli() {
@@ -52,13 +52,20 @@ func (b *Book) ringDue() error {
 	})
 }
 
-// followZone keeps "every day at 9" at nine where the owner is.
-func (b *Book) followZone() error {
-	zone, year := b.zone(), b.clock.Now().Year()
+// correction is the step back from which the clock is taken to have been wrong. After a smaller one, no time rings a second time.
+const correction = 24 * time.Hour
+
+// followClock keeps "every day at 9" at nine where the owner is, and alive after the clock was far ahead.
+func (b *Book) followClock() error {
+	zone, now := b.zone(), b.clock.Now().Round(0)
+	year := now.Year()
 	// The machine's zone may keep its name when it changes.
 	signature := fmt.Sprint(zone, time.Date(year, time.January, 1, 0, 0, 0, 0, zone).Unix(), time.Date(year, time.July, 1, 0, 0, 0, 0, zone).Unix())
 	b.mu.Lock()
-	same := b.followed == signature
+	same := b.followed == signature && b.latest.Sub(now) <= correction
+	if now.After(b.latest) {
+		b.latest = now
+	}
 	b.mu.Unlock()
 	if same {
 		return nil
@@ -69,7 +76,7 @@ func (b *Book) followZone() error {
 			return err
 		}
 		for _, r := range repeating {
-			if err := p.rezone(r); err != nil {
+			if err := p.rework(r); err != nil {
 				return err
 			}
 		}
@@ -77,18 +84,21 @@ func (b *Book) followZone() error {
 	})
 	if err == nil {
 		b.mu.Lock()
-		b.followed = signature
+		b.followed, b.latest = signature, now
 		b.mu.Unlock()
 	}
 	return err
 }
 
-func (p *page) rezone(r *record) error {
+func (p *page) rework(r *record) error {
 	if r.Schedule == nil {
 		return nil
 	}
-	old := r.Next
-	if p.advance(r, r.From); r.Next.Equal(old) {
+	old, from := r.Next, r.From
+	if !r.Snoozed && from.Sub(p.now) > correction {
+		from = p.now
+	}
+	if p.advance(r, from); r.Next.Equal(old) {
 		return nil
 	}
 	if r.State == Waiting && !r.Snoozed && !r.Next.IsZero() {
