@@ -58,7 +58,8 @@ func layerOf(path string) (layer, string) {
 	switch {
 	case under(path, "cmd", "internal/bench", "internal/cli", "internal/daemon", "internal/api", "internal/tui", "internal/web", "internal/e2e"):
 		return wiring, ""
-	case under(path, "internal", "assets", "models/chat", "models/hub", "models/engine/gguf", "agent/tool", "agent/exposure", "agent/toolbox/place"):
+	case under(path, "internal", "assets", "models/chat", "models/hub", "models/engine/gguf", "agent/tool", "agent/exposure", "agent/toolbox/place",
+		"agent/team/worktree", "scheduler/desk", "scheduler/alarm", "scheduler/when"):
 		return leaf, ""
 	}
 	top, _, _ := strings.Cut(path, "/")
