@@ -66,6 +66,8 @@ type Turn struct {
 	Budget      Budget
 	// Rounds bounds the model's replies. With 0 the settings do.
 	Rounds int
+	// Source is what its changes to the memory are recorded under, for Undo. With "" it is Key.
+	Source string
 	// Progress, when set, hears a line for each tool call. It must not block.
 	Progress func(line string)
 }
@@ -164,7 +166,7 @@ type Owner interface {
 	Tell(n Notice) error
 	// LastActive is when the owner last sent a message or a command, or a task of theirs ended.
 	LastActive() time.Time
-	// OnActive calls back, with the project, whenever that time moves, until stop has returned. The call must not block.
+	// OnActive calls back, with the project, whenever that time moves, until stop has returned. The call must not block, nor call the desk.
 	OnActive(moved func(project string)) (stop func())
 	OnBattery() bool
 }

@@ -15,6 +15,8 @@ type Command struct {
 	Name, Usage, Doc string
 	// Run returns the text to show.
 	Run func(ctx context.Context, c *Caller, args string) (string, error)
+	// Long marks one that may start long work. It takes --detach, which Run is not shown.
+	Long bool
 	// Choices, when set, is what a front end with a picker offers for the command alone.
 	Choices func(ctx context.Context, c *Caller) ([]Choice, error)
 	// Arguments, when set, is what Tab offers beside the Choices and the plain words of Usage.
