@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/inertgit"
 	"github.com/oa/oa/internal/sandbox"
 )
 
@@ -18,12 +19,7 @@ const (
 	gitTimeout = time.Minute
 	logLength  = "30"
 
-	// inertGit overrides the settings through which a repository could run a program or be written.
-	inertGit = "core.fsmonitor= core.hooksPath=/dev/null log.showSignature=false diff.autoRefreshIndex=false " +
-		"diff.submodule=short status.submoduleSummary=false core.quotePath=false color.ui=false diff.relative=false core.safecrlf=false"
-	// inertGitVariables take no lock, fetch no missing object and read no pattern into a path.
-	inertGitVariables = "GIT_OPTIONAL_LOCKS=0 GIT_NO_LAZY_FETCH=1 GIT_ALLOW_PROTOCOL=none GIT_LITERAL_PATHSPECS=1"
-	// inertDiff also stays out of submodules, which have settings of their own.
+	// inertDiff runs no program, and stays out of submodules, which have settings of their own.
 	inertDiff = " --no-ext-diff --no-textconv --ignore-submodules=dirty"
 )
 
@@ -144,12 +140,9 @@ func (b *Toolbox) openGit(ctx context.Context, env *tool.Env) (gitRunner, error)
 		j.policy = &sandbox.Policy{Read: workspace(env), Hidden: j.policy.Hidden, Temp: j.policy.Temp, Offline: true, NoSocket: true}
 	}
 	// GIT_CONFIG would make `git config` list another file than the one in force.
-	j.environ = slices.DeleteFunc(slices.Concat(j.environ, strings.Fields(inertGitVariables), []string{"OA_EMPTY="}),
+	j.environ = slices.DeleteFunc(slices.Concat(j.environ, inertgit.Variables(), []string{"OA_EMPTY="}),
 		func(entry string) bool { return strings.HasPrefix(entry, "GIT_CONFIG=") })
-	prefix := []string{program}
-	for setting := range strings.FieldsSeq(inertGit) {
-		prefix = append(prefix, "-c", setting)
-	}
+	prefix := append([]string{program}, inertgit.Options()...)
 	git := func(args ...string) (Run, error) {
 		j.argv = slices.Concat(prefix, args)
 		return b.run(ctx, j, gitTimeout)
