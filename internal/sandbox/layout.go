@@ -27,6 +27,10 @@ type Policy struct {
 	Offline bool
 	// NoSocket also cuts it off from the daemon.
 	NoSocket bool
+	// Confined keeps it to Write and Temp. The repository of a worktree can only be read, and it gets build caches of its own.
+	Confined bool
+	// GPU lets it reach the machine's GPUs.
+	GPU bool
 }
 
 // An access is what a rule allows. Of two rules for one path the greater wins.
@@ -56,21 +60,23 @@ type layout struct {
 	Temp    string
 	Socket  string
 	Offline bool
+	GPU     bool
 
 	repositories []repository
+	// cache holds the build caches of a confined command, if they outlast it.
+	cache string
 }
 
 func (s *Sandbox) layOut(policy Policy, environ []string) *layout {
-	l := &layout{Temp: resolve(policy.Temp), Offline: policy.Offline}
+	l := &layout{Temp: resolve(policy.Temp), Offline: policy.Offline, GPU: policy.GPU}
 	for _, path := range policy.Hidden {
 		l.add(resolve(path), hidden)
 	}
+	isHidden := (&layout{Rules: slices.Clone(l.Rules)}).hides
 	for _, dir := range policy.Read {
 		dir = resolve(dir)
+		l.addStore(findRepository(dir).outside)
 		l.add(dir, readable)
-		if repo := findRepository(dir); repo.outside != "" {
-			l.add(repo.outside, readable)
-		}
 	}
 	for _, dir := range policy.Write {
 		// A folder that has turned into a link since it was granted leads somewhere else.
@@ -78,6 +84,11 @@ func (s *Sandbox) layOut(policy Policy, environ []string) *layout {
 			continue
 		}
 		repo := findRepository(dir)
+		// Git runs unconfined in the repositories that oa keeps in its hidden home.
+		if policy.Confined || isHidden(repo.outside) && filepath.Base(repo.outside) == storeName {
+			l.addStore(repo.outside)
+			repo.outside = ""
+		}
 		l.add(dir, writable)
 		l.add(repo.outside, writable)
 		l.repositories = append(l.repositories, repo)
@@ -87,7 +98,9 @@ func (s *Sandbox) layOut(policy Policy, environ []string) *layout {
 	for _, dir := range s.options.Protected {
 		protected = append(protected, cmp.Or(resolve(dir), dir))
 	}
-	if policy.Caches {
+	if policy.Confined {
+		l.add(l.cache, writable)
+	} else if policy.Caches {
 		l.addCaches(envlist.Getter(environ), protected)
 	}
 	for _, dir := range protected {
@@ -118,6 +131,8 @@ func (l *layout) freeze(path string) {
 		l.add(path, frozen)
 	}
 }
+
+func (l *layout) hides(path string) bool { return l.governing(path).Access == hidden }
 
 // governing returns the rule that decides about path.
 func (l *layout) governing(path string) rule {

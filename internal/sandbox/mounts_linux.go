@@ -21,6 +21,11 @@ type mounts struct {
 
 func (m *mounts) build(l *layout) {
 	m.args = []string{"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"}
+	if l.GPU {
+		for _, device := range gpuDevices() {
+			m.args = append(m.args, "--dev-bind", device, device)
+		}
+	}
 	l.add(l.Socket, readable)
 	l.sort()
 	var seal []string

@@ -19,7 +19,7 @@ const (
 		ll.AccessFSMakeDir | ll.AccessFSMakeReg | ll.AccessFSMakeSock | ll.AccessFSMakeFifo | ll.AccessFSMakeSym |
 		ll.AccessFSRefer | ll.AccessFSResolveUnix
 	// fileRights are those that the kernel accepts for something that is no folder.
-	fileRights = readRights | ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSResolveUnix
+	fileRights = readRights | ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSResolveUnix | ll.AccessFSIoctlDev
 )
 
 // A ruleset is Landlock's list of what is allowed.
@@ -53,6 +53,17 @@ func (r ruleset) allow(l *layout) error {
 	// Many tools list the folders above the project, and Landlock cannot allow
 	// that without allowing it for the hidden folders beside it.
 	errs := []error{r.grant("/", ll.AccessFSReadDir), r.grant(l.Socket, ll.AccessFSResolveUnix)}
+	if l.GPU {
+		for _, device := range gpuDevices() {
+			errs = append(errs, r.grant(device, ll.AccessFSReadFile|ll.AccessFSWriteFile|ll.AccessFSIoctlDev))
+		}
+		// CUDA does not start unless it can name its threads in /proc. Root could change the kernel's settings there.
+		threads := "/proc"
+		if os.Geteuid() == 0 {
+			threads = "/proc/self/task"
+		}
+		errs = append(errs, r.grant(threads, ll.AccessFSWriteFile|ll.AccessFSTruncate))
+	}
 	for _, rule := range l.Rules {
 		switch rule.Access {
 		case writable:

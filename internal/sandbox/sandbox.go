@@ -5,6 +5,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -154,6 +155,9 @@ func (s *Sandbox) Start(cmd *exec.Cmd, policy Policy) (*Process, error) {
 		return nil, cmd.Err
 	}
 	l := s.layOut(policy, cmd.Env)
+	if cache := cmp.Or(l.cache, l.Temp); policy.Confined && cache != "" {
+		cmd.Env = withOwnCaches(cmd.Env, cache, policy.Offline)
+	}
 	guard := guardGit(l, c.kind())
 	p, err := c.backend.start(s.procs, cmd, l)
 	if err != nil {

@@ -45,6 +45,9 @@ func profile(l *layout) string {
 	if l.Offline {
 		p.WriteString("(deny network*)\n")
 	}
+	if l.GPU {
+		p.WriteString("(allow mach-lookup (global-name \"com.apple.MTLCompilerService\") (xpc-service-name \"com.apple.MTLCompilerService\"))\n")
+	}
 	l.sort()
 	for _, r := range l.Rules {
 		switch r.Access {

@@ -91,3 +91,12 @@ func isSocket(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode()&os.ModeSocket != 0
 }
+
+// gpuDevices lists the device files of this machine's GPUs.
+func gpuDevices() (devices []string) {
+	for _, pattern := range []string{"/dev/nvidia*", "/dev/dri/renderD*", "/dev/kfd", "/dev/dxg"} {
+		found, _ := filepath.Glob(pattern)
+		devices = append(devices, found...)
+	}
+	return devices
+}

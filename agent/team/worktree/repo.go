@@ -36,7 +36,7 @@ const (
 	// rawAttributes outrank any .gitattributes, so that no filter runs and no diff is hidden.
 	rawAttributes = "* -text -eol -ident !filter !diff !merge !working-tree-encoding\n"
 	// litter is left by running a project's tests, whether or not it ignores that.
-	litter = "__pycache__/\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n.DS_Store\n"
+	litter = "__pycache__/\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n.DS_Store\n*.oa-rejected\n"
 )
 
 // An ID names a commit or a checkpoint: a state of all the files.
