@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/oa/oa/dream/desk"
+	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/store"
 )
 
@@ -112,3 +113,6 @@ func (j *job) bell() <-chan struct{} {
 	defer j.mu.Unlock()
 	return j.news
 }
+
+// Settings returns those that hold for the maker now.
+func (r *Run) Settings() (*config.Values, error) { return r.e.c.Desk.Settings(r.Maker()) }
