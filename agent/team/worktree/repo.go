@@ -81,6 +81,20 @@ func folderOf(home config.Home, root string) string {
 // Used reports whether a project has a store, and creates none.
 func Used(home config.Home, root string) bool { return ondisk.IsDir(folderOf(home, root)) }
 
+// projectFile, in a store, holds the root of its project.
+const projectFile = "oa-project"
+
+// Projects lists the roots of the projects that have a store. Some may be gone.
+func Projects(home config.Home) (roots []string) {
+	folders, _ := os.ReadDir(Folder(home))
+	for _, folder := range folders {
+		if root := readPlain(filepath.Join(Folder(home), folder.Name(), "store", projectFile)); root != "" {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
 // Open returns the project at root, a real path, and creates its store if it has none. Nil settings are the defaults.
 func Open(ctx context.Context, home config.Home, root string, settings *config.Values) (*Repo, error) {
 	if !ondisk.IsDir(root) {
@@ -157,7 +171,7 @@ func (r *Repo) findOwner(ctx context.Context, g git) error {
 // prepareStore also brings up to date what the store takes from the owner's repository.
 func (r *Repo) prepareStore(ctx context.Context) error {
 	format, exclude := "sha1", litter
-	files := map[string]string{"info/attributes": rawAttributes}
+	files := map[string]string{"info/attributes": rawAttributes, projectFile: filepath.Join(r.top, r.prefix)}
 	if r.owner == nil {
 		for _, link := range r.links {
 			exclude += pattern(link)

@@ -42,6 +42,9 @@ type state struct {
 // Repo returns the project of which it is a tree.
 func (t *Tree) Repo() *Repo { return t.repo }
 
+// InCheckout reports whether the tree is the owner's own files.
+func (t *Tree) InCheckout() bool { return t.state.Checkout }
+
 func (t *Tree) inRecord(parts ...string) string {
 	return t.repo.inStore(append([]string{"worktrees", t.Name}, parts...)...)
 }
