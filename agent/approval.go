@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -128,11 +129,19 @@ func (t *turn) permit(call *tool.Call) error {
 }
 
 func (t *turn) putQuestion(call *tool.Call, decision policy.Decision) error {
+	return t.putQuestionUntil(t.ctx, call, decision)
+}
+
+// putQuestionUntil waits no longer than ctx, which is that of the turn whose call it is.
+func (t *turn) putQuestionUntil(ctx context.Context, call *tool.Call, decision policy.Decision) error {
+	if t.Starter != nil {
+		return t.askStarter(ctx, call, decision)
+	}
 	if !t.CanAsk && (t.Env.Sealed || !t.hasChat()) {
 		t.noteUnasked(call, decision)
 		return cannotAsk(decision)
 	}
-	return t.askOwner(call, decision)
+	return t.askOwner(ctx, call, decision)
 }
 
 // maxUnasked is how many refusals the end of a turn repeats.
@@ -152,7 +161,7 @@ func (t *turn) noteUnasked(call *tool.Call, decision policy.Decision) {
 	}
 }
 
-func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
+func (t *turn) askOwner(ctx context.Context, call *tool.Call, decision policy.Decision) error {
 	event := Event{Type: EventApproval, ID: strings.ToLower(rand.Text()), Name: call.Name, Args: t.shownArgs(string(call.Args)), Folder: t.Env.Dir}
 	event.Text = new(t.Redact(decision.Reason))
 	for _, rule := range decision.Grants {
@@ -176,7 +185,7 @@ func (t *turn) askOwner(call *tool.Call, decision policy.Decision) error {
 		select {
 		case answer = <-q.answer:
 		case <-timeout.C:
-		case <-t.ctx.Done():
+		case <-ctx.Done():
 		}
 	})
 	t.mu.Lock()

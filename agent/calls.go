@@ -151,7 +151,7 @@ func (t *turn) runBatch(batch []pending) ([]Outcome, error) {
 func (t *turn) executeAll(batch []pending, permitted []int, outcomes []Outcome) {
 	step := t.conv.ID + "-" + strconv.FormatInt(t.started.UnixNano(), 36)
 	run := func(i int) {
-		ctx := t.ctx
+		ctx := context.WithValue(t.ctx, starterKey{}, &Starter{t})
 		if batch[i].prepared.Effect == tool.Command || batch[i].prepared.Group == tool.Senses {
 			ctx = tool.WithViewer(ctx, t.viewer(batch[i].ID))
 		}

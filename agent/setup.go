@@ -73,6 +73,8 @@ type Setup struct {
 	Instructions string
 	// CanAsk is set when a person is there to answer an approval.
 	CanAsk bool
+	// Starter is set for a sub-agent, whose questions are put in that turn.
+	Starter *Starter
 	// Afar, when set, returns how long a question waits for the owner's phone, or 0 while none reaches it.
 	Afar func() time.Duration
 	// Budget is set for a job's run, and Patience is then how long its questions wait.

@@ -69,8 +69,14 @@ func ChatName(label string) string {
 // jobOrigin is the origin of a job's runs, whose Label is the job's name.
 const jobOrigin = "schedule"
 
+// delegateOrigin is that of a sub-agent, whose conversation is not one to go on with.
+const delegateOrigin = "delegate"
+
 // NameOf is how the chat or the job behind a conversation is shown, or "" if there is none.
 func NameOf(origin, label string) string {
+	if origin == delegateOrigin {
+		return "sub-agent"
+	}
 	if origin == jobOrigin && label != "" {
 		return "◷ " + label
 	}
@@ -106,7 +112,7 @@ FROM sessions s JOIN turns t ON t.id = (SELECT max(id) FROM turns WHERE session 
 
 // List returns the newest conversations first: those of one project, or of all when project is "". It leaves out the runs of jobs.
 func (s *Store) List(project string, limit int) ([]Session, error) {
-	return s.sessions(`WHERE ?1 IN ('', s.project) AND s.origin != ?3 ORDER BY t.id DESC LIMIT ?2`, project, limit, jobOrigin)
+	return s.sessions(`WHERE ?1 IN ('', s.project) AND s.origin NOT IN (?3, ?4) ORDER BY t.id DESC LIMIT ?2`, project, limit, jobOrigin, delegateOrigin)
 }
 
 // listedRuns keeps a job that runs every minute from pushing the owner's conversations out of a list.
@@ -121,7 +127,7 @@ func (s *Store) WithChats(project string, limit int) ([]Session, error) {
 
 // Interrupted returns the conversations whose last turn a crash cut short, newest first. A chat or a job takes up its own.
 func (s *Store) Interrupted() ([]Session, error) {
-	return s.sessions(`WHERE t.status = ? AND s.chat = '' AND s.origin != ? ORDER BY t.id DESC LIMIT 20`, Interrupted, jobOrigin)
+	return s.sessions(`WHERE t.status = ? AND s.chat = '' AND s.origin NOT IN (?, ?) ORDER BY t.id DESC LIMIT 20`, Interrupted, jobOrigin, delegateOrigin)
 }
 
 // Find returns the conversation whose id is, or alone begins with, id.

@@ -48,6 +48,7 @@ const (
 	WebGroup    Group = "web"
 	Documents   Group = "documents"
 	Time        Group = "time"
+	Unattended  Group = "unattended"
 )
 
 // A Spec describes a tool to the model and to the gate.

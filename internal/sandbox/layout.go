@@ -89,6 +89,14 @@ func (s *Sandbox) layOut(policy Policy, environ []string) *layout {
 			l.addStore(repo.outside)
 			repo.outside = ""
 		}
+		// A project that is a subfolder of its repository is built with the rest of the worktree.
+		for top := filepath.Dir(dir); policy.Confined && isHidden(top) && top != filepath.Dir(top); top = filepath.Dir(top) {
+			if store := findRepository(top).outside; filepath.Base(store) == storeName {
+				l.addStore(store)
+				l.add(top, readable)
+				break
+			}
+		}
 		l.add(dir, writable)
 		l.add(repo.outside, writable)
 		l.repositories = append(l.repositories, repo)
