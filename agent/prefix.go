@@ -8,6 +8,8 @@ import (
 
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/assets"
+	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/models/chat"
 )
 
 // The ways in which a model calls tools.
@@ -50,7 +52,7 @@ func (t *turn) refreeze() error { return t.freeze(t.conv.Prefix().Key) }
 
 func (t *turn) freeze(key string) error {
 	size := tierFor(tierName.Get(t.Settings), t.info)
-	prefix := history.Prefix{Key: key, Tier: size.name, Style: t.chooseStyle(), Gauge: history.Gauge{Window: t.info.Window, Model: t.Model.Identity()}}
+	prefix := history.Prefix{Key: key, Tier: size.name, Style: styleFor(t.Settings, t.info), Gauge: history.Gauge{Window: t.info.Window, Model: t.Model.Identity()}}
 	if old := t.conv.Prefix(); old.Gauge.Model == prefix.Gauge.Model {
 		prefix.Window = old.Window
 	}
@@ -95,13 +97,18 @@ func (t *turn) use(prefix history.Prefix) {
 	}
 }
 
-func (t *turn) chooseStyle() string {
-	switch setting := toolCalls.Get(t.Settings); {
+// IsGuided reports whether a model would be led, and call no tool by itself.
+func IsGuided(settings *config.Values, info chat.Info) bool {
+	return styleFor(settings, info) == guidedStyle
+}
+
+func styleFor(settings *config.Values, info chat.Info) string {
+	switch setting := toolCalls.Get(settings); {
 	case setting != auto:
 		return setting
-	case t.info.Tools:
+	case info.Tools:
 		return nativeStyle
-	case t.info.Parameters > 0 && t.info.Parameters < guidedParameters:
+	case info.Parameters > 0 && info.Parameters < guidedParameters:
 		return guidedStyle
 	}
 	return promptStyle

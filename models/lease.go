@@ -36,6 +36,8 @@ type Lease struct {
 	// info is the last that the server said of the model, and used hears of each request.
 	info chat.Info
 	used func(use Use, counted chat.Usage)
+	// awaitGPU returns when the model may be loaded.
+	awaitGPU func(ctx context.Context, wait func()) error
 	// closed tells the router.
 	closed func()
 }
@@ -79,6 +81,9 @@ func (l *Lease) Info(ctx context.Context) (info chat.Info, err error) {
 	if err := l.requireChoice(ctx); err != nil {
 		return info, err
 	}
+	if err := l.awaitGPU(ctx, func() {}); err != nil {
+		return info, err
+	}
 	err = l.use(ctx, func(m chat.Model) error {
 		info, err = m.Info(ctx)
 		return err
@@ -116,10 +121,14 @@ func (l *Lease) Stream(ctx context.Context, req chat.Request, onDelta func(chat.
 	}
 	defer endWait()
 	l.ticket.OnWait = func() {
-		if waiting = l.queued != nil; waiting {
+		if !waiting && l.queued != nil {
+			waiting = true
 			l.queued()
 		}
 		onDelta(chat.Delta{Notice: "Waiting for the model, which another conversation is using; `oa status` shows which."})
+	}
+	if err := l.awaitGPU(ctx, l.ticket.OnWait); err != nil {
+		return reply, err
 	}
 	err = l.ticket.Do(ctx, func(ctx context.Context) error {
 		endWait()

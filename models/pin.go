@@ -47,6 +47,15 @@ func (r *Router) Pin(ctx context.Context, c *feature.Caller) (*Pin, error) {
 // Evicted signals when other work has taken the place of the owner's prefix in the cache, and the owner is not using the model.
 func (p *Pin) Evicted() <-chan struct{} { return p.evicted }
 
+// evict needs the router's lock.
+func (p *Pin) evict() {
+	p.cold = false
+	select {
+	case p.evicted <- struct{}{}:
+	default:
+	}
+}
+
 // Release gives the model its ordinary idle time back. It may be called more than once.
 func (p *Pin) Release() {
 	r := p.router
@@ -80,11 +89,7 @@ func (r *Router) closeLease(l *Lease, c *feature.Caller) {
 		p.cold = !pinned || !l.Warming && (l.priority != queue.Owner || l.Aside)
 	}
 	if p != nil && p.cold && !r.ownerUses(l.queue) {
-		p.cold = false
-		select {
-		case p.evicted <- struct{}{}:
-		default:
-		}
+		p.evict()
 	}
 	r.mu.Unlock()
 	if p == nil && pinned && used {

@@ -20,7 +20,9 @@ import (
 // A Router hands out models in the daemon. It owns each endpoint's queue and oa's own engine.
 type Router struct {
 	// Used, when set, hears of each request that a model worked on, with the caller that its lease was opened for.
-	Used     func(*feature.Caller, Use)
+	Used func(*feature.Caller, Use)
+	// HasGPU, when set, answers in place of the machine.
+	HasGPU   func() bool
 	children *proc.Manager
 
 	mu     sync.Mutex
@@ -30,6 +32,8 @@ type Router struct {
 	// open holds the leases that are not closed yet, with their callers.
 	open map[*Lease]*feature.Caller
 	pins []*Pin
+	// loans has the queues whose model has given up the GPU.
+	loans map[*queue.Queue]*loan
 }
 
 // Feature returns the router's place in oa.
@@ -39,7 +43,7 @@ func (r *Router) Feature() feature.Feature {
 
 func (r *Router) start(host feature.Host) (feature.Parts, error) {
 	r.children, r.queues, r.engines = host.Children, map[string]*queue.Queue{}, map[string]*local.Server{}
-	r.open = map[*Lease]*feature.Caller{}
+	r.open, r.loans = map[*Lease]*feature.Caller{}, map[*queue.Queue]*loan{}
 	return feature.Parts{Status: r.status, Close: r.close}, nil
 }
 
@@ -97,7 +101,11 @@ func (r *Router) lease(c *feature.Caller, to route, client *http.Client, priorit
 	if r.pinOf(lease) != nil {
 		lease.options.KeepAlive = forEver
 	}
-	if lease.engine != nil {
+	if r.loans[lease.queue] != nil && priority != queue.Background {
+		lease.options.KeepAlive = briefly
+	}
+	lease.awaitGPU = func(ctx context.Context, wait func()) error { return r.awaitGPU(ctx, lease, wait) }
+	if lease.engine != nil && (r.loans[lease.queue] == nil || priority != queue.Background) {
 		lease.engine.Configure(c.Getenv, lease.options.KeepAlive)
 	}
 	lease.ticket = lease.queue.Join(priority)

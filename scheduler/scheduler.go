@@ -23,6 +23,8 @@ import (
 // A Service is the scheduler. The daemon sets Desk before the feature starts.
 type Service struct {
 	Desk desk.Desk
+	// Idle, if set before that too, is what blessed mode does with nothing queued; see bless.Config.
+	Idle func(ctx context.Context, blesser desk.Maker)
 
 	host  feature.Host
 	clock alarm.Clock
@@ -56,7 +58,7 @@ func (s *Service) open(host feature.Host) (feature.Parts, error) {
 	s.jobs = jobs.New(jobs.Config{DB: host.DB, Desk: s.Desk, Post: s.post, Clock: s.clock, Zone: s.ownersZone, Changed: host.Changed})
 	s.reminders = reminders.New(reminders.Config{DB: host.DB, Desk: s.Desk, Post: s.post, Clock: s.clock, Zone: s.ownersZone, Changed: host.Changed})
 	s.blessing = bless.New(bless.Config{
-		DB: host.DB, Desk: s.Desk, Post: s.post, Reminders: s.reminders, Clock: s.clock, Zone: s.ownersZone, Changed: host.Changed,
+		DB: host.DB, Desk: s.Desk, Post: s.post, Reminders: s.reminders, Clock: s.clock, Zone: s.ownersZone, Changed: host.Changed, Idle: s.Idle,
 	})
 	return feature.Parts{
 		Tools:      []tool.Tool{s.jobTool(), s.reminderTool(), s.agendaTool()},

@@ -183,7 +183,7 @@ func (r briefer) factsNote(budget int) (note string, given []fact) {
 // line gives a fact whole, or a long one's start and the lines that bear on the task.
 func (r briefer) line(f fact, size int) string {
 	body := r.redact(f.body)
-	text, remark := f.topic()+": "+body, f.modified.Format(time.DateOnly)
+	text, remark := f.topic()+": "+body, f.modified.Format(time.DateOnly)+f.credit()
 	if len(body) > max(size, headBytes) {
 		text, remark = r.head(f)+"…", remark+"; memory_read has all of it"
 		for _, line := range recall.Quote(body[len(textfile.Clip(body, headBytes)):], 1, termsOf(r.keywords)) {

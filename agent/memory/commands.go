@@ -13,10 +13,10 @@ import (
 	"github.com/oa/oa/internal/feature"
 )
 
-const memoryUsage = "[show TOPIC | add [TOPIC:] TEXT | forget TOPIC] [--owner | --project]"
+const memoryUsage = "[show TOPIC | add [TOPIC:] TEXT | forget TOPIC | undo SOURCE] [--owner | --project]"
 
 func (b *Bank) memoryCommand() feature.Command {
-	return feature.Command{Name: "memory", Usage: memoryUsage, Doc: "List, show, add or forget remembered facts.", Run: b.runMemory, Arguments: b.topics}
+	return feature.Command{Name: "memory", Usage: memoryUsage, Doc: "List, show, add or forget remembered facts, or take back a dream's changes.", Run: b.runMemory, Arguments: b.topics}
 }
 
 func (b *Bank) topics(_ context.Context, c *feature.Caller) (found []feature.Argument, _ error) {
@@ -79,6 +79,8 @@ func (b *Bank) runMemory(_ context.Context, c *feature.Caller, args string) (str
 		var forgotten Fact
 		forgotten, err = b.forget(folders, strings.Trim(text, `"`))
 		answer = forgotten.forgotten()
+	case verb == "undo" && text != "":
+		answer, err = b.undoCommand(c.Project.Root, strings.Trim(text, `"`))
 	default:
 		err = feature.Usagef("usage: /memory %s", memoryUsage)
 	}
@@ -115,6 +117,9 @@ func (b *Bank) list(folders []*folder, redact func(string) string) (string, erro
 			if f.stale(now) {
 				mark = " (stale)"
 			}
+			if f.source != "" {
+				mark += " (by " + f.source + ")"
+			}
 			lines, heading = append(append(lines, heading...), "  "+f.topic()+mark+": "+oneLine(redact(f.body), 80)), nil
 		}
 	}
@@ -131,7 +136,7 @@ func (b *Bank) show(folders []*folder, topic string) (string, error) {
 	}
 	var texts []string
 	for _, f := range l.named(topic) {
-		texts = append(texts, fmt.Sprintf("%s (changed %s, uses: %d)\n%s", f.path(), f.modified.Format(time.DateOnly), f.uses, f.body))
+		texts = append(texts, fmt.Sprintf("%s (changed %s, uses: %d)\n%s", f.path(), f.modified.Format(time.DateOnly)+f.credit(), f.uses, f.body))
 	}
 	if len(texts) == 0 {
 		return "", l.missing(topic)

@@ -41,6 +41,7 @@ type fact struct {
 	folder *folder
 	uses   int
 	used   time.Time
+	authorship
 }
 
 // frontMatter wants a key before any prose, since a rule at the top of a text looks the same.

@@ -53,6 +53,8 @@ func chatFolder(home config.Home, chat string) *folder {
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
 
+func (f *folder) realPath(name string) (string, error) { return filepath.EvalSymlinks(f.path(name)) }
+
 // A fault is a file or folder that cannot be read. It is left as it is.
 type fault struct {
 	folder *folder

@@ -54,6 +54,10 @@ func (b *Bank) load(folders ...*folder) (*library, error) {
 		if err != nil {
 			return nil, err
 		}
+		authors, err := b.authors(f)
+		if err != nil {
+			return nil, err
+		}
 		trusted, err := f.trusted(b.host.Home)
 		if err != nil {
 			return nil, err
@@ -63,7 +67,7 @@ func (b *Bank) load(folders ...*folder) (*library, error) {
 			case !trusted && r.written != d.digest:
 				l.faults = append(l.faults, fault{f, d.name, errUntrusted})
 			case d.body != "":
-				l.facts = append(l.facts, fact{d, f, r.uses, time.UnixMilli(r.used)})
+				l.facts = append(l.facts, fact{d, f, r.uses, time.UnixMilli(r.used), authors[[2]string{d.name, d.digest}]})
 			}
 		}
 		if _, err := os.Lstat(f.path(ignoreName)); err != nil && f.scope == Project && trusted {

@@ -37,7 +37,7 @@ CREATE TABLE task_summaries (
 	body     TEXT NOT NULL
 ) STRICT;
 CREATE INDEX task_summaries_by_project ON task_summaries (project);
-`, `CREATE TABLE exposed_texts (digest TEXT PRIMARY KEY, source TEXT NOT NULL) STRICT, WITHOUT ROWID`}}
+`, `CREATE TABLE exposed_texts (digest TEXT PRIMARY KEY, source TEXT NOT NULL) STRICT, WITHOUT ROWID`, changesTable}}
 
 // A Bank is the feature's state in a daemon.
 type Bank struct {

@@ -19,6 +19,8 @@ import (
 type Gate interface {
 	Caller() *feature.Caller
 	Right(tool.Effect) policy.Right
+	// MemorySource names the work of a dream, dmn or lucid origin, and is "" for any other.
+	MemorySource() string
 }
 
 type writeArgs struct {
@@ -55,6 +57,8 @@ type visit struct {
 	// project is the one whose history it may search, or "".
 	project string
 	redact  func(string) string
+	// source is set for unattended work.
+	source string
 }
 
 func visitOf(ctx context.Context, env *tool.Env, scope string) (visit, error) {
@@ -70,6 +74,9 @@ func visitOf(ctx context.Context, env *tool.Env, scope string) (visit, error) {
 		return v, errNoMemory
 	case right == policy.Yes:
 		v.project, v.folders = c.Project.Root, within(v.folders, Scope(scope))
+	}
+	if v.source = gate.MemorySource(); v.source != "" {
+		v.folders = within(v.folders, Project)
 	}
 	return v, err
 }
@@ -90,7 +97,12 @@ func (b *Bank) writeTool(ctx context.Context, env *tool.Env, args writeArgs) (to
 	if err != nil {
 		return tool.Result{}, err
 	}
-	written, err := b.remember(v.folders, v.redact(args.Topic), v.redact(args.Content))
+	var written Fact
+	if topic, content := v.redact(args.Topic), v.redact(args.Content); v.source != "" {
+		written, err = b.rememberUnattended(v, topic, content)
+	} else {
+		written, err = b.remember(v.folders, topic, content)
+	}
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -148,7 +160,7 @@ func isOwners(f fact) bool { return f.folder.scope == Owner }
 
 // show gives a fact to the model in the form that a briefing looks for.
 func (f fact) show(body string) string {
-	return f.topic() + ": " + body + "\n(" + string(f.folder.scope) + " memory, " + f.modified.Format(time.DateOnly) + ")"
+	return f.topic() + ": " + body + "\n(" + string(f.folder.scope) + " memory, " + f.modified.Format(time.DateOnly) + f.credit() + ")"
 }
 
 func (b *Bank) forgetTool(ctx context.Context, env *tool.Env, args topicArgs) (tool.Result, error) {
@@ -160,7 +172,12 @@ func (b *Bank) forgetTool(ctx context.Context, env *tool.Env, args topicArgs) (t
 	if err != nil {
 		return tool.Result{}, err
 	}
-	forgotten, err := b.forget(v.folders, args.Topic)
+	var forgotten Fact
+	if v.source != "" {
+		forgotten, err = b.forgetUnattended(v, before, args.Topic)
+	} else {
+		forgotten, err = b.forget(v.folders, args.Topic)
+	}
 	if err != nil {
 		return tool.Result{}, err
 	}

@@ -41,16 +41,24 @@ const (
 	ignoreName   = ".gitignore"
 )
 
-// write stores a fact, whose secrets the caller has taken out.
-func (b *Bank) write(f *folder, topic, content string) (written Fact, err error) {
+// checkFact returns the content as it is stored.
+func checkFact(topic, content string) (string, error) {
 	content = strings.TrimSpace(strings.ToValidUTF8(textfile.ToLF(content), "\uFFFD"))
 	switch {
 	case slug(topic) == "":
-		return written, feature.Usagef("the topic %q has no letter or digit; name the fact in a few words, such as staging-port", topic)
+		return "", feature.Usagef("the topic %q has no letter or digit; name the fact in a few words, such as staging-port", topic)
 	case content == "":
-		return written, feature.Usagef("there is nothing to remember; give the fact as the content")
+		return "", feature.Usagef("there is nothing to remember; give the fact as the content")
 	case len(content) > maxFactBytes || strings.ContainsRune(content, 0):
-		return written, feature.Usagef("a fact is plain text of at most %d KiB; put this in a file, and remember where that is", maxFactBytes>>10)
+		return "", feature.Usagef("a fact is plain text of at most %d KiB; put this in a file, and remember where that is", maxFactBytes>>10)
+	}
+	return content, nil
+}
+
+// write stores a fact, whose secrets the caller has taken out.
+func (b *Bank) write(f *folder, topic, content string) (written Fact, err error) {
+	if content, err = checkFact(topic, content); err != nil {
+		return written, err
 	}
 	if err := f.create(); err != nil {
 		return written, err

@@ -57,6 +57,8 @@ func (r *Rights) Check(spec tool.Spec, access tool.Access) Decision {
 		return Decision{Verdict: Deny, Reason: j.refusal}
 	case j.allows():
 		return Decision{Verdict: Allow}
+	case r.cannotAsk():
+		return Decision{Verdict: Deny, Reason: strings.Join(j.reasons, "; ") + ". That needs the user's approval, and unattended work cannot ask"}
 	}
 	d := Decision{
 		Verdict: Ask, Reason: strings.Join(j.reasons, "; "), Uncovered: j.uncovered,
@@ -91,7 +93,7 @@ func (r *Rights) WithGrants(rules ...Rule) *Rights {
 // mid-conversation, when the declared tools must not change.
 func (r *Rights) Offers(spec tool.Spec) bool {
 	denies := func(rule Rule) bool { return rule.bare() && rule.restricts(spec, tool.Access{}) }
-	return r.Tools.refusal(r.Origin, spec.Name) == "" && (r.effectRefusal(spec.Effect) == "" || r.sensesReceived(spec)) &&
+	return r.toolRefusal(spec.Name) == "" && (r.effectRefusal(spec.Effect) == "" || r.sensesReceived(spec)) &&
 		!slices.ContainsFunc(r.Rules.Deny, denies) && (r.Parent == nil || r.Parent.Offers(spec))
 }
 
@@ -167,7 +169,7 @@ func (c *check) standingRefusal() string {
 	if c.Rules.Broken != nil && c.spec.Name != "task_complete" {
 		return fmt.Sprintf("%v. No tool runs until the user has repaired that file", c.Rules.Broken)
 	}
-	if reason := c.Tools.refusal(c.Origin, c.spec.Name); reason != "" {
+	if reason := c.toolRefusal(c.spec.Name); reason != "" {
 		return reason
 	}
 	effects := append(make([]tool.Effect, 0, 4), c.spec.Effect)

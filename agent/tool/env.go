@@ -51,6 +51,10 @@ type Env struct {
 	Sealed bool
 	// Unattended is set for a job. Its changes are kept apart from the owner's in the undo journal.
 	Unattended bool
+	// Confined is set for a dream or other work that may change only Writable, if that. Its commands can read Project and Shared,
+	// and the undo journal keeps nothing of it.
+	Confined bool
+	Writable string
 	// CommandTime, when set, is how long a command may run, whatever its call says.
 	CommandTime time.Duration
 	// DryRun is set by Call.Preview: the tool says what it would do, and changes nothing.

@@ -92,6 +92,10 @@ func (b *Box) Forget(session string) {
 
 // Track runs a changing call so that /undo can take it back.
 func (b *Box) Track(ctx context.Context, env *tool.Env, step, label string, access tool.Access, run func()) ([]string, error) {
+	if env.Confined {
+		run()
+		return nil, nil
+	}
 	return b.journal.Track(ctx, undo.Scope{Project: env.Project, Hidden: env.Hidden, Turn: step, Label: label, Apart: env.Unattended}, access, run)
 }
 

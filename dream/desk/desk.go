@@ -97,6 +97,8 @@ type Command struct {
 	Timeout time.Duration
 	// GPU lets it reach the GPU, if there is one. oa's own model is unloaded meanwhile if it holds that memory.
 	GPU bool
+	// Measured keeps its full share of the processor, as a Starter's command does. Any other gives way to the owner's programs.
+	Measured bool
 	// Stdout, when set, is given all of that stream as it comes, with secrets taken out.
 	Stdout io.Writer
 }

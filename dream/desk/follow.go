@@ -55,3 +55,11 @@ func WithFollower(ctx context.Context) (context.Context, func() *Followed) {
 	var w *Followed
 	return context.WithValue(ctx, followKey{}, &w), func() *Followed { return w }
 }
+
+type detachKey struct{}
+
+// Detach returns the context for a slash command that was given --detach.
+func Detach(ctx context.Context) context.Context { return context.WithValue(ctx, detachKey{}, true) }
+
+// Detached reports whether the slash command that is running was given --detach.
+func Detached(ctx context.Context) bool { return ctx.Value(detachKey{}) != nil }

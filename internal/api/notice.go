@@ -28,6 +28,8 @@ type Notice struct {
 	Urgent  bool             `json:"urgent,omitempty"`
 	Actions []feature.Choice `json:"actions,omitempty"`
 	At      time.Time        `json:"at"`
+	// Progress marks a line of long work that this terminal started. It has only a Text, and wants no Receipt.
+	Progress bool `json:"progress,omitempty"`
 }
 
 // Heading is the title with the time at which the notice arose, and the day unless that is today.

@@ -89,6 +89,8 @@ func (h *headless) run(ctx context.Context, first api.Submit) error {
 			h.state.Mode, h.working, h.ended = talk.Off, false, true
 		case e.Voice != nil:
 			h.hear(ctx, e)
+		case e.Notice != nil && e.Notice.Progress:
+			h.view.notify(e.Notice.Text)
 		case e.Notice != nil:
 			h.view.announce(*e.Notice)
 			// Without its receipt the notice waits for the next terminal.

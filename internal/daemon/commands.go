@@ -24,6 +24,9 @@ type command struct {
 }
 
 func (d *daemon) featureCommand(c feature.Command) command {
+	if c.Long {
+		return d.longCommand(c)
+	}
 	return command{c.Name, c.Usage, c.Doc, func(ctx context.Context, o order, args string) (response, error) {
 		text, err := c.Run(context.WithValue(ctx, orderKey{}, o), o.caller, args)
 		if keys := keysChosenBy(c.Name, args); err == nil && keys != nil {
@@ -43,7 +46,7 @@ func (d *daemon) ownCommands() []command {
 		{"help", "[COMMAND]", "List these commands, or show one's arguments.", d.help},
 		{"plan", "TASK | approve | cancel", "Only read and make a plan; approve carries it out.", d.plan},
 		{"pause", "", "Make the running task wait at the end of its round.", d.pause},
-		{"stop", "", "End the running task at once; with none, its background commands.", d.stop},
+		{"stop", "", "End the running task at once; with none, its background commands.", d.stopAll},
 		{"resume", "", "Go on with a task that is paused or did not finish.", d.resume},
 		{"continue", "", "The same as /resume.", d.resume},
 		{"status", "", "Show the conversation, the model and the daemon.", d.overview},

@@ -29,7 +29,7 @@ func (f *features) companionsFor(origin policy.Origin) []companion {
 	if origin.Lesser() {
 		return []companion{f.memory, f.ledger}
 	}
-	if origin == policy.Schedule {
+	if origin == policy.Schedule || origin == policy.Delegate {
 		// How a run goes is nothing that the owner should hear of as stress.
 		return slices.DeleteFunc(slices.Clone(f.companions), func(c companion) bool { return c == companion(f.mood) })
 	}

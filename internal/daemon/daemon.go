@@ -56,6 +56,8 @@ type daemon struct {
 	recent, recentSealed recentSessions
 	gates                openGates
 	kept                 keptBySession
+	presence             presence
+	following            following
 	// listeners counts the bridges that pass approvals on to the owner's phone.
 	listeners atomic.Int32
 	// followers are told of each Host.Changed.
@@ -152,7 +154,9 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 	var tools []tool.Tool
 	d.redact, d.retention.d = Redactor(d.home), d
 	d.commands, d.voice.Desk, d.telegram.Desk = d.allCommands(), voiceDesk{d}, chatDesk{d}
-	d.scheduler.Desk = jobDesk{d}
+	d.scheduler.Desk, d.dreams.Desk = jobDesk{d}, dreamDesk{d}
+	d.dreams.Detect = d.testCommand
+	d.team.Run = d.delegate
 	for _, f := range d.all {
 		parts, err := f.Start(host)
 		if err != nil {

@@ -9,12 +9,14 @@ import (
 	"github.com/oa/oa/agent/memory"
 	"github.com/oa/oa/agent/mood"
 	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/agent/team"
 	"github.com/oa/oa/agent/toolbox"
 	"github.com/oa/oa/agent/toolbox/documents"
 	"github.com/oa/oa/browser"
 	"github.com/oa/oa/browser/share"
 	"github.com/oa/oa/browser/web"
 	"github.com/oa/oa/desktop"
+	"github.com/oa/oa/dream"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/models"
@@ -43,6 +45,8 @@ type features struct {
 	mood      *mood.Keeper
 	telegram  *telegram.Service
 	scheduler *scheduler.Service
+	dreams    *dream.Service
+	team      *team.Service
 	reach     *reach
 	retention *retention
 	all       []feature.Feature
@@ -67,6 +71,8 @@ func newFeatures() features {
 	f.addCharacter()
 	f.addTelegram()
 	f.addScheduler()
+	f.addDreams()
+	f.addTeam()
 	f.addNotices()
 	f.retention = new(retention)
 	f.all = append(f.all, f.retention.Feature())

@@ -39,6 +39,8 @@ type gate struct {
 	party atomic.Pointer[desk.Party]
 	// job is set for a job's run.
 	job *job
+	// delegation is set for a sub-agent.
+	delegation *delegation
 	// forTask and forConversation hold what a plain yes has allowed for longer than one call.
 	forTask, forConversation *keptRules
 }
@@ -95,6 +97,9 @@ func (d *daemon) toolNames() (names []string) {
 }
 
 func (d *daemon) newGate(c *feature.Caller, g grant) (*gate, error) {
+	if g.delegation != nil {
+		return g.delegation.gate(c), nil
+	}
 	names := d.toolNames()
 	allowed, err := policy.ParseRules(g.allow, names)
 	if err != nil {
@@ -137,6 +142,9 @@ func (g *gate) reload() {
 
 // standing returns the rights as they are now, without what was granted to this task or conversation alone.
 func (g *gate) standing() *policy.Rights {
+	if g.delegation != nil {
+		return g.delegation.standing()
+	}
 	rights := *g.rights.Load()
 	rights.Rules = g.load()
 	if g.followSettings(&rights); g.job != nil {
@@ -168,6 +176,9 @@ func (g *gate) followSettings(rights *policy.Rights) {
 
 // mode returns the mode that the next changing call would meet.
 func (g *gate) mode() policy.Mode {
+	if g.delegation != nil {
+		return g.delegation.starter.mode()
+	}
 	rights := *g.rights.Load()
 	if g.followSettings(&rights); g.job != nil && strictness(g.job.kept.Charter.Mode) > strictness(rights.Mode) {
 		return g.job.kept.Charter.Mode
@@ -180,7 +191,7 @@ func strictness(mode policy.Mode) int {
 }
 
 func (g *gate) current(spec tool.Spec) *policy.Rights {
-	if spec.Effect.Changes() || spec.Effect == tool.Web || g.party.Load() != nil || g.job != nil {
+	if spec.Effect.Changes() || spec.Effect == tool.Web || g.party.Load() != nil || g.job != nil || g.delegation != nil {
 		g.reload()
 	}
 	return g.rights.Load()
@@ -202,6 +213,9 @@ func (g *gate) Check(spec tool.Spec, access tool.Access) policy.Decision {
 }
 
 func (g *gate) judge(rights policy.Rights, spec tool.Spec, access tool.Access) policy.Decision {
+	if g.delegation != nil {
+		return g.delegation.starter.judge(rights, spec, access)
+	}
 	if g.job != nil && spec.Effect != tool.None {
 		if err := g.job.lapsed(); err != nil {
 			return policy.Decision{Reason: err.Error()}

@@ -21,6 +21,8 @@ type job struct {
 	answered policy.Grants
 	// lapsed says why its maker has no rights any more, if they have none.
 	lapsed func() error
+	// overnight is set for the work of a dream, a loop or an experiment.
+	overnight *overnight
 }
 
 func (d *daemon) openJob(w desk.Work) (*job, error) {
@@ -66,7 +68,7 @@ func (j *job) bind(now policy.Rights) *policy.Rights {
 	if now.Rules.Broken == nil {
 		now.Rules.Broken = err
 	}
-	return j.kept.Charter.Bind(now, answered)
+	return j.overnight.narrow(j.kept.Charter.Bind(now, answered))
 }
 
 // party returns the chat that the job's files go to, or nil.

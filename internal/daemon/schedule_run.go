@@ -22,12 +22,16 @@ import (
 )
 
 func (d jobDesk) Run(ctx context.Context, w desk.Work) (desk.Result, error) {
+	return d.run(ctx, w, d.openJob)
+}
+
+func (d jobDesk) run(ctx context.Context, w desk.Work, open func(desk.Work) (*job, error)) (desk.Result, error) {
 	release, alive := d.life.hold()
 	defer release()
 	if !alive {
 		return desk.Result{}, desk.ErrClosing
 	}
-	j, feed, err := d.begin(ctx, w)
+	j, feed, err := d.begin(ctx, w, open)
 	switch {
 	case err == nil:
 	case errors.Is(err, agent.ErrClosed), errors.Is(context.Cause(ctx), desk.ErrClosing):
@@ -55,8 +59,8 @@ func (d jobDesk) Run(ctx context.Context, w desk.Work) (desk.Result, error) {
 	return result, nil
 }
 
-func (d jobDesk) begin(ctx context.Context, w desk.Work) (*job, *agent.Feed, error) {
-	j, err := d.openJob(w)
+func (d jobDesk) begin(ctx context.Context, w desk.Work, open func(desk.Work) (*job, error)) (*job, *agent.Feed, error) {
+	j, err := open(w)
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return nil, nil, err
 	}
@@ -74,6 +78,10 @@ func (j *job) equip(setup *agent.Setup) {
 	budget := j.work.Budget
 	setup.Budget = &agent.Budget{Time: budget.Time, Tokens: budget.Tokens, Money: budget.Money, Spent: j.caller.Tab.Total}
 	setup.Patience = jobPatience.Get(j.caller.Settings)
+	if j.overnight != nil {
+		j.overnight.equip(setup)
+		return
+	}
 	note := assets.Prompt("unattended", "time", time.Now().Format("Monday 2006-01-02 15:04 MST"))
 	setup.Companions = append(setup.Companions, agent.Companion{Brief: func(b agent.Briefing) string {
 		// A guided model would answer no_reply to everything.
@@ -107,7 +115,7 @@ func (d jobDesk) follow(ctx context.Context, j *job, feed *agent.Feed) agent.Eve
 			if e.Type == agent.EventDone {
 				return e
 			}
-			if e.Type == agent.EventApproval {
+			if e.Type == agent.EventApproval && !j.overnight.passOn(e) {
 				telling.Go(func() { d.tellParked(ctx, j, e) })
 			}
 		}

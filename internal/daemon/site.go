@@ -43,6 +43,8 @@ type grant struct {
 	// party is the Telegram chat that asks, if one does.
 	party *desk.Party
 	job   *job
+	// delegation is set for a sub-agent.
+	delegation *delegation
 }
 
 // A site is an agent.Site with what the user should know of it. It must be closed.
@@ -75,6 +77,10 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 
 		Unattended: g.job != nil,
 	}
+	if g.job != nil {
+		g.job.overnight.place(env)
+	}
+	g.delegation.place(env)
 	if isLesser(g.party) {
 		return d.sealSite(c, gate, env, known), nil
 	}

@@ -65,6 +65,8 @@ type response struct {
 	choices     []feature.Choice
 	draft, show string
 	then        api.Then
+	// follower is set when a one-shot client is to follow long work.
+	follower *follower
 }
 
 // offer adds a choice, and the line that stands for it where there is no picker.
@@ -92,6 +94,10 @@ func (d *daemon) submit(ctx context.Context, w http.ResponseWriter, request api.
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	out := json.NewEncoder(w)
+	if r.follower != nil {
+		d.relayLong(ctx, r, o.caller.Settings.Notices, out, http.NewResponseController(w))
+		return nil
+	}
 	if r.feed == nil {
 		for i, e := range textEvents(o.caller.Settings.Notices, r.text) {
 			e.Seq, e.Time, e.Session = i+1, time.Now(), request.Session
@@ -149,6 +155,7 @@ func (d *daemon) dispatch(ctx context.Context, o order) (response, error) {
 				return response{}, err
 			}
 		}
+		d.presence.command(o.caller.Project.Root, name, args)
 		// It may have changed a setting of the microphone's or the bridge's.
 		defer d.voice.Talk.Refresh("")
 		defer d.telegram.Changed()

@@ -179,6 +179,8 @@ func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool) 
 	}
 	if o.job != nil {
 		o.job.equip(setup)
+	} else {
+		setup.Companions = append(setup.Companions, d.presence.companion(c.Project.Root))
 	}
 	setup.Afar = func() time.Duration { return d.afar(c) }
 	var notices []string

@@ -135,6 +135,8 @@ func (m *model) receive(e api.Watched) {
 		m.arrive(e)
 	case e.Voice != nil:
 		m.hear(*e.Voice)
+	case e.Notice != nil && e.Notice.Progress:
+		m.stream.Add(stream.Notice, m.maskedAnswer(e.Notice.Text))
 	case e.Notice != nil:
 		m.announce(*e.Notice)
 	case e.Past, e.Session == m.session:

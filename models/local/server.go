@@ -163,6 +163,19 @@ func (s *Server) Status() Status {
 	return status
 }
 
+// Unload stops the engine once its requests have ended. The next one starts it again.
+func (s *Server) Unload(ctx context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.busy || s.users > 0 {
+		if err := s.wait(ctx); err != nil {
+			return err
+		}
+	}
+	s.replace(nil)
+	return nil
+}
+
 // Close stops the engine, even if it is in use.
 func (s *Server) Close() {
 	s.close()

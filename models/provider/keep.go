@@ -27,3 +27,22 @@ func Renew(ctx context.Context, of chat.Model) error {
 	_, err = probe[json.RawMessage](ctx, m.server, x.route.url, load, m.options.Silence)
 	return err
 }
+
+// Unload has Ollama free a model's memory once no request uses it. unloads is false for other servers, which cannot be told to.
+func Unload(ctx context.Context, of chat.Model) (unloads bool, err error) {
+	m := of.(*model)
+	if m.invalid != nil {
+		return false, m.invalid
+	}
+	d, err := m.describe(ctx, time.Time{})
+	if err != nil {
+		return false, err
+	}
+	x := &exchange{model: m, description: d, route: m.learned().route(d)}
+	if !x.route.ollama {
+		return false, nil
+	}
+	unload := body{requestHead(x.Name, nil), []byte(`],"stream":false,"keep_alive":0}`)}
+	_, err = probe[json.RawMessage](ctx, m.server, x.route.url, unload, m.options.Silence)
+	return true, err
+}

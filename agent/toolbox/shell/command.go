@@ -56,6 +56,7 @@ func (b *Toolbox) shell(ctx context.Context, env *tool.Env, args shellArgs) (too
 	if err != nil {
 		return tool.Result{}, err
 	}
+	j.takeStreams(ctx, env)
 	run, err := b.run(ctx, j, cmp.Or(env.CommandTime, timeout))
 	if err != nil {
 		return tool.Result{}, err
@@ -82,10 +83,17 @@ func (b *Toolbox) projectJob(env *tool.Env) (job, error) {
 }
 
 func (b *Toolbox) projectPolicy(env *tool.Env) sandbox.Policy {
-	return sandbox.Policy{
+	policy := sandbox.Policy{
 		Write: workspace(env), Hidden: hiddenPaths(env), Temp: b.scratch.sessionDir(env.Session), Caches: true,
 		Offline: env.Offline != nil && env.Offline(),
 	}
+	if env.Confined {
+		policy.Read, policy.Write, policy.Caches, policy.Confined = policy.Write, nil, false, true
+		if env.Writable != "" {
+			policy.Write = []string{env.Writable}
+		}
+	}
+	return policy
 }
 
 func (b *Toolbox) shellJob(env *tool.Env, command string, unsandboxed bool) (job, error) {

@@ -31,6 +31,9 @@ type job struct {
 	dir     string
 	environ []string
 	stdin   io.Reader
+	// stdout and further are those of Streams.
+	stdout  io.Writer
+	further []string
 	// policy is nil for a job that runs outside the sandbox.
 	policy *sandbox.Policy
 }
@@ -81,7 +84,10 @@ func (b *Toolbox) start(j job, output io.Writer) (*sandbox.Process, error) {
 	}
 	cmd := exec.Command(j.argv[0], j.argv[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = j.dir, j.stdin, output, output
-	cmd.Env = slices.Concat(j.environ, strings.Fields(unattended), []string{"PWD=" + j.dir})
+	cmd.Env = slices.Concat(j.environ, strings.Fields(unattended), j.further, []string{"PWD=" + j.dir})
+	if j.stdout != nil {
+		cmd.Stdout = io.MultiWriter(output, j.stdout)
+	}
 	if j.policy != nil {
 		return b.box.Start(cmd, *j.policy)
 	}

@@ -1,0 +1,98 @@
+// Package dream is the work that runs unattended: Ralph loops, dreams, the default mode network and experiments.
+// Each is a kind of shift, and reaches the daemon through the desk alone.
+package dream
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/oa/oa/dream/desk"
+	"github.com/oa/oa/dream/lucid"
+	"github.com/oa/oa/dream/ralph"
+	"github.com/oa/oa/dream/shift"
+	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/retain"
+	"github.com/oa/oa/internal/store"
+)
+
+// A Service is the feature. The daemon sets Desk before it starts.
+type Service struct {
+	Desk desk.Desk
+	// Detect returns the command that runs the tests of the project in dir, or "". The daemon sets it too.
+	Detect func(m desk.Maker, dir string) string
+
+	// Shifts is there once it has started.
+	Shifts *shift.Engine
+	Lucid  *lucid.Service
+	loops  *ralph.Loops
+}
+
+// Feature describes it.
+func (s *Service) Feature() feature.Feature {
+	return feature.Feature{
+		Name: "unattended",
+		Settings: slices.Concat(
+			[]config.Setting{},
+			shift.Settings(),
+			lucid.Settings(),
+			ralph.Settings(),
+		),
+		Tables: []store.Tables{
+			shift.Tables,
+			lucid.Tables,
+		},
+		Commands: slices.Concat(
+			ralph.Commands(func() *ralph.Loops { return s.loops }),
+			[]feature.Command{},
+		),
+		Start: s.open,
+	}
+}
+
+func (s *Service) open(host feature.Host) (feature.Parts, error) {
+	s.Shifts = shift.New(shift.Config{DB: host.DB, Desk: s.Desk, Changed: host.Changed})
+	s.loops = ralph.New(s.Shifts, s.Desk, host.Home, s.Detect)
+	s.Lucid = lucid.New(lucid.Config{DB: host.DB, Home: host.Home, Desk: s.Desk, Engine: s.Shifts, Detect: s.Detect})
+	parts := feature.Parts{
+		Status: s.status, Busy: s.Shifts.Busy, AlwaysOn: s.Shifts.AlwaysOn, Unattended: s.Shifts.Unattended, Waiting: s.Shifts.Waiting,
+		Services: []feature.Service{{Name: "shifts", Serve: s.Shifts.Serve}},
+		Prune:    s.prune,
+	}
+	return parts, nil
+}
+
+// Idle is what blessed mode does while nothing is queued.
+func (s *Service) Idle(ctx context.Context, blesser desk.Maker) {}
+
+// Stop ends the work that runs in a project, and returns a line for each piece.
+func (s *Service) Stop(ctx context.Context, project string) (lines []string, _ error) {
+	stopped, err := s.Shifts.StopAll(ctx, project, "you stopped it")
+	for _, work := range stopped {
+		lines = append(lines, work.Headline())
+	}
+	return lines, err
+}
+
+func (s *Service) prune(ctx context.Context, round retain.Round) (string, error) {
+	shifts, err := s.Shifts.Prune(ctx, round)
+	trees, treeErr := s.Lucid.PruneAll(ctx, round)
+	return strings.Trim(shifts+", "+trees, ", "), errors.Join(err, treeErr)
+}
+
+func (s *Service) status() feature.Status {
+	running, err := s.Shifts.List(shift.Filter{State: shift.Running})
+	if err != nil {
+		return feature.Status{State: "failed", Detail: err.Error()}
+	}
+	if len(running) == 0 {
+		return feature.Status{Healthy: true, State: "idle"}
+	}
+	var details []string
+	for _, work := range running {
+		details = append(details, shift.OneLine(work.Headline(), 200)+" ("+work.Maker.Project+")")
+	}
+	return feature.Status{Healthy: true, State: "working", Detail: strings.Join(details, "; ")}
+}
