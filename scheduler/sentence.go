@@ -21,22 +21,10 @@ func (w watch) split(sentence string) (schedule, rest string, err error) {
 	return schedule, unquote(rest), nil
 }
 
-// splitReminder also finds a time in the middle, as in "to call Sam at 5 about the lease". For a job that would be too bold a guess.
+// splitReminder is split without the words that join a time to its message, as in "me in 20m to stretch".
 func (w watch) splitReminder(sentence string) (due, message string, err error) {
-	sentence = dropWords(strings.TrimSpace(sentence), "me", "for")
-	if due, message, err = w.split(sentence); err != nil {
-		return "", "", err
-	}
-	const farthest = 200
-	for rest := sentence; due == "" && rest != "" && len(sentence)-len(rest) < farthest; _, rest = cutWord(rest) {
-		if first, _ := cutWord(rest); !slices.Contains([]string{"at", "in", "on", "tomorrow", "tonight", "every", "next"}, strings.ToLower(first)) {
-			continue
-		}
-		if found, after, err := w.split(rest); err == nil && found != "" && strings.HasPrefix(rest, found) {
-			due, message = found, strings.TrimSuffix(sentence, rest)+after
-		}
-	}
-	return due, unquote(dropWords(message, "to", "that", "about", "of")), nil
+	due, message, err = w.split(dropWords(strings.TrimSpace(sentence), "me", "for"))
+	return due, unquote(dropWords(message, "to", "that", "about", "of")), err
 }
 
 // dropWords takes the first of the words off a text that begins with it.

@@ -58,6 +58,11 @@ func (d dates) dayFields() string {
 
 // moment resolves a phrase that names one time. A day without a time gets the fallback. The moment may be past.
 func (p *phrase) moment(now time.Time, fallback int64) (time.Time, error) {
+	at, err := p.unshifted(now, fallback)
+	return p.shift.after(at), err
+}
+
+func (p *phrase) unshifted(now time.Time, fallback int64) (time.Time, error) {
 	times, err := p.clocks()
 	if err = cmp.Or(err, p.apart("delay", "day", "date", "dates", "months", "period"), p.apart("day", "period"), p.apart("date", "dates", "months", "year")); err != nil {
 		return now, err
@@ -87,6 +92,10 @@ func (p *phrase) moment(now time.Time, fallback int64) (time.Time, error) {
 	}
 	if !p.has("date", "dates", "weekdays", "months", "period", "delay") && p.ahead == 0 {
 		return p.soonest(c, now), nil
+	}
+	// Nobody makes an appointment for "tomorrow at 3" in the night. A date in digits goes with the 24-hour clock.
+	if c.open && c.seconds < 6*hour && !p.has("date") {
+		c.seconds += 12 * hour
 	}
 	date, err := p.date(now, c.seconds)
 	return instant(date+p.overnight(c), now.Location()), err

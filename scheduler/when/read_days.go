@@ -114,6 +114,11 @@ func (r *reader) readMonthDays() bool {
 		r.monthDays, r.mayRepeat = []string{"L"}, true
 		return true
 	}
+	if edge := map[string]string{"end": "L", "start": "1", "starting": "1"}[r.peek(0)]; edge != "" && r.peek(1) == "of" {
+		r.at, r.monthDays = r.at+2, []string{edge}
+		r.mayRepeat = r.take("the month")
+		return r.mayRepeat || monthNames[r.peek(0)] > 0 || r.peek(1) == "month"
+	}
 	led := r.take("day") || monthNames[r.peek(-1)] > 0 || r.peek(-1) == "every" || r.peek(-1) == "the" && (!r.wary || r.peek(-2) == "on") ||
 		r.peek(-1) == "on" && r.interval.months > 0
 	places := r.places(led && r.peek(-1) != "every")
@@ -187,6 +192,10 @@ func (r *reader) readWeekdays() bool {
 	if r.wary && len(r.tokens) == 1 && (r.peek(0) == "sun" || r.peek(0) == "sat" || r.peek(0) == "wed") {
 		return false
 	}
+	if r.take("end of the week", "end of week") {
+		r.weekdays = 1 << time.Friday
+		return true
+	}
 	r.next = r.take("next")
 	var plural bool
 	if r.weekdays, plural = r.weekdaySet(); r.weekdays == 0 {
@@ -222,7 +231,7 @@ func (r *reader) weekdaySet() (set uint64, plural bool) {
 			r.take("every", "on")
 		}
 		switch word := r.peek(0); {
-		case r.take("weekdays", "weekday"):
+		case r.take("weekdays", "weekday", "m - f"):
 			set, plural = set|span(1, 5), true
 		case r.take("weekends", "weekend"):
 			set, plural = set|1<<time.Saturday|1<<time.Sunday, plural || word == "weekends"

@@ -71,7 +71,7 @@ func (r *reader) stretch() (s stretch, ok bool) {
 			n += 0.5
 		}
 		r.add(&s, n, unit)
-		if _, more := unitNames[r.peek(1)]; unit == "h" && !more && len(r.peek(0)) == 2 {
+		if _, more := unitNames[r.peek(1)]; (unit == "h" || s.unit == "hour" && !r.wary && r.peek(1) == "") && !more && len(r.peek(0)) == 2 {
 			minutes, _ := r.number(0, 59)
 			r.add(&s, float64(minutes), "m")
 		}
@@ -105,14 +105,68 @@ func (r *reader) amount() (float64, bool) {
 
 func (r *reader) readDelay() (ok bool) {
 	led := r.take("in about", "in", "after", "+")
+	from, first := r.at, r.peek(0)
 	if r.delay, ok = r.stretch(); !ok {
 		return false
 	}
+	if text := written(r.tokens[from:r.at]); !led && r.at == from+3 && r.peek(-2) == "h" && r.delay.seconds >= 7*hour {
+		r.fail(ErrAmbiguous, "%q can be a time of day or a length; write \"at %[1]s\" or \"in %[1]s\"", text)
+	}
 	if r.take("ago") {
-		r.delay = stretch{-r.delay.months, -r.delay.days, -r.delay.seconds, r.delay.unit}
+		r.delay = r.delay.back()
 		return true
 	}
-	return r.take("from now", "from today", "later", "time") || led || !r.wary || len(r.said) == 0
+	// In "plan a day" the length is the thing itself.
+	return r.take("from now", "from today", "later", "time") || led || !r.wary || len(r.said) == 0 && first != "a"
+}
+
+// readShift reads what moves a moment: "3 days before", "a week from", "the day after", "a week on" friday, and friday "week" or "after next".
+func (r *reader) readShift() (ok bool) {
+	if isWeekday(r.peek(-1)) && !r.repeats && r.take("after next", "week") {
+		r.shift = stretch{days: 7}
+		return true
+	}
+	if index, isUnit := unitNames[r.peek(0)]; isUnit && r.peek(-1) == "the" {
+		r.shift, r.at = units[index], r.at+1
+	} else if r.shift, ok = r.stretch(); !ok {
+		return false
+	}
+	switch {
+	case r.take("before"):
+		r.shift = r.shift.back()
+		return true
+	case r.peek(1) == "now" || r.peek(1) == "today":
+		return false
+	}
+	return r.take("after", "from") || r.shift.unit == "week" && isWeekday(r.peek(1)) && r.take("on")
+}
+
+func (s stretch) back() stretch { return stretch{-s.months, -s.days, -s.seconds, s.unit} }
+
+// readOften reads "twice a day" and "4 times an hour". Only an hour or a minute is shared out evenly: nobody wants a third of their runs at night.
+func (r *reader) readOften() bool {
+	n, ok := 2, r.take("twice")
+	if !ok {
+		if n, ok = r.number(2, 60); !ok || !r.take("times") {
+			return false
+		}
+	}
+	unit := presets[r.peek(0)]
+	if unit == "" && r.take("a", "per", "every") {
+		unit = r.peek(0)
+	}
+	index, known := unitNames[unit]
+	if !known {
+		return false
+	}
+	r.at++
+	if r.interval, r.repeats = units[index], true; r.interval.seconds == 0 {
+		r.often = n
+	} else {
+		r.interval = stretch{}
+		r.add(&r.interval, 1/float64(n), unit)
+	}
+	return true
 }
 
 func (r *reader) readInterval() (ok bool) {
@@ -143,6 +197,14 @@ func (r *reader) readInterval() (ok bool) {
 
 // every reads "every 2 hours", "every hour", "once a day", "every other week" and "every third day".
 func (r *reader) every() (s stretch, ok bool) {
+	if r.take("alternate", "alternating") {
+		if _, isUnit := unitNames[r.peek(0)]; !isUnit {
+			return stretch{days: 14, unit: "week"}, isWeekday(strings.TrimSuffix(r.peek(0), "s"))
+		}
+		r.add(&s, 2, r.peek(0))
+		r.at++
+		return s, true
+	}
 	if !r.take("every single", "every", "once a", "once per", "once every") {
 		return s, false
 	}

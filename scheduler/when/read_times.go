@@ -2,6 +2,7 @@ package when
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -35,7 +36,12 @@ func (d dayPart) settle(c clock) clock {
 }
 
 func (r *reader) readParts() bool {
-	if r.wary && r.has("time") && r.peek(-1) != "the" && r.peek(-1) != "this" && r.peek(-1) != "every" && r.peek(-1) != "at" || r.wary && r.at == 0 {
+	if half := map[string]string{"am": "morning", "pm": "afternoon"}[r.peek(0)]; half != "" && r.has("day", "weekdays") && !r.has("time") {
+		r.at, r.parts = r.at+1, []dayPart{dayParts[half]}
+		return true
+	}
+	led := slices.Contains([]string{"the", "this", "every", "at", "tomorrow"}, r.peek(-1)) || isWeekday(r.peek(-1))
+	if r.wary && (r.has("time") && !led || r.at == 0) {
 		return false
 	}
 	if r.peek(-1) == "this" {
@@ -74,6 +80,12 @@ func (r *reader) readTimes() bool {
 			times[i] = clock{seconds: times[i].seconds + 12*hour}
 		}
 	}
+	// So is the second in "at 9 and 5", since people list times in order.
+	for i := 1; i < len(times); i++ {
+		if later := times[i].seconds + 12*hour; times[i].open && times[i].seconds <= times[i-1].seconds && later > times[i-1].seconds {
+			times[i] = clock{seconds: later}
+		}
+	}
 	r.times = times
 	return ok
 }
@@ -90,16 +102,28 @@ func (r *reader) clock(led, expected bool) (c clock, ok bool) {
 		return clock{seconds: 12*hour + shift}, true
 	case r.take("midnight", "12 midnight"):
 		return clock{seconds: day + shift}, true
+	case shifted:
+	case r.take("1st thing"):
+		return clock{seconds: 8 * hour}, true
+	case r.take("lunchtime", "lunch time"), led && r.take("lunch"):
+		return clock{seconds: 12 * hour}, true
+	case r.take("after lunch"):
+		return clock{seconds: 13*hour + 30*minute}, true
+	case r.take("eod", "end of day", "end of the day", "close of business"):
+		return clock{seconds: 17 * hour}, true
 	}
 	first := r.token(0)
 	h, m, s, marked, ok := r.digits(led)
 	if !ok {
 		return c, false
 	}
-	marked = r.take("oclock") || marked || shifted
+	// In "at 17.00 hrs" and "at 1700 hours" the unit makes no length.
+	military := led && len(first.text) > 3 && r.take("hrs", "hours")
+	marked = r.take("oclock", "ish", "- ish") || military || marked || shifted || r.peek(0) == "tonight" && !r.wary
 	c = clock{seconds: int64(h*hour + m*minute + s), open: h >= 1 && h <= 12 && first.text[0] != '0'}
-	am := r.take("am")
-	pm := !am && r.take("pm")
+	attached := r.token(0).gap == ""
+	am := r.take("am") || attached && r.take("a")
+	pm := !am && (r.take("pm") || attached && r.take("p"))
 	if _, isUnit := unitNames[r.peek(0)]; !am && !pm && !marked && (!led && !expected || isUnit || !led && monthNames[r.peek(0)] > 0 || r.peek(0) == "times") {
 		return c, false
 	}
@@ -116,7 +140,7 @@ func (r *reader) clock(led, expected bool) (c clock, ok bool) {
 	case r.take("in the afternoon", "in the evening"):
 		c = dayParts["evening"].settle(c)
 	}
-	r.take("sharp")
+	r.take("sharp", "ish", "- ish")
 	if c.seconds += shift; c.seconds < 0 {
 		c.seconds += day
 	}
@@ -128,7 +152,12 @@ func (r *reader) beforeHour() (shift int64, ok bool) {
 	minutes, exact := 30, true
 	if r.take("a quarter", "quarter") {
 		minutes = 15
-	} else if !r.take("half") {
+	} else if r.take("half") {
+		// "Half seven" is half past.
+		if n, err := strconv.Atoi(r.peek(0)); err == nil && n <= 12 {
+			return 30 * minute, true
+		}
+	} else {
 		spelled := r.token(0).spelled
 		if minutes, ok = r.number(1, 59); !ok {
 			return 0, false
@@ -136,7 +165,7 @@ func (r *reader) beforeHour() (shift int64, ok bool) {
 		// "9 to 5" is a span, and "ten to five" a time.
 		exact = r.take("minutes", "min") || spelled && minutes%5 == 0 && r.peek(-2) != "from"
 	}
-	if r.take("past") {
+	if r.take("past") || exact && r.take("after") {
 		return int64(minutes) * minute, true
 	} else if exact && r.take("to") {
 		return -int64(minutes) * minute, true

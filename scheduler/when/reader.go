@@ -16,9 +16,12 @@ type phrase struct {
 	// repeats is set by "every" and its like, mayRepeat by "of the month" or a list of days, and once by "once".
 	repeats, mayRepeat, once bool
 	interval, delay, lasting stretch
-	times                    []clock
-	parts                    []dayPart
-	window                   []clock
+	// shift moves the moment, as in "3 days before friday". often is the count in "twice a day".
+	shift  stretch
+	often  int
+	times  []clock
+	parts  []dayPart
+	window []clock
 	// past is the minutes after the hour, in "every hour at :15".
 	past []int
 	dates
@@ -49,8 +52,9 @@ type clause struct {
 
 func (r *reader) clauses() []clause {
 	return []clause{
-		{"interval", r.readInterval}, {"window", r.readWindow}, {"except", r.readExcept}, {"past", r.readPast}, {"date", r.readDate},
-		{"day", r.readNamedDay}, {"period", r.readPeriod}, {"runs", r.readRuns}, {"time", r.readTimes}, {"delay", r.readDelay},
+		{"interval", r.readOften}, {"interval", r.readInterval}, {"window", r.readWindow}, {"except", r.readExcept}, {"past", r.readPast}, {"date", r.readDate},
+		{"day", r.readNamedDay}, {"period", r.readPeriod}, {"runs", r.readRuns}, {"time", r.readTimes},
+		{"shift", r.readShift}, {"delay", r.readDelay},
 		{"dates", r.readMonthDays}, {"weekdays", r.readWeekdays}, {"months", r.readMonths}, {"year", r.readYear},
 		{"part", r.readParts}, {"start", r.readStart}, {"until", r.readUntil}, {"zone", r.readZone},
 	}
@@ -100,7 +104,7 @@ func (r *reader) readLink() bool {
 	case r.take("once"):
 		r.once = true
 	default:
-		return r.take("on", "at", "in", "the", "of", "and", "this", "coming", "during", "only", "around", "about") || !r.wary && r.take("run", "repeat")
+		return r.take("on", "at", "in", "the", "of", "and", "this", "coming", "during", "only", "around", "about", "by") || !r.wary && r.take("run", "repeat")
 	}
 	return true
 }
@@ -109,8 +113,8 @@ func (r *reader) readLink() bool {
 func (r *reader) belongsOutside() bool {
 	word, next := r.peek(0), r.peek(1)
 	switch word {
-	case "on", "in", "the", "this":
-		return presets[next] != "" || word != "on" && word != "this" && isWeekday(next) ||
+	case "on", "in", "the", "this", "by":
+		return presets[next] != "" || (word == "in" || word == "the") && isWeekday(next) && r.peek(2) != "after" ||
 			slices.Contains([]string{"at", "in", "on", "every", "today", "tonight", "tomorrow"}, next)
 	case "of", "and", "about", "around", "only", "coming":
 		return r.at == 0
@@ -213,6 +217,9 @@ func (r *reader) readRuns() (ok bool) {
 	return ok && r.take("times")
 }
 
+// onlyZones are the names that mean nothing else after a time of day, unlike "central" and "CT".
+var onlyZones = []string{"eastern", "pacific", "et", "est", "edt", "cst", "cdt", "mst", "mdt", "pst", "pdt", "cet", "cest", "bst", "ist", "jst", "aest"}
+
 func (r *reader) readZone() bool {
 	if r.take("local time", "my time") {
 		return true
@@ -234,7 +241,8 @@ func (r *reader) readZone() bool {
 		}
 		r.at += n
 		plain := r.take("standard time", "daylight time", "summer time", "time zone", "timezone", "time") || labelled ||
-			strings.ContainsAny(name, "/+-") || name == "utc" || name == "gmt" || len(raw) > 2 && len(raw) < 5 && raw == strings.ToUpper(raw)
+			strings.ContainsAny(name, "/+-") || name == "utc" || name == "gmt" || len(raw) > 2 && len(raw) < 5 && raw == strings.ToUpper(raw) ||
+			r.has("time") && slices.Contains(onlyZones, name)
 		if (zone != nil || err != nil) && (plain || !r.wary) {
 			r.zone, r.err = zone, err
 			return true

@@ -20,6 +20,13 @@ func (p *phrase) repeating(now time.Time) (s Schedule, err error) {
 		return s, err
 	}
 	from := now
+	if p.has("period") {
+		first, final := p.bounds(now)
+		s.Until = stamp(instant(final+day-1, now.Location()))
+		if start := instant(first, now.Location()); start.After(now) {
+			s.Start, from = stamp(start), start.Add(-time.Second)
+		}
+	}
 	if p.start != nil {
 		if err := p.begin(&s, now); err != nil {
 			return s, err
@@ -40,7 +47,17 @@ func (p *phrase) repeating(now time.Time) (s Schedule, err error) {
 }
 
 func (p *phrase) fitsRepeating() error {
-	for _, kind := range []string{"day", "period", "delay", "year"} {
+	if p.has("shift") {
+		return refuse(ErrAmbiguous, "%q moves one moment, but the rest repeats; name the day and time themselves", p.said["shift"])
+	}
+	named := max(len(members(p.weekdays)), len(p.monthDays)+len(p.nthDays), len(members(p.months)))
+	if p.interval.unit == "day" {
+		named = max(len(p.times), len(p.parts))
+	}
+	if p.often > 0 && p.often != named {
+		return refuse(ErrAmbiguous, "%q does not say when; name each time, as in \"every day at 9 and 17\" or \"mon and thu at 9\"", p.said["interval"])
+	}
+	for _, kind := range []string{"day", "delay", "year"} {
 		if p.has(kind) {
 			return refuse(ErrNoSchedule, "%q is one moment, but the rest repeats; put \"starting\" or \"until\" before it, or leave it out", p.said[kind])
 		}
@@ -55,7 +72,8 @@ func (p *phrase) fitsRepeating() error {
 	case p.interval.months != 0 && (p.interval.days != 0 || p.interval.seconds != 0):
 		return refuse(ErrAmbiguous, "%q has no fixed length; name months or days, not both", p.said["interval"])
 	}
-	return cmp.Or(p.apart("dates", "weekdays", "except", "date"), p.apart("date", "weekdays", "except", "months"), p.apart("until", "runs"), p.apart("past", "window"))
+	return cmp.Or(p.apart("dates", "weekdays", "except", "date"), p.apart("date", "weekdays", "except", "months"), p.apart("until", "runs"),
+		p.apart("period", "start", "until", "runs"), p.apart("past", "window"))
 }
 
 // begin sets Start. "Every 3 days starting monday at 8" takes its time of day from there.

@@ -31,15 +31,15 @@ func Split(line string, now time.Time, zone *time.Location) (schedule, rest stri
 		return head.text, head.rest, cmp.Or(head.err, q.cutShort(line, head.rest))
 	}
 	if both := q.withTime(head); both.found() {
-		return both.text, both.rest, nil
+		return both.text, both.rest, cmp.Or(both.err, q.cutShort(line, head.rest))
 	}
 	tail := q.edge(line, true)
 	if both := q.withTime(tail); both.found() {
-		return both.text, both.rest, nil
+		return both.text, both.rest, both.err
 	}
 	switch {
 	case tail.found() && (tail.exact() || !head.found()):
-		return tail.text, tail.rest, tail.err
+		return tail.text, tail.rest, cmp.Or(tail.err, begunBefore(strings.TrimSuffix(line, tail.text), tail.text))
 	case head.found():
 		return head.text, head.rest, cmp.Or(head.err, q.cutShort(line, head.rest))
 	}
@@ -62,7 +62,8 @@ func (q request) withTime(day piece) piece {
 	if _, p, err := q.parse(both); err != nil || !other.found() || !p.has("time") {
 		return piece{}
 	}
-	return piece{text: both, rest: other.rest}
+	before, _, _ := strings.Cut(day.rest, other.text)
+	return piece{text: both, rest: other.rest, err: begunBefore(before, other.text)}
 }
 
 // middle finds a schedule inside a sentence, as in "call Sam at 5 about the lease". It must begin with a word that leads to one.
@@ -74,7 +75,7 @@ func (q request) middle(line string) piece {
 			continue
 		}
 		if p := q.edge(line[at:], false); p.found() {
-			p.err = cmp.Or(p.err, q.cutShort(line[at:], p.rest))
+			p.err = cmp.Or(p.err, begunBefore(line[:at], p.text), q.cutShort(line[at:], p.rest))
 			p.rest = strings.TrimSpace(line[:at] + p.rest)
 			return p
 		}
@@ -147,12 +148,34 @@ func (q request) cutShort(line, rest string) error {
 	if strings.HasSuffix(strings.TrimSpace(strings.TrimSuffix(line, rest)), ":") {
 		return nil
 	}
-	goesOn := slices.Contains([]string{"except", "excluding", "until", "till", "every"}, words[0]) ||
-		slices.Contains([]string{"at", "and", "from", "between"}, words[0]) && (isWeekday(words[1]) || strings.IndexAny(words[1], "0123456789") == 0)
+	goesOn := slices.Contains([]string{"except", "excluding", "until", "till", "every", "twice"}, words[0]) ||
+		slices.Contains([]string{"at", "and", "or", "from", "between"}, words[0]) && (isWeekday(words[1]) || strings.IndexAny(words[1], "0123456789") == 0) ||
+		// "3 days before the party" is not in 3 days.
+		(words[0] == "before" || words[0] == "after") && isLength(strings.TrimSuffix(line, rest))
 	if !goesOn {
 		return nil
 	}
 	return refuse(ErrNoSchedule, "cannot read %q as part of the schedule; if the schedule ends before it, put a colon there", strings.TrimSpace(words[0]+" "+words[1]))
+}
+
+func isLength(text string) bool {
+	r := reader{tokens: lex(text)}
+	_, ok := r.stretch()
+	return ok && r.at == len(r.tokens)
+}
+
+// begunBefore refuses a schedule whose meaning the word before it would change, as in "except at night" and "second to last day of the month".
+func begunBefore(before, schedule string) error {
+	words := strings.Fields(strings.ToLower(before))
+	if len(words) == 0 {
+		return nil
+	}
+	word := words[len(words)-1]
+	if !slices.Contains([]string{"before", "after", "except", "excluding", "not", "and", "or", "until", "till", "twice", "other", "every"}, word) &&
+		(word != "for" || !isLength(schedule)) && (word != "to" || !strings.HasPrefix(strings.ToLower(schedule), "last")) {
+		return nil
+	}
+	return refuse(ErrNoSchedule, "cannot read %q as part of the schedule %q; name the time itself, or put it first with a colon after it", word, schedule)
 }
 
 // trimJoint drops the punctuation that stood between the schedule and the rest.

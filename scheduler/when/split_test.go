@@ -45,6 +45,21 @@ func TestSplit(t *testing.T) {
 		{"March 10 at 4pm dentist", "March 10 at 4pm", "dentist"},
 		{"every day at 9 monday report", "every day at 9", "monday report"},
 		{"call Bob the day after tomorrow", "the day after tomorrow", "call Bob"},
+		{"a week from tomorrow pay rent", "a week from tomorrow", "pay rent"},
+		{"pay rent a week on friday", "a week on friday", "pay rent"},
+		{"call mum 10 minutes before 5pm", "10 minutes before 5pm", "call mum"},
+		{"pay rent the day before 3 April", "the day before 3 April", "pay rent"},
+		{"pay Sam the friday after next", "the friday after next", "pay Sam"},
+		{"submit the report by friday", "by friday", "submit the report"},
+		{"stop by at 5pm", "at 5pm", "stop by"},
+		{"call Bob tomorrow after lunch", "tomorrow after lunch", "call Bob"},
+		{"tomorrow lunch with Bob", "tomorrow", "lunch with Bob"},
+		{"take bins out alternate mondays", "alternate mondays", "take bins out"},
+		{"at 5pm est call Bob", "at 5pm est", "call Bob"},
+		{"at 5pm central station", "at 5pm", "central station"},
+		{"at 5 tomorrow morning leave", "at 5 tomorrow morning", "leave"},
+		{"at 9 a walk", "at 9", "a walk"},
+		{"every day this week at 9 stretch", "every day this week at 9", "stretch"},
 		{"every hour\nrun  this:\n  ls -l", "every hour", "run  this:\n  ls -l"},
 	} {
 		if schedule, rest, err := Split(c[0], now, nil); schedule != c[1] || rest != c[2] || err != nil {
@@ -53,6 +68,9 @@ func TestSplit(t *testing.T) {
 	}
 	for line, want := range map[string]error{
 		"buy milk": ErrNoSchedule, "put plants in the sun": ErrNoSchedule, "boil the eggs for 10 minutes": ErrNoSchedule,
+		"stretch every hour except at night": ErrNoSchedule, "pay rent second to last day of the month": ErrNoSchedule,
+		"every monday or tuesday check": ErrNoSchedule, "3 days before the party buy a cake": ErrNoSchedule,
+		"check the feed twice a day": ErrAmbiguous, "plan a day": ErrNoSchedule, "submit it before friday": ErrNoSchedule,
 		"daily except holidays water plants": ErrNoSchedule,
 		"yesterday 9am call":                 ErrPast, "call Bob on 3/4": ErrAmbiguous, "every day at 25:00 go": ErrNever, "0 0 30 2 * go": ErrNever,
 	} {
