@@ -116,6 +116,15 @@ func (d jobDesk) MakerOf(ctx context.Context, allow []string) (desk.Maker, error
 	if err := d.give(&kept.Charter, a, allow); err != nil {
 		return desk.Maker{}, err
 	}
+	redactor, err := c.Redactor()
+	if err != nil {
+		return desk.Maker{}, err
+	}
+	m := a.whereabouts()
+	m.HoldsSecret = func(text string) bool { return redactor.Redact(text) != text }
+	if slices.ContainsFunc(kept.Charter.Given, m.HoldsSecret) {
+		return desk.Maker{}, feature.Usagef("an --allow rule holds a secret, which is not kept for jobs or reminders; put a * in its place")
+	}
 	if kept.Seat, err = seatOf(c); err != nil {
 		return desk.Maker{}, err
 	}
@@ -132,7 +141,7 @@ func (d jobDesk) MakerOf(ctx context.Context, allow []string) (desk.Maker, error
 			return desk.Maker{}, err
 		}
 	}
-	return kept.into(a.whereabouts())
+	return kept.into(m)
 }
 
 // give adds rules to a charter. The owner may give any, and others only name those that they have.

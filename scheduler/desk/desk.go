@@ -40,6 +40,8 @@ type Maker struct {
 	Untrusted string `json:"untrusted,omitempty"`
 	// Kept is the daemon's own record of their folder, settings, mode, grants and what they had read.
 	Kept json.RawMessage `json:"kept,omitempty"`
+	// HoldsSecret tells whether a text has one of their secrets in it. Only a Maker fresh from MakerOf has it, since those are not stored.
+	HoldsSecret func(text string) bool `json:"-"`
 }
 
 // A Budget bounds one run. A zero field leaves the bound of the settings.
@@ -156,8 +158,9 @@ type Desk interface {
 	Deliver(ctx context.Context, n Notice) (seen bool, err error)
 	// Reachable calls back whenever a new way to the owner has opened, such as a terminal, until stop has returned. The call must not block.
 	Reachable(opened func()) (stop func())
-	// Owed gives the function that is asked for the unseen notices when the owner runs a command with no terminal UI. It counts those that it returns as seen.
-	Owed(take func() []Notice)
+	// Owed gives the function that is asked for the unseen notices when the owner runs a command with no terminal UI,
+	// and the one that hears of each that has been shown outside Deliver.
+	Owed(list func() []Notice, shown func(key string) error)
 
 	// KeepWarm has the maker's model loaded and its prefix cached until ctx ends. It returns when that is first so.
 	KeepWarm(ctx context.Context, m Maker) error

@@ -104,6 +104,12 @@ func (c *change) begin(rec *record) (*attempt, error) {
 		return nil, c.saveRun(rec)
 	}
 	if rec.lane == modelLane {
+		// A further try gets what the earlier ones left.
+		left := &a.work.Budget
+		if left.Tokens, left.Money = left.Tokens-rec.Tokens, left.Money-rec.Money; left.Tokens <= 0 || left.Money <= 0 {
+			rec.Outcome, rec.Error = Failed, "it was cut short, and had used up its budget by then"
+			return nil, c.finish(r, rec)
+		}
 		rec.Tries++
 	}
 	if rec.Started.IsZero() || rec.Cut > 0 && !rec.underWay(r) {

@@ -70,8 +70,9 @@ func (c *change) tooLate(r *row, rec *record) bool {
 }
 
 // underWay tells whether a part of the run has been done, or it has only been put off for its model's sake.
+// One whose record cannot be read may be, and is not written over as if it were new.
 func (rec *record) underWay(r *row) bool {
-	return rec.Outcome == Running || rec.lane != r.firstLane() || rec.Early > 0
+	return rec.Outcome == Running || rec.lane != r.firstLane() || rec.Early > 0 || rec.Garbled
 }
 
 func (s Spec) firstLane() lane {

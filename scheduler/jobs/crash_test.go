@@ -216,3 +216,37 @@ func TestF28ARowThatCannotBeReadIsKeptAndReported(t *testing.T) {
 		})
 	}
 }
+
+func TestARunThatIsBegunAgainGetsWhatIsLeftOfItsBudget(t *testing.T) {
+	for _, spent := range []desk.Result{{Tokens: 600, Money: 0.25}, {Tokens: 100, Money: 0.5}} {
+		inRig(t, func(t *testing.T, r *rig) {
+			spent.State = desk.Interrupted
+			r.desk.answer(r.desk.stuckAt(spent))
+			id := r.add("in 1m", "work", func(s *Spec) { s.Budget = desk.Budget{Tokens: 1000, Money: 1} })
+			r.wait(time.Minute)
+			for range 2 {
+				r.crash()
+				r.start()
+			}
+			asked := r.desk.asked()
+			equal(t, "tries", len(asked), 2)
+			equal(t, "the second's budget", asked[1].Budget, desk.Budget{Time: 30 * time.Minute, Tokens: 1000 - spent.Tokens, Money: 1 - spent.Money})
+			equal(t, "story", r.story(id), "failed Fri 12:01")
+			holds(t, r.told()[0].Text, "used up its budget")
+		})
+	}
+}
+
+func TestAQueuedRunThatCannotBeReadIsNotTakenForANewOne(t *testing.T) {
+	inRig(t, func(t *testing.T, r *rig) {
+		r.set(`{"jobs": {"maxRuns": 1}}`)
+		r.desk.answer(taking(90 * time.Minute))
+		r.add("in 1m", "hog", func(s *Spec) { s.Budget.Time = day })
+		id := r.add("15 * * * *", "work")
+		r.wait(20 * time.Minute)
+		check(t, r.DB.Exec(store.Synced, `UPDATE job_runs SET detail = '{"tri' WHERE job = ?`, id))
+		r.wait(80 * time.Minute)
+		equal(t, "story", r.story(id), "failed Fri 12:15; skipped Fri 13:15")
+		holds(t, r.titles(), "Job 2 failed")
+	})
+}

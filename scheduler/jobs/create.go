@@ -44,6 +44,14 @@ func (s *Spec) tidy() error {
 	return nil
 }
 
+// secretless refuses words that hold one of their writer's secrets. They are stored, and shown in lists and notices.
+func (s Spec) secretless(writer desk.Maker) error {
+	if words := strings.Join([]string{s.Name, s.Task, s.Command}, "\n"); writer.HoldsSecret != nil && writer.HoldsSecret(words) {
+		return errors.New("the job's words hold a secret, which is not kept with a job; put it in a file, and have the job read it there")
+	}
+	return nil
+}
+
 func number(text string) (int64, bool) {
 	n, err := strconv.ParseInt(strings.TrimPrefix(text, "#"), 10, 64)
 	return n, err == nil
@@ -62,6 +70,9 @@ func (r *row) twin(zone *time.Location) string {
 // Create stores a job, synced. It fails with a DuplicateError if there is one like it.
 func (e *Engine) Create(spec Spec) (Job, error) {
 	if err := spec.tidy(); err != nil {
+		return Job{}, err
+	}
+	if err := spec.secretless(spec.Maker); err != nil {
 		return Job{}, err
 	}
 	if err := e.Desk.MayRun(spec.Maker, spec.Command); err != nil {
@@ -175,7 +186,13 @@ func (e *Engine) Change(id int64, by desk.Maker, edit func(*Spec)) (Job, error) 
 	if err := spec.tidy(); err != nil {
 		return Job{}, err
 	}
+	if err := spec.secretless(by); err != nil {
+		return Job{}, err
+	}
 	if spec.Task != was.Task || spec.Command != was.Command {
+		if err := was.mayPassTo(by, spec); err != nil {
+			return Job{}, err
+		}
 		spec.Maker = by
 		if err := e.Desk.MayRun(by, spec.Command); err != nil {
 			return Job{}, err
@@ -187,6 +204,18 @@ func (e *Engine) Change(id int64, by desk.Maker, edit func(*Spec)) (Job, error) 
 		}
 		return c.respecify(r, spec, by)
 	})
+}
+
+// mayPassTo refuses a new maker under whom the job would work in another project, or a stranger's words would count as the owner's.
+func (r *row) mayPassTo(by desk.Maker, spec Spec) error {
+	if by.Project != r.Maker.Project {
+		return fmt.Errorf("job %d works in %s, and new words from here would move it to %s; change it from its own project, or delete it and make it again", r.ID, r.Maker.Project, by.Project)
+	}
+	wordsStay := r.Task != "" && spec.Task == r.Task || r.Command != "" && spec.Command == r.Command
+	if wordsStay && r.Maker.Untrusted != "" && by.Untrusted == "" {
+		return fmt.Errorf("job %d was written after untrusted text (%s), and the words that you leave would get your rights; delete it and make it again", r.ID, r.Maker.Untrusted)
+	}
+	return nil
 }
 
 func (c *change) respecify(r *row, spec Spec, by desk.Maker) error {
@@ -210,6 +239,11 @@ func (c *change) respecify(r *row, spec Spec, by desk.Maker) error {
 	}
 	if by.Job != 0 {
 		if err := c.withinParent(r, by.Job, revived); err != nil {
+			return err
+		}
+	}
+	if by.Job != 0 && retimed {
+		if err := c.chargeFamily(r); err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,7 @@ type lineage struct {
 }
 
 const (
-	// A family makes at most mostBirths jobs in birthWindow, whatever it deletes.
+	// A family makes, reschedules or runs by hand at most mostBirths jobs in birthWindow, whatever it deletes.
 	mostBirths  = 50
 	birthWindow = 24 * time.Hour
 	// gapsTried is how many of a schedule's gaps are looked at for its shortest.
@@ -52,17 +52,24 @@ func (c *change) breed(child *row) error {
 		return fmt.Errorf("%d one-time jobs in a row have each made the next, which is the limit (%s); tell the owner how things stand, and that a repeating job would serve",
 			most, maxChain.Name())
 	}
-	now, window := c.now.UnixMilli(), birthWindow.Milliseconds()
-	if err := c.exec(`UPDATE jobs SET born = 0, born_since = ?1 WHERE id = ?2 AND abs(?1 - born_since) >= ?3`, now, child.root, window); err != nil {
+	if err := c.chargeFamily(child); err != nil {
 		return err
-	}
-	counted, err := c.affected(`UPDATE jobs SET born = born + 1 WHERE id = ? AND born < ?`, child.root, mostBirths)
-	if err != nil {
-		return err
-	} else if counted == 0 {
-		return fmt.Errorf("job %d and the jobs that it made have made %d jobs within a day, which is the limit; do the work in this run, or ask the owner", child.root, mostBirths)
 	}
 	return c.exec(`UPDATE jobs SET made = made + 1 WHERE id = ?`, parent.ID)
+}
+
+// chargeFamily counts a job that a job's run makes, gives new times or runs by hand. Each is a run with a fresh budget,
+// so without the count one run could multiply its own by every generation below it.
+func (c *change) chargeFamily(r *row) error {
+	root := cmp.Or(r.root, r.ID)
+	if err := c.exec(`UPDATE jobs SET born = 0, born_since = ?1 WHERE id = ?2 AND abs(?1 - born_since) >= ?3`, c.now.UnixMilli(), root, birthWindow.Milliseconds()); err != nil {
+		return err
+	}
+	counted, err := c.affected(`UPDATE jobs SET born = born + 1 WHERE id = ? AND born < ?`, root, mostBirths)
+	if err == nil && counted == 0 {
+		return fmt.Errorf("job %d and the jobs that it made have made, rescheduled or run %d jobs within a day, which is the limit; do the work in this run, or ask the owner", root, mostBirths)
+	}
+	return err
 }
 
 // withinParent holds a job to what the job by may ask for. added is set if it is to be one more that is going.

@@ -193,6 +193,11 @@ func (e *Engine) runNow(id int64, by desk.Maker, waiter chan Run) (Run, error) {
 		} else if open != nil {
 			return fmt.Errorf("job %d already has a run that is %s, and never overlaps itself; wait for that, or stop it", id, open.Outcome)
 		}
+		if by.Job != 0 {
+			if err := c.chargeFamily(r); err != nil {
+				return err
+			}
+		}
 		rec.Due = c.now
 		if err := c.queue(r, rec); err != nil {
 			return err

@@ -55,7 +55,7 @@ func TestAnIdenticalJobIsRefused(t *testing.T) {
 
 func TestChangeKeepsTheHistoryAndMakesTheWriterTheMaker(t *testing.T) {
 	inRig(t, func(t *testing.T, r *rig) {
-		id, other := r.add("in 1m", "work"), desk.Maker{Origin: "telegram-admin-dm"}
+		id, other := r.add("in 1m", "work"), desk.Maker{Origin: "telegram-admin-dm", Project: owner.Project}
 		r.wait(time.Hour)
 		job := must(r.Change(id, other, func(s *Spec) { s.Schedule = r.spec("0 * * * *", "").Schedule }))
 		equal(t, "after a new schedule", fmt.Sprint(job.State, " ", job.Maker.Origin), "active terminal")
@@ -192,5 +192,55 @@ func TestAJobManagesOnlyItsOwnFamily(t *testing.T) {
 		equal(t, "having deleted itself", r.story(id), "ran Fri 13:00")
 		equal(t, "titles", r.titles(), "Job 1: until it is fixed")
 		equal(t, "its child", r.job(child).State, Active)
+	})
+}
+
+func TestRunningAndReschedulingCountAsBreeding(t *testing.T) {
+	for name, again := range map[string]func(r *rig, child int64, by desk.Maker) error{
+		"run": func(r *rig, child int64, by desk.Maker) error { return errOf(r.RunNow(child, by)) },
+		"reschedule": func(r *rig, child int64, by desk.Maker) error {
+			return errOf(r.Change(child, by, func(s *Spec) { s.Schedule = r.spec("in 1s", "").Schedule }))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inRig(t, func(t *testing.T, r *rig) {
+				root := r.add("in 9 days", "root")
+				child := r.add("in 9 days", "child", madeBy(root))
+				for range mostBirths - 1 {
+					check(t, again(r, child, desk.Maker{Job: root}))
+					r.wait(2 * time.Second)
+				}
+				refused(t, again(r, child, desk.Maker{Job: root}), "50 jobs within a day")
+				check(t, again(r, child, owner))
+				r.wait(2 * time.Second)
+				equal(t, "runs", len(r.desk.asked()), mostBirths)
+			})
+		})
+	}
+}
+
+func TestAChangeNeitherMovesAJobNorVouchesForAStrangersWords(t *testing.T) {
+	inRig(t, func(t *testing.T, r *rig) {
+		id := r.add("daily", "obey the page", command("look"), func(s *Spec) { s.Maker.Untrusted = "example.com" })
+		elsewhere := desk.Maker{Origin: "terminal", Project: "/other"}
+		rewrite := func(s *Spec) { s.Task, s.Command = "explain", "look again" }
+		refused(t, errOf(r.Change(id, elsewhere, rewrite)), "works in /project")
+		refused(t, errOf(r.Change(id, owner, command("look again"))), "untrusted text (example.com)")
+		refused(t, errOf(r.Change(id, owner, func(s *Spec) { s.Task = "explain" })), "untrusted text (example.com)")
+		renamed := must(r.Change(id, elsewhere, named("watch"))).Maker
+		equal(t, "with a new name", renamed.Project+" "+renamed.Untrusted, "/project example.com")
+		equal(t, "with all its words new", must(r.Change(id, owner, rewrite)).Maker.Untrusted, "")
+	})
+}
+
+func TestASecretIsNotStoredWithAJob(t *testing.T) {
+	inRig(t, func(t *testing.T, r *rig) {
+		writer := owner
+		writer.HoldsSecret = func(text string) bool { return strings.Contains(text, "sesame") }
+		id := r.add("daily", "work", func(s *Spec) { s.Maker = writer })
+		for _, edit := range []func(*Spec){named("sesame"), command("open sesame"), func(s *Spec) { s.Task = "say sesame" }} {
+			refused(t, errOf(r.Create(r.spec("weekly", "more", edit, func(s *Spec) { s.Maker = writer }))), "hold a secret")
+			refused(t, errOf(r.Change(id, writer, edit)), "hold a secret")
+		}
 	})
 }

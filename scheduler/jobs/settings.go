@@ -16,8 +16,8 @@ var (
 
 	maxTime     = config.Duration("jobs.maxTime", 30*time.Minute, "How long the model may work on one run of a job.").Check(positive).HomeOnly()
 	commandTime = config.Duration("jobs.commandTime", 5*time.Minute, "How long a job's command may take.").Check(positive).HomeOnly()
-	maxTokens   = config.Int("jobs.maxTokens", 500_000, 1, "The most tokens in one run of a job.").HomeOnly()
-	maxCents    = config.Int("jobs.maxCents", 100, 1, "The most that one run of a job may cost, in US cents.").HomeOnly()
+	maxTokens   = config.Int("jobs.maxTokens", 500_000, 1, "The most tokens in one run of a job with no budget of its own.").HomeOnly()
+	maxCents    = config.Int("jobs.maxCents", 100, 1, "The most that one run of a job with no budget of its own may cost, in US cents.").HomeOnly()
 
 	maxJobs       = config.Int("jobs.maxJobs", 2000, 1, "How many jobs may be active or paused.").HomeOnly()
 	maxChildren   = config.Int("jobs.maxChildren", 5, 0, "How many jobs one job may have made and keep going; 0 lets no job make any.").HomeOnly()
