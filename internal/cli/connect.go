@@ -92,7 +92,7 @@ func (a *app) connect(ctx context.Context) (*api.Client, error) {
 		a.notify("An older oa is still at work; it will be replaced when it has finished.")
 		return client, nil
 	}
-	if err := spawn(h, self); err != nil {
+	if err := launch(ctx, h, self); err != nil {
 		return nil, err
 	}
 	return api.OwnerClient(h)
@@ -108,7 +108,7 @@ func awaitExit(ctx context.Context, h config.Home, patience time.Duration) bool 
 }
 
 // daemonVariables are all that a daemon inherits: what finds its files and programs, and the settings that it reads at its start.
-var daemonVariables = strings.Fields(`HOME PATH USER LOGNAME LANG TZ XDG_RUNTIME_DIR XDG_CACHE_HOME OA_LINGER OA_SANDBOX
+var daemonVariables = strings.Fields(`HOME PATH USER LOGNAME LANG TZ XDG_RUNTIME_DIR XDG_CACHE_HOME DBUS_SYSTEM_BUS_ADDRESS OA_LINGER OA_SANDBOX
 	USERPROFILE LOCALAPPDATA APPDATA SYSTEMROOT WINDIR COMSPEC PATHEXT TEMP TMP GOCOVERDIR GORACE`)
 
 func daemonEnviron(h config.Home) []string {

@@ -66,7 +66,7 @@ func (a *app) examine(ctx context.Context) []doctor.Finding {
 		verdict("secrets", "readable", secretsErr, "mend the file, or move it aside and save your keys again with /endpoint"),
 		checkStore(daemon.StorePath(c.Home)), checkDaemon(ctx),
 	}
-	findings = append(findings, checkProject(c)...)
+	findings = slices.Concat(findings, daemon.CheckService(ctx, c, isServed(c.Home)), checkProject(c))
 	for _, f := range daemon.Features() {
 		if f.Check != nil && settingsErr == nil {
 			findings = append(findings, f.Check(ctx, c)...)

@@ -2,116 +2,147 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"log"
-	"os"
-	"os/signal"
-	"slices"
-	"strings"
-	"syscall"
+	"strconv"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/oa/oa/internal/api"
+	"github.com/oa/oa/internal/autostart"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/daemon"
-	"github.com/oa/oa/internal/logfile"
 )
 
-const spawnedFlag = "spawned"
+func (a *app) serviceCommand() *cobra.Command {
+	return group("service", "Have the system start oa at login, and again after a crash", a.serviceInstallCommand(),
+		&cobra.Command{Use: "uninstall", Short: "Remove the service; your data stays", Args: takes(0, 0), RunE: a.uninstallService},
+		&cobra.Command{Use: "status", Short: "Show what starts oa, and what stands in its way", Args: takes(0, 0), RunE: a.serviceStatus})
+}
 
-func (a *app) serveCommand() *cobra.Command {
-	var spawned, background bool
-	cmd := &cobra.Command{Use: "serve", Short: "Run the daemon in the foreground", Args: takes(0, 0), RunE: func(cmd *cobra.Command, _ []string) error {
+func (a *app) serviceInstallCommand() *cobra.Command {
+	const keepAwakeFlag = "keep-awake"
+	var options autostart.Options
+	var keepAwake bool
+	cmd := &cobra.Command{Use: "install", Short: "Install the service or bring it up to date, and start it", Args: takes(0, 0), RunE: func(cmd *cobra.Command, _ []string) error {
 		h, err := home()
 		if err != nil {
 			return err
 		}
-		if ignored := ignoredByServe(cmd); len(ignored) > 0 {
-			a.notify("No effect on `oa serve`: " + strings.Join(ignored, ", ") +
-				". Each task brings its own flags and variables; to save a value for all, use `oa config set` or oa \"/endpoint URL\".")
-		}
-		if background {
-			return a.startInBackground(cmd.Context())
-		}
-		// No child of the daemon may inherit what the terminal that started it held.
-		environ := daemonEnviron(h)
-		os.Clearenv()
-		for _, entry := range environ {
-			name, value, _ := strings.Cut(entry, "=")
-			_ = os.Setenv(name, value)
-		}
-		logfile.Capture(api.LogPath(h), daemon.Redactor(h))
-		options := daemon.Options{Home: h, Getenv: os.Getenv, Foreground: !spawned, Ready: func() {
-			if spawned {
-				reportStart(nil)
-			}
-		}}
-		options.HandOver = func(program string) error { return spawn(h, program) }
-		err = daemon.Run(cmd.Context(), options)
-		if spawned && err != nil {
-			reportStart(err)
-		}
-		switch {
-		case err == nil, errors.Is(err, daemon.ErrRunning) && !spawned:
+		if err := a.installService(cmd.Context(), h, options); err != nil {
 			return err
-		case !errors.Is(err, daemon.ErrRunning):
-			// The log is on stderr too, so Main has nothing more to say.
-			log.Print("oa cannot serve: ", printable(err.Error()))
 		}
-		return exitStatus(exitOf(cmd.Context(), err))
+		if cmd.Flags().Changed(keepAwakeFlag) {
+			if err := daemon.Schema().Set(h.Target(), daemon.KeepAwake.Name(), strconv.FormatBool(keepAwake)); err != nil {
+				return err
+			}
+		}
+		if _, err := a.connect(cmd.Context()); err != nil {
+			return fmt.Errorf("the service is installed, but oa does not start: %w", err)
+		}
+		_, err = a.reportService(cmd.Context(), h)
+		return err
 	}}
-	cmd.Flags().BoolVar(&background, "background", false, "start it as a task would, and return")
-	cmd.Flags().BoolVar(&spawned, spawnedFlag, false, "")
-	_ = cmd.Flags().MarkHidden(spawnedFlag)
+	cmd.Flags().BoolVar(&options.Boot, "boot", false, "start at boot with no login, and stay after a logout")
+	cmd.Flags().BoolVar(&options.Cron, "cron", false, "use your crontab, although there is a service manager")
+	cmd.Flags().BoolVar(&keepAwake, keepAwakeFlag, false, "save the setting keepAwake: no sleep on mains power while Telegram or unattended work is on")
 	return cmd
 }
 
-func (a *app) startInBackground(ctx context.Context) error {
-	return a.withDaemon(ctx, func(client *api.Client) error {
-		status, err := client.Status(ctx)
-		if err != nil {
-			return err
+func (a *app) installService(ctx context.Context, h config.Home, options autostart.Options) (err error) {
+	if options.Program, err = autostart.Self(); err != nil {
+		return err
+	}
+	service := autostart.For(h)
+	record, err := service.Install(ctx, options)
+	if err != nil {
+		return err
+	}
+	if record.Program != options.Program {
+		a.notify(options.Program + " is in a temporary folder, so the service runs a copy. After an upgrade, run `oa service install` again.")
+	}
+	if _, _, err := running(ctx); err == nil && service.Supervises() && !service.Running(ctx) {
+		if err := service.Start(ctx); err != nil {
+			a.notify("The service takes over at the next login: " + err.Error())
+			return nil
 		}
-		stays := "It exits when it has had nothing to do for the linger time."
-		if len(status.Waiting) > 0 {
-			stays = "It stays for " + inWords(status.Waiting) + "."
-		}
-		a.notify(fmt.Sprintf("oa is running as process %d. %s", status.Pid, stays))
+		a.notify("oa was running already. The service takes over as soon as that daemon has finished its work.")
+	}
+	return nil
+}
+
+func (a *app) uninstallService(cmd *cobra.Command, _ []string) error {
+	h, err := home()
+	if err != nil {
+		return err
+	}
+	service := autostart.For(h)
+	before := service.State(cmd.Context())
+	found, err := service.Uninstall(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if !found {
+		a.notify("No service is installed for " + h.Dir + ".")
 		return nil
-	})
+	}
+	a.notify("The service is removed.")
+	if before.Boot && before.Manager == autostart.Systemd {
+		a.notify("Lingering stays on, since other services may need it; `loginctl disable-linger` turns it off.")
+	}
+	if _, _, err := running(cmd.Context()); err == nil {
+		a.notify("oa is still running; `oa shutdown` stops it.")
+	} else if waiting := daemon.StatusWhenDown(h).Waiting; len(waiting) > 0 {
+		a.notify("Down until oa runs again: "+inWords(waiting)+".", howToStart)
+	}
+	return nil
 }
 
-// ignoredByServe lists the flags and variables that were given and belong to a task.
-func ignoredByServe(cmd *cobra.Command) []string {
-	var ignored []string
-	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if f.Name != spawnedFlag && f.Name != "background" {
-			ignored = append(ignored, "--"+f.Name)
-		}
-	})
-	for _, entry := range os.Environ() {
-		name, value, _ := strings.Cut(entry, "=")
-		if strings.HasPrefix(name, "OA_") && value != "" && name != "OA_HOME" && name != "OA_CACHE" && !slices.Contains(daemonVariables, name) {
-			ignored = append(ignored, name)
-		}
+func (a *app) serviceStatus(cmd *cobra.Command, _ []string) error {
+	h, err := home()
+	if err != nil {
+		return err
 	}
-	return ignored
+	state, err := a.reportService(cmd.Context(), h)
+	if err == nil && (!state.Installed || len(state.Faults) > 0) {
+		return exitStatus(exitFailed)
+	}
+	return err
 }
 
-// reportStart tells the client that spawned this daemon whether there is one to talk to.
-func reportStart(err error) {
-	var refusal *api.Error
-	if err != nil && !errors.Is(err, daemon.ErrRunning) {
-		refusal = &api.Error{Code: api.Failed, Message: err.Error()}
-		if _, badSetting := errors.AsType[*config.Error](err); badSetting {
-			refusal.Code = api.Usage
-		}
+// A serviceReport is the JSON of `oa service status`.
+type serviceReport struct {
+	autostart.State
+	Running bool `json:"running"`
+	Pid     int  `json:"pid,omitempty"`
+}
+
+func (a *app) reportService(ctx context.Context, h config.Home) (autostart.State, error) {
+	state := autostart.For(h).State(ctx)
+	_, status, err := running(ctx)
+	if err != nil && !errors.Is(err, api.ErrNotRunning) {
+		return state, err
 	}
-	// A client that has gone must not take the daemon with it. Ignoring the signal would pass on to children.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	_ = json.NewEncoder(os.Stdout).Encode(refusal)
+	if a.asJSON {
+		return state, printJSON(a.stdout, serviceReport{state, status.Running, status.Pid})
+	}
+	say := func(line string) { fmt.Fprintln(a.stdout, printable(line)) }
+	if !state.Installed {
+		say("The service is not installed; `oa service install` has oa start at every login.")
+		return state, nil
+	}
+	say("The service is installed: " + state.String() + ".")
+	if state.File != "" {
+		say("  file     " + state.File)
+	}
+	say("  program  " + state.Program)
+	if status.Running {
+		say("  daemon   running as process " + strconv.Itoa(status.Pid))
+	} else {
+		say("  daemon   not running; `oa serve --background` starts it")
+	}
+	for _, fault := range state.Faults {
+		say("Warning: " + fault.Detail + ". Repair: " + fault.Repair + ".")
+	}
+	return state, nil
 }

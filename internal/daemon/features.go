@@ -84,7 +84,7 @@ func Features() []feature.Feature { return newFeatures().all }
 
 // Schema returns every setting.
 func Schema() *config.Schema {
-	settings := slices.Concat(agent.Settings(), policy.Settings(), []config.Setting{linger, chatCommands, chatPatience})
+	settings := slices.Concat(agent.Settings(), policy.Settings(), []config.Setting{linger, KeepAwake, chatCommands, chatPatience})
 	for _, f := range Features() {
 		settings = append(settings, f.Settings...)
 	}

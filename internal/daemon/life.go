@@ -145,15 +145,17 @@ func (l *life) expire() bool {
 	return l.over
 }
 
+const shutDown = "`oa shutdown` was run"
+
 // reason says why end was called.
 func (l *life) reason() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
 	case !l.over:
-		return "`oa shutdown` was run"
+		return shutDown
 	case l.draining:
-		return "it made way for a newer oa"
+		return "it made way for a newer oa or for the service"
 	}
 	return "it had nothing to do for " + l.linger.String() + " (linger)"
 }

@@ -10,6 +10,6 @@ func (d *daemon) addUpkeep(record *recorder) {
 		}
 	}
 	d.life.beforeWork = d.toolbox.TakeUpSandbox
-	d.parts = append(d.parts, named("settings", d.owner.parts()),
+	d.parts = append(d.parts, named("settings", d.owner.parts()), named("awake", d.awakeParts()),
 		named("daemon", feature.Parts{Services: []feature.Service{{Name: "linger", Serve: d.life.Serve}, {Name: "record", Serve: record.serve}}}))
 }
