@@ -6,12 +6,17 @@ import (
 	"github.com/oa/oa/agent/history"
 )
 
-// WhileIdle calls change unless the conversation is in a turn, and lets none begin meanwhile.
+// WhileIdle calls change unless the conversation is in a turn or open in a terminal, and lets no turn begin meanwhile.
 func (a *Agent) WhileIdle(session string, change func() error) error {
 	if t, starting, err := a.claim(session); err != nil || t != nil || starting != nil {
 		return err
 	}
 	defer a.release(session)
+	watched := false
+	a.watchers.each(func(w *Watch) { watched = watched || w.session == session })
+	if watched {
+		return nil
+	}
 	return change()
 }
 

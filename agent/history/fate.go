@@ -32,8 +32,11 @@ func (s *Store) Fate(key string) (f Fate, err error) {
 	// The status comes first: what is read after a turn has ended is all that it left.
 	err = s.db.Each(func(rows *sql.Rows) error { return rows.Scan(&f.Status, &f.Error, &f.Session, &f.Origin) },
 		withSpan+`SELECT t.status, t.error, s.id, s.origin FROM span t JOIN sessions s ON s.id = t.session ORDER BY t.id DESC LIMIT 1`, key)
-	if err != nil || f.Status == "" {
+	if err != nil {
 		return f, err
+	}
+	if f.Status == "" {
+		return s.spentFate(key)
 	}
 	texts := func(into *[]string, query string) error {
 		return s.db.Each(func(rows *sql.Rows) error {
@@ -50,6 +53,20 @@ func (s *Store) Fate(key string) (f Fate, err error) {
 		texts(&f.Answers, `SELECT text FROM answers WHERE turn IN (SELECT id FROM span) ORDER BY entry`),
 		texts(&f.Changed, `SELECT b.name FROM entries e JOIN begun_calls b ON b.reply = e.id
 			WHERE e.session = (SELECT session FROM first) AND `+acted+` ORDER BY e.id`))
+}
+
+// spentFate is what is still known of a message whose conversation has been deleted.
+func (s *Store) spentFate(key string) (f Fate, err error) {
+	err = s.db.Each(func(rows *sql.Rows) error {
+		var complete bool
+		f = Fate{Status: Complete, Keys: []string{key}}
+		err := rows.Scan(&f.Session, &complete)
+		if !complete {
+			f.Status, f.Error = Failed, "it did not finish, and its conversation has since been deleted (retention.conversations)"
+		}
+		return err
+	}, `SELECT session, complete FROM spent_keys WHERE key = ?`, key)
+	return f, err
 }
 
 // EndsKeyed reports whether a conversation's last turn, or one that it takes up, has a message with a key.

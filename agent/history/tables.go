@@ -104,4 +104,7 @@ CREATE TABLE answers (
 	text  TEXT NOT NULL
 ) STRICT;
 CREATE INDEX answers_by_turn ON answers (turn);
+`, `
+-- A key outlives its conversation, or a sender that asks late would take its message for unsent and have it run twice.
+CREATE TABLE spent_keys (key TEXT PRIMARY KEY, session TEXT NOT NULL, complete INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 `}}

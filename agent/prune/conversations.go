@@ -63,6 +63,7 @@ func (p Pruner) conversation(ctx context.Context, session string) (count int, er
 var deletions = []string{
 	`DELETE FROM begun_calls WHERE reply IN (SELECT id FROM entries WHERE session = ?)`,
 	`DELETE FROM answers WHERE turn IN (SELECT id FROM turns WHERE session = ?)`,
+	`INSERT OR REPLACE INTO spent_keys SELECT k.key, t.session, t.status = 'complete' FROM turns t JOIN message_keys k ON k.turn = t.id WHERE t.session = ?`,
 	`DELETE FROM message_keys WHERE turn IN (SELECT id FROM turns WHERE session = ?)`,
 	`DELETE FROM events WHERE turn IN (SELECT id FROM turns WHERE session = ?)`,
 	`DELETE FROM compactions WHERE session = ?`,

@@ -1,7 +1,7 @@
 // Package prune deletes what the owner no longer wants kept of the history.
 //
 // It works in short transactions and can be cut off anywhere: the next round goes on. It leaves alone
-// a conversation that is in a turn. Where a part of one goes, a word on that stays.
+// a conversation that is in use. Where a part of one goes, a word on that stays.
 package prune
 
 import (
@@ -46,7 +46,7 @@ CREATE INDEX archive_by_session ON archive (session);
 type Pruner struct {
 	DB    *store.DB
 	Index *recall.Index
-	// WhileIdle calls change unless the conversation is in a turn, and lets none begin meanwhile.
+	// WhileIdle calls change unless the conversation is in use, and lets no turn begin meanwhile.
 	WhileIdle func(session string, change func() error) error
 	// Forget drops what else is known of a conversation that is about to be deleted.
 	Forget func(session string) error
@@ -59,18 +59,22 @@ func (p Pruner) Prune(ctx context.Context, r retain.Round) (deleted []string, er
 		key       config.Key[config.Days]
 		one, many string
 		indexed   bool
-		prune     func(ctx context.Context, before int64) (int, error)
+		prune     func(p Pruner, ctx context.Context, before int64) (int, error)
 	}{
-		{keepConversations, "conversation", "conversations", true, p.conversations},
-		{keepEvents, "task's events", "tasks' events", false, p.events},
-		{keepArchives, "archived output", "archived outputs", true, p.archives},
-		{keepMedia, "picture", "pictures", false, p.pictures},
+		{keepConversations, "conversation", "conversations", true, Pruner.conversations},
+		{keepEvents, "task's events", "tasks' events", false, Pruner.events},
+		{keepArchives, "archived output", "archived outputs", true, Pruner.archives},
+		{keepMedia, "picture", "pictures", false, Pruner.pictures},
 	} {
 		before, limited := r.Before(kind.key)
 		if !limited {
 			continue
 		}
-		count, failure := kind.prune(ctx, before.UnixMilli())
+		careful, failure := p.sparingMisdated(before, r.Now)
+		var count int
+		if failure == nil {
+			count, failure = kind.prune(careful, ctx, before.UnixMilli())
+		}
 		if err = errors.Join(err, failure); count > 0 {
 			deleted, forgot = append(deleted, english.Plural(count, kind.one, kind.many)), forgot || kind.indexed
 		}
@@ -79,6 +83,27 @@ func (p Pruner) Prune(ctx context.Context, r retain.Round) (deleted []string, er
 		err = errors.Join(err, p.Index.Pack(ctx))
 	}
 	return deleted, err
+}
+
+// sparingMisdated returns a Pruner that leaves alone the conversations which were held while the clock was behind.
+// A turn is no older than one that was stored before it. Turns from the future prove nothing, or they would stop all pruning for years.
+func (p Pruner) sparingMisdated(before, now time.Time) (Pruner, error) {
+	misdated := map[string]bool{}
+	err := p.DB.Each(func(rows *sql.Rows) error {
+		var session string
+		err := rows.Scan(&session)
+		misdated[session] = true
+		return err
+	}, `SELECT session FROM turns WHERE started < ?1 AND id > (SELECT min(id) FROM turns WHERE started BETWEEN ?1 AND ?2)`,
+		before.UnixMilli(), max(now.UnixMilli(), time.Now().UnixMilli()))
+	whileIdle := p.WhileIdle
+	p.WhileIdle = func(session string, change func() error) error {
+		if misdated[session] {
+			return nil
+		}
+		return whileIdle(session, change)
+	}
+	return p, err
 }
 
 // Newest returns when the last turn before a time began, or zero.

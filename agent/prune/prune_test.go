@@ -160,3 +160,41 @@ func TestConversationsGoWholeAndLeaveNoWordInTheIndex(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyOutlivesItsConversation(t *testing.T) {
+	w := newWorld(t, prune.Tables)
+	w.converse("alpha", history.Complete)
+	w.converse("beta", history.Stopped)
+	w.converse("gamma", history.Complete)
+	if deleted := w.prune(31, "conversations"); deleted != "2 conversations" {
+		t.Errorf("deleted %s", deleted)
+	}
+	for key, want := range map[string]history.Status{"alpha": history.Complete, "beta": history.Failed, "never sent": ""} {
+		fate, err := w.history.Fate(key)
+		if w.must(err); fate.Status != want {
+			t.Errorf("the fate of %s is %+v", key, fate)
+		}
+		_, err = w.history.ExposedTo(fate.Session)
+		w.must(err)
+	}
+}
+
+func TestWhatWasStoredByAWrongClockIsAsOldAsWhatCameBefore(t *testing.T) {
+	w := newWorld(t, prune.Tables)
+	for _, c := range []struct {
+		word string
+		days int
+	}{{"ahead", 3650}, {"old", -40}, {"recent", -10}, {"behind", -9000}, {"newest", 0}} {
+		id, shift := w.converse(c.word, history.Complete), c.days*24*3600*1000
+		w.must(errors.Join(
+			w.db.Exec(store.Committed, `UPDATE turns SET started = started + ? WHERE session = ?`, shift, id),
+			w.db.Exec(store.Committed, `UPDATE entries SET time = time + ? WHERE session = ?`, shift, id),
+			w.db.Exec(store.Committed, `UPDATE archive_ages SET time = time + ? WHERE archive IN (SELECT id FROM archive WHERE session = ?)`, shift, id)))
+	}
+	if deleted := w.prune(0, everything...); deleted != "1 conversation" || w.finds("oldsaid") || !w.finds("behinddeep") {
+		t.Errorf("deleted %s", deleted)
+	}
+	if deleted := w.prune(21, "conversations"); deleted != "2 conversations" || w.finds("behindsaid") {
+		t.Errorf("three weeks later, deleted %s", deleted)
+	}
+}

@@ -37,6 +37,11 @@ func (d *document) take(e agent.Event) {
 		if text := strings.TrimSpace(e.Said()); text != "" {
 			d.blocks = append(d.blocks, closeFence(text))
 		}
+	case agent.EventNotice:
+		// One that no turn has numbered stands for turns whose events were deleted.
+		if e.Seq == 0 {
+			d.add("", e.Said())
+		}
 	case agent.EventRetry:
 		d.blocks = d.blocks[:d.settled]
 	case agent.EventToolCall:

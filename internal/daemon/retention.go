@@ -31,9 +31,11 @@ var keepBackups = config.Retention("retention.backups", config.Forever, "Days to
 type retention struct {
 	d          *daemon
 	db         *store.DB
-	due        wakeUp
+	changed    wakeUp
 	supervisor supervise.Supervisor
 	last       atomic.Pointer[feature.Status]
+	// abandon ends the round that goes by retentions which have since changed.
+	abandon atomic.Pointer[context.CancelFunc]
 }
 
 func (r *retention) Feature() feature.Feature {
@@ -41,7 +43,7 @@ func (r *retention) Feature() feature.Feature {
 }
 
 func (r *retention) start(host feature.Host) (feature.Parts, error) {
-	r.db, r.due, r.supervisor.Name = host.DB, newWakeUp(), "retention"
+	r.db, r.changed, r.supervisor.Name = host.DB, newWakeUp(), "retention"
 	r.last.Store(&feature.Status{Healthy: true, State: "idle"})
 	chosen := retentions(host.Settings)
 	return feature.Parts{
@@ -49,7 +51,10 @@ func (r *retention) start(host feature.Host) (feature.Parts, error) {
 		Reconfigure: func(settings *config.Values) {
 			if now := retentions(settings); !slices.Equal(now, chosen) {
 				chosen = now
-				r.due.ring()
+				r.changed.ring()
+				if abandon := r.abandon.Load(); abandon != nil {
+					(*abandon)()
+				}
 			}
 		},
 	}, nil
@@ -67,22 +72,29 @@ func retentions(settings *config.Values) (values []string) {
 func (r *retention) serve(ctx context.Context) error {
 	// The task that started the daemon goes first. A timer stands still while the machine sleeps, so half a day of it is about a laptop's day.
 	const afterStart, between = time.Second, 12 * time.Hour
-	for timer := time.NewTimer(afterStart); ; timer.Reset(between) {
+	// An editor may save the 3 of a 365, or leave the file empty for a moment, which brings the defaults back.
+	const afterChange = 10 * time.Second
+	timer := time.NewTimer(afterStart)
+	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
+		case <-r.changed:
+			timer.Reset(afterChange)
 		case <-timer.C:
-		case <-r.due:
-		}
-		r.round(ctx)
-		if time.Since(r.d.started) > restAfter && r.d.life.idle() {
-			r.d.rest()
+			r.round(ctx)
+			if timer.Reset(between); time.Since(r.d.started) > restAfter && r.d.life.idle() {
+				r.d.rest()
+			}
 		}
 	}
 }
 
 // round notes its failures and leaves them to the next, where a restart would go through the whole store every half minute.
 func (r *retention) round(ctx context.Context) {
+	ctx, abandon := context.WithCancel(ctx)
+	defer abandon()
+	r.abandon.Store(&abandon)
 	status := feature.Status{Healthy: true, State: "idle"}
 	var deleted []string
 	try := func(work func() (string, error)) {
@@ -97,17 +109,17 @@ func (r *retention) round(ctx context.Context) {
 			}
 			return err
 		})
-		if failure != "" {
+		if failure != "" && ctx.Err() == nil {
 			status = feature.Status{State: "failed", Detail: failure}
 		}
 	}
-	var round retain.Round
+	round := retain.Round{Settings: r.d.settings()}
 	try(func() (_ string, err error) {
 		round.Now, err = r.now()
 		return "", err
 	})
 	for _, p := range r.d.parts {
-		if round.Settings = r.d.settings(); p.Prune != nil && !round.Now.IsZero() && ctx.Err() == nil {
+		if p.Prune != nil && !round.Now.IsZero() && ctx.Err() == nil {
 			try(func() (string, error) { return p.Prune(ctx, round) })
 		}
 	}
@@ -161,7 +173,7 @@ func (r *retention) now() (time.Time, error) {
 func (r *retention) pruner() prune.Pruner {
 	d := r.d
 	return prune.Pruner{DB: r.db, Index: d.memory.Index(), Forget: d.memory.ForgetSummaries, WhileIdle: func(session string, change func() error) error {
-		if len(d.toolbox.RunningTasks(session)) > 0 {
+		if d.inUse(session) {
 			return nil
 		}
 		return d.agent.WhileIdle(session, change)
