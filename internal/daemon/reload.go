@@ -28,6 +28,8 @@ type ownerSettings struct {
 	mu              sync.Mutex
 	settings, saved followedFile
 	followers       []func(*config.Values)
+	// next, if anyone waits for it, is closed at the next change of the settings.
+	next chan struct{}
 }
 
 type followedFile struct {
@@ -85,6 +87,16 @@ func (d *daemon) onSettings(follow func(*config.Values)) {
 	d.owner.followers = append(d.owner.followers, follow)
 }
 
+// nextChange is onSettings for work that ends before the daemon does.
+func (o *ownerSettings) nextChange() <-chan struct{} {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.next == nil {
+		o.next = make(chan struct{})
+	}
+	return o.next
+}
+
 func (o *ownerSettings) parts() feature.Parts {
 	return feature.Parts{Serve: o.watch, Status: o.status, Supervisor: &o.supervisor}
 }
@@ -116,6 +128,10 @@ func (o *ownerSettings) reload() {
 	}
 	if !settingsChanged && !keysChanged {
 		return
+	}
+	if settingsChanged && o.next != nil {
+		close(o.next)
+		o.next = nil
 	}
 	for _, follow := range o.followers {
 		o.supervisor.Try(context.Background(), "settings", func() error {

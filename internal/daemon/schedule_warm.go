@@ -13,33 +13,68 @@ import (
 )
 
 func (d jobDesk) KeepWarm(ctx context.Context, m desk.Maker) error {
-	j, err := d.openJob(desk.Work{Maker: m})
-	if err != nil {
-		return err
-	}
-	pin, err := d.models.Pin(ctx, j.caller)
-	if pin == nil {
-		return err
-	}
-	if err := d.warm(ctx, m); err != nil {
-		pin.Release()
+	changed, w := d.owner.nextChange(), &warmModel{desk: d, maker: m}
+	if err := w.choose(ctx); err != nil {
+		w.release()
 		return err
 	}
 	go func() {
-		defer pin.Release()
+		defer w.release()
 		for {
+			var err error
 			select {
 			case <-ctx.Done():
 				return
-			case <-pin.Evicted():
+			case <-w.evicted():
+				err = d.warm(ctx, m)
+			case <-changed:
+				changed = d.owner.nextChange()
+				err = w.choose(ctx)
 			}
 			// After a failure the next request loads the model, and the pin holds for that too.
-			if err := d.warm(ctx, m); err != nil && ctx.Err() == nil && !errors.Is(err, desk.ErrClosing) {
+			if err != nil && ctx.Err() == nil && !errors.Is(err, desk.ErrClosing) {
 				log.Printf("cache the prefix again: %v", err)
 			}
 		}
 	}()
 	return nil
+}
+
+// A warmModel is the one that a maker's settings name. pin is nil for a hosted one.
+type warmModel struct {
+	desk  jobDesk
+	maker desk.Maker
+	pin   *models.Pin
+}
+
+// choose takes the new pin before it lets go of the old, so that a model which is still the one stays loaded.
+func (w *warmModel) choose(ctx context.Context) error {
+	j, err := w.desk.openJob(desk.Work{Maker: w.maker})
+	if err != nil {
+		return err
+	}
+	pin, err := w.desk.models.Pin(ctx, j.caller)
+	if err != nil {
+		return err
+	}
+	w.release()
+	if w.pin = pin; pin == nil {
+		return nil
+	}
+	return w.desk.warm(ctx, w.maker)
+}
+
+func (w *warmModel) evicted() <-chan struct{} {
+	if w.pin == nil {
+		return nil
+	}
+	return w.pin.Evicted()
+}
+
+func (w *warmModel) release() {
+	if w.pin != nil {
+		w.pin.Release()
+	}
 }
 
 // warm has the model read what the maker's next message will come after: their conversation, or the prefix of a new one.
