@@ -56,7 +56,7 @@ func TestAFateKnowsOfAPlanThatWaits(t *testing.T) {
 
 func TestChatWordsGiveOneRepairAndNameNoOrigin(t *testing.T) {
 	for text, want := range map[string]string{
-		"a model is not installed; run `oa setup model`; run `oa setup model`":  "a model is not installed; run `oa setup model` at the computer",
+		"a model is not installed; run `oa setup model`":                        "a model is not installed; run `oa setup model` at the computer",
 		"No model is on offer yet. `oa models pull` gets one.":                  "No model is on offer yet. `oa setup model` at the computer gets one.",
 		"command tools ask first when the request comes from telegram-admin-dm": "commands from Telegram ask first, which /approvals can change",
 	} {

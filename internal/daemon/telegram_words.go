@@ -4,7 +4,6 @@ import (
 	"errors"
 	"log"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -99,8 +98,6 @@ func chatWords(text string) string {
 	if text = originWords(text); !strings.Contains(text, "oa ") {
 		return text
 	}
-	// An error and its cause may each name the same repair.
-	text = strings.Join(slices.CompactFunc(strings.Split(text, "; "), func(a, b string) bool { return a == b && strings.HasPrefix(a, "run `oa ") }), "; ")
 	for _, r := range rewordings() {
 		text = r.from.ReplaceAllString(text, r.to)
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/config"
@@ -91,7 +92,7 @@ type Parts struct {
 	// Reconfigure is given the owner's settings whenever they or the saved keys have changed. Calls never overlap, and must not block for long.
 	Reconfigure func(*config.Values)
 	// Prune deletes what the owner's retention no longer keeps, in short transactions, and leaves running work alone.
-	// It is called soon after the start, when a retention changes, and about daily. It returns what it deleted, such as "12 runs", or "".
+	// It is called soon after the start, after a retention has changed, and twice a day. It returns what it deleted, such as "12 runs", or "".
 	Prune func(ctx context.Context, r retain.Round) (string, error)
 	// Rest frees what an idle daemon should not hold.
 	Rest  func()
@@ -121,6 +122,10 @@ type NeedsSetup struct {
 	Cause error
 }
 
+// Error names the repair, unless the cause has: that one is more exact.
 func (e *NeedsSetup) Error() string {
+	if cause := e.Cause.Error(); strings.Contains(cause, "; run `oa ") {
+		return cause
+	}
 	return e.Cause.Error() + "; run `oa setup " + e.Feature + "`"
 }
