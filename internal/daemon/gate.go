@@ -163,6 +163,10 @@ func (g *gate) followSettings(rights *policy.Rights) {
 	}
 	if now, err := g.caller.Current(); err == nil {
 		rights.Tools, rights.CommandsUnasked = policy.ToolPoliciesOf(now), chatCommands.Get(now) == policy.ModeAuto
+		if g.job != nil {
+			// Its charter keeps this from adding a folder.
+			rights.Shared = project.SharedOf(now, rights.Project, rights.UserHome)
+		}
 	}
 }
 

@@ -47,12 +47,23 @@ func (d jobDesk) Run(ctx context.Context, w desk.Work) (desk.Result, error) {
 	done := d.follow(ctx, j, feed)
 	result, err := d.resultOf(w.Key)
 	if logError(err); err != nil || result.State == desk.Unsent || result.State == desk.Running {
-		// The store has failed, and what the run did is not known. So it must not be taken for one that can be made again.
-		result = desk.Result{State: desk.State(done.Status), Session: feed.Session, Answer: done.Said(), Error: done.Error}
+		result = unrecorded(ctx, feed.Session, done)
+	} else {
+		result.Unready = result.State == desk.Failed && provider.Unready(feed.Failure())
 	}
-	result.Unready = result.State == desk.Failed && provider.Unready(feed.Failure())
 	result.Tokens, result.Money = j.caller.Tab.Total()
 	return result, nil
+}
+
+// unrecorded is the result of a run for which the store has failed. What it did and read is not known,
+// so it must not be taken for one that can be made again, nor its answer for trusted text.
+func unrecorded(ctx context.Context, session string, done agent.Event) desk.Result {
+	result := desk.Result{State: desk.State(done.Status), Session: session, Answer: done.Said(), Error: done.Error, Untrusted: "a run whose record was lost"}
+	// The last event calls a shutdown a stop, of which the owner would not be told.
+	if result.State != desk.Complete && errors.Is(context.Cause(ctx), desk.ErrClosing) {
+		result.State = desk.Running
+	}
+	return result
 }
 
 func (d jobDesk) begin(ctx context.Context, w desk.Work) (*job, *agent.Feed, error) {

@@ -394,3 +394,36 @@ func TestKeepWarmCachesAgainAfterARunAndLetsGo(t *testing.T) {
 		t.Errorf("the window changed from %d to %d", warm.NumCtx, last.NumCtx)
 	}
 }
+
+func TestRunThatWasNotRecordedIsNotOfferedAgain(t *testing.T) {
+	o := newOffice(t, modelserver.Config{})
+	ctx, cancel := context.WithCancelCause(t.Context())
+	w := o.work(o.maker())
+	// With no key the history has no fate for it, as when the store has failed.
+	w.Key = ""
+	o.queue(writeStep("a"), modelserver.Hang())
+	wait := o.begin(ctx, w)
+	o.awaitRequests(2)
+	cancel(desk.ErrClosing)
+	if result := wait(); result.State != desk.Running || result.Untrusted == "" {
+		t.Errorf("the run gave %+v", result)
+	}
+}
+
+func TestRunLosesASharedFolderInItsMiddle(t *testing.T) {
+	o := newOffice(t, modelserver.Config{})
+	shared, err := filepath.EvalSymlinks(t.TempDir())
+	o.must(err)
+	o.save("sharedFolders", shared)
+	hold := make(chan struct{})
+	o.queue(writeStep(filepath.Join(shared, "early")), writeStep(filepath.Join(shared, "late")).When(hold))
+	o.save(jobPatience.Name(), "1s")
+	wait := o.begin(t.Context(), o.work(o.maker()))
+	o.awaitRequests(2)
+	o.save("sharedFolders", t.TempDir())
+	close(hold)
+	wait()
+	if files, _ := os.ReadDir(shared); len(files) != 1 || files[0].Name() != "early" {
+		t.Errorf("the folder holds %v", files)
+	}
+}
