@@ -190,6 +190,7 @@ func (l *line) hire(bot botapi.User) (*crew, error) {
 	c.remote = remote.New(remote.Config{DB: s.host.DB, Bot: bot.ID, Outbox: c.outbox, Client: l.client, Desk: s.Desk, Admin: c.keeper.Admin, Settings: settings, Zone: s.Zone})
 	c.chats = chats.New(chats.Config{
 		DB: s.host.DB, Bot: bot, Desk: s.Desk, Outbox: c.outbox, Access: c.keeper, Media: s.media, Remote: c.remote, Settings: settings, Changed: c.moved.ring,
+		AdminStopped: s.AdminStopped,
 	})
 	return c, nil
 }

@@ -27,6 +27,8 @@ type Service struct {
 	// Opened, if set, is called when Notify has begun to work. Zone, if set, is as in remote.Config.
 	Opened func()
 	Zone   func(*config.Values) *time.Location
+	// AdminStopped, if set, is as in chats.Config.
+	AdminStopped func() string
 
 	host   feature.Host
 	media  *media.Media

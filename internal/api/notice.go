@@ -56,7 +56,7 @@ func (c *Client) Receipt(ctx context.Context, receipt Receipt) error {
 	return err
 }
 
-// Owed returns the notices that wait for the owner. They count as seen from then on.
+// Owed returns the notices that wait for the owner. Each goes on waiting until it has a Receipt.
 func (c *Client) Owed(ctx context.Context, place Place) ([]Notice, error) {
 	return call[[]Notice](ctx, c, RouteOwed, place)
 }

@@ -17,6 +17,9 @@ func showsNews() bool {
 	return err == nil && !runByOA() && (info.Mode()&os.ModeCharDevice == 0 || isTerminal(os.Stderr))
 }
 
+// Of more than fewNotices only the first action is printed, so that the command's own answer stays on the screen.
+const fewNotices = 3
+
 // showOwed prints the results and reminders that have waited for the owner. After any failure they go on waiting.
 func (a *app) showOwed(ctx context.Context, place api.Place) {
 	if !showsNews() || ctx.Err() != nil {
@@ -32,19 +35,27 @@ func (a *app) showOwed(ctx context.Context, place api.Place) {
 	}
 	owed, _ := client.Owed(ctx, place)
 	for _, n := range owed {
-		a.announce(n)
+		if len(owed) > fewNotices {
+			n.Actions = n.Actions[:min(len(n.Actions), 1)]
+		}
+		if a.announce(n) != nil || client.Receipt(ctx, api.Receipt{Key: n.Key}) != nil {
+			return
+		}
 	}
 }
 
-func (a *app) announce(n api.Notice) {
-	a.notify("", "◆ "+strings.Join(strings.Fields(display.Clean(n.Heading(time.Now()))), " "))
+func (a *app) announce(n api.Notice) error {
+	lines := []string{"", "◆ " + strings.Join(strings.Fields(display.Clean(n.Heading(time.Now()))), " ")}
 	if text := strings.TrimSpace(display.Clean(n.Text)); text != "" {
-		a.notify(indent(text, "  "))
+		lines = append(lines, indent(text, "  "))
 	}
 	for _, action := range n.Actions {
-		a.notify(fmt.Sprintf("  %s: oa %s", action.Label, action.Command))
+		lines = append(lines, fmt.Sprintf("  %s: oa %s", action.Label, action.Command))
 	}
+	text := printable(strings.Join(lines, "\n")) + "\n"
 	if n.Urgent && isTerminal(os.Stderr) {
-		fmt.Fprint(a.stderr, "\a")
+		text += "\a"
 	}
+	_, err := fmt.Fprint(a.stderr, text)
+	return err
 }

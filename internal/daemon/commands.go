@@ -43,7 +43,7 @@ func (d *daemon) ownCommands() []command {
 		{"help", "[COMMAND]", "List these commands, or show one's arguments.", d.help},
 		{"plan", "TASK | approve | cancel", "Only read and make a plan; approve carries it out.", d.plan},
 		{"pause", "", "Make the running task wait at the end of its round.", d.pause},
-		{"stop", "", "End the running task at once; with none, its background commands.", d.stop},
+		{"stop", "[task]", "End the running task at once; with none, its background commands. Without task, end blessed mode too.", d.stop},
 		{"resume", "", "Go on with a task that is paused or did not finish.", d.resume},
 		{"continue", "", "The same as /resume.", d.resume},
 		{"status", "", "Show the conversation, the model and the daemon.", d.overview},
@@ -105,7 +105,10 @@ func (d *daemon) pause(_ context.Context, o order, _ string) (response, error) {
 }
 
 // stop also ends blessed mode, first, so that it begins nothing new.
-func (d *daemon) stop(ctx context.Context, o order, _ string) (response, error) {
+func (d *daemon) stop(ctx context.Context, o order, args string) (response, error) {
+	if strings.EqualFold(args, "task") {
+		return d.stopTask(ctx, o)
+	}
 	wasOn, blessErr := d.scheduler.Unbless()
 	r, err := d.stopTask(ctx, o)
 	if _, noTask := errors.AsType[*config.Error](err); wasOn && (err == nil || noTask || errors.Is(err, agent.ErrIdle)) {
@@ -115,6 +118,17 @@ func (d *daemon) stop(ctx context.Context, o order, _ string) (response, error) 
 		return response{text: strings.TrimSpace(r.text + "\nBlessed mode is off.")}, blessErr
 	}
 	return r, cmp.Or(blessErr, err)
+}
+
+// unbless is for a /stop that a chat has dealt with by itself. It returns what to say, if anything.
+func (f *features) unbless() string {
+	switch wasOn, err := f.scheduler.Unbless(); {
+	case !wasOn:
+		return ""
+	case err != nil:
+		return err.Error()
+	}
+	return "Blessed mode is off."
 }
 
 func (d *daemon) stopTask(ctx context.Context, o order) (response, error) {

@@ -40,14 +40,17 @@ type reach struct {
 
 	mu       sync.Mutex
 	settings *config.Values
-	// opened has the callbacks of Reachable, and take is that of Owed.
+	// opened has the callbacks of Reachable, and unseen and shown are those of Owed.
 	opened []*func()
-	take   func() []desk.Notice
+	unseen func() []desk.Notice
+	shown  func(key string) error
 }
 
 func (f *features) addNotices() {
-	r := &reach{popups: newPopups()}
+	r := new(reach)
+	r.popups = newPopups(r.open)
 	f.reach, f.telegram.Opened, f.telegram.Zone = r, r.open, chosenZone
+	f.telegram.AdminStopped = f.unbless
 	f.all = append(f.all, feature.Feature{Name: "notices", Settings: []config.Setting{noticeWays}, Tables: []store.Tables{toldTables}, Start: r.start})
 }
 
@@ -94,10 +97,24 @@ func (d jobDesk) Reachable(opened func()) (stop func()) {
 	}
 }
 
-func (d jobDesk) Owed(take func() []desk.Notice) {
+func (d jobDesk) Owed(list func() []desk.Notice, shown func(key string) error) {
 	d.reach.mu.Lock()
 	defer d.reach.mu.Unlock()
-	d.reach.take = take
+	d.reach.unseen, d.reach.shown = list, shown
+}
+
+// arrived records a way that has taken a notice, and settles the notice if that is enough.
+func (r *reach) arrived(key string, way desk.Via) error {
+	if err := r.told.note(key, way); err != nil || !r.isSeen(map[desk.Via]bool{way: true}) {
+		return err
+	}
+	r.mu.Lock()
+	shown := r.shown
+	r.mu.Unlock()
+	if shown == nil {
+		return nil
+	}
+	return shown(key)
 }
 
 func isUrgent(n desk.Notice) bool { return n.Priority == "high" || n.Priority == "critical" }

@@ -107,8 +107,7 @@ func (t *terminals) giveUp(key string) {
 	}
 }
 
-// receive reports whether the receipt came in time.
-func (t *terminals) receive(receipt api.Receipt) (awaited bool) {
+func (t *terminals) receive(receipt api.Receipt) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, s := range t.screens {
@@ -119,9 +118,7 @@ func (t *terminals) receive(receipt api.Receipt) (awaited bool) {
 	}
 	select {
 	case t.awaited[receipt.Key] <- receipt:
-		return true
 	default:
-		return false
 	}
 }
 
@@ -153,24 +150,23 @@ func (d *daemon) attachScreen(request api.Watch, c *feature.Caller, send func(ap
 }
 
 func (d *daemon) receipt(_ context.Context, receipt api.Receipt) (api.Empty, error) {
-	err := d.reach.told.note(receipt.Key, desk.Terminal)
-	if !d.reach.terminals.receive(receipt) {
-		// The notice may still count as unseen.
-		d.reach.open()
-	}
-	return api.Empty{}, err
+	defer d.reach.terminals.receive(receipt)
+	return api.Empty{}, d.reach.arrived(receipt.Key, desk.Terminal)
 }
 
 func (d *daemon) owed(_ context.Context, place api.Place) (owed []api.Notice, _ error) {
 	d.reach.popups.meet(place.Environ)
 	d.reach.mu.Lock()
-	take := d.reach.take
+	unseen := d.reach.unseen
 	d.reach.mu.Unlock()
-	if take == nil || !d.reach.allows(desk.Terminal) {
+	if unseen == nil || !d.reach.allows(desk.Terminal) {
 		return nil, nil
 	}
-	for _, n := range take() {
-		owed = append(owed, forClient(n))
+	for _, n := range unseen() {
+		// A crash may have come between its arrival and its settling.
+		if told, _ := d.reach.told.of(n.Key); !d.reach.isSeen(told) {
+			owed = append(owed, forClient(n))
+		}
 	}
 	return owed, nil
 }

@@ -2,6 +2,8 @@ package daemon
 
 import (
 	"slices"
+	"strconv"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -57,8 +59,30 @@ func TestSuspendedTerminalHoldsUpOneNoticeAndSwallowsNone(t *testing.T) {
 		r.wants(t, desk.Notice{Key: "second", To: maker}, false, 0, "suspended")
 		r.open("other", "", "/blog", false)
 		r.wants(t, desk.Notice{Key: "first", To: maker}, true, 0, "other")
-		if r.receive(api.Receipt{Terminal: "suspended", Key: "second"}) {
-			t.Error("a late receipt would not have the notice given again")
+		r.receive(api.Receipt{Terminal: "suspended", Key: "second"})
+		r.wants(t, desk.Notice{Key: "third", To: maker}, true, receiptPatience, "suspended", "other")
+	})
+}
+
+func TestFloodOfPopupsIsSummedUpOnceAndResumed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var again, whole, crowded atomic.Int32
+		p := newPopups(func() { again.Add(1) })
+		p.changed = func() {}
+		defer p.close()
+		for i := range 2 * popupsPerMinute {
+			key := strconv.Itoa(i)
+			// The critical one comes just where the summary is due.
+			if p.raise(key, i == popupsPerMinute, func(isCrowded bool) {
+				map[bool]*atomic.Int32{false: &whole, true: &crowded}[isCrowded].Add(1)
+				p.settle(key, nil, nil)
+			}) {
+				p.resumeLater()
+			}
+		}
+		time.Sleep(time.Hour)
+		if whole.Load() != popupsPerMinute+1 || crowded.Load() != 1 || again.Load() != 1 {
+			t.Errorf("%d whole, %d summaries, resumed %d times", whole.Load(), crowded.Load(), again.Load())
 		}
 	})
 }

@@ -20,7 +20,7 @@ const (
 	Asked
 )
 
-// OnArrival has greet called before the unseen notices are offered or taken, so that it can put what belongs with them.
+// OnArrival has greet called before the unseen notices are offered or listed, so that it can put what belongs with them.
 func (o *Office) OnArrival(greet func(Arrival)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -38,26 +38,21 @@ func (o *Office) greet(a Arrival) {
 	}
 }
 
-// take hands the unseen notices to a command. One that was asked for elsewhere has its chance there first.
-func (o *Office) take() []desk.Notice {
+// owed lists the unseen notices for a command. They stay unseen, since it may die before it prints them.
+// One that was asked for elsewhere has its chance there first.
+func (o *Office) owed() (notices []desk.Notice) {
 	o.greetStart()
 	o.greet(Asked)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	letters, err := o.letters(`TRUE`)
-	letters = slices.DeleteFunc(letters, func(l letter) bool {
-		return l.To.Via != "" && l.To.Via != desk.Terminal && !o.offers[l.id].made
-	})
-	if err == nil && len(letters) > 0 {
-		err = o.settle(letters...)
-	}
 	if err != nil {
-		log.Printf("notices may be shown again: %v", err)
+		log.Printf("list the notices that wait: %v", err)
 	}
-	var notices []desk.Notice
 	for _, l := range letters {
-		notices = append(notices, l.Notice)
-		delete(o.offers, l.id)
+		if l.To.Via == "" || l.To.Via == desk.Terminal || o.offers[l.id].made {
+			notices = append(notices, l.Notice)
+		}
 	}
 	return notices
 }

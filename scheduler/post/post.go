@@ -41,7 +41,7 @@ CREATE INDEX notices_source ON notices (source, priority, id) WHERE settled IS N
 type Desk interface {
 	Deliver(ctx context.Context, n desk.Notice) (seen bool, err error)
 	Reachable(opened func()) (stop func())
-	Owed(take func() []desk.Notice)
+	Owed(list func() []desk.Notice, shown func(key string) error)
 }
 
 // Config is what an Office works with.
@@ -72,7 +72,7 @@ type Office struct {
 // New returns an office, which the desk may ask for unseen notices from now on.
 func New(c Config) *Office {
 	o := &Office{db: c.DB, desk: c.Desk, clock: c.Clock, bell: make(chan struct{}, 1), offers: map[int64]offer{}}
-	c.Desk.Owed(o.take)
+	c.Desk.Owed(o.owed, o.settle)
 	return o
 }
 
@@ -221,13 +221,6 @@ func joinParagraphs(first, second string) string {
 }
 
 // settle is only committed: after a power cut the worst is a notice shown again.
-func (o *Office) settle(letters ...letter) error {
-	return o.db.Write(store.Committed, func(tx *sql.Tx) error {
-		for _, l := range letters {
-			if _, err := tx.Exec(`UPDATE notices SET notice = '', settled = ? WHERE id = ?`, o.clock.Now().UnixMilli(), l.id); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+func (o *Office) settle(key string) error {
+	return o.db.Exec(store.Committed, `UPDATE notices SET notice = '', settled = ? WHERE key = ? AND settled IS NULL`, o.clock.Now().UnixMilli(), key)
 }

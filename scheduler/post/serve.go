@@ -158,7 +158,7 @@ func (o *Office) deliver(ctx context.Context, id int64) (err error) {
 	defer cancel()
 	seen, failure := o.desk.Deliver(limited, letters[0].Notice)
 	if seen {
-		return o.settle(letters[0])
+		return o.settle(letters[0].Key)
 	}
 	next := offer{made: true, round: round}
 	if failure != nil && ctx.Err() == nil {

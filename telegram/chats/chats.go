@@ -32,6 +32,8 @@ type Config struct {
 	Settings func() *config.Values
 	// Changed, if set, is called when Status or Busy may give another answer. It must not block.
 	Changed func()
+	// AdminStopped, if set, is called for a /stop of the admin's that does not go on to the Desk. It returns what else that has ended, in words.
+	AdminStopped func() string
 }
 
 // Chats are those of one bot. The methods are safe for concurrent use, but only one Serve may run at a time.

@@ -64,6 +64,11 @@ func (e *engine) stop(order *job) bool {
 	case !speaks:
 		letters = append(letters, order.letter("Nothing of yours is running."))
 	}
+	if order.Rank == desk.Admin && e.AdminStopped != nil {
+		if also := e.AdminStopped(); also != "" {
+			letters = append(letters, order.letter(also))
+		}
+	}
 	order.finish()
 	e.post(order.chat, append(changed, order), letters...)
 	return true

@@ -18,7 +18,8 @@ type Owner struct {
 	offers int
 	seen   []desk.Notice
 	opened func()
-	take   func() []desk.Notice
+	list   func() []desk.Notice
+	shown  func(key string) error
 }
 
 // Deliver shows the notice unless the owner is away.
@@ -50,11 +51,11 @@ func (o *Owner) Reachable(opened func()) func() {
 	return func() { set(nil) }
 }
 
-// Owed keeps take for Command.
-func (o *Owner) Owed(take func() []desk.Notice) {
+// Owed keeps its functions for Command.
+func (o *Owner) Owed(list func() []desk.Notice, shown func(key string) error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.take = take
+	o.list, o.shown = list, shown
 }
 
 // Leave closes the owner's terminal.
@@ -76,9 +77,15 @@ func (o *Owner) Open() {
 // Command returns what a command with no terminal UI is shown.
 func (o *Owner) Command() []desk.Notice {
 	o.mu.Lock()
-	take := o.take
+	list, shown := o.list, o.shown
 	o.mu.Unlock()
-	return take()
+	notices := list()
+	for _, n := range notices {
+		if err := shown(n.Key); err != nil {
+			panic(err)
+		}
+	}
+	return notices
 }
 
 // Seen returns what was shown since the last call.
