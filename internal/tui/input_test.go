@@ -30,7 +30,7 @@ func TestLeavingWaitsForWhatWasSent(t *testing.T) {
 		want []string
 	}{
 		"a setting":               {func(r *rig) { r.update(tea.KeyPressMsg{Code: tea.KeyTab, Mod: tea.ModShift}) }, []string{"/approvals ask"}},
-		"a stop":                  {func(r *rig) { r.types("go"); r.press(tea.KeyEnter, tea.KeyEscape) }, []string{"go", "/stop"}},
+		"a stop":                  {func(r *rig) { r.types("go"); r.press(tea.KeyEnter, tea.KeyEscape) }, []string{"go", "/stop task"}},
 		"a message beside a card": {func(r *rig) { r.emit(approval); r.types("go"); r.press(tea.KeyEnter) }, []string{"go"}},
 	} {
 		withRig(t, "s", func(r *rig) {

@@ -372,10 +372,10 @@ func (m *model) interrupt() {
 	}
 }
 
-// stopTask goes past the outbox, where it might have to wait.
+// stopTask goes past the outbox, where it might have to wait. A key that cuts an answer short leaves blessed mode on.
 func (m *model) stopTask() {
 	m.turn.stopping = true
-	request := m.request("/stop")
+	request := m.request("/stop task")
 	m.background(func() step {
 		_, err := m.post(m.ctx, request, nil)
 		return func() {

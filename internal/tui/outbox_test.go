@@ -58,7 +58,7 @@ func TestEscTakesBackWhatWaitsBehindTheTask(t *testing.T) {
 		}
 		r.press(tea.KeyEscape)
 		r.wait(time.Minute)
-		r.sent("a", "/stop")
+		r.sent("a", "/stop task")
 		r.drafts("b\nc")
 		r.sees("/status was not sent.")
 	})

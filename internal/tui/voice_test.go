@@ -220,7 +220,7 @@ func TestKeysForTheVoice(t *testing.T) {
 		r.hears(talk.Update{})
 		r.sees("♪ speaking")
 		r.press(tea.KeyEscape, tea.KeyF2)
-		r.sent("/listen toggle", "/stop", "/listen stop")
+		r.sent("/listen toggle", "/stop task", "/listen stop")
 	})
 }
 

@@ -65,7 +65,7 @@ func (t *Talk) stop() {
 	t.commands, t.stopCommands = context.WithCancel(t.ctx)
 	if t.task() != nil {
 		// It fails only for a task that the interruption has ended.
-		_, _ = t.desk.Submit(t.ctx, t.seated(), Message{Text: "/stop", Command: true})
+		_, _ = t.desk.Submit(t.ctx, t.seated(), Message{Text: "/stop task", Command: true})
 	}
 	t.chime(wire.Taken)
 }

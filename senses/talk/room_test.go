@@ -194,7 +194,7 @@ func (d desk) Submit(_ context.Context, c *feature.Caller, m Message) (Outcome, 
 	case d.refusal != nil:
 		return outcome, d.refusal
 	case m.Command:
-		if d.act(m.Text); m.Text == "/stop" {
+		if d.act(m.Text); m.Text == "/stop task" {
 			d.end()
 		}
 		outcome.Text = map[string]string{"/undo": "Took back one file."}[m.Text]

@@ -102,7 +102,7 @@ func TestOrdersReachNoModel(t *testing.T) {
 		r.says("Build it.")
 		r.does(shell(Called, "make"))
 		r.says("Pause.", "Continue.", "Slash status.", "Stop.", "Undo.")
-		r.wantActs("send Build it.", "/pause", "/resume", "/status", "/stop", "/undo")
+		r.wantActs("send Build it.", "/pause", "/resume", "/status", "/stop task", "/undo")
 		if got := r.said(); !strings.HasSuffix(got, "Took back one file.") {
 			t.Errorf("it said %q", got)
 		}
@@ -506,7 +506,7 @@ func TestScratchThatStopsWhatATerminalHasJustSent(t *testing.T) {
 		r.says("Delete the old tests.", "Send.")
 		_, _ = desk{r}.Submit(r.Context(), new(*r.caller), Message{Text: "Delete the old tests."})
 		r.says("Scratch that.")
-		r.wantActs("send Delete the old tests.", "/stop")
+		r.wantActs("send Delete the old tests.", "/stop task")
 	})
 }
 
@@ -514,7 +514,7 @@ func TestStopAndPauseHoldDuringAnApproval(t *testing.T) {
 	inRoom(t, func(r *room) {
 		r.asksToRun("make clean")
 		r.says("No, stop!")
-		r.wantActs("/stop")
+		r.wantActs("/stop task")
 	})
 	inRoom(t, func(r *room) {
 		r.asksToRun("make clean")
