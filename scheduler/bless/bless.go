@@ -77,7 +77,7 @@ type Mode struct {
 	blessing *blessing
 	hand     *hand
 	warmth   warmth
-	// unready is set from a run that could not reach the model until one that could.
+	// unready is set from the first try of an outage until a run has ended.
 	unready *outage
 }
 

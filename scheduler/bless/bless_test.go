@@ -240,3 +240,32 @@ func TestAnItemThatCannotRunIsReportedOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestARefusedKeyUsesUpNoItemAndIsToldOnce(t *testing.T) {
+	run(t, func(r *rig) {
+		r.desk.with(func() { r.desk.result = desk.Result{State: desk.Failed, Error: "the key is refused"} })
+		a, b := r.set(owner, reminders.Draft{Message: "a"}), r.set(owner, reminders.Draft{Message: "b"})
+		r.bless()
+		time.Sleep(2 * time.Hour)
+		r.wantRuns(a, b, a, b, a, b, a, b)
+		r.wantTold("Blessed mode cannot reach the model")
+		r.desk.with(func() { r.desk.result = desk.Result{State: desk.Complete, Answer: "ok"} })
+		time.Sleep(2 * time.Hour)
+		r.wantTold("Worked on: a", "Worked on: b")
+	})
+}
+
+func TestABlessingThatLostItsRightsUsesUpNoItem(t *testing.T) {
+	run(t, func(r *rig) {
+		r.bless()
+		r.desk.with(func() { r.desk.barred = errors.New("its maker is no longer the admin") })
+		id := r.set(owner, reminders.Draft{Message: "a"})
+		time.Sleep(day)
+		r.wantRuns()
+		r.wantTold("Blessed mode cannot go on")
+		r.wantStatus("no longer the admin")
+		r.desk.with(func() { r.desk.barred = nil })
+		r.bless()
+		r.wantRuns(id)
+	})
+}

@@ -35,6 +35,7 @@ type fakeDesk struct {
 	err      error
 	fate     desk.Result
 	coldness error
+	barred   error
 	runs     []desk.Work
 	warm     atomic.Int32
 }
@@ -52,7 +53,11 @@ func (d *fakeDesk) Settings(desk.Maker) (*config.Values, error) {
 	return d.values, nil
 }
 
-func (d *fakeDesk) MayRun(desk.Maker, string) error { return nil }
+func (d *fakeDesk) MayRun(desk.Maker, string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.barred
+}
 
 func (d *fakeDesk) Within(m, limit desk.Maker) (desk.Maker, error) {
 	m.Rights += " within " + limit.Rights

@@ -80,16 +80,22 @@ func (m *Mode) queue() ([]reminders.Task, error) {
 	return slices.DeleteFunc(tasks, func(t reminders.Task) bool { return t.HasTag(ownersTag) || t.Maker.Job < 0 }), err
 }
 
-// step works on the first item, or says until when that has to wait.
+// step works on one item, or says until when that has to wait.
 func (m *Mode) step(ctx context.Context, b *blessing, queue []reminders.Task) (until time.Time, err error) {
 	m.mu.Lock()
 	unready := m.unready
 	m.mu.Unlock()
-	// A wait longer than any pause was set before the clock went back.
+	next := queue[0]
 	if unready != nil {
+		// A wait longer than any pause was set before the clock went back.
 		if wait := unready.again.Sub(m.c.Clock.Now()); wait > 0 && wait <= longestPause {
 			return unready.again, nil
 		}
+		// The items take turns, since another project may have a model that answers.
+		next = queue[unready.failures%len(queue)]
+	}
+	if err := m.c.Desk.MayRun(b.by, ""); err != nil {
+		return until, m.holdOff(b, "Blessed mode cannot go on", err.Error()+"; `/bless` gives it the rights of a new request.")
 	}
 	used, err := m.usedToday()
 	if err != nil {
@@ -98,7 +104,7 @@ func (m *Mode) step(ctx context.Context, b *blessing, queue []reminders.Task) (u
 	limits := m.limits()
 	lacking := limits.lacking(used)
 	if lacking == "" {
-		return until, m.work(ctx, b, queue[0], limits.item)
+		return until, m.work(ctx, b, next, limits.item)
 	}
 	today, tomorrow := m.today()
 	return tomorrow, m.tell(b, "bless/spent/"+today.Format(time.DateOnly), "Blessed mode has used today's budget",
@@ -125,7 +131,7 @@ func pauseAfter(failures int) time.Duration {
 	return min(firstPause<<min(failures-1, 10), longestPause)
 }
 
-// An outage is a row of runs that could not reach the model.
+// An outage is a row of tries that could not reach the model, or lacked the blesser's rights.
 type outage struct {
 	since, again time.Time
 	failures     int

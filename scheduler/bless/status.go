@@ -45,7 +45,7 @@ func (m *Mode) Status() (string, error) {
 		lines = append(lines, fmt.Sprintf("Working on item %d.", h.item.ID))
 		queue = slices.DeleteFunc(queue, func(t reminders.Task) bool { return t.ID == h.item.ID })
 	case len(queue) > 0 && unready != nil:
-		lines = append(lines, fmt.Sprintf("The model could not be reached (%s). The next try is %s.", unready.cause, when.Say(unready.again, now, zone)))
+		lines = append(lines, fmt.Sprintf("The last try failed (%s). The next try is %s.", unready.cause, when.Say(unready.again, now, zone)))
 	case lacking != "":
 		lines = append(lines, "Today's budget is used; raise `"+lacking+"` to go on before tomorrow.")
 	}

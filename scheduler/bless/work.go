@@ -72,8 +72,9 @@ func (m *Mode) work(ctx context.Context, b *blessing, t reminders.Task, budget d
 		return m.finish(r, desk.Result{State: desk.Failed, Error: err.Error()})
 	case len(result.Changed) > 0:
 		return m.finish(r, result)
-	case result.Unready:
-		return m.waitForModel(b, r, result)
+	case result.Unready, result.State == desk.Failed && result.Tokens == 0:
+		// The model never answered, as when its key is refused, so the fault is not the item's.
+		return errors.Join(m.putBack(r, result), m.holdOff(b, "Blessed mode cannot reach the model", result.Error))
 	case cause != nil && (result.State == desk.Stopped || result.State == desk.Interrupted):
 		return m.putBack(r, result)
 	}
@@ -138,8 +139,8 @@ func (m *Mode) watch(ctx context.Context, id int64, stop context.CancelCauseFunc
 // toldAfter is the number of failures in a row at which the owner hears of an outage. A model that is only loading takes fewer.
 const toldAfter = 3
 
-// waitForModel leaves the item queued, since its run failed for no fault of its own.
-func (m *Mode) waitForModel(b *blessing, r run, result desk.Result) error {
+// holdOff pauses the queue after a failure that is no item's fault.
+func (m *Mode) holdOff(b *blessing, title, cause string) error {
 	now := m.c.Clock.Now()
 	o := outage{since: now}
 	m.mu.Lock()
@@ -147,13 +148,13 @@ func (m *Mode) waitForModel(b *blessing, r run, result desk.Result) error {
 		o = *m.unready
 	}
 	o.failures++
-	o.again, o.cause = now.Add(pauseAfter(o.failures)), result.Error
+	o.again, o.cause = now.Add(pauseAfter(o.failures)), cause
 	m.unready = &o
 	m.mu.Unlock()
-	if err := m.putBack(r, result); err != nil || o.failures != toldAfter {
-		return err
+	if o.failures != toldAfter {
+		return nil
 	}
-	return m.tell(b, fmt.Sprintf("bless/unready/%d", o.since.UnixMilli()), "Blessed mode cannot reach the model", o.cause+"\n\nIts items stay queued, and it keeps trying.")
+	return m.tell(b, fmt.Sprintf("bless/unready/%d", o.since.UnixMilli()), title, cause+"\n\nIts items stay queued, and it keeps trying.")
 }
 
 // settleCutOff deals with the runs whose end the last daemon did not store.
