@@ -43,6 +43,9 @@ type call struct {
 // A refusal is a sentence that begins so. A command that prints one is still followed by its exit status.
 const refusal, saidNo = "Refused, and not run: ", "the user said no"
 
+// A message that took the place of an answer refuses its call with wroteInstead, and the calls after that with skipped.
+const wroteInstead, skipped = saidNo + " for now", saidNo + " to an earlier call"
+
 func (c *call) finish(e agent.Event) {
 	if c.diff, c.live = e.Diff, ""; e.Output != nil {
 		c.output = *e.Output
@@ -127,6 +130,8 @@ func (c *call) remark() cells.Line {
 	switch {
 	case c.state == waiting:
 		return said.Add(theme.Warn, "needs approval")
+	case c.state == declined && (strings.HasPrefix(c.output, refusal+wroteInstead) || strings.HasPrefix(c.output, refusal+skipped)):
+		return said.Add(theme.Warn, "your message came first")
 	case c.state == declined && strings.HasPrefix(c.output, refusal+saidNo):
 		return said.Add(theme.Warn, "you said no")
 	case c.state == declined:

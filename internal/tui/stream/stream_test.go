@@ -119,11 +119,13 @@ func TestApprovalsLeaveTheirOutcome(t *testing.T) {
 		called("1", "shell", `{"command":"a"}`), asks, settled, returned("1", true, "[exit status 0]"),
 		called("2", "shell", `{"command":"b"}`), asks, returned("2", false, refusal+saidNo+"."),
 		called("3", "shell", `{"command":"c"}`), asks, returned("3", false, refusal+"nobody answered."),
+		called("w", "shell", `{"command":"w"}`), asks, returned("w", false, refusal+"the user said no for now, by writing a message."),
 		called("4", "shell", `{"command":"d"}`), asks)
 	want(t, s, `
  ✓ shell a · approved
  ✗ shell b · you said no
  ✗ shell c · not approved
+ ✗ shell w · your message came first
  ? shell d · needs approval`)
 }
 
