@@ -92,6 +92,8 @@ package_of() {
 	apt-get:zbarimg) echo zbar-tools ;;
 	*:zbarimg) echo zbar ;;
 	*:rg) echo ripgrep ;;
+	*:systemd-analyze) echo systemd ;;
+	apt-get:dbus-daemon | pacman:dbus-daemon) echo dbus ;;
 	*:setsid | *:setpriv) echo util-linux ;;
 	apt-get:cc) echo gcc libc6-dev ;;
 	*:cc) echo gcc ;;

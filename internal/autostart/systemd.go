@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -107,13 +108,15 @@ func (m systemd) install(ctx context.Context, r *Record, boot bool) error {
 func (m systemd) remove(ctx context.Context, r Record) (bool, error) {
 	file := m.file(r)
 	text, err := os.ReadFile(file)
-	if err != nil || !strings.Contains(string(text), Supervised.Argument()) {
+	// A unit whose file was deleted may still run, and leaves its link behind.
+	gone := errors.Is(err, fs.ErrNotExist) && r.File != ""
+	if !gone && !strings.Contains(string(text), Supervised.Argument()) {
 		return false, nil
 	}
 	if m.answers(ctx) {
 		// Disabling first would unload a linked unit before it is stopped.
 		_, _ = m.control(ctx, "stop", unitName(r))
-		if _, err := m.control(ctx, "disable", unitName(r)); err != nil {
+		if _, err := m.control(ctx, "disable", unitName(r)); err != nil && !gone {
 			return true, err
 		}
 	}
