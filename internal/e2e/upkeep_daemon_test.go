@@ -14,6 +14,7 @@ import (
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/testkit/modelserver"
+	"github.com/oa/oa/telegram/telegramtest"
 )
 
 func (w *world) serviceNamed(name string) feature.Status {
@@ -198,4 +199,13 @@ func TestAChangedSandboxCountsOnceNoTaskRuns(t *testing.T) {
 	}
 	w.oa("/config unset sandbox")
 	w.await("the change back", func() bool { return w.serviceNamed("sandbox").State == before })
+}
+
+func TestTheBotTakesAnotherAdminFromAnEditByHand(t *testing.T) {
+	b := newBridge(t)
+	bob := telegramtest.Person(2002, "bob")
+	b.tg.Join(bob.Chat())
+	b.replace(b.home+"/config.json", fmt.Sprintf(`{"telegram": {"admin": %d}, "maxTurns": 77}`, bob.ID))
+	b.awaitLogged("telegram.admin", 1)
+	b.ask(bob.Says("/config maxTurns"), "77")
 }
