@@ -15,7 +15,7 @@ func (s *Service) blessCommands() []feature.Command {
 	return []feature.Command{full, alias(full, "bless")}
 }
 
-func (s *Service) bless(ctx context.Context, c *feature.Caller, args string) (string, error) {
+func (s *Service) bless(ctx context.Context, _ *feature.Caller, args string) (string, error) {
 	l, err := readLine(args, map[string]arity{"allow": oneWord})
 	if err != nil {
 		return "", err
@@ -26,11 +26,7 @@ func (s *Service) bless(ctx context.Context, c *feature.Caller, args string) (st
 		if err != nil {
 			return "", err
 		}
-		said, err := s.blessing.Start(by)
-		if err != nil {
-			return "", err
-		}
-		return strings.Join(append([]string{said}, s.rebootWarning(c)...), "\n"), nil
+		return s.blessing.Start(by)
 	case "stop", "off":
 		if wasOn, err := s.Unbless(); err != nil || !wasOn {
 			return "Blessed mode is not on.", err

@@ -77,7 +77,7 @@ func (s *Service) readJobOrder(c *feature.Caller, args string) (jobOrder, error)
 	case l.text+o.Task+o.Command+o.Schedule == "":
 		o.Action = "list"
 	// "next" begins a time.
-	case o.Action != "" && !strings.EqualFold(verb, "next"):
+	case o.Action != "" && !strings.EqualFold(verb, "next") && !leadsTheText(verb, rest):
 	case noVerb != nil && schedule+o.Schedule == "" && timeErr == nil && len(strings.Fields(l.text)) <= 2:
 		return o, feature.Usagef("%q is neither a time nor an action: %v", verb, noVerb)
 	default:

@@ -22,9 +22,12 @@ func (s *Service) obeyJobOrder(ctx context.Context, c *feature.Caller, o jobOrde
 	if o.Count < 0 || o.Count > mostListed {
 		return tool.Result{}, feature.Usagef("count must be between 1 and %d", mostListed)
 	}
+	if (o.action() == "create" || o.action() == "edit") && (o.From != "" || o.Count > 1) {
+		return tool.Result{}, feature.Usagef(`from and count are for a preview; put them in the schedule, as in "every hour starting tomorrow 9am 3 times"`)
+	}
 	switch o.action() {
 	case "create":
-		return s.createJob(ctx, c, w, o)
+		return s.createJob(ctx, w, o)
 	case "preview":
 		return s.preview(w, o)
 	case "list":
@@ -61,7 +64,7 @@ func (s *Service) findJob(o jobOrder) (jobs.Job, error) {
 	return job, err
 }
 
-func (s *Service) createJob(ctx context.Context, c *feature.Caller, w watch, o jobOrder) (tool.Result, error) {
+func (s *Service) createJob(ctx context.Context, w watch, o jobOrder) (tool.Result, error) {
 	var err error
 	if strings.TrimSpace(o.Schedule) == "" {
 		if o.Schedule, o.Task, err = w.split(o.Task); err != nil {
@@ -85,10 +88,13 @@ func (s *Service) createJob(ctx context.Context, c *feature.Caller, w watch, o j
 	if err != nil {
 		return tool.Result{}, err
 	}
-	lines := []string{fmt.Sprintf("Job %d is set: %s.", job.ID, job.Schedule.Words())}
-	lines = append(append(lines, w.jobFacts(job)...), s.rebootWarning(c)...)
+	lines := append([]string{fmt.Sprintf("Job %d is set: %s.", job.ID, job.Schedule.Words())}, w.jobFacts(job)...)
+	reply := strings.Join(lines, "\n")
+	if !job.Schedule.Once() || w.day(job.Next) > 0 {
+		reply = s.withAdvice(reply, spec.Maker)
+	}
 	// The caller wrote these words, so they bring nothing untrusted back.
-	return tool.Result{Output: strings.Join(lines, "\n"), Data: w.jobData(job)}, nil
+	return tool.Result{Output: reply, Data: w.jobData(job)}, nil
 }
 
 // apply writes what the order gives into a spec, and leaves the rest of it.

@@ -63,8 +63,8 @@ func (s *Service) readReminderOrder(c *feature.Caller, args string) (reminderOrd
 	}
 	verb, rest := cutWord(l.text)
 	o.Action, _ = choice(s.reminderTool(), "action", verb)
-	// "Set up the printer" and "get milk at 5" are messages.
-	if lower := strings.ToLower(l.text); o.Action == "" || strings.HasPrefix(lower, "set up ") || strings.HasPrefix(lower, "get ") {
+	// "Get milk at 5" is a message.
+	if o.Action == "" || leadsTheText(verb, rest) || isOneOf(verb, "get") && rest != "" {
 		if o.Action, rest = "set", l.text; l.text+o.Message == "" {
 			o.Action = "list"
 		}

@@ -65,7 +65,7 @@ func (s *Service) obeyReminderOrder(ctx context.Context, c *feature.Caller, o re
 		return tool.Result{}, err
 	}
 	if o.action() == "set" || o.action() == "flag" {
-		return s.setReminder(c, w, o, by)
+		return s.setReminder(w, o, by)
 	}
 	if o.ID == "" && o.action() != "edit" {
 		o.ID = o.Message
@@ -126,7 +126,7 @@ func (o reminderOrder) edit(w watch) reminders.Edit {
 	return e
 }
 
-func (s *Service) setReminder(c *feature.Caller, w watch, o reminderOrder, by desk.Maker) (tool.Result, error) {
+func (s *Service) setReminder(w watch, o reminderOrder, by desk.Maker) (tool.Result, error) {
 	if strings.TrimSpace(o.Message) == "" {
 		// A whole sentence, as a person words it: "in 20 minutes to stretch".
 		var err error
@@ -136,18 +136,23 @@ func (s *Service) setReminder(c *feature.Caller, w watch, o reminderOrder, by de
 		if o.Message == "" {
 			return tool.Result{}, feature.Usagef("the message is missing: say what to be reminded of, as in `/remind in 20m to stretch`")
 		}
+	} else if o.action() == "set" && strings.TrimSpace(o.Due) == "" {
+		// Models often leave the time in the message.
+		if due, message, err := w.splitReminder(o.Message); err == nil && due != "" && message != "" {
+			o.Due, o.Message = due, message
+		}
 	}
 	item, err := s.reminders.Set(by, reminders.Draft{Message: o.Message, Due: w.due(o.Due), Priority: o.Priority, Context: o.Context, Tags: o.Tags})
 	if err != nil {
 		return tool.Result{}, err
 	}
-	lines := []string{w.itemFacts(item, "is set")}
-	if item.State != reminders.Attention {
-		lines = append(lines, s.rebootWarning(c)...)
-	} else if o.action() == "set" {
-		lines = append(lines, fmt.Sprintf("To have it ring, give it a due time: `/remind edit %d tomorrow 9am`", item.ID))
+	reply := w.itemFacts(item, "is set")
+	if item.State == reminders.Attention && o.action() == "set" {
+		reply += fmt.Sprintf("\nTo have it ring, give it a due time: `/remind edit %d tomorrow 9am`", item.ID)
+	} else if item.Repeats != "" || w.day(item.Due) > 0 {
+		reply = s.withAdvice(reply, by)
 	}
-	return tool.Result{Output: strings.Join(lines, "\n"), Data: w.itemData(item)}, nil
+	return tool.Result{Output: reply, Data: w.itemData(item)}, nil
 }
 
 // findReminder takes a number, or words of the message. With neither it takes the only one that can be meant.
@@ -164,7 +169,7 @@ func (s *Service) findReminder(which, action string) (reminders.Item, error) {
 	if err != nil {
 		return reminders.Item{}, err
 	}
-	words := dropWords(which, "the", "my", "to")
+	words := cmp.Or(dropWords(which, "the", "my", "to"), which)
 	found := slices.DeleteFunc(all, func(item reminders.Item) bool { return !hasWords(item.Message, words) })
 	for _, closer := range []func(reminders.Item) bool{
 		func(item reminders.Item) bool { return strings.EqualFold(item.Message, which) },

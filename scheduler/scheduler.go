@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/autostart"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/retain"
@@ -114,6 +115,14 @@ func (s *Service) status() feature.Status {
 	return status
 }
 
+// withAdvice warns that what was just set would not outlast a reboot. It is for what lies beyond today, and not for a job's run, which could do nothing about it.
+func (s *Service) withAdvice(reply string, by desk.Maker) string {
+	if advice := autostart.Advice(s.host.Home); advice != "" && by.Job == 0 {
+		return reply + "\n" + advice
+	}
+	return reply
+}
+
 func (s *Service) prune(ctx context.Context, r retain.Round) (string, error) {
 	deleted, err := s.jobs.Prune(ctx, r)
 	if before, ok := r.Before(reminders.Retention); ok {
@@ -121,5 +130,3 @@ func (s *Service) prune(ctx context.Context, r retain.Round) (string, error) {
 	}
 	return deleted, err
 }
-
-func (s *Service) rebootWarning(c *feature.Caller) []string { return nil }
