@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,9 @@ const (
 
 // escaper has only the entities that every server knows.
 var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+// tag finds what a server would obey that reads markup without saying so, as dunst does under some settings.
+var tag = regexp.MustCompile(`<(/?[A-Za-z][^<>]*)>`)
 
 // Buttons are those of a note on the screen.
 type Buttons struct {
@@ -53,6 +57,8 @@ func post(ctx context.Context, conn *dbus.Conn, n Note) (*Buttons, error) {
 	}
 	if slices.Contains(abilities, "body-markup") {
 		n.Body = escaper.Replace(n.Body)
+	} else {
+		n.Body = tag.ReplaceAllString(n.Body, "‹$1›")
 	}
 	var actions []string
 	var buttons *Buttons

@@ -25,8 +25,8 @@ func show(t *testing.T, bus *bustest.Bus, n Note) *Buttons {
 	return buttons
 }
 
-func TestBusGetsMarkupEscapedOnlyIfItReadsMarkup(t *testing.T) {
-	for ability, want := range map[string]string{"body-markup": "&lt;b&gt;R&amp;D\uFFFD", "body": "<b>R&D\uFFFD"} {
+func TestBusGetsNoMarkupWhateverItSaysItReads(t *testing.T) {
+	for ability, want := range map[string]string{"body-markup": "&lt;b&gt;R&amp;D\uFFFD", "body": "‹b›R&D\uFFFD"} {
 		bus := bustest.Start(t)
 		server := notifytest.Serve(t, bus.Own(notifytest.Name), ability)
 		buttons := show(t, bus, Note{Title: "two\nlines\x00", Body: "<b>R&D\x00\xff", Buttons: []string{"Done"}})
