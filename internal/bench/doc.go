@@ -197,4 +197,17 @@
 // The bridge between telegram/telegramtest and a scripted model, both on loopback. --only takes
 // the steps markup, quiet, rested, strangers, busy and idle. docs/telegram-performance.md says
 // what is counted.
+//
+// # schedules
+//
+// The telegram part's bridge is on, and 1,000 daily jobs in five zones wait, none due for two
+// hours. --only takes the steps. A job's lateness runs from its due time until the scripted model
+// has the whole request of its run, and the part fails if a job runs twice or not at all.
+//
+// lateness: 20 jobs, 4 seconds apart, so that the daemon rests between them.
+//
+// killed: five times, a job is set 5 seconds ahead, the daemon gets SIGKILL, and `oa sessions`
+// starts another.
+//
+// idle: the telegram part's step of that name, with the jobs waiting.
 package main

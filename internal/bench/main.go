@@ -66,6 +66,7 @@ func parts() []part {
 		{"browser", "bytes and time of browser actions, beside @playwright/mcp", (*bench).browser},
 		{"tables", "time and memory of summarising very large tables", (*bench).tables},
 		{"telegram", "from an update to typing and to text, the idle bridge, and markup", (*bench).telegram},
+		{"schedules", "how late a job fires, also after kill -9, and the cost of 1,000 that wait", (*bench).schedules},
 	}
 }
 
@@ -90,7 +91,7 @@ func (b *bench) parse(args []string) (chosen []part, err error) {
 	flags := pflag.NewFlagSet("bench", pflag.ContinueOnError)
 	flags.StringVar(&b.program, "oa", "", "the oa `program` to measure")
 	flags.StringVar(&b.keep, "keep", "", "keep each failed task's project and events under this `folder`")
-	flags.StringSliceVar(&b.only, "only", nil, "run only the tasks and questions whose `names` begin so, such as edit-03,long, or those steps of the listening, clicks and telegram parts, or those pages of the browser part")
+	flags.StringSliceVar(&b.only, "only", nil, "run only the tasks and questions whose `names` begin so, such as edit-03,long, or those steps of the listening, clicks, telegram and schedules parts, or those pages of the browser part")
 	flags.DurationVar(&b.taskTime, "task-time", 5*time.Minute, "the `time` limit of a task")
 	flags.DurationVar(&b.toolTime, "tool-time", 20*time.Second, "the `time` limit of a question in the tools part")
 	flags.BoolVar(&b.noPeer, "no-peer", false, "do not install or measure opencode, faster-whisper and @playwright/mcp")
