@@ -50,9 +50,9 @@ func (f *followedFile) hasChanged() bool {
 
 // judge reports whether the file is good. It logs when that changes.
 func (f *followedFile) judge(trouble string) bool {
-	switch {
-	case trouble == f.trouble:
-	case trouble == "":
+	switch trouble {
+	case f.trouble:
+	case "":
 		log.Printf("settings: %s is good again", f.path)
 	default:
 		log.Print("settings: ", trouble)
