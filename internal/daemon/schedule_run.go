@@ -17,6 +17,7 @@ import (
 	"github.com/oa/oa/assets"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/noreply"
 	"github.com/oa/oa/models/provider"
 	"github.com/oa/oa/scheduler/desk"
 )
@@ -179,7 +180,7 @@ func (d jobDesk) resultOf(key string) (desk.Result, error) {
 	}
 	result := desk.Result{State: desk.State(fate.Status), Session: fate.Session, Error: fate.Error, Changed: slices.Compact(fate.Changed)}
 	if len(fate.Answers) > 0 {
-		result.Answer = task.WithoutNoReply(fate.Answers[len(fate.Answers)-1])
+		result.Answer = noreply.Without(fate.Answers[len(fate.Answers)-1])
 		result.Quiet = result.State == desk.Complete && result.Answer == ""
 	}
 	switch fate.Status {

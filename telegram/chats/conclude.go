@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oa/oa/agent/task"
+	"github.com/oa/oa/internal/noreply"
 	"github.com/oa/oa/telegram/desk"
 	"github.com/oa/oa/telegram/live"
 	"github.com/oa/oa/telegram/outbox"
@@ -185,7 +185,7 @@ func (t *turn) letters(fate desk.Fate, taken []*job) (letters []outbox.Letter) {
 // sayable returns "" for an answer that is not to be sent. A model may say no_reply in a private chat too, unasked.
 func (ch *chat) sayable(answer string) string {
 	if !ch.admin {
-		return task.WithoutNoReply(answer)
+		return noreply.Without(answer)
 	}
 	return strings.TrimSpace(answer)
 }

@@ -1,13 +1,14 @@
-package task
+// Package noreply reads the word by which a model says that it has nothing to tell.
+package noreply
 
 import (
 	"strings"
 	"unicode"
 )
 
-// WithoutNoReply returns what is to be sent of an answer where a model may choose to say nothing. Small ones dress
+// Without returns what is to be sent of an answer where a model may choose to say nothing. Small ones dress
 // no_reply up, explain it in brackets, or put it on a line beside a real answer, which must not be lost.
-func WithoutNoReply(answer string) string {
+func Without(answer string) string {
 	answer = strings.TrimSpace(answer)
 	said := answer
 	if strings.HasPrefix(said, "```") && strings.Contains(said, "\n") && lettersOf(said) != "noreply" {
