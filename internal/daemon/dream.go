@@ -12,6 +12,7 @@ import (
 	"github.com/oa/oa/agent/memory"
 	"github.com/oa/oa/dream"
 	"github.com/oa/oa/dream/desk"
+	"github.com/oa/oa/internal/awake"
 	"github.com/oa/oa/internal/config"
 	jobs "github.com/oa/oa/scheduler/desk"
 )
@@ -58,7 +59,7 @@ func (d dreamDesk) Tell(n desk.Notice) error {
 	return d.scheduler.Tell(n)
 }
 
-func (dreamDesk) OnBattery() bool { return false }
+func (dreamDesk) OnBattery() bool { return !awake.OnMains(context.Background()) }
 
 func (d dreamDesk) Facts(m desk.Maker) (facts []desk.Fact, _ error) {
 	notes, err := d.memory.Notes(m.Project)

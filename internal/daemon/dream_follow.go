@@ -197,12 +197,13 @@ func (d *daemon) relayLong(ctx context.Context, r response, notices []string, ou
 		}
 		for _, e := range events {
 			e.Seq, e.Time, seq = seq, time.Now(), seq+1
-			if err := out.Encode(e); e.Type != agent.EventDone {
-				continue
-			} else if err == nil && control.Flush() == nil && f.work.Notice != "" && e.Said() != "" {
-				logError(d.reach.told.note(f.work.Notice, jobs.Terminal))
+			if e.Type == agent.EventDone && e.Said() != "" && f.work.Notice != "" && ctx.Err() == nil {
+				// This comes first, since the client asks for the notices that wait as soon as it has the report.
+				logError(d.reach.arrived(f.work.Notice, jobs.Terminal))
 			}
-			return
+			if _ = out.Encode(e); e.Type == agent.EventDone {
+				return
+			}
 		}
 	}
 }
