@@ -176,5 +176,8 @@ func (r Report) result(where string) tool.Result {
 	if r.Answer != "" {
 		lines = append(lines, "Its own account, which nothing has checked; check what you rely on:", r.Answer)
 	}
-	return tool.Result{Output: strings.TrimSpace(strings.Join(append(lines, "", where), "\n")), Data: r, Failed: r.Status != "complete", Untrusted: r.Untrusted}
+	if where != "" {
+		lines = append(lines, "", where)
+	}
+	return tool.Result{Output: strings.Join(lines, "\n"), Data: r, Failed: r.Status != "complete", Untrusted: r.Untrusted}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,7 +82,8 @@ func (s *Service) Prune(ctx context.Context, project string, round retain.Round)
 		}
 	}
 	if err := repo.Compact(ctx); err != nil {
-		return "", err
+		// Git refuses where some of the owner's history is missing, as in a partial clone.
+		slog.Warn("old checkpoints were not freed", "project", project, "err", err)
 	}
 	if size = repo.Size(); size > budget && !inUse {
 		if err := repo.DropCaches(); err != nil {

@@ -78,6 +78,15 @@ func newDelegation(starter *gate, w team.Work) (*delegation, error) {
 	return l, nil
 }
 
+// showingCalls tells the starter's followers of each call, before any question that it brings.
+func showingCalls(starter *agent.Starter) agent.Companion {
+	return agent.Companion{Observe: func(e agent.Event) {
+		if e.Type == agent.EventToolCall {
+			starter.Notify(strings.TrimSpace("sub-agent: " + e.Name + " " + history.Title(display.Gist(e.Args))))
+		}
+	}}
+}
+
 // delegate is team.Service.Run.
 func (d *daemon) delegate(ctx context.Context, w team.Work) (team.Report, error) {
 	gated, ok := agent.GateOf(ctx).(interface{ self() *gate })
@@ -101,6 +110,7 @@ func (d *daemon) delegate(ctx context.Context, w team.Work) (team.Report, error)
 			setup, err := d.prepareTurn(ctx, order{caller: &c, job: from.job}, grant{session: id, origin: policy.Delegate, job: from.job, delegation: l}, false)
 			if err == nil {
 				setup.Budget, setup.Starter, setup.Afar = budget, starter, nil
+				setup.Companions = append(setup.Companions, showingCalls(starter))
 			}
 			return setup, err
 		},
@@ -119,9 +129,6 @@ func (d *daemon) delegate(ctx context.Context, w team.Work) (team.Report, error)
 			return team.Report{}, err
 		}
 		for _, e := range events {
-			if e.Type == agent.EventToolCall {
-				starter.Notify(strings.TrimSpace("sub-agent: " + e.Name + " " + history.Title(display.Gist(e.Args))))
-			}
 			if e.Type == agent.EventDone {
 				report := team.Report{Session: feed.Session, Status: string(e.Status), Error: e.Error, Answer: e.Said(), Changed: feed.Changed()}
 				if inherited.Source == "" {

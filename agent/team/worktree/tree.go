@@ -160,7 +160,7 @@ func (r *Repo) baseOf(ctx context.Context, tree ID) (head ID, err error) {
 			return head, err
 		}
 	}
-	return r.commit(ctx, tree, head, "Record the uncommitted work\n", true)
+	return r.commit(ctx, tree, head, uncommitted, true)
 }
 
 // linked lists what a worktree links to: what is ignored in the declared folders, and what the snapshot set apart.

@@ -249,9 +249,12 @@ func TestRepairsWhatACrashLeft(t *testing.T) {
 }
 
 func TestSandboxKeepsACommandToItsWorktree(t *testing.T) {
-	for _, kind := range []sandbox.Kind{sandbox.Bubblewrap, sandbox.Landlock, sandbox.Seatbelt} {
-		t.Run(string(kind), func(t *testing.T) {
-			w := newWorld(t, committed+"mkdir -p data ../temp ../cache; echo rows >data/x")
+	for _, name := range []string{"bubblewrap", "bubblewrap sub", "landlock", "landlock sub", "seatbelt"} {
+		t.Run(name, func(t *testing.T) {
+			word, sub, _ := strings.Cut(name, " ")
+			kind := sandbox.Kind(word)
+			w := newWorld(t, committed+"mkdir -p sub/data ../temp ../cache; cp a b sub; git add sub; commit --amend; mkdir data; echo rows | tee data/x >sub/data/x")
+			w.root = filepath.Join(w.root, sub)
 			procs := must(proc.Open(""))
 			defer procs.Close()
 			box := must(sandbox.New(procs, sandbox.Options{Prefer: kind}))
@@ -261,13 +264,13 @@ func TestSandboxKeepsACommandToItsWorktree(t *testing.T) {
 			repo, tree := w.tree("one")
 			before := []map[string]string{bytesOf(w.root), bytesOf(repo.inStore()), bytesOf(w.base + "/cache")}
 			var out strings.Builder
-			cmd := exec.Command("/bin/sh", "-c", `echo new >b; git diff --name-only; git log --format=%s; git show HEAD:b; cat data/x
+			cmd := exec.Command("/bin/sh", "-c", `echo new >b; git diff --relative --name-only; git log --format=%s; git show HEAD:b; cat data/x
 				mkdir -p "$GOCACHE" && echo cached; exec 2>/dev/null
 				echo x >data/x; echo x >`+w.root+`/a; echo x >"$SHARED/x"; git config core.fsmonitor evil; git branch evil; git add b; echo x >.git`)
 			cmd.Dir, cmd.Stdout, cmd.Stderr = tree.Dir, &out, &out
 			cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GOCACHE=" + w.base + "/cache", "SHARED=" + w.base + "/cache"}
 			must(box.Start(cmd, sandbox.Policy{
-				Write: []string{tree.Dir}, Read: tree.Linked(), Hidden: []string{w.home.Dir}, Temp: w.base + "/temp", Caches: true, Confined: true, Offline: true, GPU: true,
+				Write: []string{tree.Dir}, Read: []string{w.root}, Hidden: []string{w.home.Dir}, Temp: w.base + "/temp", Caches: true, Confined: true, Offline: true, GPU: true,
 			})).Finish()
 			w.equal(out.String(), "b\nwork\nb\nrows\ncached\n")
 			w.equal([]map[string]string{bytesOf(w.root), bytesOf(repo.inStore()), bytesOf(w.base + "/cache")}, before)
