@@ -20,7 +20,8 @@ func (c *check) commandFiles(s *script, strict bool) {
 		for _, path := range paths {
 			if strict {
 				c.file(path, r.use)
-			} else {
+			} else if c.Confine == "" || len(paths) == 1 || !c.hides(path) {
+				// The folder above a worktree is hidden, and after any `cd ..` is among the guesses. The sandbox hides it too.
 				c.restrictedFile(path, r.use)
 			}
 		}

@@ -72,7 +72,7 @@ func TestSubAgentInAWorktree(t *testing.T) {
 	sh("git init -q .; echo data/ >.gitignore; echo old >a; git add .; git commit -qm start; echo dirty >a; mkdir data; echo rows >data/x")
 	w.model.queue(modelserver.Call("sub_agent", `{"task":"copy things","worktree":true}`),
 		call("file_read", "path", "data/x"), call("file_write", "path", "b", "content", "new\n"), call("file_write", "path", w.path("a"), "content", "escaped"),
-		shell("cat a data/x >c; git log --format=%s >>c; echo escaped >data/x; echo escaped >"+w.path("a")))
+		shell("mkdir d; cd d; cd ..; cat a data/x >c; git log --format=%s >>c; echo escaped >data/x; echo escaped >"+w.path("a")))
 	output := w.task("go")[0].output
 	w.holds(output, "changed: b, c", "+dirty\n+rows\n", "+start\n")
 	if got := sh("git status --short; cat a data/x"); got != " M a\ndirty\nrows\n" {
