@@ -80,6 +80,8 @@ type Plan struct {
 	Web   bool
 	// Propose changes the files at b.Place, by steps of r. With nil it is Propose, with no idea given.
 	Propose func(r *shift.Run, b Brief) (Proposal, error)
+	// Screen, when set, sees a change before it is measured, and may take steps of r. With a veto, it is discarded unmeasured.
+	Screen func(r *shift.Run, p Proposal, diff string) (veto string, err error)
 	// Observe, when set, sees each run once it is in the log, the baseline too. It may take steps of r, and is called again after a restart.
 	Observe func(r *shift.Run, e logbook.Experiment, run logbook.Run) error
 }

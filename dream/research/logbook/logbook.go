@@ -24,6 +24,8 @@ const (
 	ConfigFile    = "autoresearch.config.json"
 	DashboardFile = "autoresearch.dashboard.html"
 	HooksFolder   = "autoresearch.hooks"
+	// HarnessFolder may hold what the benchmark runs.
+	HarnessFolder = "autoresearch.harness"
 	BackupsFolder = ".autoresearch.backups"
 )
 
