@@ -27,6 +27,10 @@ type follower struct {
 	work   *desk.Followed
 	canAsk bool
 	events *mailbox.Box[agent.Event]
+
+	mu     sync.Mutex
+	asking bool
+	held   []agent.Event
 }
 
 // followerKey holds the follower that a slash command is running for.
@@ -63,16 +67,27 @@ func (s *following) remove(f *follower) {
 	maps.DeleteFunc(s.byMaker, func(_ string, other *follower) bool { return other == f })
 }
 
-// passOn gives an approval to the client that follows the work, and reports whether there is one.
-func (o *overnight) passOn(approval agent.Event) bool {
-	if o == nil {
-		return false
+// followed reports whether a client is given the work's approvals, so that no notice need tell of them.
+func (o *overnight) followed() bool { return o != nil && o.follower() != nil }
+
+// pass hands the client an event. It takes any event for the end of an open question, so progress waits for that end.
+func (f *follower) pass(e agent.Event) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case e.Type == agent.EventNotice && f.asking:
+		f.held = append(f.held, e)
+	case e.Type == agent.EventApproval:
+		f.asking = true
+		f.events.Put(e)
+	default:
+		for _, due := range append(f.held, e) {
+			if due.Type != agent.EventSettled {
+				f.events.Put(due)
+			}
+		}
+		f.asking, f.held = false, nil
 	}
-	f := o.follower()
-	if f != nil {
-		f.events.Put(approval)
-	}
-	return f != nil
 }
 
 // longCommand is a command that may start long work. A one-shot client follows that, and a terminal is shown its progress.
@@ -173,7 +188,7 @@ func (d *daemon) showProgress(ctx context.Context, terminal string, work *desk.F
 func (d *daemon) relayLong(ctx context.Context, r response, notices []string, out *json.Encoder, control *http.ResponseController) {
 	f := r.follower
 	defer d.following.remove(f)
-	say := func(line string) { f.events.Put(agent.Event{Type: agent.EventNotice, Text: new(d.redact(line))}) }
+	say := func(line string) { f.pass(agent.Event{Type: agent.EventNotice, Text: new(d.redact(line))}) }
 	for _, line := range append(notices[:len(notices):len(notices)], r.text) {
 		if line != "" {
 			say(line)
@@ -185,7 +200,7 @@ func (d *daemon) relayLong(ctx context.Context, r response, notices []string, ou
 	defer context.AfterFunc(ctx, stop)()
 	go func() {
 		for _, e := range d.endingEvents(f.work.Wait(waiting, say)) {
-			f.events.Put(e)
+			f.pass(e)
 		}
 	}()
 	for seq := 1; ; {

@@ -46,12 +46,14 @@ func (d dreamDesk) Run(ctx context.Context, t desk.Turn) (desk.Result, error) {
 
 func (o *overnight) equip(setup *agent.Setup) {
 	setup.Gate = unaskedGate{setup.Gate.(*gate)}
-	if o.progress == nil {
-		return
-	}
 	setup.Companions = append(setup.Companions, agent.Companion{Observe: func(e agent.Event) {
-		if e.Type == agent.EventToolCall {
+		switch {
+		case e.Type == agent.EventToolCall && o.progress != nil:
 			o.progress(strings.TrimSpace("→ " + e.Name + " " + history.Title(display.Gist(e.Args))))
+		case e.Type == agent.EventApproval, e.Type == agent.EventSettled:
+			if f := o.follower(); f != nil {
+				f.pass(e)
+			}
 		}
 	}})
 }

@@ -127,7 +127,7 @@ func (d jobDesk) follow(ctx context.Context, j *job, feed *agent.Feed) agent.Eve
 			if e.Type == agent.EventDone {
 				return e
 			}
-			if e.Type == agent.EventApproval && !j.overnight.passOn(e) {
+			if e.Type == agent.EventApproval && !j.overnight.followed() {
 				telling.Go(func() { d.tellParked(ctx, j, e) })
 			}
 		}
