@@ -8,9 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oa/oa/dream/cycle"
 	"github.com/oa/oa/dream/desk"
 	"github.com/oa/oa/dream/lucid"
+	"github.com/oa/oa/dream/proposal"
 	"github.com/oa/oa/dream/ralph"
+	"github.com/oa/oa/dream/report"
 	"github.com/oa/oa/dream/shift"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
@@ -23,11 +26,17 @@ type Service struct {
 	Desk desk.Desk
 	// Detect returns the command that runs the tests of the project in dir, or "". The daemon sets it too.
 	Detect func(m desk.Maker, dir string) string
+	// Readable returns the test of whether a maker's rules let a dream read a file of the project. The daemon sets it too.
+	Readable func(m desk.Maker) (func(path string) bool, error)
 
 	// Shifts is there once it has started.
 	Shifts *shift.Engine
 	Lucid  *lucid.Service
 	loops  *ralph.Loops
+
+	Dreams    *cycle.Service
+	Proposals *proposal.Book
+	Reports   *report.Reporter
 }
 
 // Feature describes it.
@@ -39,12 +48,16 @@ func (s *Service) Feature() feature.Feature {
 			shift.Settings(),
 			lucid.Settings(),
 			ralph.Settings(),
+			cycle.Settings(),
 		),
 		Tables: []store.Tables{
 			shift.Tables,
 			lucid.Tables,
+			proposal.Tables,
+			cycle.Tables,
 		},
 		Commands: slices.Concat(
+			cycle.Commands(func() *cycle.Service { return s.Dreams }),
 			ralph.Commands(func() *ralph.Loops { return s.loops }),
 			[]feature.Command{},
 		),
@@ -61,7 +74,35 @@ func (s *Service) open(host feature.Host) (feature.Parts, error) {
 		Services: []feature.Service{{Name: "shifts", Serve: s.Shifts.Serve}},
 		Prune:    s.prune,
 	}
+	if err := s.openDreams(host, &parts); err != nil {
+		return parts, err
+	}
 	return parts, nil
+}
+
+// openDreams adds dreams, and the report that any work's end brings up to date.
+func (s *Service) openDreams(host feature.Host, parts *feature.Parts) (err error) {
+	s.Proposals = proposal.NewBook(host.DB)
+	s.Reports = &report.Reporter{Shifts: s.Shifts, Proposals: s.Proposals, Lucid: s.Lucid}
+	s.Dreams, err = cycle.New(cycle.Config{
+		DB: host.DB, Desk: s.Desk, Shifts: s.Shifts, Lucid: s.Lucid, Proposals: s.Proposals, Reports: s.Reports, Readable: s.Readable, Changed: host.Changed,
+	})
+	s.Shifts.OnEnded(func(ended shift.Shift) {
+		// A dream has written the report itself, before its notice.
+		if ended.Kind != cycle.Kind {
+			s.Reports.Refresh(ended)
+		}
+	})
+	alwaysOn, waiting := parts.AlwaysOn, parts.Waiting
+	parts.AlwaysOn = func() bool { return alwaysOn() || s.Dreams.Armed() }
+	parts.Waiting = func() []string {
+		if s.Dreams.Armed() {
+			return append(waiting(), "automatic dreams")
+		}
+		return waiting()
+	}
+	parts.Services = append(parts.Services, feature.Service{Name: "dreams", Serve: s.Dreams.Serve})
+	return err
 }
 
 // Idle is what blessed mode does while nothing is queued.
