@@ -67,8 +67,12 @@ type Progress struct {
 	Command string `json:"command"`
 	// Iterations counts those that have been verified.
 	Iterations int `json:"iterations"`
+	// Summary says in a sentence how it stands.
+	Summary string `json:"summary"`
 	// Flags name the changes to the tests and the verifier.
 	Flags []string `json:"flags,omitempty"`
+	// Notes are its warnings.
+	Notes []string `json:"notes,omitempty"`
 	// Branch holds the work of a loop that was done in a worktree.
 	Branch string `json:"branch,omitempty"`
 }

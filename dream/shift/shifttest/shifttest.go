@@ -7,13 +7,15 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/oa/oa/dream/desk"
 	"github.com/oa/oa/dream/shift"
 	"github.com/oa/oa/internal/store"
+	"github.com/oa/oa/scheduler/alarm/alarmtest"
 )
 
-// A Rig is a daemon's share of long work, on a store of its own.
+// A Rig is a daemon's share of long work, on a store of its own. Its clock follows package time, so it works under synctest.
 type Rig struct {
 	// Engine is replaced at each restart, so read it anew after Wait.
 	Engine *shift.Engine
@@ -68,7 +70,7 @@ func newRig(t *testing.T, f *fuse, d desk.Desk, wire func(*Rig), tables []store.
 func (r *Rig) boot() {
 	r.t.Helper()
 	r.fuse.mend()
-	r.Engine = shift.New(shift.Config{DB: r.DB, Desk: r.desk, Dead: r.fuse.burn})
+	r.Engine = shift.New(shift.Config{DB: r.DB, Desk: r.desk, Clock: alarmtest.New(time.Now()), Dead: r.fuse.burn})
 	r.wire(r)
 	if err := r.Engine.Recover(); err != nil {
 		r.t.Fatal(err)
