@@ -67,7 +67,8 @@ func expose(site Site, call *tool.Call, result *tool.Result) {
 func impliedSource(env *tool.Env, call *tool.Call) string {
 	received := func(path string) bool {
 		_, err := os.Lstat(path)
-		return (!tool.Within(env.Project, path) || exposure.IsMail(path)) && !errors.Is(err, fs.ErrNotExist)
+		own := tool.Within(env.Project, path) || env.Checkout != "" && tool.Within(env.Checkout, path)
+		return (!own || exposure.IsMail(path)) && !errors.Is(err, fs.ErrNotExist)
 	}
 	switch at := slices.IndexFunc(call.Access.Reads, received); {
 	case call.Group == tool.Desktop:

@@ -55,6 +55,8 @@ type Env struct {
 	// and the undo journal keeps nothing of it.
 	Confined bool
 	Writable string
+	// Checkout is the project that a worktree was made of, when Project is one. Its files are no stranger's.
+	Checkout string
 	// CommandTime, when set, is how long a command may run, whatever its call says.
 	CommandTime time.Duration
 	// DryRun is set by Call.Preview: the tool says what it would do, and changes nothing.

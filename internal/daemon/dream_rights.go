@@ -47,6 +47,7 @@ func (o *overnight) place(env *tool.Env) {
 	open := append([]string{env.Project}, env.Shared...)
 	linked := slices.DeleteFunc(slices.Clone(o.linked), func(dir string) bool { return subtree.Hidden(dir, env.Hidden, open) })
 	env.Shared = slices.DeleteFunc(slices.Concat(open, linked), func(dir string) bool { return dir == o.bounds.Root })
+	env.Checkout = cmp.Or(env.Checkout, env.Project)
 	env.Project, env.Dir, env.Confined, env.Writable = o.bounds.Root, o.bounds.Dir, true, o.bounds.Confine
 }
 

@@ -13,6 +13,7 @@ const (
 	denialNote = "The sandbox may have denied this: commands write only to the project and $TMPDIR, and cannot reach " +
 		"credentials, git's config and hooks, or system services. If it is needed, use shell(unsandboxed=true), which asks the owner."
 	stragglerNote = "Processes that the command left running were ended. Use background_run, without &, to keep one running."
+	confinedNote  = "The sandbox may have refused something. Only the working folder and $TMPDIR can be changed, git can only be read, and nobody can allow more."
 
 	// denialWindow is how much of the output's end is searched for a denial.
 	denialWindow = 16 << 10
@@ -31,6 +32,9 @@ func explain(env *tool.Env, command string, run *Run, policy *sandbox.Policy) []
 	}
 	end := run.Output[max(0, len(run.Output)-denialWindow):]
 	switch {
+	case env.Confined && (len(run.Reverted) > 0 || namesHidden(env, command) || looksDenied(end, run)):
+		return append(notes, confinedNote)
+	case env.Confined:
 	case len(run.Reverted) > 0:
 		paths := make([]string, len(run.Reverted))
 		for i, path := range run.Reverted {
