@@ -14,6 +14,7 @@ import (
 	"github.com/oa/oa/dream/proposal"
 	"github.com/oa/oa/dream/ralph"
 	"github.com/oa/oa/dream/report"
+	"github.com/oa/oa/dream/research"
 	"github.com/oa/oa/dream/shift"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
@@ -32,6 +33,7 @@ type Service struct {
 	// Shifts is there once it has started.
 	Shifts *shift.Engine
 	Lucid  *lucid.Service
+	Lab    *research.Lab
 	loops  *ralph.Loops
 
 	Dreams    *cycle.Service
@@ -59,6 +61,7 @@ func (s *Service) Feature() feature.Feature {
 		Commands: slices.Concat(
 			cycle.Commands(func() *cycle.Service { return s.Dreams }),
 			ralph.Commands(func() *ralph.Loops { return s.loops }),
+			research.Commands(func() *research.Lab { return s.Lab }),
 			[]feature.Command{},
 		),
 		Start: s.open,
@@ -69,7 +72,9 @@ func (s *Service) open(host feature.Host) (feature.Parts, error) {
 	s.Shifts = shift.New(shift.Config{DB: host.DB, Desk: s.Desk, Changed: host.Changed})
 	s.loops = ralph.New(s.Shifts, s.Desk, host.Home, s.Detect)
 	s.Lucid = lucid.New(lucid.Config{DB: host.DB, Home: host.Home, Desk: s.Desk, Engine: s.Shifts, Detect: s.Detect})
+	s.Lab = research.New(research.Config{Home: host.Home, Desk: s.Desk, Engine: s.Shifts, CallerOf: host.CallerOf})
 	parts := feature.Parts{
+		Tools:  s.Lab.Tools(),
 		Status: s.status, Busy: s.Shifts.Busy, AlwaysOn: s.Shifts.AlwaysOn, Unattended: s.Shifts.Unattended, Waiting: s.Shifts.Waiting,
 		Services: []feature.Service{{Name: "shifts", Serve: s.Shifts.Serve}},
 		Prune:    s.prune,

@@ -38,15 +38,20 @@ type Config struct {
 
 // A Lab runs the experiments of all projects, one at a time in each.
 type Lab struct {
-	// Finalize is called with the project held, so no loop is running. Setup is too. They and Dashboard are set before the first command.
-	Finalize, Setup Action
-	// Dashboard returns the page that export writes.
-	Dashboard func(logbook.Book) ([]byte, error)
+	// Setup prepares a training project, while no loop runs. It is set before the first command.
+	Setup Action
 
 	c  Config
 	mu sync.Mutex
 	// holders names, for each project, the work that is using its log and worktree.
 	holders map[string]string
+}
+
+// New registers the kinds with the engine.
+func New(c Config) *Lab {
+	l := &Lab{c: c, holders: map[string]string{}}
+	c.Engine.Register(shift.Kind{Name: Kind, Title: "Experiment", Work: l.work}, shift.Kind{Name: handKind, Title: "Experiment run", Work: l.workByHand, Silent: true})
+	return l
 }
 
 // A Brief is what a proposer knows. All of it comes from steps, so it is the same after a restart.
