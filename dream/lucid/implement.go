@@ -43,7 +43,7 @@ type implementation struct {
 
 // MayImplement says why a maker could have nothing implemented, as where there is no sandbox.
 func (s *Service) MayImplement(m desk.Maker) error {
-	return s.Desk.MayRun(desk.Place{Maker: m, Origin: desk.Lucid, Writable: m.Project})
+	return s.Desk.MayRun(desk.Place{Maker: m, Origin: desk.Lucid})
 }
 
 // Implement carries out one proposal as steps of r, which must be a part of the run of its own: r.In("proposal %d", n).
