@@ -34,18 +34,11 @@ func Commands(service func() *Service) []feature.Command {
 }
 
 func (s *Service) command(ctx context.Context, c *feature.Caller, line string) (string, error) {
-	words := split(line)
-	if len(words) == 0 || words[0].quoted {
-		return s.start(ctx, c, words)
-	}
-	verb, rest, project := words[0].text, words[1:], c.Project.Root
-	most, known := map[string]int{"status": 0, "report": 0, "review": 1, "accept": 1, "undo": 1}[verb]
-	if known && len(rest) > most {
+	verb, rest := firstWord(line)
+	which, more := firstWord(rest)
+	project, words := c.Project.Root, len(strings.Fields(rest))
+	if most, known := map[string]int{"status": 0, "report": 0, "review": 1, "accept": 1, "undo": 1}[verb]; known && words > most {
 		return "", feature.Usagef("`/dream %s` was given too many words; put a question that begins with %q in quotes", verb, verb)
-	}
-	which := ""
-	if len(rest) > 0 {
-		which = rest[0].text
 	}
 	switch verb {
 	case "stop":
@@ -60,21 +53,21 @@ func (s *Service) command(ctx context.Context, c *feature.Caller, line string) (
 	case "accept":
 		return s.accept(ctx, project, which)
 	case "reject":
-		return s.reject(ctx, project, which, rest[min(len(rest), 1):])
+		return s.reject(ctx, project, which, more)
 	case "undo":
 		return s.undo(ctx, project, which)
 	case "auto":
 		return s.auto(ctx, c, rest)
 	}
 	verbs := []string{"deep", "lucid", "stop", "status", "report", "review", "accept", "reject", "undo", "auto"}
-	if nearest, edits := suggest.Nearest(verb, verbs); len(rest) <= 1 && verb != nearest && edits <= len(nearest)/3 {
+	if nearest, edits := suggest.Nearest(verb, verbs); words <= 1 && !strings.ContainsAny(verb, `"'“‘`) && verb != nearest && edits <= len(nearest)/3 {
 		return "", feature.Usagef("did you mean `/dream %s`? If %q is your question, put it in quotes", nearest, line)
 	}
-	return s.start(ctx, c, words)
+	return s.start(ctx, c, line)
 }
 
-func (s *Service) start(ctx context.Context, c *feature.Caller, words []word) (string, error) {
-	q, err := parse(words, "until", "proposal")
+func (s *Service) start(ctx context.Context, c *feature.Caller, line string) (string, error) {
+	q, err := parse(line, "until", "proposal")
 	if err != nil {
 		return "", err
 	}
@@ -194,8 +187,8 @@ func (s *Service) undo(ctx context.Context, project, which string) (string, erro
 	return "There is no change to the memory to take back. One that has been edited since stays as it is.", nil
 }
 
-func (s *Service) auto(ctx context.Context, c *feature.Caller, words []word) (string, error) {
-	if len(words) == 0 {
+func (s *Service) auto(ctx context.Context, c *feature.Caller, line string) (string, error) {
+	if line == "" {
 		return s.automatic(c.Project.Root)
 	}
 	maker, err := s.Desk.MakerOf(ctx)
@@ -204,10 +197,10 @@ func (s *Service) auto(ctx context.Context, c *feature.Caller, words []word) (st
 	}
 	s.arming.Lock()
 	defer s.arming.Unlock()
-	if len(words) == 1 && words[0].text == "off" {
+	if line == "off" {
 		return "Automatic dreams are off here.", s.disarm(maker.Project)
 	}
-	t, err := s.readTrigger(c, words)
+	t, err := s.readTrigger(c, line)
 	if err == nil {
 		t.Maker = maker
 		err = s.mayStart(maker, t.Spec)
@@ -222,8 +215,8 @@ func (s *Service) auto(ctx context.Context, c *feature.Caller, words []word) (st
 	return s.automatic(maker.Project)
 }
 
-func (s *Service) readTrigger(c *feature.Caller, words []word) (t trigger, _ error) {
-	q, err := parse(words, "idle", "until", "question")
+func (s *Service) readTrigger(c *feature.Caller, line string) (t trigger, _ error) {
+	q, err := parse(line, "idle", "until", "question")
 	if err != nil {
 		return t, err
 	}

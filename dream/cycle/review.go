@@ -137,7 +137,7 @@ func (s *Service) accept(ctx context.Context, project, which string) (string, er
 	return fmt.Sprintf("Change %d is being rebased and tested again.", it.change.ID), nil
 }
 
-func (s *Service) reject(ctx context.Context, project, which string, why []word) (text string, _ error) {
+func (s *Service) reject(ctx context.Context, project, which, why string) (text string, _ error) {
 	if _, err := s.Desk.MakerOf(ctx); err != nil {
 		return "", err
 	}
@@ -145,10 +145,7 @@ func (s *Service) reject(ctx context.Context, project, which string, why []word)
 	if err != nil {
 		return "", err
 	}
-	reason := ""
-	for _, w := range why {
-		reason = shift.OneLine(reason+" "+w.text, 500)
-	}
+	reason := shift.OneLine(strings.Trim(why, `"“”`), 500)
 	switch p := it.proposal; {
 	case it.change.ID != 0:
 		text, err = s.Lucid.Reject(ctx, it.change.ID, reason)
