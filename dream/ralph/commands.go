@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oa/oa/dream/cmdline"
 	"github.com/oa/oa/dream/desk"
 	"github.com/oa/oa/dream/shift"
 	"github.com/oa/oa/internal/feature"
@@ -37,11 +38,11 @@ func Commands(loops func() *Loops) []feature.Command {
 }
 
 func (l *Loops) start(ctx context.Context, c *feature.Caller, line string) (string, error) {
-	a, err := parseArgs(line, "completion", "max-iterations", "timeout", "until", "worktree", "web")
+	a, err := cmdline.Parse(line, "completion", "max-iterations", "timeout", "until", "worktree", "web")
 	if err != nil {
 		return "", err
 	}
-	s := spec{Task: a.text, Condition: strings.TrimSpace(a.options["completion"]), Web: a.options["web"] != "", CheckTime: checkTime.Get(c.Settings)}
+	s := spec{Task: a.Text, Condition: strings.TrimSpace(a.Options["completion"]), Web: a.Options["web"] != "", CheckTime: checkTime.Get(c.Settings)}
 	if s.Task == "" || s.Condition == "" {
 		return "", feature.Usagef(`a Ralph loop needs a task and a condition, as in /ralph "fix the parser" --completion "go test ./..."`)
 	}
@@ -57,7 +58,7 @@ func (l *Loops) start(ctx context.Context, c *feature.Caller, line string) (stri
 		return "", err
 	}
 	s.Most = cmp.Or(most, maxIterations.Get(c.Settings))
-	s.Batch, s.Worktree, s.Tests = s.Most, a.options["worktree"] != "" || unwatched(ctx, maker), l.tests(maker, maker.Project)
+	s.Batch, s.Worktree, s.Tests = s.Most, a.Options["worktree"] != "" || unwatched(ctx, maker), l.tests(maker, maker.Project)
 	if err := l.mayRun(maker, s); err != nil {
 		return "", err
 	}
@@ -120,11 +121,11 @@ func (l *Loops) introduce(ctx context.Context, s shift.Shift, text string) (stri
 	return strings.Join(append(lines, "`/ralph-status` shows how it stands, and `/ralph-abort` stops it."), "\n"), nil
 }
 
-func (l *Loops) bounds(c *feature.Caller, a args) (budget shift.Budget, iterations int, err error) {
-	if iterations, err = a.iterations(); err == nil {
-		budget.Time, err = a.timeout()
+func (l *Loops) bounds(c *feature.Caller, a cmdline.Args) (budget shift.Budget, iterations int, err error) {
+	if iterations, err = a.Iterations(); err == nil {
+		budget.Time, err = a.Timeout()
 	}
-	if text, given := a.options["until"]; given && err == nil {
+	if text, given := a.Options["until"]; given && err == nil {
 		budget.Until, err = l.shifts.Until(c, text)
 	}
 	return budget, iterations, err
@@ -163,7 +164,7 @@ func (l *Loops) status(_ context.Context, c *feature.Caller, line string) (strin
 }
 
 func (l *Loops) resume(ctx context.Context, c *feature.Caller, line string) (string, error) {
-	a, err := parseArgs(line, "max-iterations", "timeout", "until")
+	a, err := cmdline.Parse(line, "max-iterations", "timeout", "until")
 	if err != nil {
 		return "", err
 	}
@@ -175,11 +176,11 @@ func (l *Loops) resume(ctx context.Context, c *feature.Caller, line string) (str
 	if err != nil {
 		return "", err
 	}
-	old, err := l.find(maker.Project, a.text)
+	old, err := l.find(maker.Project, a.Text)
 	switch {
 	case err != nil:
 		return "", err
-	case old.State == shift.Running && len(a.options) > 0:
+	case old.State == shift.Running && len(a.Options) > 0:
 		return "", fmt.Errorf("%s is running, so its limits stay; `/ralph-abort` stops it first", old.Name())
 	case old.State == shift.Running, old.State == shift.Done:
 		// After a crash it has gone on by itself, and may be through by now.

@@ -251,21 +251,6 @@ func TestWrongUsageStartsNothing(t *testing.T) {
 	}
 }
 
-func TestTheConditionIsTakenAsItIs(t *testing.T) {
-	for line, want := range map[string][2]string{
-		`"fix it" --completion "grep -q 'a  b' f" --timeout 1`:       {"fix it", "grep -q 'a  b' f"},
-		`--completion="test \"$(x)\" = 1" don't break it`:            {"don't break it", `test "$(x)" = 1`},
-		`'add --timeout' --completion "grep "a b" f"`:                {"add --timeout", `grep "a b" f`},
-		`fix it --completion cargo test --release --timeout 5`:       {"fix it", "cargo test --release"},
-		`“fix it” --completion “grep -E '\d+' f”`:                    {"fix it", `grep -E '\d+' f`},
-		`'don't stop' --completion "pytest --timeout 5" --timeout 2`: {"don't stop", "pytest --timeout 5"},
-	} {
-		if a, err := parseArgs(line, "completion", "timeout"); err != nil || a.text != want[0] || a.options["completion"] != want[1] {
-			t.Errorf("%s gives %+v, %v", line, a, err)
-		}
-	}
-}
-
 func TestWordsAreToldFromCommands(t *testing.T) {
 	for _, command := range []string{"make test", "go test ./...", "grep pass log", "test -f exists", `python3 -c "print('the end')"`, "./check.sh", "a && b", "! grep -r is ."} {
 		if soundsLikeWords(command) {

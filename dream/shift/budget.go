@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/oa/oa/internal/config"
+	"github.com/oa/oa/internal/store"
 )
 
 var (
@@ -151,10 +152,12 @@ func (j *job) checkTime() {
 	}
 }
 
-// watchTime interrupts the step that is under way when the time is up.
+// watchTime interrupts the step that is under way when the time is up. It stores the time each minute, so that a crash in a long step forgets no more.
 func (r *Run) watchTime() {
 	for r.checkTime(); r.ctx.Err() == nil; r.checkTime() {
-		_ = r.e.c.Clock.Wait(r.ctx, r.e.c.Clock.Now().Add(r.Left().Time), nil)
+		if r.e.c.Clock.Wait(r.ctx, r.e.c.Clock.Now().Add(min(r.Left().Time, time.Minute)), nil) == nil {
+			_ = r.write(store.Committed, nil, nil)
+		}
 	}
 }
 

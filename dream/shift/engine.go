@@ -50,7 +50,8 @@ const (
 	mostCrashes = 3
 	hopeless    = mostCrashes + 2
 	// longBreak is how long an attended shift can be down and still go on by itself.
-	longBreak = 10 * time.Minute
+	longBreak  = 10 * time.Minute
+	afterBreak = "oa was down for a while, and it works in your checkout, so it waits to be resumed"
 )
 
 // New returns an engine with no kinds.
@@ -110,7 +111,7 @@ func (e *Engine) Recover() error {
 		case rec.Crashes > mostCrashes:
 			rec.Ending = &End{Failed, fmt.Sprintf("oa went down %d times at the same step; see daemon.log in oa's home", rec.Crashes)}
 		case rec.Attended && e.c.Clock.Now().Sub(rec.Updated) > longBreak:
-			rec.Ending = &End{Paused, "oa was down for a while, and it works in your checkout, so it waits to be resumed"}
+			rec.Ending = &End{Paused, afterBreak}
 		}
 		err = errors.Join(err, e.relaunch(rec))
 	}

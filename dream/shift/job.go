@@ -244,7 +244,7 @@ func (j *job) finish(end End, failure error) {
 func (j *job) tell(end End) error {
 	s := j.Shift()
 	s.End = end
-	byOwner := end.State == Stopped || end.State == Paused && s.Restarts == 0
+	byOwner := end.State == Stopped || end.State == Paused && end.Reason != afterBreak
 	if end.State != Failed && (byOwner || j.e.kind(s.Kind).Silent) {
 		return nil
 	}

@@ -291,6 +291,20 @@ func TestCrashLoopIsBoundedButShutdownsAreNot(t *testing.T) {
 	})
 }
 
+func TestACrashInALongStepForgetsLittleTime(t *testing.T) {
+	inFakeTime(t, endless, func(t *testing.T, d *desktest.Desk, rig *shifttest.Rig) {
+		d.OnRun = hang
+		o := order(d)
+		o.Attended, o.Budget.Time = true, time.Hour
+		s := must[shift.Shift](t)(rig.Engine.Start(o, nil))
+		time.Sleep(40*time.Minute + 30*time.Second)
+		rig.Kill()
+		if ended(t, rig.Wait(s.ID), shift.Limit, "1h is up"); time.Since(s.Started) > 61*time.Minute {
+			t.Errorf("it ran for %s", time.Since(s.Started))
+		}
+	})
+}
+
 func TestWorkInTheCheckoutWaitsAfterALongBreak(t *testing.T) {
 	inFakeTime(t, endless, func(t *testing.T, d *desktest.Desk, rig *shifttest.Rig) {
 		o := order(d)
