@@ -16,6 +16,8 @@ import (
 	"github.com/oa/oa/dream/report"
 	"github.com/oa/oa/dream/research"
 	"github.com/oa/oa/dream/shift"
+	"github.com/oa/oa/dream/swarm"
+	"github.com/oa/oa/dream/swarm/training"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/retain"
@@ -51,6 +53,7 @@ func (s *Service) Feature() feature.Feature {
 			lucid.Settings(),
 			ralph.Settings(),
 			cycle.Settings(),
+			swarm.Settings(),
 		),
 		Tables: []store.Tables{
 			shift.Tables,
@@ -73,6 +76,7 @@ func (s *Service) open(host feature.Host) (feature.Parts, error) {
 	s.loops = ralph.New(s.Shifts, s.Desk, host.Home, s.Detect)
 	s.Lucid = lucid.New(lucid.Config{DB: host.DB, Home: host.Home, Desk: s.Desk, Engine: s.Shifts, Detect: s.Detect})
 	s.Lab = research.New(research.Config{Home: host.Home, Desk: s.Desk, Engine: s.Shifts, CallerOf: host.CallerOf})
+	s.Lab.Setup = training.Setup(s.Desk)
 	parts := feature.Parts{
 		Tools:  s.Lab.Tools(),
 		Status: s.status, Busy: s.Shifts.Busy, AlwaysOn: s.Shifts.AlwaysOn, Unattended: s.Shifts.Unattended, Waiting: s.Shifts.Waiting,
@@ -81,6 +85,10 @@ func (s *Service) open(host feature.Host) (feature.Parts, error) {
 	}
 	if err := s.openDreams(host, &parts); err != nil {
 		return parts, err
+	}
+	roles := &swarm.Service{Lab: s.Lab, Readable: s.Readable}
+	s.Dreams.InREM = func(r *shift.Run, c cycle.Cycle) (string, error) {
+		return roles.REM(r, swarm.Night{Lucid: c.Lucid, Web: c.Web, Question: c.Question})
 	}
 	return parts, nil
 }

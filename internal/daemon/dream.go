@@ -12,6 +12,7 @@ import (
 	"github.com/oa/oa/agent/memory"
 	"github.com/oa/oa/dream"
 	"github.com/oa/oa/dream/desk"
+	"github.com/oa/oa/dream/swarm/training"
 	"github.com/oa/oa/internal/awake"
 	"github.com/oa/oa/internal/config"
 	jobs "github.com/oa/oa/scheduler/desk"
@@ -20,7 +21,7 @@ import (
 func (f *features) addDreams() {
 	f.dreams = new(dream.Service)
 	f.scheduler.Idle = f.dreams.Idle
-	f.all = append(f.all, f.dreams.Feature())
+	f.all = append(f.all, f.dreams.Feature(), training.Feature())
 }
 
 // A dreamDesk is the daemon as unattended work meets it. That work runs as a job does, within narrower bounds.

@@ -231,7 +231,7 @@ func TestOverlapping(t *testing.T) {
 	if want := [][]int{{0, 1, 5}, {3}, {4}, {6, 7}, {8}}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if IsExperimentFile("autoresearch.py") || IsExperimentFile("autoresearch/main.go") || !IsExperimentFile("autoresearch.jsonl.1.bak") {
-		t.Error("the project's own code is taken for the experiment's, or a backup is not")
+	if IsExperimentFile("autoresearch.py") || IsExperimentFile("autoresearch/main.go") || !IsExperimentFile("autoresearch.harness/fit.py") {
+		t.Error("the project's own code is taken for the experiment's, or the harness is not")
 	}
 }

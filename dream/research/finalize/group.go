@@ -4,19 +4,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/oa/oa/dream/research/logbook"
 )
 
 // IsExperimentFile reports whether a path is, or lies in, one of the files that describe, measure or record an experiment.
 func IsExperimentFile(file string) bool {
-	for part := range strings.SplitSeq(file, "/") {
-		rest, ok := strings.CutPrefix(part, "autoresearch.")
-		// What follows the first word is a kind or a date, as in checks.sh and jsonl.bak.
-		word, _, _ := strings.Cut(rest, ".")
-		if ok && slices.Contains([]string{"md", "ideas", "sh", "checks", "config", "hooks", "harness", "jsonl", "state", "dashboard", "backups"}, word) {
-			return true
-		}
-	}
-	return false
+	return logbook.IsOwn(file) || slices.Contains(strings.Split(file, "/"), logbook.HarnessFolder)
 }
 
 func isWork(file string) bool { return !IsExperimentFile(file) }
