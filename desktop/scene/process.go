@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/tool"
+	webassets "github.com/oa/oa/assets/web"
 	"github.com/oa/oa/internal/aim"
 )
 
@@ -62,7 +63,8 @@ func IsCommandRunner(program string) bool {
 // RunsCommands reports whether input to a window may be taken as a command, as far as its tree has been walked.
 // into is the control that gets the input, or nil for the focused one.
 func (w *Window) RunsCommands(into *Item) bool {
-	if IsCommandRunner(w.Program) {
+	// oa's dashboard takes slash commands, with the owner's rights.
+	if IsCommandRunner(w.Program) || strings.Contains(w.Title, webassets.Name) {
 		return true
 	}
 	return slices.ContainsFunc(w.items, func(i *Item) bool {

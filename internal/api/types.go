@@ -64,6 +64,8 @@ type Submit struct {
 	Terminal string `json:"terminal,omitempty"`
 	// Spoken marks a message that the terminal sends on a spoken word, and so with the rights of a voice.
 	Spoken bool `json:"spoken,omitempty"`
+	// Web marks a message from the dashboard.
+	Web bool `json:"web,omitempty"`
 	// Regardless sends the message without an optional set-up.
 	Regardless bool `json:"regardless,omitempty"`
 }

@@ -74,6 +74,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.sayCommand(),
 		a.listenCommand(),
 		a.browserCommand(),
+		a.webCommand(),
 		a.setupCommand(), a.doctorCommand(), a.serveCommand(), a.serviceCommand(), a.statusCommand(), a.logsCommand(), a.shutdownCommand())
 	addBuiltins(root)
 	return root

@@ -58,6 +58,7 @@ type daemon struct {
 	kept                 keptBySession
 	presence             presence
 	following            following
+	dashboards           dashboards
 	// listeners counts the bridges that pass approvals on to the owner's phone.
 	listeners atomic.Int32
 	// followers are told of each Host.Changed.
@@ -155,7 +156,7 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 	d.redact, d.retention.d = Redactor(d.home), d
 	d.commands, d.voice.Desk, d.telegram.Desk = d.allCommands(), voiceDesk{d}, chatDesk{d}
 	d.scheduler.Desk, d.dreams.Desk = jobDesk{d}, dreamDesk{d}
-	d.dreams.Detect = d.testCommand
+	d.dreams.Detect, d.dreams.Readable = d.testCommand, d.dreamReadable
 	d.team.Run = d.delegate
 	for _, f := range d.all {
 		parts, err := f.Start(host)

@@ -32,6 +32,7 @@ func (d *daemon) routes() http.Handler {
 		api.RouteArguments:  serve(d, ownerOnly, answering(d.arguments)),
 		api.RouteSay:        serve(d, ownerOnly, answering(d.say)),
 		api.RouteWatch:      serve(d, ownerOnly, d.watch),
+		api.RouteDashboard:  serve(d, ownerOnly, d.dashboard),
 		api.RouteEvents:     serve(d, ownerOnly, answering(d.events)),
 		api.RouteRecall:     serve(d, ownerOnly, answering(d.recall)),
 		api.RouteAnswer:     serve(d, ownerOnly, answering(d.answer)),
@@ -78,7 +79,7 @@ func serve[Request any](d *daemon, who audience, handle func(context.Context, ht
 		release, alive := func() {}, !d.life.isOver()
 		switch r.URL.Path {
 		case api.RouteStatus, api.RouteWindow:
-		case api.RouteWatch:
+		case api.RouteWatch, api.RouteDashboard:
 			release, alive = d.life.attach()
 		default:
 			release, alive = d.life.hold()

@@ -90,6 +90,7 @@ func (d *daemon) onChange(follow func()) {
 
 func (d *daemon) changed() {
 	d.life.changed()
+	d.dashboards.ring()
 	d.followersMu.Lock()
 	defer d.followersMu.Unlock()
 	for _, follow := range d.followers {

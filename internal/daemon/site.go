@@ -66,6 +66,7 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 	flagKey, _ := secrets.Resolve(c.APIKey, c.Getenv)
 	variableKey, _ := secrets.Resolve(c.Getenv(feature.KeyVariable), c.Getenv)
 	known = append(known, d.tokens.owner, g.key, flagKey, variableKey)
+	known = append(known, api.LinkKeys(d.home)...)
 
 	rights := gate.rights.Load()
 	env := &tool.Env{

@@ -51,6 +51,8 @@ func (o order) origin() policy.Origin {
 		return policy.Origin(o.party.Rank)
 	case o.Spoken:
 		return policy.Voice
+	case o.Web:
+		return policy.Web
 	}
 	return policy.Terminal
 }
@@ -159,6 +161,7 @@ func (d *daemon) dispatch(ctx context.Context, o order) (response, error) {
 		// It may have changed a setting of the microphone's or the bridge's.
 		defer d.voice.Talk.Refresh("")
 		defer d.telegram.Changed()
+		defer d.dashboards.ring()
 		return c.run(ctx, o, args)
 	}
 	if o.Text = strings.TrimSpace(o.Text); o.Text == "" {

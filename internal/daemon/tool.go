@@ -18,6 +18,7 @@ import (
 const ownerResultBytes = 40_000
 
 func (d *daemon) runTool(ctx context.Context, call api.ToolCall) (api.ToolResult, error) {
+	defer d.dashboards.ring()
 	// A command's folder, flags and variables are the model's to choose, so none of them counts.
 	if at := commandSite(ctx); at != nil {
 		return toolResult(*at, d.agent.RunTool(ctx, *at, call.Name, call.Args), nil), nil

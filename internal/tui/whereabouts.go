@@ -44,7 +44,7 @@ var endings = map[history.Status]string{
 
 // Own reports whether an origin is the owner at this machine, typing or speaking.
 func Own(origin string) bool {
-	return origin == string(policy.Terminal) || origin == string(policy.Voice)
+	return origin == string(policy.Terminal) || origin == string(policy.Voice) || origin == string(policy.Web)
 }
 
 // lastTime takes a project's conversations, the newest first.

@@ -10,9 +10,6 @@ import (
 	"time"
 )
 
-// File is the name of the exported page.
-const File = "autoresearch.dashboard.html"
-
 // An Experiment is a series of runs that measure one thing.
 type Experiment struct {
 	Name   string `json:"name"`
@@ -20,7 +17,7 @@ type Experiment struct {
 	Unit   string `json:"unit,omitempty"`
 	// Higher is set if a higher value is better.
 	Higher bool `json:"higher,omitempty"`
-	// Noise is how far, in the metric's unit, a value may lie from the baseline by chance. It is 0 if that is not known.
+	// Noise is the standard deviation of repeated measurements, in the metric's unit. It is 0 if that is not known.
 	Noise float64 `json:"noise,omitempty"`
 	// State says in a few words how it stands, such as "running".
 	State string `json:"state,omitempty"`
@@ -45,6 +42,8 @@ type Run struct {
 	Description string    `json:"description,omitempty"`
 	Commit      string    `json:"commit,omitempty"`
 	At          time.Time `json:"at,omitzero"`
+	// Baseline marks a later run that measured the files afresh, and so tried nothing.
+	Baseline bool `json:"baseline,omitempty"`
 }
 
 func (r Run) measured() bool {
@@ -70,6 +69,20 @@ func (e Experiment) kept() (values []float64) {
 		}
 	}
 	return values
+}
+
+// changes counts the runs that are no baseline, and those of them that were kept.
+func (e Experiment) changes() (kept, tried int) {
+	begun := false
+	for _, r := range e.Runs {
+		if begun && !r.Baseline {
+			if tried++; r.Verdict == Kept {
+				kept++
+			}
+		}
+		begun = begun || r.Verdict == Kept
+	}
+	return kept, tried
 }
 
 // Summary says in a sentence what the runs have gained. It is plain text.
@@ -103,9 +116,15 @@ func (e Experiment) amount(v float64) string { return strings.TrimSpace(number(v
 
 // number keeps so many digits, and has an exponent only where it would else be long.
 func number(v float64, digits int) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
-	if size := math.Abs(rounded); size != 0 && (size >= 1e7 || size < 1e-4) {
-		return strconv.FormatFloat(rounded, 'g', -1, 64)
+	short := strconv.FormatFloat(v, 'g', digits, 64)
+	size := math.Abs(v)
+	if size != 0 && (size >= 1e12 || size < 1e-4) {
+		return short
+	}
+	rounded, _ := strconv.ParseFloat(short, 64)
+	if size >= math.Pow10(digits) {
+		// A count of bytes is not to end in zeros that it does not have.
+		rounded = math.Round(v)
 	}
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }

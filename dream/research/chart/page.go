@@ -37,7 +37,8 @@ func figure(e Experiment, tableAttribute string) string {
 		fact("Now", e.amount(kept[len(kept)-1]))
 		fact("Change", e.change(kept[0], kept[len(kept)-1]))
 	}
-	fact("Changes kept", fmt.Sprintf("%d of %d", max(len(kept)-1, 0), len(e.Runs)-min(len(kept), 1)))
+	changed, tried := e.changes()
+	fact("Changes kept", fmt.Sprintf("%d of %d", changed, tried))
 	fmt.Fprintf(&b, `</dl>%s<figcaption><span>%s by run; %s is better</span>`, SVG(e), html.EscapeString(e.Metric), way)
 	for _, key := range [][2]string{{Kept, "kept"}, {Discarded, "discarded"}, {"open", "undecided"}, {"failed", "failed"}} {
 		if slices.ContainsFunc(e.Runs, func(r Run) bool { return r.mark() == key[0] }) {
@@ -64,7 +65,7 @@ func figure(e Experiment, tableAttribute string) string {
 	return b.String() + "</tbody></table></details>"
 }
 
-// Page is the content of File: the experiments in the order given. It loads nothing and runs nothing.
+// Page shows the experiments in the order given. It loads nothing and runs nothing.
 func Page(experiments ...Experiment) []byte {
 	title := "Experiments"
 	if len(experiments) == 1 {

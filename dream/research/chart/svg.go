@@ -5,6 +5,7 @@ import (
 	"html"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -30,7 +31,8 @@ func scaleOf(e Experiment) scale {
 	if kept := e.kept(); len(kept) > 0 {
 		low, high := min(slices.Min(kept), kept[0]-e.noise()), max(slices.Max(kept), kept[0]+e.noise())
 		if room := 2 * (high - low); room > 0 {
-			s = scale{max(min(s.low, low), low-room), min(max(s.high, high), high+room)}
+			near := append(slices.DeleteFunc(values, func(v float64) bool { return v < low-room || v > high+room }), low, high)
+			s = scale{slices.Min(near), slices.Max(near)}
 		}
 	}
 	margin := s.high/20 - s.low/20
@@ -53,8 +55,8 @@ func (s scale) y(v float64) float64 {
 	return plotBottom - share*(plotBottom-plotTop)
 }
 
-// ticks returns a few round values.
-func (s scale) ticks() (values []float64) {
+// ticks returns a few round values, and the decimals that tell them apart.
+func (s scale) ticks() (values []float64, decimals int) {
 	rough := s.high/5 - s.low/5
 	step := math.Pow(10, math.Floor(math.Log10(rough)))
 	for _, factor := range []float64{1, 2, 5, 10} {
@@ -68,7 +70,15 @@ func (s scale) ticks() (values []float64) {
 			values = append(values, v)
 		}
 	}
-	return values
+	return values, max(int(-math.Floor(math.Log10(step))), 0)
+}
+
+// tickLabel is short enough for the margin.
+func tickLabel(v float64, decimals int) string {
+	if label := strconv.FormatFloat(v, 'f', min(decimals, 9), 64); len(label) <= 8 {
+		return label
+	}
+	return strconv.FormatFloat(v, 'g', 4, 64)
 }
 
 // SVG draws a mark for each run, a line for what was kept, and a band for the noise. Style gives it its looks.
@@ -81,8 +91,9 @@ func SVG(e Experiment) string {
 		top, bottom := s.y(kept[0]+e.noise()), s.y(kept[0]-e.noise())
 		fmt.Fprintf(&b, `<rect class="noise" width="100%%" y="%.2f%%" height="%.2f%%"/>`, top, bottom-top)
 	}
-	for _, v := range s.ticks() {
-		fmt.Fprintf(&b, `<line class="grid" x2="100%%" y1="%.2[1]f%%" y2="%.2[1]f%%"/><text class="value" x="-8" y="%.2[1]f%%">%[2]s</text>`, s.y(v), number(v, 7))
+	ticks, decimals := s.ticks()
+	for _, v := range ticks {
+		fmt.Fprintf(&b, `<line class="grid" x2="100%%" y1="%.2[1]f%%" y2="%.2[1]f%%"/><text class="value" x="-8" y="%.2[1]f%%">%[2]s</text>`, s.y(v), tickLabel(v, decimals))
 	}
 	line := func(x1, y1, x2, y2 float64) {
 		fmt.Fprintf(&b, `<line class="best" x1="%.2f%%" y1="%.2f%%" x2="%.2f%%" y2="%.2f%%"/>`, x1, y1, x2, y2)

@@ -1,0 +1,5 @@
+package cli
+
+import "context"
+
+func awaitForeground(context.Context) bool { return true }
