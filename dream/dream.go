@@ -10,6 +10,7 @@ import (
 
 	"github.com/oa/oa/dream/cycle"
 	"github.com/oa/oa/dream/desk"
+	"github.com/oa/oa/dream/dmn"
 	"github.com/oa/oa/dream/lucid"
 	"github.com/oa/oa/dream/proposal"
 	"github.com/oa/oa/dream/ralph"
@@ -31,6 +32,8 @@ type Service struct {
 	Detect func(m desk.Maker, dir string) string
 	// Readable returns the test of whether a maker's rules let a dream read a file of the project. The daemon sets it too.
 	Readable func(m desk.Maker) (func(path string) bool, error)
+	// Blessing is blessed mode. The daemon sets it too.
+	Blessing dmn.Blessing
 
 	// Shifts is there once it has started.
 	Shifts *shift.Engine
@@ -41,6 +44,7 @@ type Service struct {
 	Dreams    *cycle.Service
 	Proposals *proposal.Book
 	Reports   *report.Reporter
+	Network   *dmn.Network
 }
 
 // Feature describes it.
@@ -53,6 +57,7 @@ func (s *Service) Feature() feature.Feature {
 			lucid.Settings(),
 			ralph.Settings(),
 			cycle.Settings(),
+			dmn.Settings(),
 			swarm.Settings(),
 		),
 		Tables: []store.Tables{
@@ -60,12 +65,13 @@ func (s *Service) Feature() feature.Feature {
 			lucid.Tables,
 			proposal.Tables,
 			cycle.Tables,
+			dmn.Tables,
 		},
 		Commands: slices.Concat(
 			cycle.Commands(func() *cycle.Service { return s.Dreams }),
 			ralph.Commands(func() *ralph.Loops { return s.loops }),
 			research.Commands(func() *research.Lab { return s.Lab }),
-			[]feature.Command{},
+			dmn.Commands(func() *dmn.Network { return s.Network }),
 		),
 		Start: s.open,
 	}
@@ -86,6 +92,10 @@ func (s *Service) open(host feature.Host) (feature.Parts, error) {
 	if err := s.openDreams(host, &parts); err != nil {
 		return parts, err
 	}
+	s.Network = dmn.New(dmn.Config{
+		DB: host.DB, Desk: s.Desk, Blessing: s.Blessing, Shifts: s.Shifts, Lucid: s.Lucid, Proposals: s.Proposals, Lab: s.Lab, Readable: s.Readable,
+	})
+	parts.Reconfigure = func(*config.Values) { s.Network.Ring() }
 	roles := &swarm.Service{Lab: s.Lab, Readable: s.Readable}
 	s.Dreams.InREM = func(r *shift.Run, c cycle.Cycle) (string, error) {
 		return roles.REM(r, swarm.Night{Lucid: c.Lucid, Web: c.Web, Question: c.Question})
@@ -119,7 +129,7 @@ func (s *Service) openDreams(host feature.Host, parts *feature.Parts) (err error
 }
 
 // Idle is what blessed mode does while nothing is queued.
-func (s *Service) Idle(ctx context.Context, blesser desk.Maker) {}
+func (s *Service) Idle(ctx context.Context, blesser desk.Maker) { s.Network.Idle(ctx, blesser) }
 
 // Stop ends the work that runs in a project, and returns a line for each piece.
 func (s *Service) Stop(ctx context.Context, project string) (lines []string, _ error) {

@@ -19,7 +19,7 @@ import (
 )
 
 func (f *features) addDreams() {
-	f.dreams = new(dream.Service)
+	f.dreams = &dream.Service{Blessing: f.scheduler}
 	f.scheduler.Idle = f.dreams.Idle
 	f.all = append(f.all, f.dreams.Feature(), training.Feature())
 }

@@ -58,7 +58,7 @@ func (m *Mode) serve(ctx context.Context, b *blessing) error {
 		}
 		var until time.Time
 		if len(queue) > 0 {
-			idling.end()
+			idling.endBy(desk.ErrNotIdle)
 			if until, err = m.step(ctx, b, queue); err != nil {
 				return err
 			} else if until.IsZero() {
@@ -71,6 +71,8 @@ func (m *Mode) serve(ctx context.Context, b *blessing) error {
 			return err
 		}
 	}
+	// If ctx has ended, its own cause stands.
+	idling.endBy(desk.ErrNotIdle)
 	return nil
 }
 
@@ -176,7 +178,7 @@ func sleep(ctx context.Context, d time.Duration) {
 
 // An aside is a goroutine beside the loop. The zero value has not begun.
 type aside struct {
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 	done   chan struct{}
 }
 
@@ -186,7 +188,7 @@ func (a *aside) begin(ctx context.Context, work func(context.Context)) {
 		return
 	}
 	done := make(chan struct{})
-	ctx, a.cancel = context.WithCancel(ctx)
+	ctx, a.cancel = context.WithCancelCause(ctx)
 	a.done = done
 	go func() {
 		defer close(done)
@@ -200,9 +202,11 @@ func (a *aside) begin(ctx context.Context, work func(context.Context)) {
 	}()
 }
 
-func (a *aside) end() {
+func (a *aside) end() { a.endBy(nil) }
+
+func (a *aside) endBy(cause error) {
 	if a.cancel != nil {
-		a.cancel()
+		a.cancel(cause)
 		<-a.done
 		*a = aside{}
 	}
