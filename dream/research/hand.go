@@ -177,7 +177,7 @@ func (s *study) copyIn(ctx context.Context) (worktree.ID, error) {
 		err = tree.Merge(ctx, s.synced(), work)
 	}
 	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
-		err = fmt.Errorf("the loop has kept other changes to %s, on %s; merge that branch, or begin anew with init_experiment", strings.Join(conflict.Paths, ", "), s.site.Branch)
+		err = fmt.Errorf("the loop has kept other changes to %s, %s; take those into the checkout, or begin anew with init_experiment", strings.Join(conflict.Paths, ", "), whereKept(s.site))
 	}
 	return now, err
 }
@@ -197,7 +197,7 @@ func (s *study) settle(r *shift.Run, c call) (run logbook.Run, note string, err 
 		}
 	}
 	if run, err = s.enter(r, decided(run, c.Decision)); run.Status == logbook.Kept {
-		note = "It is committed on " + s.site.Branch + ", and stays in the checkout."
+		note = "It is committed " + whereKept(s.site) + ", and stays in the checkout."
 	}
 	return run, note, err
 }

@@ -38,8 +38,7 @@ func (m *meter) exec(name, command string, limit time.Duration) (shift.Exit, err
 	gpu := m.Folder.Config.GPU
 	return m.r.Exec(name, shift.Command{Keep: logbook.IsMetricLine, Command: desk.Command{
 		Place: m.place(), Text: command, Timeout: limit, Measured: true, GPU: gpu == nil || *gpu,
-		// Python takes its cache for fresh if a file has the same size and second, which swapped files can have.
-		Env: []string{"PYTHONDONTWRITEBYTECODE=1"},
+		Env: m.pythonEnv(),
 	}})
 }
 

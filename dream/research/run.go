@@ -78,6 +78,10 @@ func (s *study) enter(r *shift.Run, run logbook.Run) (logbook.Run, error) {
 	done, err := shift.Step(r, "enter", func(ctx context.Context) (entered, error) {
 		ctx = context.WithoutCancel(ctx)
 		tree, err := s.bench.Tree(ctx)
+		if err == nil {
+			// Nothing is committed that the log cannot take.
+			_, err = s.Folder.Sound()
+		}
 		if err != nil {
 			return entered{}, err
 		}
@@ -151,7 +155,7 @@ func (s *study) baseline(r *shift.Run, header *logbook.Header) (logbook.Run, err
 		if err != nil {
 			return "", err
 		}
-		if err := s.lend(tree, logbook.BenchmarkFile, logbook.ChecksFile); err != nil {
+		if err := s.lend(tree, s.harness()...); err != nil {
 			return "", err
 		}
 		state, err := tree.Checkpoint(ctx)

@@ -60,7 +60,9 @@ func (l *Lab) work(r *shift.Run) (shift.End, error) {
 			progress.Tries++
 		}
 		if site, _ := e.Site(); run.Status == logbook.Kept && run.Site == nil {
-			progress.Branch, progress.Flags = site.Branch, append(progress.Flags, run.Flags...)
+			if progress.Flags = append(progress.Flags, run.Flags...); !site.NoGit {
+				progress.Branch = site.Branch
+			}
 		}
 		progress.Summary = fmt.Sprintf("%s; %s tried, %d kept in all.", standing(e), count(progress.Tries, "change"), len(e.Kept()))
 		return r.Publish(progress)
@@ -255,6 +257,9 @@ func (l *Lab) start(ctx context.Context, maker desk.Maker, budget shift.Budget, 
 	text := s.Name() + " has started in a worktree of its own."
 	if now.Checks == "" {
 		text += " There is no " + logbook.ChecksFile + ", so nothing checks that the results stay right."
+	}
+	if script, _ := now.Folder.Text(logbook.BenchmarkFile); strings.Contains(script, maker.Project) {
+		text += " The benchmark names " + maker.Project + ", where no change is made: use relative paths for what is to be measured."
 	}
 	if desk.Detached(ctx) || maker.Via == jobs.Telegram || maker.Via == jobs.Voice {
 		return l.introduce(ctx, s, text)

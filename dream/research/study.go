@@ -52,7 +52,7 @@ type sight struct {
 	Notes, Ideas string
 	// Harness is a digest of the two scripts. Benchmark and Checks are the commands that run them; Checks may be "".
 	Harness, Benchmark, Checks string
-	Hooks                      []string
+	Hooks, Editable            []string
 }
 
 // look fails if the log is damaged.
@@ -79,6 +79,7 @@ func look(project string) (s sight, book logbook.Book, err error) {
 	if f.Has(logbook.ChecksFile) {
 		s.Checks = commandFor(logbook.ChecksFile, text[logbook.ChecksFile])
 	}
+	s.Editable = editableFolders(f)
 	s.Hooks = slices.DeleteFunc([]string{before, after}, func(event string) bool { return !isExecutable(f, hookFile(event)) })
 	return s, book, nil
 }
@@ -140,7 +141,7 @@ func (l *Lab) survey(ctx context.Context, r *shift.Run, header *logbook.Header) 
 	case old.Tree == "":
 	case old.Harness != o.Harness:
 		header = new(o.Experiment.Header)
-		o.Why = "The benchmark or the checks have been changed in the checkout, so a new segment begins from there. What was kept stays on " + old.Branch + "."
+		o.Why = "The benchmark or the checks have been changed in the checkout, so a new segment begins from there. What was kept stays " + whereKept(old) + "."
 	case missing != nil:
 		header = new(o.Experiment.Header)
 		o.Why = "The experiment's worktree is gone, so a new segment begins from the checkout."
@@ -159,7 +160,7 @@ func (l *Lab) survey(ctx context.Context, r *shift.Run, header *logbook.Header) 
 			o.Experiment.Segment--
 		}
 	}
-	o.Site = logbook.Site{Tree: treePrefix + id, Branch: "autoresearch/" + worktree.Slug(o.Experiment.Name) + "-" + id, Harness: o.Harness}
+	o.Site = logbook.Site{Tree: treePrefix + id, Branch: "autoresearch/" + worktree.Slug(o.Experiment.Name) + "-" + id, NoGit: !repo.HasGit(), Harness: o.Harness}
 	return o, nil
 }
 
@@ -203,23 +204,35 @@ func (s *study) place() desk.Place {
 	return p
 }
 
-// lend copies some of the owner's files into the worktree, where those that git ignores would be missing, with plain line ends.
+// lend copies some of the owner's files into the worktree, where those that git ignores would be missing. Scripts get plain line ends.
 func (s *study) lend(tree *worktree.Tree, names ...string) error {
 	there := logbook.Folder{Project: tree.Dir, Sub: s.Folder.Sub}
 	for _, name := range names {
 		info := s.Folder.Stat(name)
-		if info == nil {
+		if info == nil || !info.Mode().IsRegular() {
 			continue
 		}
-		text, err := s.Folder.Text(name)
+		data, err := s.Folder.ReadFile(name)
+		if path.Ext(name) == ".sh" {
+			data = logbook.Plain(data)
+		}
 		if err == nil {
-			err = there.WriteFile(name, []byte(text), info.Mode().Perm())
+			err = there.WriteFile(name, data, info.Mode().Perm())
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// harness lists the files that measure and check. It is for use inside a step.
+func (s *study) harness() []string {
+	names := []string{logbook.BenchmarkFile, logbook.ChecksFile}
+	for _, name := range s.Folder.Names(logbook.HarnessFolder) {
+		names = append(names, path.Join(logbook.HarnessFolder, name))
+	}
+	return names
 }
 
 // inTree is a step on the worktree.
@@ -255,7 +268,7 @@ func (s *study) rewind(r *shift.Run) error {
 
 // lendIgnored puts back the scripts that no checkpoint holds, which a try that was cut short may have changed unseen.
 func (s *study) lendIgnored(ctx context.Context, tree *worktree.Tree) error {
-	for _, name := range []string{logbook.BenchmarkFile, logbook.ChecksFile} {
+	for _, name := range s.harness() {
 		if _, err := tree.Repo().ReadFile(ctx, tree.Head(), s.Folder.Path(name)); errors.Is(err, fs.ErrNotExist) {
 			if err := s.lend(tree, name); err != nil {
 				return err

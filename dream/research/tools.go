@@ -116,6 +116,8 @@ type logArgs struct {
 	Decision    string `json:"decision" enum:"keep|kept,discard|discarded|crash|crashed|checks_failed,retry|retried,pending" alias:"status" desc:"discard takes the change back"`
 	Description string `json:"description,omitempty" desc:"What was changed" alias:"summary"`
 	Learned     string `json:"learned,omitempty" desc:"What later runs should know" alias:"notes,hypothesis"`
+	// Notes written for other programs tell a model to give it.
+	Metric float64 `json:"metric,omitempty" desc:"Ignored: the run's own value is logged"`
 }
 
 func (a logArgs) Access(env *tool.Env) (tool.Access, error) {

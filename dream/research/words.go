@@ -98,9 +98,16 @@ func Summary(e logbook.Experiment) string {
 	}
 	list("Latest not kept", others)
 	if site, runs := e.Site(); len(runs) > 0 && e.Head() != site.Base {
-		fmt.Fprintf(&text, "\nThe kept changes are on the branch %s. `/autoresearch finalize` prepares them for review.\n", shift.OneLine(site.Branch, 100))
+		fmt.Fprintf(&text, "\nThe kept changes are %s. `/autoresearch finalize` prepares them for review.\n", whereKept(site))
 	}
 	return strings.TrimSpace(text.String())
+}
+
+func whereKept(site logbook.Site) string {
+	if site.NoGit {
+		return "in oa's home"
+	}
+	return "on the branch " + shift.OneLine(site.Branch, 100)
 }
 
 // outputOf shows what a failed command printed, indented so that nothing in it is taken for Markdown or a terminal's order.

@@ -136,7 +136,12 @@ func (f Folder) Text(name string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return string(bytes.ReplaceAll(bytes.TrimPrefix(data, []byte(bom)), []byte("\r\n"), []byte("\n"))), err
+	return string(Plain(data)), err
+}
+
+// Plain takes from a text what an editor on Windows adds.
+func Plain(text []byte) []byte {
+	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte(bom)), []byte("\r\n"), []byte("\n"))
 }
 
 // WriteFile replaces a file at once, and makes its folders. A link in its place is replaced, not followed.

@@ -185,6 +185,8 @@ type Site struct {
 	Tree   string `json:"tree"`
 	Base   string `json:"base"`
 	Branch string `json:"branch"`
+	// NoGit is set where the project has no repository, and so the branch is in oa's home alone.
+	NoGit bool `json:"noGit,omitempty"`
 	// Harness is a digest of the benchmark and the checks.
 	Harness string `json:"harness"`
 }
@@ -225,6 +227,10 @@ func (e Experiment) Site() (Site, []Run) {
 	for i, run := range slices.Backward(e.Runs) {
 		if run.Site != nil {
 			return *run.Site, e.Runs[i:]
+		}
+		if run.Line != nil && run.Status == Kept {
+			// Another program has gone on from there, in the checkout.
+			break
 		}
 	}
 	return Site{}, nil

@@ -89,6 +89,22 @@ func TestATrueGainOf10PercentIsKept95TimesOf100(t *testing.T) {
 	}
 }
 
+func TestSmallerGainsAreKeptLessOften(t *testing.T) {
+	before := 0
+	for _, gain := range []float64{0.02, 0.04, 0.06} {
+		r, all := rand.New(rand.NewPCG(1, 3)), 0
+		for range 1000 {
+			kept, _ := night(machines["normal"](r), 1, 1, func(int) float64 { return 1 + gain })
+			all += count(kept, 1)
+		}
+		t.Logf("a gain of %.0f%%: kept %d of 1000", 100*gain, all)
+		if all <= before {
+			t.Error("that is no more than of a smaller one")
+		}
+		before = all
+	}
+}
+
 func count(kept []bool, stride int) (n int) {
 	for i := 0; i < len(kept); i += stride {
 		if kept[i] {
