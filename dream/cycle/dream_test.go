@@ -175,6 +175,15 @@ func TestStopAndTheBudgetEndTheNight(t *testing.T) {
 	w.holds(w.read(proposal.Folder+"/REPORT.md"), "Why it ended: Dream 3 was stopped", "you asked for another dream", "Dream 1 reached a limit")
 }
 
+func TestASmallBudgetStillBringsAProposal(t *testing.T) {
+	w := newWorld(t, nil)
+	for i := range 8 {
+		w.write(fmt.Sprintf("part%d.py", i), "size = 1\n")
+	}
+	ended := w.rig.Run(shift.Order{Kind: Kind, Maker: w.desk.Maker, Budget: shift.Budget{Tokens: 600}}, spec{})
+	w.holds(ended.Report, "P1 Refuse", "its cycle is complete", "left some steps out")
+}
+
 func TestPrivateFilesAreNotRead(t *testing.T) {
 	w := newWorld(t, nil)
 	outside := filepath.Join(t.TempDir(), "outside.py")

@@ -40,8 +40,12 @@ func (c *round) mend(r *shift.Run, role string) (ideas []lead, _ error) {
 		return nil, err
 	}
 	for i, l := range leads[:min(len(leads), leadsFollowed)] {
+		r := r.In("lead %d", i+1)
+		if late, err := c.late(r, mendingShare); err != nil || late && i > 0 {
+			return ideas, err
+		}
 		text := fmt.Sprintf("%s\nLine %d: %s\nProblem: %s", l.Context, l.Evidence[0].Line, l.Evidence[0].Quote, l.Problem)
-		answer, ok, err := ask[claim](c.dream, r.In("lead %d", i+1), "pragmatist", text, object("change", words(500), "title", words(100)))
+		answer, ok, err := ask[claim](c.dream, r, "pragmatist", text, object("change", words(500), "title", words(100)))
 		if err != nil {
 			return nil, err
 		}
@@ -72,6 +76,9 @@ func (c *round) pollinate(r *shift.Run, role string) ([]lead, error) {
 }
 
 func (c *round) imagine(r *shift.Run, role, name, text string, passages ...passage) (ideas []lead, _ error) {
+	if late, err := c.late(r, imaginingShare); late {
+		return nil, err
+	}
 	var paths []string
 	for _, p := range passages {
 		text, paths = text+"\n"+p.String(), append(paths, p.Path)
@@ -88,6 +95,9 @@ func (c *round) imagine(r *shift.Run, role, name, text string, passages ...passa
 func (c *round) synthesize(r *shift.Run) error {
 	if len(c.ideas) < 2 {
 		return nil
+	}
+	if late, err := c.late(r, mendingShare); late {
+		return err
 	}
 	var text strings.Builder
 	for i, idea := range c.ideas {

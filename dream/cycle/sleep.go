@@ -38,10 +38,30 @@ type round struct {
 	done []string
 	// filed counts its proposals, and open all that wait afterwards.
 	filed, open int
+	// allowed is what was left of the budget when it began.
+	allowed shift.Spent
+}
+
+// How much of its budget a cycle may have used when it still begins to read, to imagine or to mend. The rest is for pruning.
+const readingShare, imaginingShare, mendingShare = 0.35, 0.45, 0.7
+
+// late is a step that says whether a cycle has used a share of its budget. It then hurries on, so that what it has found is not lost.
+func (c *round) late(r *shift.Run, share float64) (bool, error) {
+	late, err := shift.Step(r, "late", func(context.Context) (bool, error) {
+		left := r.Left()
+		return min(float64(left.Time)/float64(c.allowed.Time), float64(left.Tokens)/float64(c.allowed.Tokens), left.Money/c.allowed.Money) < 1-share, nil
+	})
+	if late {
+		c.note("Its budget was running out, so it left some steps out.")
+	}
+	return late || err != nil, err
 }
 
 func (c *round) lightSleep(r *shift.Run) (err error) {
 	r.Doing("light sleep")
+	if c.allowed, err = shift.Step(r, "budget", func(context.Context) (shift.Spent, error) { return r.Left(), nil }); err != nil {
+		return err
+	}
 	if c.survey, err = shift.Step(r, "survey", func(ctx context.Context) (survey, error) { return c.Service.survey(ctx, c.maker) }); err != nil {
 		return err
 	}
@@ -198,8 +218,16 @@ func (c *round) deepSleep(r *shift.Run) error {
 		most = 1
 	}
 	for i, p := range c.reading.Passages {
+		r := r.In("passage %d", i+1)
+		if late, err := c.late(r, readingShare); err != nil {
+			return err
+		} else if late && i > 0 {
+			c.reading.Unread += len(c.reading.Passages) - i
+			break
+		}
+		r.Say("Reading %s, lines %d to %d.", p.Path, p.First, p.First+len(p.Lines)-1)
 		shape := object("findings", list(object("quote", c.quotes(p), "line", integer, "problem", words(400)), most))
-		answer, ok, err := ask[findingsAnswer](c.dream, r.In("passage %d", i+1), "analyse", c.focus()+c.taken(p.Path)+p.String(), shape)
+		answer, ok, err := ask[findingsAnswer](c.dream, r, "analyse", c.focus()+c.taken(p.Path)+p.String(), shape)
 		if err != nil {
 			return err
 		}
@@ -220,9 +248,10 @@ func (c *round) inquire(r *shift.Run) (err error) {
 	switch {
 	case len(c.reading.Passages) == 0:
 	case !c.model.Guided:
+		budget := desk.Budget{Time: min(inquiryTimeout, c.allowed.Time/4), Tokens: min(inquiryTokens, c.allowed.Tokens/4+1), Money: c.allowed.Money / 4}
 		result, err := r.Turn("inquiry", desk.Turn{
 			Place: desk.Place{Origin: desk.Dream, Web: c.Web}, Task: prompt("investigate"), Input: c.overview(),
-			Rounds: inquiryRounds, Budget: desk.Budget{Time: inquiryTimeout, Tokens: inquiryTokens}, Source: guessSource(c.id),
+			Rounds: inquiryRounds, Budget: budget, Source: guessSource(c.id),
 		})
 		if err != nil {
 			return err
