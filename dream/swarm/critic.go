@@ -54,13 +54,14 @@ func fingerprint(diff string) string {
 	return fmt.Sprintf("%.8x", sum.Sum(nil))
 }
 
-// review drops the hypotheses that have failed or are queued, and puts the most promising of the rest first.
+// review drops the hypotheses that have failed, are made or are queued, and puts the most promising of the rest first.
 func (c *crew) review(r *shift.Run, proposed []Note, model desk.Model) (fresh, refused []Note, _ error) {
 	for _, n := range proposed {
 		switch {
 		case holds(about(c.e.Name, c.memory.FailedApproaches), n.Text):
 			r.Say("%s: this has failed before: %s", critic, n.Text)
 			refused = append(refused, n)
+		case c.made(n.Text):
 		case !holds(slices.Concat(c.queue(c.memory), fresh), n.Text):
 			fresh = append(fresh, n)
 		}
@@ -79,6 +80,10 @@ func (c *crew) review(r *shift.Run, proposed []Note, model desk.Model) (fresh, r
 		fresh[0], fresh[answer.Best] = fresh[answer.Best], fresh[0]
 	}
 	return fresh, refused, err
+}
+
+func (c *crew) made(text string) bool {
+	return slices.ContainsFunc(c.e.Kept(), func(run logbook.Run) bool { return gist(run.Description) == gist(text) })
 }
 
 // screen sees a change before it is measured. It refuses one that has failed before, or that a strong model can show to cheat.

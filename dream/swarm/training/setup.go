@@ -91,6 +91,12 @@ func (s setup) run(ctx context.Context, links []string) (p prepared, err error) 
 			p.Unlinked = append(p.Unlinked, folder)
 		}
 	}
+	// The sandbox opens uv's cache only where it finds uv on PATH, which oa's own copy is not.
+	if exit, err := s.exec(ctx, `cache=$("$UV" cache dir) && mkdir -p "$cache" && `+canWrite(`"$cache"`), false); err != nil {
+		return p, err
+	} else if exit.Status != 0 {
+		s.environ = append(slices.Clip(s.environ), "UV_NO_CACHE=1")
+	}
 	if p.Found != "" {
 		return p, s.environment(ctx, root, false)
 	}
@@ -118,7 +124,7 @@ func (s setup) run(ctx context.Context, links []string) (p prepared, err error) 
 
 // probe comes before any file is written. oa writes those itself, so it first shows that the caller's own commands could have.
 func (s setup) probe(ctx context.Context) error {
-	exit, err := s.exec(ctx, "test -w .", false)
+	exit, err := s.exec(ctx, canWrite("."), false)
 	if err != nil {
 		return err
 	}
@@ -130,6 +136,9 @@ func (s setup) probe(ctx context.Context) error {
 	}
 	return &feature.NeedsSetup{Feature: featureName, Job: pythonJob, Cause: fmt.Errorf("no Python %s was found: %s", pythonWanted, ending(exit))}
 }
+
+// canWrite is a command that really writes, since `test -w` knows nothing of Landlock.
+func canWrite(folder string) string { return `rmdir "$(mktemp -d ` + folder + `/.oa-probe.XXXXXX)"` }
 
 // environment makes .venv or adds to it. It removes no package, and leaves a lock file as it is.
 func (s setup) environment(ctx context.Context, root *os.Root, isStarter bool) error {
@@ -208,7 +217,7 @@ func (p prepared) text(nvidia bool) string {
 		lines = append(lines, "This machine has an NVIDIA driver that JAX could not use; `bash autoresearch.sh --smoke` shows why.")
 	}
 	if len(p.Unlinked) > 0 {
-		lines = append(lines, "Runs cannot start until "+strings.Join(p.Unlinked, " and ")+" are linked: add them to worktree.links with `oa config set`.")
+		lines = append(lines, "worktree.links lacks "+strings.Join(p.Unlinked, " and ")+", which runs need; add that with `oa config set`.")
 	}
 	return strings.Join(append(lines, "Next: /autoresearch create"), "\n")
 }
