@@ -216,7 +216,7 @@ func (it iteration) note() string {
 	case desk.Complete:
 		return it.turn.Answer
 	case desk.Interrupted:
-		return "It was cut short in the middle of its changes, which may be half made."
+		return "It was cut short, so any change of its may be half made."
 	default:
 		return strings.TrimSpace("It did not finish: " + cmp.Or(it.turn.Error, string(it.turn.State)) + "\n" + it.turn.Answer)
 	}
