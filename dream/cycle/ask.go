@@ -55,10 +55,8 @@ func object(pairs ...schema) schema {
 func (d *dream) quotes(passages ...passage) schema {
 	var lines []string
 	for _, p := range passages {
-		for _, line := range p.Lines {
-			if quote := quoteOf(line); len(quote) > 5 {
-				lines = append(lines, quote)
-			}
+		for _, line := range p.substance() {
+			lines = append(lines, quoteOf(line))
 		}
 	}
 	if !d.model.Guided || len(lines) == 0 {

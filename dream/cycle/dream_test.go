@@ -39,6 +39,8 @@ func TestWhatDoesNotHoldIsPruned(t *testing.T) {
 	for _, c := range []struct{ prompt, answer, want string }{
 		{"analyse", `{"findings":[{"quote":"return total / count","line":3,"problem":"It divides by zero."}]}`, "cites a line that is not there"},
 		{"analyse", `{"findings":[{"line":3,"problem":"It divides by zero."}]}`, "cites a line that is not there"},
+		{"analyse", `{"findings":[{"quote":"total = sum(values)","problem":"It should be 'total' instead of 'total'."}]}`, "there already"},
+		{"analyse", `{"findings":[{"quote":"total = sum(values)","problem":"A more descriptive name would help."}]}`, "matter of style"},
 		{"pragmatist", `{"change":"Guard mean as util.py:12 does.","title":"Guard mean"}`, "util.py:12, which is not there"},
 		{"pragmatist", `{"change":"Guard mean as stats.py:99 does.","title":"Guard mean"}`, "stats.py:99, which is not there"},
 		{"pragmatist", `{"change":"Fix it.","title":"Fix"}`, "says too little"},
@@ -94,6 +96,17 @@ func TestASmallModelGetsShortQuestionsAboutNotes(t *testing.T) {
 	}
 	if len(w.desk.Turns()) > 0 {
 		t.Error("it was given tools")
+	}
+}
+
+func TestLogicIsReadBeforeAFilesHeader(t *testing.T) {
+	w := newWorld(t, nil)
+	w.desk.Size = desk.Model{Window: 4096, Guided: true}
+	w.write("stats.py", strings.Repeat("import something_long\n", 40)+"\n"+strings.Repeat("# A remark of some length.\n", 5)+stats)
+	w.dream("")
+	first := w.desk.Questions()[0]
+	if w.holds(string(first.Schema), "return total / len(values)"); strings.Contains(string(first.Schema), "remark") {
+		t.Errorf("it may quote a comment: %s", first.Schema)
 	}
 }
 

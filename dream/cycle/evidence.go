@@ -69,6 +69,23 @@ func (files shelf) verify(idea proposal.Idea) (_ proposal.Idea, fault string) {
 	return idea, ""
 }
 
+// trivial says why a model's complaint deserves no further question, or "".
+func trivial(l lead) string {
+	if l.Sure {
+		return ""
+	}
+	for _, m := range regexp.MustCompile(`(\S+) (?:instead of|rather than) (\S+)`).FindAllStringSubmatch(l.Problem, -1) {
+		if strings.Trim(m[1], ".,") == strings.Trim(m[2], ".,") {
+			return "it asks for what is there already"
+		}
+	}
+	style := regexp.MustCompile(`(?i)\b(readability|naming conventions?|PEP ?8|more descriptive|not (properly|well) (formatted|indented|documented)|(missing|lacks|has no) (a )?(comments?|docstrings?))\b`)
+	if !isProse(l.Evidence[0].Path) && style.MatchString(l.Problem) {
+		return "it is a matter of style"
+	}
+	return ""
+}
+
 // vague says why an idea is too thin to act on, if it is. context is the text around its evidence.
 func vague(l lead, context passage) string {
 	problem, change := proposal.TermsOf(l.Problem), proposal.TermsOf(l.Change)

@@ -49,12 +49,15 @@ func (c *round) consolidate(r *shift.Run) error {
 		seen, seenErr := c.seen(c.maker.Project)
 		return pairsOf(facts, seen), cmp.Or(err, seenErr)
 	})
-	for i := 0; i < len(pairs) && err == nil; i++ {
+	// A pair that cannot be merged must not hold up the others.
+	for i := 0; !shift.Halted(err); i++ {
+		if err != nil {
+			c.note("Some memories were not merged: " + err.Error())
+		}
+		if i == len(pairs) {
+			return nil
+		}
 		err = c.weigh(r.In("pair %d", i+1), pairs[i])
-	}
-	if err != nil && !shift.Halted(err) {
-		c.note("The memory was not consolidated: " + err.Error())
-		return nil
 	}
 	return err
 }

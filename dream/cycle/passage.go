@@ -29,6 +29,19 @@ func (p passage) String() string {
 	return text.String()
 }
 
+// substance returns the lines in which a fault can lie. In code those are no imports, comments or lone words, which a small model would pick on.
+func (p passage) substance() (lines []string) {
+	for _, line := range p.Lines {
+		line = strings.TrimSpace(line)
+		begins := func(prefix string) bool { return strings.HasPrefix(line, prefix) }
+		inert := slices.ContainsFunc([]string{"import ", "from ", "package ", "use ", "using ", "#", "//", "/*", "* ", `"""`, "__", "@"}, begins)
+		if len(line) > 5 && (isProse(p.Path) || !inert && strings.ContainsAny(line, "=([<>:+*/|$")) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 // passages cuts a file into pieces of at most size bytes, where it can before a line that begins something at the margin.
 func (f file) passages(size int) (all []passage) {
 	for start := 0; start < len(f.lines); {
@@ -90,24 +103,29 @@ func (in interest) choose(files shelf, size, count int) (r reading) {
 		score float64
 	}
 	var all []scored
+	best := func(a, b scored) int { return cmp.Compare(b.score, a.score) }
 	files = slices.Clone(files)
 	slices.SortStableFunc(files, func(a, b file) int { return b.modified.Compare(a.modified) })
 	for _, f := range files {
-		base := in.weigh(f.path)
+		base, first := in.weigh(f.path), len(all)
 		for _, p := range f.passages(size) {
-			text := strings.Join(p.Lines, "\n")
-			// A few lines seldom hold a fault.
-			score := base + min(float64(len(text))/400, 2)
+			// A file's header, or a few lines, seldom hold a fault.
+			score := base + 4*min(float64(len(strings.Join(p.substance(), "")))/float64(min(size, 2000)), 1)
 			if len(in.question) > 0 {
-				score += 30 * float64(in.question.Shared(proposal.TermsOf(p.Path+" "+text))) / float64(len(in.question))
+				score += 30 * float64(in.question.Shared(proposal.TermsOf(p.Path+" "+strings.Join(p.Lines, " ")))) / float64(len(in.question))
 			}
 			if !in.seen[p.key()] {
-				score, r.Unread, base = score+12, r.Unread+1, base-0.5
+				score, r.Unread = score+12, r.Unread+1
 			}
 			all = append(all, scored{p, score})
 		}
+		own := all[first:]
+		slices.SortStableFunc(own, best)
+		for i := range own {
+			own[i].score -= min(float64(i)/2, 4)
+		}
 	}
-	slices.SortStableFunc(all, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
+	slices.SortStableFunc(all, best)
 	for _, p := range all[:min(len(all), count)] {
 		if r.Passages = append(r.Passages, p.passage); !in.seen[p.key()] {
 			r.Unread--

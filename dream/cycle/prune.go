@@ -13,7 +13,7 @@ import (
 	"github.com/oa/oa/internal/retain"
 )
 
-// A checked lead has been held against the files. It has its Context unless it has a Fault.
+// A checked lead has been held against the files. With a Fault it goes no further.
 type checked struct {
 	lead
 	Fault   string  `json:"fault,omitempty"`
@@ -26,6 +26,7 @@ func (c *round) check(r *shift.Run, leads []lead) (sound []checked, _ error) {
 		for _, l := range leads {
 			one := checked{lead: l}
 			if one.Idea, one.Fault = files.verify(l.Idea); one.Fault == "" {
+				one.Fault = trivial(one.lead)
 				one.Context = files.find(one.Evidence[0].Path).around(one.Evidence[0].Line, c.passageSize()*2/3)
 			}
 			all = append(all, one)
