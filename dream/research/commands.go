@@ -217,7 +217,7 @@ func (l *Lab) finalize(ctx context.Context, c *feature.Caller, _ string) (string
 		return "", err
 	}
 	e := book.Current()
-	site, _ := e.Site()
+	site, runs := e.Site()
 	if site.Base == "" && len(e.Kept()) == 0 {
 		return "", finalize.ErrNothingKept
 	}
@@ -231,9 +231,11 @@ func (l *Lab) finalize(ctx context.Context, c *feature.Caller, _ string) (string
 		return "", err
 	}
 	defer repo.Remove(tree.Name)
-	q := finalize.Request{Name: e.Name, Base: worktree.ID(site.Base), Result: worktree.ID(e.Head())}
-	if baseline, _ := e.Baseline(); site.Tree == "" {
-		q.Base = worktree.ID(baseline.Commit)
+	baseline, _ := e.Baseline()
+	q := finalize.Request{Name: e.Name, Base: worktree.ID(baseline.Commit), Result: worktree.ID(e.Head())}
+	if len(runs) > 0 {
+		// Base may be a commit later, with the scripts' line ends mended.
+		q.Base = worktree.ID(cmp.Or(runs[0].Checkout, site.Base))
 	}
 	result, err := finalize.Run(ctx, tree, q)
 	if err != nil {

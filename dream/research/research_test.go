@@ -214,6 +214,15 @@ echo 'grep -q run_entry && echo "{\"message\": \"go on\"}"' >after.sh; chmod +x 
 	}
 }
 
+func TestAnotherProgramsRunsAreFinalized(t *testing.T) {
+	w := newWorld(t, nil, costs+inGit+`log() { echo "{\"run\":$1,\"metric\":$(cat cost),\"status\":\"keep\",\"commit\":\"$(git rev-parse --short HEAD)\"}" >>autoresearch.jsonl; }
+log 1; echo 90 >cost; git add .; git commit -qm ninety; log 2`)
+	text := w.do("finalize")
+	if files := w.sh("git diff --name-only HEAD~ $(git branch --list 'oa/review-*')"); files != "cost" {
+		t.Errorf("the branch changes %q:\n%s", files, text)
+	}
+}
+
 func TestAModelThatCallsNoTools(t *testing.T) {
 	w := newWorld(t, nil, costs+"touch aaa; echo '- halve the number' >autoresearch.ideas.md", "echo 50 >cost", "echo 40 >cost")
 	w.desk.Size = desk.Model{Window: 2048, Guided: true}
@@ -299,7 +308,8 @@ func TestTheLoopByHand(t *testing.T) {
 }
 
 func TestACrashAtAnyStepLosesNoRunAndLogsNoneTwice(t *testing.T) {
-	stride := 3
+	// All the hundred points take minutes. An odd stride falls both before and after a step.
+	stride := 9
 	if os.Getenv("OA_EACH_CRASH") != "" {
 		stride = 1
 	}

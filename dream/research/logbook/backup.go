@@ -115,7 +115,13 @@ func (f Folder) Restore(name string, now time.Time) (backup Backup, before strin
 		return backup, "", fmt.Errorf("the log in backup %s is damaged too; choose another from `/autoresearch backups`", name)
 	}
 	backup = backups[i]
-	if before, err = f.Backup("before-restore", now); err != nil {
+	if backup.Name != automatic {
+		err = f.setAside(now)
+	}
+	if err == nil {
+		before, err = f.Backup("before-restore", now)
+	}
+	if err != nil {
 		return backup, "", err
 	}
 	for _, file := range backup.Files {
@@ -127,14 +133,20 @@ func (f Folder) Restore(name string, now time.Time) (backup Backup, before strin
 	return backup, before, err
 }
 
+// setAside renames the automatic backup. It may be the only sound copy of the latest runs, and the next write would replace it.
+func (f Folder) setAside(now time.Time) error {
+	last := path.Join(BackupsFolder, automatic)
+	if !f.Has(last) {
+		return nil
+	}
+	aside := path.Join(BackupsFolder, now.Format("20060102-150405.000")+"-"+automatic)
+	return f.within(func(root *os.Root) error { return root.Rename(f.Path(last), f.Path(aside)) })
+}
+
 // Clear deletes the log and what is derived from it, after a backup whose name it returns. The files that people write stay.
 func (f Folder) Clear(now time.Time) (string, error) {
-	if last := path.Join(BackupsFolder, automatic); f.Has(last) {
-		// It may be the only sound log, and the next experiment would overwrite it.
-		aside := path.Join(BackupsFolder, now.Format("20060102-150405.000")+"-"+automatic)
-		if err := f.within(func(root *os.Root) error { return root.Rename(f.Path(last), f.Path(aside)) }); err != nil {
-			return "", err
-		}
+	if err := f.setAside(now); err != nil {
+		return "", err
 	}
 	name, err := f.Backup("before-clear", now)
 	if err != nil {
