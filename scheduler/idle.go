@@ -10,6 +10,9 @@ import (
 // Blessed reports whether blessed mode is on.
 func (s *Service) Blessed() bool { return s.blessing.On() }
 
+// WatchItems calls back whenever an item has changed. The call must not block.
+func (s *Service) WatchItems(changed func()) { s.reminders.Watch(changed) }
+
 // Items returns those that people have set in a project. Idle work gets the words only of those that still wait for their time,
 // and that neither a stranger has worded nor the owner has kept for themselves.
 func (s *Service) Items(project string) (items []desk.Item, _ error) {

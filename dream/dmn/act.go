@@ -68,7 +68,9 @@ func (c *round) message(_ *shift.Run, t *Task, _ *Outcome) error {
 	return nil
 }
 
-func (c *round) orders(t *Task) string { return t.brief() + listed("The owner's standing orders", c.Orders) }
+func (c *round) orders(t *Task) string {
+	return t.brief() + listed("The owner's standing orders", c.Orders)
+}
 
 func (c *round) change(r *shift.Run, t *Task, o *Outcome) error {
 	record, err := c.Lucid.Implement(r.In("change"), lucid.Proposal{Title: t.Title, Text: c.orders(t), Source: fmt.Sprint(changeSource, t.Shift)}, false)

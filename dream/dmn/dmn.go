@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oa/oa/dream/cycle"
 	"github.com/oa/oa/dream/desk"
 	"github.com/oa/oa/dream/lucid"
 	"github.com/oa/oa/dream/proposal"
@@ -61,6 +62,7 @@ type Blessing interface {
 	Blessed() bool
 	// Items returns those that people have set in a project.
 	Items(project string) ([]jobs.Item, error)
+	WatchItems(changed func())
 }
 
 // A Lab runs experiments, as research.Lab does.
@@ -88,8 +90,8 @@ type Config struct {
 type Network struct {
 	Config
 	bell chan struct{}
-	// watch calls stirred at most once, when something in one of the folders changes before stop is called.
-	watch func(folders []string, stirred func()) (stop func(), err error)
+	// watch calls stirred at most once, when something among a project's files changes before stop is called.
+	watch func(root string, files []cycle.File, stirred func()) (stop func(), err error)
 
 	mu sync.Mutex
 	// project is the blessing's, and standing says what Idle waits for. Both are "" while it does not run.
@@ -102,9 +104,10 @@ func New(c Config) *Network {
 	if c.Clock == nil {
 		c.Clock = alarm.System()
 	}
-	n := &Network{Config: c, bell: make(chan struct{}, 1), watch: watchFolders}
+	n := &Network{Config: c, bell: make(chan struct{}, 1), watch: watchProject}
 	c.Shifts.Register(shift.Kind{Name: Kind, Title: "Idle cycle", Work: n.work, Silent: true})
 	c.Shifts.OnEnded(func(shift.Shift) { n.Ring() })
+	c.Blessing.WatchItems(n.Ring)
 	return n
 }
 

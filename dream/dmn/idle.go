@@ -179,7 +179,7 @@ func (i *idler) spacing(settings *config.Values, w waking) (wait, error) {
 
 // rest sets a watch and no timer.
 func (i *idler) rest(ctx context.Context, seen sight, w waking) (wait, error) {
-	stop, err := i.watch(foldersOf(i.blesser.Project, seen.files), func() {
+	stop, err := i.watch(i.blesser.Project, seen.files, func() {
 		i.mu.Lock()
 		i.stirred = i.Clock.Now()
 		i.mu.Unlock()

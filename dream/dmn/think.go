@@ -32,8 +32,8 @@ const (
 	// mostRounds bounds the model's replies before a task is chosen.
 	mostRounds     = 15
 	mostCandidates = 4
-	// reflectRounds leaves one for generating, one for each critic, and one for the last word of a turn at its limit.
-	reflectRounds = mostRounds - 1 - mostCandidates - 1
+	// reflectRounds leaves one for generating, and one for each critic.
+	reflectRounds = mostRounds - 1 - mostCandidates
 )
 
 // A spec says why a cycle runs, and which it is since then.

@@ -30,8 +30,12 @@ func foldersOf(root string, files []cycle.File) []string {
 	return folders
 }
 
-// watchFolders ends at the first change, so that a file which is written all the time costs nothing.
-func watchFolders(folders []string, stirred func()) (stop func(), _ error) {
+// watchProject ends at the first change, so that a file which is written all the time costs one look and not one for each write.
+func watchProject(root string, files []cycle.File, stirred func()) (stop func(), _ error) {
+	folders, counts := foldersOf(root, files), map[string]bool{filepath.Join(root, headLog): true}
+	for _, f := range files {
+		counts[filepath.Join(root, f.Path)] = true
+	}
 	watcher, err := fsnotify.NewWatcher()
 	if err == nil {
 		if err = watcher.Add(folders[0]); err != nil {
@@ -62,7 +66,8 @@ func watchFolders(folders []string, stirred func()) (stop func(), _ error) {
 			case <-quit:
 				return
 			case event := <-watcher.Events:
-				if event.Op == fsnotify.Chmod || filepath.Base(event.Name) == project.DirName {
+				// A new file is created first, so one that is only written and was not listed is an ignored one.
+				if event.Op == fsnotify.Chmod || event.Op == fsnotify.Write && !counts[event.Name] || filepath.Base(event.Name) == project.DirName {
 					continue
 				}
 			case <-watcher.Errors:

@@ -27,6 +27,13 @@ func answersByWord(steps map[string]modelserver.Step) modelserver.Config {
 	}}
 }
 
+// queueWorld has the default mode network off, so that every request is the queue's.
+func queueWorld(t *testing.T, config modelserver.Config) *world {
+	w := newWorldIn(t, "", config)
+	w.oa("config", "set", "dmn.enabled", "false")
+	return w
+}
+
 // answersAskedFor returns the requests that neither warm the model nor let it idle.
 func (w *world) answersAskedFor() []modelserver.Request {
 	return slices.DeleteFunc(w.model.Requests(), func(r modelserver.Request) bool { return isWarming(r) || len(r.Messages) == 0 })
@@ -48,8 +55,8 @@ func (w *world) awaitRelease() {
 	})
 }
 
-func TestBlessedModeKeepsThePrefixCachedAndAsksNothing(t *testing.T) {
-	w := newWorld(t)
+func TestBlessedModeKeepsThePrefixCachedAndWithNoIdleWorkAsksNothing(t *testing.T) {
+	w := queueWorld(t, modelserver.Config{})
 	w.holds(w.oa("/full-send-bless"), "Blessed mode is on", "Nothing is queued")
 	w.awaitBlessing("The model is warm")
 	// A reminder that is the owner's own wakes the queue, and shows that it has been looked at since.
@@ -76,7 +83,7 @@ func TestBlessedModeKeepsThePrefixCachedAndAsksNothing(t *testing.T) {
 }
 
 func TestBlessedModeWorksThroughItsQueueOnceAcrossAKill(t *testing.T) {
-	w := newWorldIn(t, "", answersByWord(map[string]modelserver.Step{
+	w := queueWorld(t, answersByWord(map[string]modelserver.Step{
 		"invoice": modelserver.Say("The invoice is drafted.\nDONE"), "backup": modelserver.Say("The backup is sound."), "slides": modelserver.Say("The slides are sorted."),
 	}))
 	w.quietly("/remind flag check the backup")
@@ -104,7 +111,7 @@ func TestBlessedModeWorksThroughItsQueueOnceAcrossAKill(t *testing.T) {
 }
 
 func TestBlessedModeOutlastsEscAndEndsByStop(t *testing.T) {
-	w := newWorldIn(t, "", answersByWord(map[string]modelserver.Step{"story": modelserver.Say("Once upon").ThenHang(), "backup": modelserver.Hang()}))
+	w := queueWorld(t, answersByWord(map[string]modelserver.Step{"story": modelserver.Say("Once upon").ThenHang(), "backup": modelserver.Hang()}))
 	p := w.inTmux(100, 40).sends("/bless").sees("Blessed mode is on").sends("tell a story").sees("Once upon").press("Escape").rests()
 	w.holds(w.quietly("/bless status"), "Blessed mode is on")
 
@@ -119,7 +126,7 @@ func TestBlessedModeOutlastsEscAndEndsByStop(t *testing.T) {
 
 func TestBlessedModeAnswersChatsFirstAndEndsByTheirStop(t *testing.T) {
 	gate := make(chan struct{})
-	b := addTelegram(newWorldIn(t, "", answersByWord(map[string]modelserver.Step{
+	b := addTelegram(queueWorld(t, answersByWord(map[string]modelserver.Step{
 		"backup": modelserver.Say("The backup is sound.").When(gate), "slides": modelserver.Say("The slides are sorted."),
 		"capital": modelserver.Say("It is Lima."), "story": modelserver.Hang(),
 	}))).switchOn()
@@ -147,7 +154,7 @@ func TestBlessedModeAnswersChatsFirstAndEndsByTheirStop(t *testing.T) {
 }
 
 func TestBlessedModeKeepsItsItemsWhileTheKeyIsRefused(t *testing.T) {
-	w := newWorldIn(t, "", answersByWord(map[string]modelserver.Step{"backup": modelserver.Fail(401, "invalid api key")}))
+	w := queueWorld(t, answersByWord(map[string]modelserver.Step{"backup": modelserver.Fail(401, "invalid api key")}))
 	w.quietly("/remind flag check the backup")
 	w.quietly("/bless")
 	w.awaitBlessing("The last try failed", "Queued: 1 item", "Today: 0 of")
