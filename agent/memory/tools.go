@@ -245,6 +245,10 @@ func (b *Bank) searchPast(ctx context.Context, session string, v visit, query st
 		Skip: func(h recall.Hit) bool {
 			// Other people's words must not reach a model with the owner's rights as if the owner had said them.
 			rights := policy.Rights{Origin: policy.Origin(h.Origin)}
+			if v.source != "" && rights.Origin == policy.Schedule {
+				// Unattended work must not feed on its own words.
+				return true
+			}
 			// The question that is being answered would be its own best match.
 			return rights.Right(tool.Memory) == policy.ThatChat || h.Session == session && h.Speaker == "user" && !h.Time.Before(began)
 		},

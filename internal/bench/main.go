@@ -66,6 +66,7 @@ func parts() []part {
 		{"browser", "bytes and time of browser actions, beside @playwright/mcp", (*bench).browser},
 		{"tables", "time and memory of summarising very large tables", (*bench).tables},
 		{"telegram", "from an update to typing and to text, the idle bridge, and markup", (*bench).telegram},
+		{"dreams", "from a message to the model, in the middle of a dream", (*bench).dreams},
 		{"schedules", "how late a job fires, also after kill -9, and the cost of 1,000 that wait", (*bench).schedules},
 	}
 }
