@@ -90,9 +90,10 @@ func (h *headless) run(ctx context.Context, first api.Submit) error {
 		case e.Voice != nil:
 			h.hear(ctx, e)
 		case e.Notice != nil:
-			h.view.announce(*e.Notice)
 			// Without its receipt the notice waits for the next terminal.
-			_ = h.daemon.Receipt(ctx, api.Receipt{Terminal: h.name, Key: e.Notice.Key})
+			if h.view.announce(*e.Notice) == nil {
+				_ = h.daemon.Receipt(ctx, api.Receipt{Terminal: h.name, Key: e.Notice.Key})
+			}
 		case !e.Past:
 			h.show(ctx, e)
 		}
