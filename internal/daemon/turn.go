@@ -17,6 +17,7 @@ import (
 	"github.com/oa/oa/internal/project"
 	"github.com/oa/oa/internal/secrets"
 	"github.com/oa/oa/models"
+	"github.com/oa/oa/scheduler/desk"
 )
 
 // startTurn says something to a conversation, or with no text takes up its last turn.
@@ -150,7 +151,9 @@ const maxInstructions = 32 << 10
 func (d *daemon) prepareTurn(ctx context.Context, o order, g grant, fresh bool) (*agent.Setup, error) {
 	c := o.caller
 	lease, err := d.models.Open(ctx, c, models.PriorityOf(c))
-	if err != nil {
+	if err != nil && o.job != nil {
+		return nil, &desk.NoModelError{Cause: err}
+	} else if err != nil {
 		return nil, err
 	}
 	g.key, c.Session = lease.Key(), g.session

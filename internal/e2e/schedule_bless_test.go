@@ -152,3 +152,11 @@ func TestBlessedModeKeepsItsItemsWhileTheKeyIsRefused(t *testing.T) {
 	w.quietly("/bless")
 	w.awaitBlessing("The last try failed", "Queued: 1 item", "Today: 0 of")
 }
+
+func TestBlessedModeKeepsItsItemsWhileNoModelIsInstalled(t *testing.T) {
+	w := newWorld(t)
+	w.setenv("OA_BACKEND_URL=")
+	w.quietly("/remind flag check the backup")
+	w.quietly("/bless")
+	w.awaitBlessing("The last try failed", "oa setup model", "Queued: 1 item", "Today: 0 of")
+}

@@ -59,6 +59,7 @@ func (m *Mode) work(ctx context.Context, b *blessing, t reminders.Task, budget d
 	watching.end()
 
 	cause := context.Cause(running)
+	_, noModel := errors.AsType[*desk.NoModelError](err)
 	switch {
 	case errors.Is(err, desk.ErrClosing):
 		// The daemon is about to end this service, and may be waiting for it not to be busy.
@@ -68,6 +69,8 @@ func (m *Mode) work(ctx context.Context, b *blessing, t reminders.Task, budget d
 		return err
 	case err != nil && cause != nil:
 		return m.forget(r)
+	case noModel:
+		return errors.Join(m.forget(r), m.holdOff(b, "Blessed mode cannot reach the model", err.Error()))
 	case err != nil:
 		return m.finish(r, desk.Result{State: desk.Failed, Error: err.Error()})
 	case len(result.Changed) > 0:

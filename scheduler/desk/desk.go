@@ -165,3 +165,9 @@ type Desk interface {
 	// KeepWarm has the maker's model loaded and its prefix cached until ctx ends. It returns when that is first so.
 	KeepWarm(ctx context.Context, m Maker) error
 }
+
+// A NoModelError is returned by Run when no model could be chosen, as when none is installed. Nothing has begun, and the work is not at fault.
+type NoModelError struct{ Cause error }
+
+func (e *NoModelError) Error() string { return e.Cause.Error() }
+func (e *NoModelError) Unwrap() error { return e.Cause }
