@@ -191,6 +191,8 @@ func (q request) readWords(text string) (*phrase, error) {
 		return nil, r.err
 	case len(r.tokens) == 0:
 		return nil, refuse(ErrNoSchedule, "no time was given; %s", forms)
+	case r.at < len(r.tokens) && r.culprit() == text:
+		return nil, refuse(ErrNoSchedule, "cannot read %q; %s", text, forms)
 	case r.at < len(r.tokens):
 		return nil, refuse(ErrNoSchedule, "cannot read %q in %q; %s", r.culprit(), text, forms)
 	case q.wary && len(r.said) == 1 && r.has("until") && !r.repeats:

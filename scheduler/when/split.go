@@ -26,6 +26,16 @@ func Split(line string, now time.Time, zone *time.Location) (schedule, rest stri
 		}
 	}
 	q := request{now: now, zone: zone, wary: true}
+	switch schedule, rest, err = q.split(line); {
+	case err == nil:
+		err = cmp.Or(q.misspelt(line, schedule), q.secondTime(line, schedule))
+	case errors.Is(err, ErrNoSchedule):
+		err = cmp.Or(q.misspelt(line, schedule), err)
+	}
+	return schedule, rest, err
+}
+
+func (q request) split(line string) (schedule, rest string, err error) {
 	head := q.edge(line, false)
 	if head.found() && head.exact() {
 		return head.text, head.rest, cmp.Or(head.err, q.cutShort(line, head.rest))

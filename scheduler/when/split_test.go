@@ -2,8 +2,30 @@ package when
 
 import (
 	"errors"
+	"strings"
 	"testing"
 )
+
+func TestSplitReadsNoTimeByHalf(t *testing.T) {
+	for line, cause := range map[string]string{
+		"in 2 hours after lunch call Bob":   `"in 2 hours" and "after lunch"`,
+		"call Bob in 2 hours after lunch":   `"after lunch" and "in 2 hours"`,
+		"call Bob in 2 hours, after lunch":  "two times",
+		"in 2 hours tomorrow call Al":       "two times",
+		"call Al at 5pm in 2 hours or else": "two times",
+		"at 5pm call Bob tomorrow":          `"at 5pm" and "tomorrow"`,
+		"evry monday at 9 report":           `"every monday at 9"`,
+		"every mondya at 9 report":          `"every monday at 9"`,
+		"report evry monday at 9":           `"every monday at 9"`,
+		"wekdays at 8:15 report":            `"weekdays at 8:15"`,
+		"call Bob at 5pm tomorrw":           `"at 5pm tomorrow"`,
+		"dialy water the plants":            `"daily"`,
+	} {
+		if schedule, _, err := Split(line, wednesday(t), nil); !errors.Is(err, ErrAmbiguous) || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q = %q, %v; want %s", line, schedule, err, cause)
+		}
+	}
+}
 
 func TestSplit(t *testing.T) {
 	now := wednesday(t)
@@ -60,6 +82,14 @@ func TestSplit(t *testing.T) {
 		{"at 5 tomorrow morning leave", "at 5 tomorrow morning", "leave"},
 		{"at 9 a walk", "at 9", "a walk"},
 		{"every day this week at 9 stretch", "every day this week at 9", "stretch"},
+		{"in 2 hours: after lunch walk", "in 2 hours", "after lunch walk"},
+		{"at 9pm pack for tomorrow", "at 9pm", "pack for tomorrow"},
+		{"at 5pm: check the weather tomorrow", "at 5pm", "check the weather tomorrow"},
+		{"tomorrow 9am book the table at 7pm", "tomorrow 9am", "book the table at 7pm"},
+		{"in 10m tomorrow's agenda", "in 10m", "tomorrow's agenda"},
+		{"buy dairy at 5pm", "at 5pm", "buy dairy"},
+		{"call Frida at 5pm", "at 5pm", "call Frida"},
+		{"at 5pm say very little", "at 5pm", "say very little"},
 		{"every hour\nrun  this:\n  ls -l", "every hour", "run  this:\n  ls -l"},
 	} {
 		if schedule, rest, err := Split(c[0], now, nil); schedule != c[1] || rest != c[2] || err != nil {

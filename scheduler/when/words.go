@@ -40,6 +40,14 @@ func (s Schedule) Words() string {
 	return text
 }
 
+// WordsIn is Words for an owner in a zone. A single moment that names no zone is told by their clock, which may have changed since it was set.
+func (s Schedule) WordsIn(zone *time.Location) string {
+	if at, err := readStamp(s.At); err == nil && s.Once() && s.Zone == "" && zone != nil {
+		return "once, on " + dated(at.In(zone))
+	}
+	return s.Words()
+}
+
 func every(length string) string {
 	if unit, ok := strings.CutPrefix(length, "1 "); ok && !strings.Contains(unit, " ") {
 		return "every " + unit
