@@ -66,7 +66,7 @@ type History struct {
 
 func (w watch) jobData(job jobs.Job) JobData {
 	data := JobData{
-		ID: job.ID, Name: job.Name, Task: job.Task, Command: job.Command, Schedule: job.Schedule.Words(), Zone: job.Schedule.Zone,
+		ID: job.ID, Name: job.Name, Task: job.Task, Command: job.Command, Schedule: job.Schedule.WordsIn(w.zone), Zone: job.Schedule.Zone,
 		State: job.State, Next: []string{}, Missed: "catch-up", Budget: budgetWords(job.Budget), Project: job.Maker.Project,
 		Problem: job.Problem, Failures: job.Failures, Parent: job.Parent,
 	}

@@ -21,6 +21,8 @@ var jobOptions = map[string]arity{
 	"keep-on": noValue, "no-keep-on": noValue, "detach": noValue,
 }
 
+var jobVerbs = []string{"list", "show", "preview", "edit", "pause", "resume", "run", "stop", "history", "delete"}
+
 func (s *Service) scheduleCommand() feature.Command {
 	return feature.Command{
 		Name: "schedule",
@@ -32,7 +34,13 @@ func (s *Service) scheduleCommand() feature.Command {
 			if err != nil {
 				return "", err
 			}
-			return told(s.obeyJobOrder(ctx, c, o))
+			if _, err := s.findJob(o); err == nil || !isOneOf(o.Action, "pause", "resume", "stop", "delete") {
+				return told(s.obeyJobOrder(ctx, c, o))
+			}
+			return forEach(o.ID, func(id string) (string, error) {
+				o.ID = id
+				return told(s.obeyJobOrder(ctx, c, o))
+			})
 		},
 		Choices:   s.jobChoices,
 		Arguments: s.jobArguments,
@@ -79,7 +87,8 @@ func (s *Service) readJobOrder(c *feature.Caller, args string) (jobOrder, error)
 	// "next" begins a time.
 	case o.Action != "" && !strings.EqualFold(verb, "next") && !leadsTheText(verb, rest):
 	case noVerb != nil && schedule+o.Schedule == "" && timeErr == nil && len(strings.Fields(l.text)) <= 2:
-		return o, feature.Usagef("%q is neither a time nor an action: %v", verb, noVerb)
+		return o, feature.Usagef("%q is neither a time nor an action%s", verb,
+			cmp.Or(suggest.Hint(verb, jobVerbs), "; the actions are "+strings.Join(jobVerbs, ", ")))
 	default:
 		o.Action, rest = "create", l.text
 	}

@@ -88,7 +88,7 @@ func (s *Service) createJob(ctx context.Context, w watch, o jobOrder) (tool.Resu
 	if err != nil {
 		return tool.Result{}, err
 	}
-	lines := append([]string{fmt.Sprintf("Job %d is set: %s.", job.ID, job.Schedule.Words())}, w.jobFacts(job)...)
+	lines := append([]string{fmt.Sprintf("Job %d is set: %s.", job.ID, job.Schedule.WordsIn(w.zone))}, w.jobFacts(job)...)
 	reply := strings.Join(lines, "\n")
 	if !job.Schedule.Once() || w.day(job.Next) > 0 {
 		reply = s.withAdvice(reply, spec.Maker)
@@ -132,13 +132,13 @@ func (s *Service) manageJob(ctx context.Context, w watch, o jobOrder, job jobs.J
 		return s.runJob(ctx, w, o, job, by)
 	case "edit":
 		job, err = s.editJob(w, o, job, by)
-		said = strings.Join(append([]string{fmt.Sprintf("Job %d is changed: %s.", job.ID, job.Schedule.Words())}, w.jobFacts(job)...), "\n")
+		said = strings.Join(append([]string{fmt.Sprintf("Job %d is changed: %s.", job.ID, job.Schedule.WordsIn(w.zone))}, w.jobFacts(job)...), "\n")
 	case "pause":
 		job, err = s.jobs.Pause(job.ID, by)
 		said = fmt.Sprintf("%s is paused. `/schedule resume %d` starts it again.", title(job), job.ID)
 	case "resume":
 		job, err = s.jobs.Resume(job.ID, by)
-		said = fmt.Sprintf("%s is resumed: %s.\n%s", title(job), job.Schedule.Words(), w.standing(job))
+		said = fmt.Sprintf("%s is resumed: %s.\n%s", title(job), job.Schedule.WordsIn(w.zone), w.standing(job))
 	case "stop":
 		err = s.jobs.Stop(job.ID, by)
 		said = fmt.Sprintf("%s: this run is stopped.\n%s", title(job), w.standing(job))

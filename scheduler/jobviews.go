@@ -114,7 +114,7 @@ func (s *Service) showJob(w watch, o jobOrder) (tool.Result, error) {
 	if err != nil {
 		return tool.Result{}, err
 	}
-	lines := append([]string{fmt.Sprintf("Job %d: %s.", job.ID, job.Schedule.Words())}, w.jobFacts(job)...)
+	lines := append([]string{fmt.Sprintf("Job %d: %s.", job.ID, job.Schedule.WordsIn(w.zone))}, w.jobFacts(job)...)
 	source := job.Maker.Untrusted
 	if job.Last != nil {
 		lines, source = append(lines, "Last run: "+w.runLines(*job.Last, excerptLength)), sourceOf(job, *job.Last)
@@ -131,7 +131,7 @@ func (w watch) jobSummary(job jobs.Job) string {
 	if job.State == jobs.Unreadable {
 		return "cannot be read; it can only be deleted"
 	}
-	parts := []string{job.Schedule.Words()}
+	parts := []string{job.Schedule.WordsIn(w.zone)}
 	if job.State != jobs.Active {
 		parts = append(parts, string(job.State))
 	} else if !job.Schedule.Once() {
@@ -248,15 +248,23 @@ func (w watch) runLines(run jobs.Run, length int) string {
 	add(run.Quiet, "nothing new")
 	add(run.Session != "", "conversation "+run.Session)
 	text := at + ": " + strings.Join(facts, ", ")
+	if cause, ok := strings.CutPrefix(run.Error, "its command failed: "); ok && strings.Contains(run.Answer, cause) {
+		run.Error = ""
+	}
 	for _, gave := range []string{run.Error, run.Answer} {
 		if length == excerptLength {
-			gave = oneLine(gave)
+			gave = oneLine(unfenced(gave))
 		}
 		if gave != "" {
 			text += "\n   " + strings.ReplaceAll(clip(gave, length), "\n", "\n   ")
 		}
 	}
 	return text
+}
+
+// unfenced drops the lines that open and close a block of code, which are noise once all is on one line.
+func unfenced(text string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.HasPrefix(line, "```") }), "\n")
 }
 
 func outcomeWords(outcome jobs.Outcome) string {

@@ -56,6 +56,8 @@ func readLine(text string, known map[string]arity) (line, error) {
 				return l, err
 			}
 			l.options[name], rest = append(l.options[name], value), skipSpace(after)
+		case isOption && spelledOut(name, known) != "":
+			return l, feature.Usagef("there is no option --%s here; did you mean %q? (if it is part of the text, put that in quotes)", name, spelledOut(name, known))
 		case isOption && (free.Len() == 0 || isSlipOf(name, known)):
 			return l, feature.Usagef("there is no option --%s here%s (if it is part of the text, put that in quotes)",
 				name, suggest.Hint(name, slices.Sorted(maps.Keys(known))))
@@ -84,6 +86,16 @@ func optionName(word string) (name string, ok bool) {
 func isSlipOf(name string, known map[string]arity) bool {
 	nearest, distance := suggest.Nearest(name, slices.Sorted(maps.Keys(known)))
 	return distance == 1 || distance == 2 && len(name) == len(nearest) && len(name) > 5
+}
+
+// spelledOut returns the option of which a name such as "prio" is the beginning, or "".
+func spelledOut(name string, known map[string]arity) string {
+	for _, option := range slices.Sorted(maps.Keys(known)) {
+		if len(name) >= len("prio") && strings.HasPrefix(option, name) && !strings.Contains(option, "-") {
+			return option
+		}
+	}
+	return ""
 }
 
 // readValue reads the value of the option that a text begins with.

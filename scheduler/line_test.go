@@ -34,6 +34,7 @@ func TestALineKeepsItsTextAndGivesUpItsOptions(t *testing.T) {
 		"daily x --name --zone UTC": "needs a value",
 		"daily --command 'df -h":    "closing quote",
 		"daily x --comand df":       `"command"`,
+		"daily x --prio high":       `"priority"`,
 		"--verbose daily x":         "no option --verbose",
 		"run 1 --detach=no":         "takes no value",
 	} {

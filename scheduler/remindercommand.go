@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/suggest"
 	"github.com/oa/oa/scheduler/reminders"
 )
 
@@ -37,19 +38,38 @@ func (s *Service) remind(ctx context.Context, c *feature.Caller, args string) (s
 	if err != nil {
 		return "", err
 	}
-	ids := strings.Fields(strings.ReplaceAll(o.ID, ",", " "))
-	if len(ids) < 2 || slices.ContainsFunc(ids, func(id string) bool { return !isNumber(id) }) {
+	return forEach(o.ID, func(id string) (string, error) {
+		o.ID = id
 		return told(s.obeyReminderOrder(ctx, c, o))
+	})
+}
+
+// forEach does something once for each of several numbers, as in "done 3 4", or else once for the whole text.
+func forEach(which string, do func(id string) (string, error)) (string, error) {
+	ids := strings.Fields(strings.ReplaceAll(which, ",", " "))
+	if len(ids) < 2 || slices.ContainsFunc(ids, func(id string) bool { return !isNumber(id) }) {
+		return do(which)
 	}
 	var said []string
-	for _, o.ID = range ids {
-		text, err := told(s.obeyReminderOrder(ctx, c, o))
+	for _, id := range ids {
+		text, err := do(id)
 		if err != nil {
 			return "", fmt.Errorf("%s%w", strings.Join(append(said, ""), "\n"), err)
 		}
 		said = append(said, text)
 	}
 	return strings.Join(said, "\n"), nil
+}
+
+// misspeltAction returns the action that a line such as "lsit" or "dnoe 3" was meant to begin with, or "".
+func misspeltAction(verb, rest string) string {
+	switch id, _ := cutWord(rest); {
+	case rest == "":
+		return suggest.Slip(verb, []string{"list"})
+	case isNumber(id) && len(strings.Fields(rest)) <= 2:
+		return suggest.Slip(verb, []string{"done", "snooze", "show", "edit", "delete"})
+	}
+	return ""
 }
 
 func (s *Service) readReminderOrder(c *feature.Caller, args string) (reminderOrder, error) {
@@ -63,6 +83,9 @@ func (s *Service) readReminderOrder(c *feature.Caller, args string) (reminderOrd
 	}
 	verb, rest := cutWord(l.text)
 	o.Action, _ = choice(s.reminderTool(), "action", verb)
+	if meant := misspeltAction(verb, rest); o.Action == "" && meant != "" {
+		return o, feature.Usagef("%q is no action; did you mean %q? To keep these words, write `/remind flag %s`", verb, meant, l.text)
+	}
 	// "Get milk at 5" is a message.
 	if o.Action == "" || leadsTheText(verb, rest) || isOneOf(verb, "get") && rest != "" {
 		if o.Action, rest = "set", l.text; l.text+o.Message == "" {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/oa/oa/internal/feature"
+	"github.com/oa/oa/internal/suggest"
 	"github.com/oa/oa/internal/version"
 )
 
@@ -190,6 +191,8 @@ func needsSubcommand(cmd *cobra.Command, args []string) error {
 	hint := ""
 	if len(args) > 1 {
 		hint = "; " + quoteHint
+	} else if len(args) == 1 {
+		hint = suggest.Hint(args[0], names)
 	}
 	return feature.Usagef("`%s` takes one of: %s%s", cmd.CommandPath(), strings.Join(names, ", "), hint)
 }

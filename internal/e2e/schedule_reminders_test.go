@@ -64,6 +64,9 @@ func TestReminderRefusalsNameTheCause(t *testing.T) {
 		"to submit it before friday": `"before"`,
 		"in 5m go --priority soon":   "low, normal, high, critical",
 		"me in 10 to go":             "cannot read the time",
+		"in 2 hours after lunch go":  "two times",
+		"lsit":                       `did you mean "list"`,
+		"dnoe 7":                     `did you mean "done"`,
 		"done 7":                     "7",
 		"snooze":                     "no reminder to snooze",
 	} {

@@ -75,6 +75,23 @@ func TestScheduleCommandManagesAJob(t *testing.T) {
 	w.holds(w.oa("/schedule"), "There are no jobs")
 }
 
+func TestScheduleTellsASingleRunByTheOwnersPresentZone(t *testing.T) {
+	w := newWorld(t)
+	w.oa("config", "set", "timeZone", "UTC")
+	w.oa("/schedule 2099-04-01 09:00 tidy up")
+	w.oa("config", "set", "timeZone", "Asia/Tokyo")
+	w.holds(w.oa("/schedule"), "1 April 2099 at 18:00")
+	w.holds(w.oa("/schedule show 1"), "once, on Wednesday 1 April 2099 at 18:00")
+}
+
+func TestScheduleCommandTakesSeveralJobs(t *testing.T) {
+	w := newWorld(t)
+	w.oa("/schedule every 9 hours tidy up")
+	w.oa("/schedule every 9 hours sweep")
+	w.holds(w.oa("/schedule pause 1 2"), "Job 1 (tidy up) is paused", "Job 2 (sweep) is paused")
+	w.holds(w.refusalOf("/schedule delete 1 7"), "Job 1 (tidy up) is deleted", "there is no job 7")
+}
+
 func TestSchedulerToolManagesAJob(t *testing.T) {
 	w := newWorld(t)
 	act := func(args string) scheduler.JobData { return dataOf[scheduler.JobData](w, "scheduler", args) }
@@ -124,6 +141,7 @@ func TestScheduleRefusalsNameTheCause(t *testing.T) {
 		"daily go --budgte 5m":           "budget",
 		"daily go --from 2031-01-01":     "for a preview",
 		"pause 7":                        "there is no job",
+		"evry monday at 9 go":            `did you mean "every monday at 9"`,
 		"puase 1":                        "pause",
 		"stop 1":                         "is not running",
 		"run the tests every day at 9pm": "put the time first",
