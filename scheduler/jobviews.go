@@ -168,7 +168,9 @@ func (w watch) jobFacts(job jobs.Job) []string {
 	}
 	add("Name", job.Name)
 	add("Command", job.Command)
-	if job.Command != "" {
+	if job.Command != "" && job.Schedule.Once() {
+		add("When it has run", cmp.Or(job.Task, "you get its output"))
+	} else if job.Command != "" {
 		add("When its output changes or it fails", cmp.Or(job.Task, "you are told"))
 	} else {
 		add("Task", job.Task)
@@ -234,7 +236,10 @@ func (s *Service) history(w watch, o jobOrder) (tool.Result, error) {
 func (w watch) runLines(run jobs.Run, length int) string {
 	at := w.short(cmp.Or(run.Due, run.Started))
 	if run.Count > 1 {
-		at += fmt.Sprintf(" to %s (%s%d times)", w.short(run.Until), map[bool]string{true: "about "}[run.About], run.Count)
+		if until := w.short(run.Until); until != at {
+			at += " to " + until
+		}
+		at += fmt.Sprintf(" (%s%d times)", map[bool]string{true: "about "}[run.About], run.Count)
 	}
 	facts := []string{outcomeWords(run.Outcome)}
 	add := func(holds bool, fact string) {

@@ -233,6 +233,19 @@ func TestScheduledCommandWakesTheModelOnlyOnChangeOrFailure(t *testing.T) {
 	run(2)
 }
 
+func TestScheduledCommandThatRunsOnceGivesItsOutput(t *testing.T) {
+	w := newWorld(t)
+	w.write("disk", "91% full\n")
+	w.holds(w.quietly("/schedule in 1s --command cat disk"), "you get its output")
+	w.holds(w.onlyRun("1").Answer, "The command ran", "91% full")
+	w.holds(w.owed(), "◆ Job 1", "91% full")
+
+	w.model.queue(modelserver.Say("It is nearly full."))
+	w.quietly("/schedule in 1s judge the disk --command cat disk")
+	w.holds(w.onlyRun("2").Answer, "It is nearly full.")
+	w.holds(string(w.model.last().Body), "91% full")
+}
+
 func TestScheduledJobThatKeepsFailingIsPausedAndToldOnce(t *testing.T) {
 	w := newWorld(t)
 	w.oa("config", "set", "jobs.maxFailures", "2")

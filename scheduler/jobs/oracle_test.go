@@ -145,7 +145,7 @@ func (b books) onWatch(t time.Time) bool { return among(b.steady, t) }
 
 func (b books) judgeRun(p *plan, line Run, deeds []time.Time) string {
 	wanted := 1
-	if p.command || line.Outcome == Running {
+	if p.command && p.once == 0 || line.Outcome == Running {
 		wanted = 0
 	}
 	switch {

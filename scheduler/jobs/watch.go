@@ -57,6 +57,11 @@ func (c *change) compare(r *row, rec *record, command string, now desk.Printed) 
 		return err
 	}
 	news, owed := describe(before, now), ""
+	single := r.Schedule.Once()
+	if single && news == "" {
+		// No later run will tell of this output, so it is the result.
+		news = describeAlone(now)
+	}
 	if before != nil {
 		owed = before.owed
 	}
@@ -71,7 +76,7 @@ func (c *change) compare(r *row, rec *record, command string, now desk.Printed) 
 	default:
 		rec.Outcome, rec.Error, rec.lane = Waiting, "", modelLane
 	}
-	if before == nil && now.Failure == "" {
+	if before == nil && now.Failure == "" && !single {
 		rec.Answer = "This first run sets the baseline. " + printed(now.Output)
 	} else if !rec.Fresh && owed == before.owed {
 		return nil
@@ -109,7 +114,7 @@ func describe(before *baseline, now desk.Printed) string {
 	case before == nil && now.Failure == "", before != nil && before.Digest == now.Digest && before.Failure == now.Failure:
 		return ""
 	case now.Failure != "":
-		return fmt.Sprintf("The command failed (%s). %s", now.Failure, printed(now.Output))
+		return describeAlone(now)
 	case before.Failure != "":
 		return "The command works again. " + printed(now.Output)
 	case before.Output == now.Output:
@@ -120,6 +125,13 @@ func describe(before *baseline, now desk.Printed) string {
 		return "The command's output changed only in its last line ending."
 	}
 	return "The command's output changed:\n\n" + fenced("diff", strings.TrimPrefix(diff, "--- before\n+++ now\n"))
+}
+
+func describeAlone(now desk.Printed) string {
+	if now.Failure != "" {
+		return fmt.Sprintf("The command failed (%s). %s", now.Failure, printed(now.Output))
+	}
+	return "The command ran. " + printed(now.Output)
 }
 
 func printed(output string) string {

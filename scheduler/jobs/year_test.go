@@ -122,6 +122,9 @@ func (y *year) populate(m mix) {
 		// The first job is daily, and is now and then too slow for that.
 		if p.slow = i == 0; p.slow {
 			p.command = false
+		} else if p.command && p.once > 0 {
+			// With a task, a single run would wake the model too, and count as two deeds.
+			spec.Task, spec.Command = "", fmt.Sprint("look ", i)
 		} else if p.command {
 			spec.Command = "look"
 		}
