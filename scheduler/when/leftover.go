@@ -21,13 +21,15 @@ func (p piece) isTime() bool {
 	return p.found() && leadsToATime(p.text) && (p.err == nil || errors.Is(p.err, ErrPast))
 }
 
-// secondTime refuses a time right beside the schedule, as in "in 2 hours after lunch", and a day far from its hour, as in "at 5pm call Bob tomorrow".
+// secondTime refuses a time that opens the line or stands right beside the schedule, as in "in 2 hours after lunch",
+// and a day far from its hour, as in "at 5pm call Bob tomorrow".
 func (q request) secondTime(line, schedule string) error {
 	before, after, whole := strings.Cut(line, schedule)
 	if !whole || strings.HasPrefix(after, ":") || strings.HasPrefix(strings.TrimLeft(after, " "), "\n") {
 		return nil
 	}
-	for _, other := range []piece{q.timeAtEnd(trimJoint(before)), q.edge(strings.TrimLeft(trimJoint(after), ", "), false), q.dayOf(schedule, after)} {
+	before, after = trimJoint(before), strings.TrimLeft(trimJoint(after), ", ")
+	for _, other := range []piece{q.timeAtEnd(before), q.edge(before, false), q.edge(after, false), q.dayOf(schedule, after)} {
 		if other.isTime() {
 			return refuse(ErrAmbiguous, "that names two times, %q and %q; write them as one, or %s", schedule, other.text, markTheEnd)
 		}
@@ -35,7 +37,7 @@ func (q request) secondTime(line, schedule string) error {
 	return nil
 }
 
-// timeAtEnd is edge without the words that only may belong to a time.
+// timeAtEnd finds a time at the end of a text, unless the word before makes it part of that text.
 func (q request) timeAtEnd(text string) piece {
 	if p := q.edge(text, true); p.found() && !endsInPreposition(p.rest) {
 		return p
@@ -49,15 +51,20 @@ func endsInPreposition(text string) bool {
 	return len(words) > 0 && slices.Contains([]string{"for", "about", "of", "from", "since", "until", "till", "by", "before", "due"}, words[len(words)-1])
 }
 
-// dayOf finds the day at the end of the rest that a bare time of day could belong to.
+// dayOf finds a day at the end of the rest that would move a bare time of day. In "at 8pm watch the game tonight" it does not.
 func (q request) dayOf(schedule, rest string) piece {
-	if _, p, err := q.parse(schedule); err != nil || len(p.said) != 1 || !p.has("time") || p.recurs() {
+	alone, p, err := q.parse(schedule)
+	if err != nil || len(p.said) != 1 || !p.has("time") || p.recurs() {
 		return piece{}
 	}
-	if day := q.timeAtEnd(strings.TrimSpace(rest)); day.isTime() && !day.exact() && !strings.EqualFold(strings.Trim(day.text, stray), "today") {
-		return day
+	day := q.timeAtEnd(rest)
+	if !day.isTime() || day.phrase != nil && day.phrase.has("time", "delay") {
+		return piece{}
 	}
-	return piece{}
+	if both, _, err := q.parse(schedule + " " + day.text); err == nil && both.At == alone.At {
+		return piece{}
+	}
+	return day
 }
 
 var (
