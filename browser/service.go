@@ -13,8 +13,8 @@ import (
 	"github.com/oa/oa/browser/chrome"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
-	"github.com/oa/oa/internal/retain"
 	"github.com/oa/oa/internal/netenv"
+	"github.com/oa/oa/internal/retain"
 )
 
 const featureName = "browser"
