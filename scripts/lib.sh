@@ -110,7 +110,9 @@ package_of() {
 	dnf:ffmpeg) echo ffmpeg-free ;;
 	brew:node | brew:npm) echo node ;;
 	*:node) echo nodejs ;;
-	pacman:python3 | brew:python3) echo python ;;
+	pacman:python3 | brew:python3 | brew:pip3) echo python ;;
+	pacman:pip3) echo python-pip ;;
+	*:pip3) echo python3-pip ;;
 	*) echo "$2" ;;
 	esac
 }
