@@ -16,7 +16,8 @@ func welcome(queued int, l limits) string {
 		queue = "Queued: " + counted(queued, "item") + "."
 	}
 	return fmt.Sprintf("Blessed mode is on. The model stays loaded, and due reminders and attention items are worked on as they come. %s\n"+
-		"Each item gets up to %s and $%.2f, and a day up to %s and $%.2f. It lasts, also across restarts, until `/bless stop` or `/stop`.",
+		"Each item gets up to %s and $%.2f, and a day up to %s and $%.2f. It lasts, also across restarts, until `/bless stop` or `/stop`.\n"+
+		"With nothing queued it may choose tasks of its own, which `/dmn` shows.",
 		queue, span(l.item.Time), l.item.Money, counted(l.day.runs, "run"), l.day.Money)
 }
 
