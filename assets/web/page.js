@@ -61,8 +61,11 @@ function showTrouble(text) {
   byId("trouble").hidden = !text;
 }
 
+let fading = 0;
+
 /** @param {string} text @param {boolean} [failed] */
 function showReply(text, failed = false) {
+  clearTimeout(fading);
   byId("reply-text").textContent = text;
   byId("reply").hidden = !text;
   byId("reply").classList.toggle("failed", failed);
@@ -148,7 +151,7 @@ function draw(update) {
   const { conversation } = route(), arrived = drawn !== "#" + location.hash, first = !drawn;
   const atEnd = innerHeight + scrollY >= document.body.scrollHeight - 80;
   const before = { summary: byId("summary")?.textContent, status: byId("standing")?.dataset.status, focus: document.activeElement };
-  const asked = new Set(document.querySelectorAll(".approval"));
+  const cards = cardIds();
   // Each view has its own copy of an approval, and an id must be one element's.
   for (const [id, html] of Object.entries(update.parts ?? {})) {
     patchChildren(byId(id), parse(id === (conversation ? "decide" : "asking") ? "" : html));
@@ -159,14 +162,16 @@ function draw(update) {
   drawn = "#" + location.hash;
   if (arrived) return arrive(first);
 
-  if ([...document.querySelectorAll(".approval")].some((card) => !asked.has(card))) holdClicks();
+  if (cardIds() !== cards) holdClicks();
   if (byId("summary").textContent !== before.summary) announce(byId("summary").textContent ?? "");
   if (before.status === "running" && byId("standing")?.dataset.status !== "running") announce(byId("log").lastElementChild?.textContent ?? "");
   if (!before.focus?.isConnected) (conversation ? message : byId("decide-name") ? byId("decide") : byId("greeting")).focus({ preventScroll: true });
   if (conversation && atEnd) scrollTo(0, document.body.scrollHeight);
 }
 
-/** A question may appear under a pointer that was about to press something else. */
+const cardIds = () => [...document.querySelectorAll("#decide article, #asking article")].map(idOf).join();
+
+/** A card may come to lie under a pointer that was about to press something else. */
 function holdClicks() {
   byId("main").classList.add("moved");
   setTimeout(() => byId("main").classList.remove("moved"), 600);
@@ -260,7 +265,9 @@ document.addEventListener("submit", async (event) => {
     if (approval) {
       await post("/answer", { session, id: approval, answer: /** @type {HTMLButtonElement} */ (event.submitter).value });
     } else if (command) {
-      await say(`${command} ${new FormData(form).get("words") ?? ""}`, project, session);
+      const { text = "" } = await say(`${command} ${new FormData(form).get("words") ?? ""}`, project, session);
+      // The page soon shows what a short reply says.
+      if (!text.includes("\n")) fading = setTimeout(() => showReply(""), 12_000);
     } else {
       await sendMessage();
     }

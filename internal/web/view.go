@@ -196,8 +196,11 @@ func (view) Reason(r api.Report) string {
 	return strings.Replace(r.Why, "Why it ended", "Why the night ended", 1)
 }
 
-// Body is a report or a proposal without its title, which its card has.
+// Body is a report or a proposal without its title, which its card has, and without the line that sends a reader here.
 func (view) Body(text string) string {
+	if at := strings.LastIndex(text, "\nNext: `/dream review`"); at >= 0 && !strings.Contains(strings.TrimSpace(text[at:]), "\n") {
+		text = text[:at]
+	}
 	if first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n"); strings.HasPrefix(first, "# ") {
 		return rest
 	}
