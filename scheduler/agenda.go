@@ -169,11 +169,12 @@ func (s *Service) gather(w watch) (Agenda, error) {
 		e := Entry{Kind: "reminder", ID: item.ID, Text: item.Message, Repeats: item.Repeats, Priority: string(item.Priority), at: item.Due}
 		e.At, e.source = w.stamp(e.at), item.Untrusted
 		section := a.dated(w, e.at)
-		if item.State == reminders.Attention {
+		switch {
+		case item.State == reminders.Attention:
 			e.Kind, section = "attention", &a.Attention
-		} else if item.State == reminders.Due {
+		case item.State == reminders.Due:
 			section = &a.Overdue
-		} else if item.Snoozed {
+		case item.Snoozed:
 			e.Remark = "snoozed"
 		}
 		*section = append(*section, e)

@@ -181,10 +181,12 @@ func (s *Service) jobArguments(context.Context, *feature.Caller) (found []featur
 	all, err := s.sortedJobs()
 	for _, job := range all[:min(len(all), mostOffered)] {
 		verbs := []string{"show", "history", "run", "edit", "delete"}
-		if job.State == jobs.Active {
+		switch job.State {
+		case jobs.Active:
 			verbs = append(verbs, "pause", "preview")
-		} else if job.State == jobs.Paused {
+		case jobs.Paused:
 			verbs = append(verbs, "resume")
+		default:
 		}
 		if isRunning(job) {
 			verbs = append(verbs, "stop")

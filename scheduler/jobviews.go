@@ -168,11 +168,12 @@ func (w watch) jobFacts(job jobs.Job) []string {
 	}
 	add("Name", job.Name)
 	add("Command", job.Command)
-	if job.Command != "" && job.Schedule.Once() {
+	switch {
+	case job.Command != "" && job.Schedule.Once():
 		add("When it has run", cmp.Or(job.Task, "you get its output"))
-	} else if job.Command != "" {
+	case job.Command != "":
 		add("When its output changes or it fails", cmp.Or(job.Task, "you are told"))
-	} else {
+	default:
 		add("Task", job.Task)
 	}
 	add("In", job.Maker.Project)
@@ -252,7 +253,7 @@ func (w watch) runLines(run jobs.Run, length int) string {
 	add(!run.Started.IsZero() && run.Ended.Sub(run.Started) >= time.Second, "took "+spanWords(run.Ended.Sub(run.Started).Round(time.Second)))
 	add(run.Quiet, "nothing new")
 	add(run.Session != "", "conversation "+run.Session)
-	text := at + ": " + strings.Join(facts, ", ")
+	lines := []string{at + ": " + strings.Join(facts, ", ")}
 	if cause, ok := strings.CutPrefix(run.Error, "its command failed: "); ok && strings.Contains(run.Answer, cause) {
 		run.Error = ""
 	}
@@ -261,10 +262,10 @@ func (w watch) runLines(run jobs.Run, length int) string {
 			gave = oneLine(unfenced(gave))
 		}
 		if gave != "" {
-			text += "\n   " + strings.ReplaceAll(clip(gave, length), "\n", "\n   ")
+			lines = append(lines, strings.Split(clip(gave, length), "\n")...)
 		}
 	}
-	return text
+	return strings.Join(lines, "\n   ")
 }
 
 // unfenced drops the lines that open and close a block of code, which are noise once all is on one line.

@@ -144,7 +144,7 @@ func TestAnEditByHandAppliesWithNoClient(t *testing.T) {
 	w.oa("serve", "--background")
 	pid := w.daemon()
 
-	w.replace(target, `{"maxTurns": 7,, "modle"`)
+	w.replace(target, `{"maxTurns": 7,, "mod"`)
 	w.awaitLogged("last good settings", 1)
 	if s := w.serviceNamed("settings"); s.Healthy || !strings.Contains(s.Detail, "config.json:1") {
 		t.Errorf("with a broken file, the service is %+v", s)

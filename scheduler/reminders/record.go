@@ -42,9 +42,9 @@ type record struct {
 	// Schedule is set if it repeats. Next is its first time after From.
 	Schedule *when.Schedule `json:"schedule,omitempty"`
 	From     time.Time      `json:"from,omitzero"`
-	// Again is when a critical reminder rings once more, and Agains how often it has done so.
-	Again  time.Time `json:"again,omitzero"`
-	Agains int       `json:"agains,omitempty"`
+	// Again is when a critical reminder rings once more, and Encores how often it has done so.
+	Again   time.Time `json:"again,omitzero"`
+	Encores int       `json:"encores,omitempty"`
 	// Notices counts its notices, and so gives each a key of its own.
 	Notices int `json:"notices,omitempty"`
 	// Shown is when it was last put before the owner, and Digested whether that was in a digest.
@@ -217,6 +217,6 @@ func (p *page) save(r *record) error {
 // hush takes back the record's unseen notice and ends its ringing again. It says whether there was such a notice.
 func (p *page) hush(r *record) (bool, error) {
 	p.staleDigest = p.staleDigest || r.Digested
-	r.Again, r.Agains, r.Digested = time.Time{}, 0, false
+	r.Again, r.Encores, r.Digested = time.Time{}, 0, false
 	return p.post.Withdraw(p.tx, r.source())
 }

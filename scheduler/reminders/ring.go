@@ -111,7 +111,7 @@ func (p *page) rework(r *record) error {
 func (p *page) reached(t time.Time) bool { return !t.IsZero() && t.UnixMilli() <= p.now.UnixMilli() }
 
 func (p *page) ring(r *record) error {
-	agains := r.Agains
+	encores := r.Encores
 	unseen, err := p.hush(r)
 	if err != nil {
 		return err
@@ -128,7 +128,7 @@ func (p *page) ring(r *record) error {
 		p.catchUp(r)
 		r.Edition++
 	case r.State == Due:
-		r.Agains = agains + 1
+		r.Encores = encores + 1
 	}
 	r.State, r.Snoozed = Due, false
 	p.ringAgain(r)
@@ -153,7 +153,7 @@ func (p *page) catchUp(r *record) {
 // ringAgain sets or clears the time at which a critical reminder rings once more.
 func (p *page) ringAgain(r *record) {
 	switch {
-	case r.State != Due || r.Priority != Critical || r.Agains >= repeats.Get(p.settings):
+	case r.State != Due || r.Priority != Critical || r.Encores >= repeats.Get(p.settings):
 		r.Again = time.Time{}
 	case r.Again.IsZero():
 		r.Again = p.now.Add(repeatEvery.Get(p.settings))

@@ -82,7 +82,7 @@ func (p *page) notice(r *record) desk.Notice {
 	switch {
 	case r.State == Attention:
 		kind = "Needs attention"
-	case r.Agains > 0:
+	case r.Encores > 0:
 		kind, remark = "Reminder, again", "It has been due since "+p.stamp(r.Due)+"."
 		if r.Again.IsZero() {
 			remark += " This is the last time that it rings."
@@ -100,7 +100,7 @@ func (p *page) notice(r *record) desk.Notice {
 	return desk.Notice{
 		Key: fmt.Sprintf("%s/%d/%d", r.source(), r.Created.UnixMilli(), r.Notices), To: r.Maker, Title: kind + ": " + r.Message,
 		Text: join(r.Context, strings.TrimSpace(remark)), Priority: string(r.Priority), Actions: Actions(r.ID), At: p.now,
-		Punctual: r.State == Due && r.Agains == 0 && p.now.Sub(r.Due) < lateAfter,
+		Punctual: r.State == Due && r.Encores == 0 && p.now.Sub(r.Due) < lateAfter,
 	}
 }
 

@@ -150,14 +150,15 @@ func (r *reader) clock(led, expected bool) (c clock, ok bool) {
 // beforeHour reads "half past", "quarter to" and "10 minutes past".
 func (r *reader) beforeHour() (shift int64, ok bool) {
 	minutes, exact := 30, true
-	if r.take("a quarter", "quarter") {
+	switch {
+	case r.take("a quarter", "quarter"):
 		minutes = 15
-	} else if r.take("half") {
+	case r.take("half"):
 		// "Half seven" is half past.
 		if n, err := strconv.Atoi(r.peek(0)); err == nil && n <= 12 {
 			return 30 * minute, true
 		}
-	} else {
+	default:
 		spelled := r.token(0).spelled
 		if minutes, ok = r.number(1, 59); !ok {
 			return 0, false
