@@ -106,7 +106,7 @@ func (s *Service) open(host feature.Host) (feature.Parts, error) {
 // openDreams adds dreams, and the report that any work's end brings up to date.
 func (s *Service) openDreams(host feature.Host, parts *feature.Parts) (err error) {
 	s.Proposals = proposal.NewBook(host.DB)
-	s.Reports = &report.Reporter{Shifts: s.Shifts, Proposals: s.Proposals, Lucid: s.Lucid}
+	s.Reports = &report.Reporter{Shifts: s.Shifts, Proposals: s.Proposals, Lucid: s.Lucid, Errands: []string{research.HandKind}}
 	s.Dreams, err = cycle.New(cycle.Config{
 		DB: host.DB, Desk: s.Desk, Shifts: s.Shifts, Lucid: s.Lucid, Proposals: s.Proposals, Reports: s.Reports, Readable: s.Readable, Changed: host.Changed,
 	})

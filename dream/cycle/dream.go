@@ -27,7 +27,7 @@ type dream struct {
 	model  desk.Model
 	bounds bounds
 
-	cycles, read, dropped, merged int
+	read, unread, dropped, merged int
 	// asked counts the questions. Of those, failed got no answer, the last for the reason failure, and unreadable got no JSON.
 	asked, failed, unreadable int
 	failure                   error
@@ -97,7 +97,7 @@ func (d *dream) cycle(r *shift.Run, n int) (end shift.End, err error) {
 			return end, err
 		}
 	}
-	d.cycles, end = n, c.ending(n)
+	d.unread, end = c.reading.Unread, c.ending(n)
 	if end.State == shift.Failed {
 		return end, nil
 	}
@@ -203,8 +203,13 @@ func (d *dream) outcome(complete bool) (o report.Outcome) {
 	if len(d.tried) > 0 {
 		o.Summary += fmt.Sprintf(" It kept %d of %s.", d.kept, english.Plural(len(d.tried), "change", ""))
 	}
+	nothing := "Nothing worth proposing. "
+	if d.unread > 0 {
+		nothing = "Nothing worth proposing in what was read. "
+		o.Summary += fmt.Sprintf(" Later dreams have %s still to read.", english.Plural(d.unread, "passage", ""))
+	}
 	if complete && len(d.made) == 0 && 2*lost < d.asked {
-		o.Summary = "Nothing worth proposing. " + o.Summary
+		o.Summary = nothing + o.Summary
 	}
 	return o
 }

@@ -43,6 +43,7 @@ func TestWhatDoesNotHoldIsPruned(t *testing.T) {
 		{"analyse", `{"findings":[{"quote":"total = sum(values)","problem":"A more descriptive name would help."}]}`, "matter of style"},
 		{"pragmatist", `{"change":"Guard mean as util.py:12 does.","title":"Guard mean"}`, "util.py:12, which is not there"},
 		{"pragmatist", `{"change":"Guard mean as stats.py:99 does.","title":"Guard mean"}`, "stats.py:99, which is not there"},
+		{"pragmatist", `{"change":"remove TODO: support empty lists","title":"Support empty lists"}`, "only deletes a remark"},
 		{"pragmatist", `{"change":"Fix it.","title":"Fix"}`, "says too little"},
 		{"prune", "Let me see {so}.\n```json\n{\"reason\":\"Callers check.\",\"holds\":false}\n```", "second look: Callers check."},
 	} {
@@ -194,7 +195,7 @@ func TestASmallBudgetStillBringsAProposal(t *testing.T) {
 		w.write(fmt.Sprintf("part%d.py", i), "size = 1\n")
 	}
 	ended := w.rig.Run(shift.Order{Kind: Kind, Maker: w.desk.Maker, Budget: shift.Budget{Tokens: 600}}, spec{})
-	w.holds(ended.Report, "P1 Refuse", "its cycle is complete", "left some steps out")
+	w.holds(ended.Report, "P1 Refuse", "its cycle is complete", "left some steps out", "7 passages still to read")
 }
 
 func TestPrivateFilesAreNotRead(t *testing.T) {

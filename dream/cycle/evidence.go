@@ -93,6 +93,8 @@ func vague(l lead, context passage) string {
 	switch {
 	case l.Title == "" || len(problem) < 3 || len(change) < 2:
 		return "it says too little"
+	case regexp.MustCompile(`(?i)^(remove|delete) (the |this )?\W?(TODO|FIXME|comment)\b`).MatchString(l.Change) && !strings.Contains(l.Change, " and "):
+		return "it only deletes a remark"
 	case problem.Likeness(change) > 0.9:
 		return "its change only repeats its problem"
 	case !l.Sure && l.Terms().Shared(own) < 2:

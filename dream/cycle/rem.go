@@ -39,13 +39,18 @@ func (c *round) mend(r *shift.Run, role string) (ideas []lead, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	shape := object("change", words(500), "title", words(100))
+	if c.model.Guided {
+		// Given the choice, it copies the prompt's empty answer. The prune decides instead.
+		shape = object("change", `{"type":"string","minLength":30,"maxLength":300}`, "title", `{"type":"string","minLength":10,"maxLength":72}`)
+	}
 	for i, l := range leads[:min(len(leads), leadsFollowed)] {
 		r := r.In("lead %d", i+1)
 		if late, err := c.late(r, mendingShare); err != nil || late && i > 0 {
 			return ideas, err
 		}
 		text := fmt.Sprintf("%s\nLine %d: %s\nProblem: %s", l.Context, l.Evidence[0].Line, l.Evidence[0].Quote, l.Problem)
-		answer, ok, err := ask[claim](c.dream, r, "pragmatist", text, object("change", words(500), "title", words(100)))
+		answer, ok, err := ask[claim](c.dream, r, "pragmatist", text, shape)
 		if err != nil {
 			return nil, err
 		}

@@ -177,7 +177,10 @@ func (c *round) overview() string {
 	share := c.room() / 10
 	var leads, changed []string
 	for _, l := range c.leads {
-		leads = append(leads, l.Evidence[0].String()+": "+l.Problem)
+		// An unchecked finding would come back as the next role's idea.
+		if l.Sure {
+			leads = append(leads, l.Evidence[0].String()+": "+l.Problem)
+		}
 	}
 	if !c.survey.First {
 		changed = c.survey.Changed

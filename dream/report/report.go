@@ -60,6 +60,8 @@ type Reporter struct {
 	Shifts    *shift.Engine
 	Proposals *proposal.Book
 	Lucid     *lucid.Service
+	// Errands are the kinds of shift that serve a person who is present, as accepting does. They are no part of a night.
+	Errands []string
 
 	// mu keeps an older report from being written over a newer.
 	mu sync.Mutex
@@ -83,7 +85,7 @@ func (r *Reporter) night(project string, ending shift.Shift) (Night, error) {
 	slices.SortStableFunc(shifts, func(a, b shift.Shift) int { return b.Updated.Compare(a.Updated) })
 	made := map[int64]bool{}
 	for _, s := range shifts {
-		if s.Kind == lucid.AcceptKind {
+		if s.Kind == lucid.AcceptKind || slices.Contains(r.Errands, s.Kind) {
 			continue
 		}
 		if len(n.Shifts) == 0 {

@@ -36,7 +36,7 @@ func (l *Lab) byHand(ctx context.Context, c call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	s, err := l.c.Engine.Start(shift.Order{Kind: handKind, Maker: maker, Subject: c.Description, Attended: true}, c)
+	s, err := l.c.Engine.Start(shift.Order{Kind: HandKind, Maker: maker, Subject: c.Description, Attended: true}, c)
 	if err != nil {
 		return reply{}, err
 	}

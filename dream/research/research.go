@@ -18,10 +18,10 @@ import (
 	"github.com/oa/oa/internal/feature"
 )
 
-// Kind is the name of the shifts that /autoresearch starts. Those of handKind serve one call of a tool.
+// Kind is the name of the shifts that /autoresearch starts. Those of HandKind serve one call of a tool.
 const (
 	Kind     = "autoresearch"
-	handKind = "autoresearch-call"
+	HandKind = "autoresearch-call"
 )
 
 // An Action is a part of /autoresearch, and of the tool of that name, that another package carries out.
@@ -50,7 +50,7 @@ type Lab struct {
 // New registers the kinds with the engine.
 func New(c Config) *Lab {
 	l := &Lab{c: c, holders: map[string]string{}}
-	c.Engine.Register(shift.Kind{Name: Kind, Title: "Experiment", Work: l.work}, shift.Kind{Name: handKind, Title: "Experiment run", Work: l.workByHand, Silent: true})
+	c.Engine.Register(shift.Kind{Name: Kind, Title: "Experiment", Work: l.work}, shift.Kind{Name: HandKind, Title: "Experiment run", Work: l.workByHand, Silent: true})
 	return l
 }
 
@@ -132,7 +132,7 @@ func Has(project string) bool {
 
 // Projects lists those in which /autoresearch or its tools have run. logbook.Read returns their experiments.
 func (l *Lab) Projects() (projects []string, err error) {
-	for _, kind := range []string{Kind, handKind} {
+	for _, kind := range []string{Kind, HandKind} {
 		shifts, failure := l.c.Engine.List(shift.Filter{Kind: kind})
 		for _, s := range shifts {
 			projects = append(projects, s.Maker.Project)
