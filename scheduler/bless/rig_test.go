@@ -227,11 +227,12 @@ func (r *rig) wantRuns(items ...int64) (runs []desk.Work) {
 	return runs
 }
 
-// wantTold checks the notices of blessed mode since the last call.
+// wantTold checks the notices of blessed mode since the last call: the terminal's, then Telegram's, since only each way keeps an order.
 func (r *rig) wantTold(titles ...string) []desk.Notice {
 	r.Helper()
 	synctest.Wait()
 	told := slices.DeleteFunc(r.owner.Seen(), func(n desk.Notice) bool { return !strings.HasPrefix(n.Key, "bless/") })
+	slices.SortStableFunc(told, func(a, b desk.Notice) int { return strings.Compare(string(b.To.Via), string(a.To.Via)) })
 	if got := posttest.Titles(told); !slices.Equal(got, titles) {
 		r.Fatalf("the owner was told %q, want %q", got, titles)
 	}
