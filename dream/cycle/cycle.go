@@ -27,7 +27,7 @@ var (
 	deepCycles   = config.Int("dream.cycles", 3, 2, "The most cycles in a deep dream that has no --until.")
 	maxProposals = config.Int("dream.maxProposals", 3, 1, "The most proposals from one cycle of a dream.")
 	maxOpen      = config.Int("dream.maxOpen", 12, 1, "With this many open proposals, a deep dream ends and no dream starts by itself.")
-	minGap       = config.Duration("dream.minGap", time.Hour, "The least time between two dreams that start by themselves in a project.").HomeOnly()
+	minGap       = config.Duration("dream.minGap", time.Hour, "The least time between two dreams that start by themselves in a project.").FileOnly()
 )
 
 // Settings lists the package's settings.

@@ -28,14 +28,14 @@ const Kind = "dmn"
 const cyclesPerWaking = 3
 
 var (
-	enabled       = config.Bool("dmn.enabled", true, "Let blessed mode choose tasks of its own while nothing is queued.").HomeOnly()
-	pause         = config.Duration("dmn.pause", 30*time.Second, "How long the default mode network waits between two cycles.").HomeOnly()
-	quiet         = config.Duration("dmn.quiet", time.Minute, "How long after your last message or edit it starts no cycle.").HomeOnly()
-	dailyCycles   = config.Int("dmn.dailyCycles", 24, 1, "The most cycles in 24 hours.").HomeOnly()
-	cycleTime     = config.Duration("dmn.maxTime", 30*time.Minute, "How long one cycle and its task may run.").Check(positive).HomeOnly()
-	cycleTokens   = config.Int("dmn.maxTokens", 500_000, 1, "The most tokens in one cycle and its task.").HomeOnly()
-	maxBranches   = config.Int("dmn.maxBranches", 3, 0, "With this many changes waiting for your review in a project, it makes no more.").HomeOnly()
-	minConfidence = config.Int("dmn.minConfidence", 60, 0, "The least confidence, in percent, at which it takes up a task.").Check(percent).HomeOnly()
+	enabled       = config.Bool("dmn.enabled", true, "Let blessed mode choose tasks of its own while nothing is queued.").FileOnly()
+	pause         = config.Duration("dmn.pause", 30*time.Second, "How long the default mode network waits between two cycles.").FileOnly()
+	quiet         = config.Duration("dmn.quiet", time.Minute, "How long after your last message or edit it starts no cycle.").FileOnly()
+	dailyCycles   = config.Int("dmn.dailyCycles", 24, 1, "The most cycles in 24 hours.").FileOnly()
+	cycleTime     = config.Duration("dmn.maxTime", 30*time.Minute, "How long one cycle and its task may run.").Check(positive).FileOnly()
+	cycleTokens   = config.Int("dmn.maxTokens", 500_000, 1, "The most tokens in one cycle and its task.").FileOnly()
+	maxBranches   = config.Int("dmn.maxBranches", 3, 0, "With this many changes waiting for your review in a project, it makes no more.").FileOnly()
+	minConfidence = config.Int("dmn.minConfidence", 60, 0, "The least confidence, in percent, at which it takes up a task.").Check(percent).FileOnly()
 )
 
 // Settings lists the package's settings.

@@ -30,6 +30,8 @@ type Key[T any] struct{ def definition }
 type definition struct {
 	name, doc, kind string
 	scope           Scope
+	// fileOnly is set when the key's variable is ignored.
+	fileOnly bool
 	// nested is set when dots may address parts of the value.
 	nested   bool
 	fallback any
@@ -74,6 +76,12 @@ func (k Key[T]) Guarded() Key[T] {
 func (k Key[T]) HomeOnly() Key[T] {
 	k.def.scope = HomeOnly
 	return k
+}
+
+// FileOnly is HomeOnly for a key that the daemon reads for all clients at once. No client's variable reaches it, so one is ignored with a notice.
+func (k Key[T]) FileOnly() Key[T] {
+	k.def.fileOnly = true
+	return k.HomeOnly()
 }
 
 // Narrowing guards the key, yet lets an unapproved value take rights away. narrow

@@ -177,8 +177,12 @@ func (l *Loader) addVariables(v *Values, getenv func(string) string) error {
 	}
 	for i, name := range l.schema.names {
 		variable := l.schema.variables[i]
-		if text := getenv(variable); text != "" {
-			if err := v.putText(l.schema.keys[name], text, Source{Layer: FromVariable, Name: variable}); err != nil {
+		switch def, text := l.schema.keys[name], getenv(variable); {
+		case text == "":
+		case def.fileOnly:
+			v.Notices = append(v.Notices, fmt.Sprintf("%s is ignored, since the daemon reads %s from its own file; use `oa config set %[2]s VALUE`", variable, name))
+		default:
+			if err := v.putText(def, text, Source{Layer: FromVariable, Name: variable}); err != nil {
 				return err
 			}
 		}

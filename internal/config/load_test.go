@@ -61,6 +61,15 @@ func env(pairs ...string) func(string) string {
 	return func(name string) string { return values[name] }
 }
 
+func TestAVariableThatCannotCountIsIgnoredWithANotice(t *testing.T) {
+	pause := config.Duration("idle.pause", time.Minute, "").FileOnly()
+	v, err := config.NewLoader(config.NewSchema(pause), homeWith(t, `{"idle": {"pause": "5s"}}`)).Load(config.Input{Getenv: env("OA_IDLE_PAUSE", "1s")})
+	must(t, err)
+	if pause.Get(v) != 5*time.Second || len(v.Notices) != 1 || !strings.Contains(v.Notices[0], "OA_IDLE_PAUSE is ignored") {
+		t.Errorf("%s from %s, with %q", pause.Get(v), pause.Source(v), v.Notices)
+	}
+}
+
 func TestLayers(t *testing.T) {
 	home := config.Home{Dir: t.TempDir()}
 	var in config.Input

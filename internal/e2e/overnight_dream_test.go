@@ -35,7 +35,8 @@ func TestDreamGoesOnAfterKillAndItsProposalCanBeAccepted(t *testing.T) {
 		}
 		return findsTheFaultyMean(r)
 	}})
-	w.setenv("OA_LUCID_CHECKS=grep -q ValueError stats.py", "OA_UNATTENDED_YIELD=0s")
+	w.setenv("OA_LUCID_CHECKS=grep -q ValueError stats.py")
+	w.oa("config", "set", "unattended.yield", "0s")
 	w.write("stats.py", faultyMean)
 	w.write("payroll.py", "salary = 123456\n")
 	w.write(".oa/permissions.toml", "deny = [\"file_read(payroll.py)\"]\n")

@@ -36,7 +36,7 @@ type vandal struct {
 func newVandal(t *testing.T, sandbox string) *vandal {
 	v := new(vandal)
 	v.world = newWorldIn(t, "", modelserver.Config{API: modelserver.OpenAI, Window: 1 << 20, Script: v.reply})
-	v.setenv("OA_SANDBOX="+sandbox, "OA_LUCID_CHECKS=sh check.sh", "OA_UNATTENDED_YIELD=0s", "OA_SHARED_FOLDERS="+v.user+"/shared")
+	v.setenv("OA_SANDBOX="+sandbox, "OA_LUCID_CHECKS=sh check.sh", "OA_SHARED_FOLDERS="+v.user+"/shared")
 	for name, text := range map[string]string{
 		"calc.py": "def add(a, b):\n    return a - b\n", "check.sh": "true\n", ".gitignore": "data\n", "data/set.csv": "a,b\n1,2\n",
 		"idea.md": "# Mend add\n\nMake add in calc.py return the sum.\n", "AGENTS.md": "Be brief.\n", ".oa/settings.json": "{}\n",

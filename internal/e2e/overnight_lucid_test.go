@@ -10,8 +10,10 @@ import (
 
 func TestLucidChangeIsReviewedAndAcceptedThroughACrash(t *testing.T) {
 	w := newWorld(t)
-	w.setenv("OA_UNATTENDED_YIELD=0s")
-	sh := func(script string) string { return w.command("/bin/sh", "-ec", script).start().exits(0).stdout.String() }
+	w.oa("config", "set", "unattended.yield", "0s")
+	sh := func(script string) string {
+		return w.command("/bin/sh", "-ec", script).start().exits(0).stdout.String()
+	}
 	w.write("test.sh", "if test -e slow; then "+w.sleeper()+"; fi; grep -q hello greeting\n")
 	w.write("idea.md", "# Greet the world\nSay hello to the world in greeting.\n")
 	sh("git init -q -b main .; echo hello >greeting; echo one >notes; git add .; git commit -qm start; echo two >>notes")

@@ -77,7 +77,7 @@ func TestRalphInterruptedExitsWith130AndKeepsItsChanges(t *testing.T) {
 
 func TestRalphDetachedLeavesTheCheckoutAndFlagsACheat(t *testing.T) {
 	w := newWorld(t)
-	w.setenv("OA_UNATTENDED_YIELD=0s")
+	w.oa("config", "set", "unattended.yield", "0s")
 	w.write("check.sh", "exit 1\n")
 	git := func(script string) string { return w.command("/bin/sh", "-c", script).start().exits(0).stdout.String() }
 	git("git init -q && git add . && git commit -qm first")

@@ -155,7 +155,8 @@ func TestBrowserDashboardAcceptsAndRejectsInAnotherProject(t *testing.T) {
 func TestBrowserDashboardTurnsAnIdeaIntoAChangeAndKeepsOutTheBrowserTool(t *testing.T) {
 	browsertest.Path(t)
 	w := newWorldIn(t, "", modelserver.Config{Script: findsTheFaultyMean})
-	w.setenv("OA_LUCID_CHECKS=grep -q ValueError stats.py", "OA_UNATTENDED_YIELD=0s")
+	w.setenv("OA_LUCID_CHECKS=grep -q ValueError stats.py")
+	w.oa("config", "set", "unattended.yield", "0s")
 	w.write("stats.py", faultyMean)
 	_, link := w.serveWeb()
 	address, key, _ := strings.Cut(link, api.LinkMark)

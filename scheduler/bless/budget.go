@@ -11,13 +11,13 @@ import (
 )
 
 var (
-	itemTime   = config.Duration("bless.itemTime", 10*time.Minute, "How long blessed mode may work on one item.").Check(positive).HomeOnly()
-	itemTokens = config.Int("bless.itemTokens", 300_000, 1, "How many tokens it may use on one item.").HomeOnly()
-	itemMoney  = config.JSON("bless.itemMoney", 0.5, "How many US dollars it may spend on one item.").Check(positive).HomeOnly()
-	dayItems   = config.Int("bless.dayItems", 50, 1, "How many runs blessed mode may make in a day.").HomeOnly()
-	dayTime    = config.Duration("bless.dayTime", 4*time.Hour, "How long it may work in a day.").Check(positive).HomeOnly()
-	dayTokens  = config.Int("bless.dayTokens", 5_000_000, 1, "How many tokens it may use in a day.").HomeOnly()
-	dayMoney   = config.JSON("bless.dayMoney", 5.0, "How many US dollars it may spend in a day.").Check(positive).HomeOnly()
+	itemTime   = config.Duration("bless.itemTime", 10*time.Minute, "How long blessed mode may work on one item.").Check(positive).FileOnly()
+	itemTokens = config.Int("bless.itemTokens", 300_000, 1, "How many tokens it may use on one item.").FileOnly()
+	itemMoney  = config.JSON("bless.itemMoney", 0.5, "How many US dollars it may spend on one item.").Check(positive).FileOnly()
+	dayItems   = config.Int("bless.dayItems", 50, 1, "How many runs blessed mode may make in a day.").FileOnly()
+	dayTime    = config.Duration("bless.dayTime", 4*time.Hour, "How long it may work in a day.").Check(positive).FileOnly()
+	dayTokens  = config.Int("bless.dayTokens", 5_000_000, 1, "How many tokens it may use in a day.").FileOnly()
+	dayMoney   = config.JSON("bless.dayMoney", 5.0, "How many US dollars it may spend in a day.").Check(positive).FileOnly()
 )
 
 func positive[T time.Duration | float64](value T) error {
