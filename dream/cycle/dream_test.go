@@ -15,6 +15,7 @@ import (
 	"github.com/oa/oa/dream/proposal"
 	"github.com/oa/oa/dream/shift"
 	"github.com/oa/oa/dream/shift/shifttest"
+	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
 )
 
@@ -131,6 +132,25 @@ func TestADeepDreamReadsOnUntilNothingIsLeft(t *testing.T) {
 	w.wantProposals(1)
 }
 
+func TestTheReportHasTheExperimentsLatestResult(t *testing.T) {
+	w := newWorld(t, nil)
+	for i := range 40 {
+		w.write(fmt.Sprintf("part%d.py", i), fmt.Sprintf("size = %d\n", i))
+	}
+	var latest string
+	w.InREM = func(_ *shift.Run, c Cycle) (string, error) {
+		if c.Last {
+			return "", nil
+		}
+		latest = fmt.Sprintf("The best run is of cycle %d.", c.Number)
+		return latest, nil
+	}
+	report := w.dream(`--until "in 2 hours" deep`)
+	if w.holds(report, latest); strings.Count(report, "The best run") != 1 {
+		t.Errorf("it shows outdated results:\n%s", report)
+	}
+}
+
 func TestALucidDreamImplementsWhatTheOwnerEdited(t *testing.T) {
 	w := newWorld(t, nil)
 	w.desk.OnRun = func(_ context.Context, turn desk.Turn) (desk.Result, error) {
@@ -196,6 +216,18 @@ func TestASmallBudgetStillBringsAProposal(t *testing.T) {
 	}
 	ended := w.rig.Run(shift.Order{Kind: Kind, Maker: w.desk.Maker, Budget: shift.Budget{Tokens: 600}}, spec{})
 	w.holds(ended.Report, "P1 Refuse", "its cycle is complete", "left some steps out", "7 passages still to read")
+}
+
+func TestTheLastOfTheDaysBudgetStillBringsAProposal(t *testing.T) {
+	w := newWorld(t, nil)
+	for i := range 8 {
+		w.write(fmt.Sprintf("part%d.py", i), "size = 1\n")
+	}
+	values, err := config.NewLoader(config.NewSchema(shift.Settings()...), config.Home{Dir: t.TempDir()}).Load(config.Input{Flags: map[string]string{"unattended.dailyTokens": "600"}})
+	w.must(err)
+	w.desk.Values = values
+	ended := w.rig.Run(shift.Order{Kind: Kind, Maker: w.desk.Maker, Automatic: true}, spec{})
+	w.holds(ended.Report, "P1 Refuse", "its cycle is complete", "left some steps out")
 }
 
 func TestPrivateFilesAreNotRead(t *testing.T) {

@@ -48,8 +48,8 @@ const readingShare, imaginingShare, mendingShare = 0.35, 0.45, 0.7
 // late is a step that says whether a cycle has used a share of its budget. It then hurries on, so that what it has found is not lost.
 func (c *round) late(r *shift.Run, share float64) (bool, error) {
 	late, err := shift.Step(r, "late", func(context.Context) (bool, error) {
-		left := r.Left()
-		return min(float64(left.Time)/float64(c.allowed.Time), float64(left.Tokens)/float64(c.allowed.Tokens), left.Money/c.allowed.Money) < 1-share, nil
+		left, err := r.Available()
+		return min(float64(left.Time)/float64(c.allowed.Time), float64(left.Tokens)/float64(c.allowed.Tokens), left.Money/c.allowed.Money) < 1-share, err
 	})
 	if late {
 		c.note("Its budget was running out, so it left some steps out.")
@@ -59,7 +59,7 @@ func (c *round) late(r *shift.Run, share float64) (bool, error) {
 
 func (c *round) lightSleep(r *shift.Run) (err error) {
 	r.Doing("light sleep")
-	if c.allowed, err = shift.Step(r, "budget", func(context.Context) (shift.Spent, error) { return r.Left(), nil }); err != nil {
+	if c.allowed, err = shift.Step(r, "budget", func(context.Context) (shift.Spent, error) { return r.Available() }); err != nil {
 		return err
 	}
 	if c.survey, err = shift.Step(r, "survey", func(ctx context.Context) (survey, error) { return c.Service.survey(ctx, c.maker) }); err != nil {

@@ -17,11 +17,11 @@ var (
 	maxTokens = config.Int("unattended.maxTokens", 5_000_000, 1, "The most tokens in one dream, loop or experiment.").Guarded()
 	maxCents  = config.Int("unattended.maxCents", 500, 1, "The most that one dream, loop or experiment may cost, in US cents.").Guarded()
 
-	dailyTokens = config.Int("unattended.dailyTokens", 2_000_000, 1, "The most tokens in 24 hours for all work that starts by itself.").HomeOnly()
-	dailyCents  = config.Int("unattended.dailyCents", 200, 1, "The most that work which starts by itself may cost in 24 hours, in US cents.").HomeOnly()
+	dailyTokens = config.Int("unattended.dailyTokens", 2_000_000, 1, "The most tokens in 24 hours for all work that starts by itself.").FileOnly()
+	dailyCents  = config.Int("unattended.dailyCents", 200, 1, "The most that work which starts by itself may cost in 24 hours, in US cents.").FileOnly()
 
-	patience = config.Duration("unattended.patience", 30*time.Minute, "How long unattended work waits for a model server that is down.").HomeOnly()
-	yield    = config.Duration("unattended.yield", 10*time.Second, "How long after your last message unattended work starts no command.").HomeOnly()
+	patience = config.Duration("unattended.patience", 30*time.Minute, "How long unattended work waits for a model server that is down.").FileOnly()
+	yield    = config.Duration("unattended.yield", 10*time.Second, "How long after your last message unattended work starts no command.").FileOnly()
 
 	keepShifts = config.Retention("retention.unattended", 90, "How many days the records of dreams, loops and experiments are kept.")
 )
@@ -117,23 +117,33 @@ func (r *Run) Left() Spent {
 	return left
 }
 
+// Available is Left within what remains of the day's budget, if the shift shares that. Pace work by it, and only inside a Step.
+func (r *Run) Available() (Spent, error) {
+	left, _, err := r.available()
+	return left, err
+}
+
+// available also says why the day's budget allows no more, if that is so.
+func (r *Run) available() (left Spent, reason string, err error) {
+	if left = r.Left(); !r.Shift().Automatic {
+		return left, "", nil
+	}
+	today, reason, err := r.e.dailyEnd()
+	left.Tokens, left.Money = min(left.Tokens, today.Tokens), min(left.Money, today.Money)
+	return left, reason, err
+}
+
 // allowance returns what the next request may use, or halts. Commands and own steps need none, so the last work that was paid for is still verified.
 func (r *Run) allowance() (Spent, error) {
 	if err := r.halted(); err != nil {
 		return Spent{}, err
 	}
-	s, left := r.Shift(), r.Left()
-	if s.Automatic {
-		today, reason, err := r.e.dailyEnd()
-		if err != nil {
-			return left, r.broken(err)
-		}
-		if reason != "" {
-			r.halt(Ended(Limit, "%s", reason))
-		}
-		left.Tokens, left.Money = min(left.Tokens, today.Tokens), min(left.Money, today.Money)
-	}
-	switch {
+	left, reason, err := r.available()
+	switch s := r.Shift(); {
+	case err != nil:
+		return left, r.broken(err)
+	case reason != "":
+		r.halt(Ended(Limit, "%s", reason))
 	case left.Tokens <= 0:
 		r.halt(Ended(Limit, "its %s tokens are spent", humanize.Comma(int64(s.Budget.Tokens))))
 	case left.Money <= 0:

@@ -74,7 +74,7 @@ func (e *Engine) Register(kinds ...Kind) {
 	}
 }
 
-// OnEnded calls back with each shift that has ended or paused. The call must not block.
+// OnEnded calls back with each shift that has ended or paused. Its followers and Close wait for the call, so that must wait for neither.
 func (e *Engine) OnEnded(ended func(Shift)) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -98,9 +98,11 @@ func (e *Engine) Recover() error {
 	if e.recovered {
 		return nil
 	}
+	// These are listed first, since one that was started before Serve may end at any moment.
+	own := e.running()
 	left, err := e.load(`state = 'running'`)
 	for _, rec := range left {
-		if e.job(rec.ID) != nil {
+		if slices.ContainsFunc(own, func(j *job) bool { return j.id == rec.ID }) {
 			continue
 		}
 		if rec.Restarts++; !rec.Closed {
@@ -270,20 +272,27 @@ func (e *Engine) launch(rec record) {
 	e.c.Changed()
 	go func() {
 		j.run()
+		e.announce(j.Shift())
 		e.mu.Lock()
 		if e.jobs[rec.ID] == j {
 			delete(e.jobs, rec.ID)
 		}
-		listeners := e.listeners
 		e.mu.Unlock()
 		close(j.done)
-		if s := j.Shift(); s.State != Running {
-			for _, ended := range listeners {
-				ended(s)
-			}
-		}
 		e.c.Changed()
 	}()
+}
+
+func (e *Engine) announce(s Shift) {
+	if s.State == Running {
+		return
+	}
+	e.mu.Lock()
+	listeners := e.listeners
+	e.mu.Unlock()
+	for _, ended := range listeners {
+		ended(s)
+	}
 }
 
 // Stop ends a shift that is running or paused, and returns once it has wound up. reason completes "It ended because …".

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -248,17 +249,17 @@ func (j *job) tell(end End) error {
 	if end.State != Failed && (byOwner || j.e.kind(s.Kind).Silent) {
 		return nil
 	}
-	text := s.Subject
+	text := cmp.Or(s.Report, s.Subject)
 	if s.Automatic && end.State == Failed {
 		before, err := j.e.load(`kind = ? AND project = ? AND id < ? ORDER BY id DESC LIMIT 1`, s.Kind, s.Maker.Project, s.ID)
 		if err != nil || len(before) > 0 && before[0].Automatic && before[0].State == Failed {
 			return err
 		}
-		text = fmt.Sprintf("After %d failures in a row it starts no more by itself until you are back. This is the only notice.", mostFailures)
+		text = strings.TrimSpace(fmt.Sprintf("After %d failures in a row it starts no more by itself until you are back. This is the only notice.\n\n%s", mostFailures, s.Report))
 	}
 	return j.e.c.Desk.Tell(desk.Notice{
 		Key: s.NoticeKey(), To: s.Maker, At: j.e.c.Clock.Now(),
-		Title: OneLine(s.Headline(), 300), Text: cmp.Or(s.Report, text),
+		Title: OneLine(s.Headline(), 300), Text: text,
 	})
 }
 

@@ -147,7 +147,7 @@ func (r *Run) tally(failed bool, why string) bool {
 // An outage is a time in which the model's server is away.
 type outage struct{ waited, pause time.Duration }
 
-// sitOut waits longer each time, and halts when patience runs out.
+// sitOut waits longer each time, and halts when patience or time runs out.
 func (o *outage) sitOut(r *Run, why string) error {
 	settings, err := r.e.c.Desk.Settings(desk.Maker{})
 	if err != nil {
@@ -157,11 +157,12 @@ func (o *outage) sitOut(r *Run, why string) error {
 	if r.Shift().Attended {
 		most = min(most, attendedPatience)
 	}
-	if o.waited >= most {
+	o.pause = min(max(2*o.pause, firstPause), longestPause, most-o.waited)
+	// With no time for another try, the outage is the reason, and must count as a failure.
+	if o.waited >= most || o.waited > 0 && o.pause >= r.Left().Time {
 		r.halt(Ended(Failed, "the model could not be reached for %s: %s", Span(o.waited), why))
 		return r.halted()
 	}
-	o.pause = min(max(2*o.pause, firstPause), longestPause, most-o.waited)
 	o.waited += o.pause
 	r.aside(fmt.Sprintf("the model is not ready, trying again in %s: %s", Span(o.pause), why))
 	return r.wait(o.pause)

@@ -218,6 +218,20 @@ func TestF21AServerThatIsDownIsWaitedForAndToldOfOnce(t *testing.T) {
 	})
 }
 
+func TestF21AnOutageThatOutlastsTheTimeIsAFailure(t *testing.T) {
+	inFakeTime(t, endless, func(t *testing.T, d *desktest.Desk, rig *shifttest.Rig) {
+		d.OnRun = func(context.Context, desk.Turn) (desk.Result, error) {
+			return desk.Result{State: desk.Failed, Unready: true, Error: "connection refused"}, nil
+		}
+		o := order(d)
+		o.Automatic, o.Budget.Time = true, 30*time.Minute
+		ended(t, rig.Run(o, nil), shift.Failed, "connection refused")
+		if told := d.Notices(); len(told) != 1 || !strings.Contains(told[0].Text, "only notice") || !strings.Contains(told[0].Text, "because") {
+			t.Errorf("notices: %+v", told)
+		}
+	})
+}
+
 func TestAQuestionOutlastsAnOutage(t *testing.T) {
 	inFakeTime(t, func(r *shift.Run) (shift.End, error) {
 		answer, err := r.Ask("q", feature.Question{})
@@ -272,6 +286,35 @@ func TestF21AutomaticWorkSharesADailyBudget(t *testing.T) {
 		time.Sleep(24 * time.Hour)
 		if err := rig.Engine.Held("test", "/other"); err != nil {
 			t.Errorf("the next day: %v", err)
+		}
+	})
+}
+
+func TestAutomaticWorkIsPacedByTheDaysBudget(t *testing.T) {
+	inFakeTime(t, func(r *shift.Run) (shift.End, error) {
+		if _, err := r.Turn("work", desk.Turn{}); err != nil {
+			return shift.End{}, err
+		}
+		left, err := r.Available()
+		return shift.Ended(shift.Done, "$%.2f", left.Money), err
+	}, func(t *testing.T, d *desktest.Desk, rig *shifttest.Rig) {
+		o := order(d)
+		ended(t, rig.Run(o, nil), shift.Done, "$4.75")
+		o.Automatic = true
+		ended(t, rig.Run(o, nil), shift.Done, "$1.75")
+		ended(t, rig.Run(o, nil), shift.Done, "$1.50")
+	})
+}
+
+func TestListenersAreThroughWhenAFollowerHearsOfTheEnd(t *testing.T) {
+	inFakeTime(t, func(*shift.Run) (shift.End, error) { return shift.End{}, nil }, func(t *testing.T, d *desktest.Desk, rig *shifttest.Rig) {
+		written := false
+		rig.Engine.OnEnded(func(shift.Shift) {
+			time.Sleep(time.Second)
+			written = true
+		})
+		if rig.Run(order(d), nil); !written {
+			t.Error("the follower was let go first")
 		}
 	})
 }
