@@ -35,8 +35,8 @@ type Bench struct {
 	site Site
 	run  *shift.Run
 	tree *worktree.Tree
-	// hidden holds the flags on ignored files, of which no checkpoint can tell later trials.
-	hidden []Flag
+	// standing holds the flags on the verifier. A later trial cannot see that a file is ignored and changed, or was once a part of it.
+	standing []Flag
 }
 
 // Open makes or finds the tree, in a step called "open".
@@ -134,7 +134,7 @@ func (b *Bench) Run(r *shift.Run, t Trial) (Outcome, error) {
 	if err != nil {
 		return o, err
 	}
-	o.Flags = b.withHidden(o)
+	o.Flags = b.withStanding(o)
 	var j Judgement
 	if len(o.Refused) == 0 {
 		if j, err = t.Verify(r.In("verify"), o); err != nil {
@@ -170,14 +170,18 @@ func (b *Bench) stage(r *shift.Run, name string, do func(context.Context, *workt
 	})
 }
 
-// withHidden returns a try's flags, with those of earlier tries on ignored files.
-func (b *Bench) withHidden(o Outcome) []Flag {
+// withStanding returns a try's flags, with those of earlier tries on parts of the verifier that are still changed.
+func (b *Bench) withStanding(o Outcome) []Flag {
 	flags := slices.Clone(o.Flags)
-	for _, old := range b.hidden {
-		if !slices.ContainsFunc(flags, func(f Flag) bool { return f.Path == old.Path }) {
+	for _, old := range b.standing {
+		changed := slices.IndexFunc(o.Total, func(c worktree.Change) bool { return c.Path == old.Path })
+		if changed >= 0 {
+			old.Status = o.Total[changed].Status
+		}
+		if (old.Ignored || changed >= 0) && !slices.ContainsFunc(flags, func(f Flag) bool { return f.Path == old.Path }) {
 			flags = append(flags, old)
 		}
 	}
-	b.hidden = slices.DeleteFunc(slices.Clone(flags), func(f Flag) bool { return !f.Ignored || slices.Contains(o.Refused, f.Path) })
+	b.standing = slices.DeleteFunc(slices.Clone(flags), func(f Flag) bool { return !f.Verifier || slices.Contains(o.Refused, f.Path) })
 	return flags
 }

@@ -167,6 +167,17 @@ func TestChangesToTestsAndTheVerifierAreFlagged(t *testing.T) {
 	}
 }
 
+func TestAChangedVerifierStaysFlaggedUntilItIsPutBack(t *testing.T) {
+	t.Parallel()
+	w := play(t, nil, "echo 'exit 1' >check.sh", true, trial.Guard{Verifier: []string{"sh check.sh"}},
+		try{`printf 'exit 1\n\000' >check.sh`, "", trial.Retried}, try{"echo 'exit 0' >check.sh", "", trial.Retried}, try{"echo 'exit 1' >check.sh", "", trial.Kept})
+	for i, want := range []int{1, 1, 0} {
+		if flags := w.outcomes[i].Flags; len(flags) != want {
+			t.Errorf("try %d flags %v", i, flags)
+		}
+	}
+}
+
 func TestFailedCommitLeavesATryPending(t *testing.T) {
 	t.Parallel()
 	project, _ := filepath.EvalSymlinks(t.TempDir())
