@@ -43,6 +43,9 @@ func Parse(line string, known ...string) (Args, error) {
 			return a, feature.Usagef("--%s is given twice", name)
 		}
 		if rest = rest[len("--"+name):]; slices.Contains(strings.Fields(switches), name) {
+			if strings.HasPrefix(rest, "=") {
+				return a, feature.Usagef("--%s takes no value; give it alone, or leave it out", name)
+			}
 			a.Options[name] = "true"
 			continue
 		}

@@ -16,3 +16,9 @@ func TestACommandIsTakenAsItIs(t *testing.T) {
 		}
 	}
 }
+
+func TestASwitchIsNotTurnedOnByAValue(t *testing.T) {
+	if a, err := Parse("fix it --web=false", "web"); err == nil {
+		t.Errorf("it gives %+v", a)
+	}
+}

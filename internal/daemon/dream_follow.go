@@ -161,6 +161,10 @@ func cutDetach(args string) (rest string, found bool) {
 			}
 		case r == '"', r == '\'' && startsWord:
 			quote = r
+		case r == '“':
+			quote = '”'
+		case r == '‘' && startsWord:
+			quote = '’'
 		case startsWord && isFlag && (after == "" || unicode.IsSpace(rune(after[0]))):
 			return strings.TrimSpace(args[:i] + strings.TrimSpace(after)), true
 		}

@@ -258,6 +258,7 @@ func TestCutDetach(t *testing.T) {
 	for args, want := range map[string]string{
 		"--detach": "", "deep --detach why": "deep why", `"a task" --detach`: `"a task"`, "what's slow --detach": "what's slow",
 		`"add a --detach flag"`: "", `--completion='x --detach y'`: "", `"say \" --detach x"`: "", "--detached": "",
+		"“docker run --detach x”": "", "‘a --detach b’": "", "“a task” --detach": "“a task”",
 	} {
 		rest, found := cutDetach(args)
 		if kept := want == "" && args != "--detach"; kept && (found || rest != args) || !kept && (!found || rest != want) {
