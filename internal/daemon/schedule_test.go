@@ -304,8 +304,8 @@ func TestRunWaitsForTheOwnerOffTheClock(t *testing.T) {
 	w := o.work(o.maker())
 	var parked []bool
 	w.Budget.Time, w.Parked = 5*time.Second, func(now bool) { parked = append(parked, now) }
-	hold := make(chan struct{})
-	o.queue(modelserver.Hang(), modelserver.Say("For the owner.").When(hold), writeStep("a"))
+	hold, told := make(chan struct{}), make(chan struct{})
+	o.queue(modelserver.Hang(), modelserver.Say("For the owner.").When(hold), writeStep("a").When(told))
 	result := o.begin(t.Context(), w)
 	o.awaitRequests(1)
 	_, err := o.typed("", "me first")
@@ -314,6 +314,7 @@ func TestRunWaitsForTheOwnerOffTheClock(t *testing.T) {
 	time.Sleep(w.Budget.Time)
 	close(hold)
 	o.next(chats.Ended)
+	close(told)
 	asked := o.next(chats.Asked)
 
 	// Parked, it leaves the one slot to other background work.

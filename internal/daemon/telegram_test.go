@@ -75,11 +75,15 @@ func TestAMessageThatComesAsAnAnswerEndsGetsItsOwn(t *testing.T) {
 
 func TestTheAdminNeverWaitsBehindThePublic(t *testing.T) {
 	o, a, s := newOffice(t, modelserver.Config{API: modelserver.LlamaCpp}), admin, stranger
-	o.queue(modelserver.Hang(), modelserver.Say("For the admin."), modelserver.Say("For the public."))
+	// The slot is free before a turn's end is told, so an instant reply could overtake that.
+	told := make(chan struct{})
+	o.queue(modelserver.Hang(), modelserver.Say("For the admin."), modelserver.Say("For the public.").When(told))
 	key, _ := o.send(&s, "a long one")
 	o.awaitRequests(1)
 	o.send(&a, "quick")
-	if first, second := o.next(desk.Ended), o.next(desk.Ended); first.Text != "For the admin." || first.Chat != a.Chat || second.State != desk.Complete {
+	first := o.next(desk.Ended)
+	close(told)
+	if second := o.next(desk.Ended); first.Text != "For the admin." || first.Chat != a.Chat || second.State != desk.Complete {
 		t.Errorf("the turns ended as %+v and %+v", first, second)
 	}
 	if fate := o.fate(key); !slices.Equal(fate.Answers, []string{"For the public."}) {
