@@ -77,7 +77,7 @@ func TestACycleReadsOnlyAndHasAtMost15Rounds(t *testing.T) {
 
 func TestATaskEndsInOneBranchWhereverItCrashes(t *testing.T) {
 	t.Parallel()
-	shifttest.EachCrash(t, 1, func(t *testing.T, newRig shifttest.Maker) {
+	shifttest.EachCrash(t, 5, func(t *testing.T, newRig shifttest.Maker) {
 		w := worldOn(t, newRig)
 		s := w.cycle(mend(), mend().with(func(c *candidate) { c.Evidence = []string{"E7"} }))
 		tasks, changes := must(w.Tasks(w.root)), must(w.Lucid.List(w.root))
