@@ -10,13 +10,20 @@ import (
 // storeName is the name of the repositories that package worktree keeps in oa's home.
 const storeName = "store"
 
-// addStore lets git read the repository of a worktree, with the objects that it borrows.
-func (l *layout) addStore(gitDir string) {
+// isStore reports whether gitDir is where oa keeps the repository of the worktree at top. A name is not enough:
+// a command can write in oa's home too, in its caches, and can point its .git file there.
+func isStore(gitDir, top string) bool {
+	trees := filepath.Dir(top)
+	return filepath.Base(trees) == "trees" && gitDir == filepath.Join(filepath.Dir(trees), storeName)
+}
+
+// addStore lets git read the repository of the worktree at top, with the objects that it borrows.
+func (l *layout) addStore(gitDir, top string) {
 	if gitDir == "" {
 		return
 	}
 	// Only a list that no command can have written is followed.
-	if l.hides(gitDir) && filepath.Base(gitDir) == storeName {
+	if l.hides(gitDir) && isStore(gitDir, top) {
 		l.cache = cacheBeside(gitDir)
 		for line := range strings.Lines(readRegular(filepath.Join(gitDir, "objects", "info", "alternates"))) {
 			if objects := resolve(strings.TrimSpace(line)); filepath.Base(objects) == "objects" {

@@ -75,7 +75,7 @@ func (s *Sandbox) layOut(policy Policy, environ []string) *layout {
 	isHidden := (&layout{Rules: slices.Clone(l.Rules)}).hides
 	for _, dir := range policy.Read {
 		dir = resolve(dir)
-		l.addStore(findRepository(dir).outside)
+		l.addStore(findRepository(dir).outside, dir)
 		l.add(dir, readable)
 	}
 	for _, dir := range policy.Write {
@@ -86,13 +86,13 @@ func (s *Sandbox) layOut(policy Policy, environ []string) *layout {
 		repo := findRepository(dir)
 		// Git runs unconfined in the repositories that oa keeps in its hidden home.
 		if policy.Confined || isHidden(repo.outside) && filepath.Base(repo.outside) == storeName {
-			l.addStore(repo.outside)
+			l.addStore(repo.outside, dir)
 			repo.outside = ""
 		}
 		// A project that is a subfolder of its repository is built with the rest of the worktree.
 		for top := filepath.Dir(dir); policy.Confined && isHidden(top) && top != filepath.Dir(top); top = filepath.Dir(top) {
-			if store := findRepository(top).outside; filepath.Base(store) == storeName {
-				l.addStore(store)
+			if store := findRepository(top).outside; isStore(store, top) {
+				l.addStore(store, top)
 				l.add(top, readable)
 				break
 			}
