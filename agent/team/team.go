@@ -159,8 +159,12 @@ func (r *Report) keep(ctx context.Context, w Work) (string, error) {
 		return "", err
 	}
 	r.Branch, r.Commit = "oa/"+tree.Name, string(commit)
+	caution, err := repo.Caution(ctx, tree.Base)
+	if err != nil {
+		return "", err
+	}
 	return fmt.Sprintf("The project's own files are unchanged. The changes are on branch %s; `git show --binary %s | git apply` takes them.\n%s",
-		r.Branch, commit.Short(), diff), repo.Remove(tree.Name)
+		r.Branch, commit.Short(), strings.TrimPrefix(caution+"\n"+diff, "\n")), repo.Remove(tree.Name)
 }
 
 func (r Report) result(where string) tool.Result {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/oa/oa/agent/team/worktree"
 	"github.com/oa/oa/dream/desk"
 	"github.com/oa/oa/dream/shift"
 	"github.com/oa/oa/dream/trial"
@@ -28,6 +30,8 @@ type plan struct {
 	Command  string
 	Timeout  time.Duration
 	Attempts int
+	// Workspaces are those of worktree.Workspaces.
+	Workspaces []string
 }
 
 func (s *Service) planFor(r *shift.Run, b *trial.Bench, fallback string) (plan, error) {
@@ -36,7 +40,7 @@ func (s *Service) planFor(r *shift.Run, b *trial.Bench, fallback string) (plan, 
 		if err != nil {
 			return plan{}, err
 		}
-		p := plan{strings.TrimSpace(checksCommand.Get(settings)), checksTimeout.Get(settings), attempts.Get(settings)}
+		p := plan{strings.TrimSpace(checksCommand.Get(settings)), checksTimeout.Get(settings), attempts.Get(settings), worktree.Workspaces(r.Maker().Project)}
 		if p.Command == "" && s.Detect != nil {
 			p.Command = s.Detect(r.Maker(), b.Place.Dir)
 		}
@@ -47,12 +51,15 @@ func (s *Service) planFor(r *shift.Run, b *trial.Bench, fallback string) (plan, 
 	return p, err
 }
 
-func (p plan) run(r *shift.Run, name string, place desk.Place) (Checks, error) {
+func (p plan) run(r *shift.Run, name string, place desk.Place, changes []worktree.Change) (Checks, error) {
 	if p.Command == "" {
 		return Checks{}, nil
 	}
 	exit, err := r.Exec(name, shift.Command{Command: desk.Command{Place: place, Text: p.Command, Timeout: p.Timeout}})
-	return Checks{Command: p.Command, Ran: err == nil, Status: exit.Status, Output: tail(exit.Output, maxOutput), Took: exit.Took}, err
+	bypassed := slices.DeleteFunc(slices.Clone(p.Workspaces), func(folder string) bool {
+		return !slices.ContainsFunc(changes, func(c worktree.Change) bool { return folder == "." || strings.HasPrefix(c.Path, folder+"/") })
+	})
+	return Checks{Command: p.Command, Ran: err == nil, Status: exit.Status, Output: tail(exit.Output, maxOutput), Took: exit.Took, Bypassed: bypassed}, err
 }
 
 func (c Checks) failed() bool { return c.Ran && c.Status != 0 }
@@ -66,6 +73,8 @@ func (c Checks) Words() string {
 		return "not tested, as the project has no checks (set lucid.checks)"
 	case !c.Ran:
 		return command + " was not run on it"
+	case c.Passed() && len(c.Bypassed) > 0:
+		return command + " passed, but what imports " + names(c.Bypassed) + " through node_modules ran your checkout's code, not the change"
 	case c.Passed() && c.FailedBefore:
 		return command + " passed, which failed without the change"
 	case c.Passed():

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/oa/oa/agent/team/worktree"
@@ -111,11 +112,11 @@ func (s *Service) rebase(r *shift.Run, rec Record, name string) (result landing,
 			result.Refusal, err = shift.Step(r, "merge", func(ctx context.Context) (string, error) { return merge(ctx, bench, rec) })
 			return err
 		},
-		Verify: func(r *shift.Run, _ trial.Outcome) (j trial.Judgement, err error) {
+		Verify: func(r *shift.Run, o trial.Outcome) (j trial.Judgement, err error) {
 			if result.Refusal != "" {
 				return trial.Judgement{Verdict: trial.Discarded, Reason: result.Refusal}, nil
 			}
-			if result.Checks, err = p.run(r, "checks", bench.Place); result.Checks.failed() {
+			if result.Checks, err = p.run(r, "checks", bench.Place, o.Total); result.Checks.failed() {
 				return trial.Judgement{Verdict: trial.Discarded, Reason: "on top of your present work, " + result.Checks.Words()}, err
 			}
 			return trial.Judgement{Verdict: trial.Kept, Message: rec.Proposal.Title}, err
@@ -138,7 +139,14 @@ func merge(ctx context.Context, bench *trial.Bench, rec Record) (string, error) 
 	if err = cmp.Or(err, tree.Reset(ctx, tree.Base)); err != nil {
 		return "", err
 	}
-	err = tree.Merge(ctx, rec.Base, cmp.Or(tip, rec.Commit))
+	tip = cmp.Or(tip, rec.Commit)
+	if grows, err := tree.Repo().Grows(ctx, tip, rec.Base); err != nil {
+		return "", err
+	} else if !grows {
+		// Its difference from Base would then delete the uncommitted work that Base holds.
+		return "its branch has been rewritten; merge " + rec.Branch + " with git, or delete it to accept the change as oa made it", nil
+	}
+	err = tree.Merge(ctx, rec.Base, tip)
 	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
 		return "it conflicts with your work in " + names(conflict.Paths), nil
 	}
@@ -151,6 +159,11 @@ func (s *Service) land(ctx context.Context, id int64, from, to worktree.ID, resu
 		return result, err
 	}
 	repo, err := s.repo(ctx, rec.Project)
+	if err != nil {
+		return result, err
+	}
+	// The change may delete or replace what is in no commit.
+	before, err := repo.Checkout(ctx, fmt.Sprintf("before-change-%d-%s", id, from.Short()))
 	if err != nil {
 		return result, err
 	}
@@ -167,12 +180,15 @@ func (s *Service) land(ctx context.Context, id int64, from, to worktree.ID, resu
 	})
 	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
 		result.Refusal, result.Overtaken = "it would overwrite what you have in "+names(conflict.Paths), true
-		return result, nil
+		return result, repo.Remove(before.Name)
 	} else if err != nil {
 		return result, err
 	}
+	if slices.ContainsFunc(result.Files, func(c worktree.Change) bool { return c.Status != worktree.Added }) {
+		result.Note = "\nTo see a file as it was before: `" + before.ShowCommand() + "`\n"
+	}
 	if err := repo.DeleteBranch(context.WithoutCancel(ctx), rec.Branch); err != nil {
-		result.Note = fmt.Sprintf("\nThe branch stays (%v).\n", err)
+		result.Note += fmt.Sprintf("\nThe branch stays (%v).\n", err)
 	}
 	s.announce(rec)
 	return result, nil

@@ -90,7 +90,7 @@ func (w *implementation) try(r *shift.Run) (err error) {
 	if w.plan, err = w.planFor(r, w.bench, ""); err != nil {
 		return err
 	}
-	before, err := w.plan.run(r, "checks before", w.bench.Place)
+	before, err := w.plan.run(r, "checks before", w.bench.Place, nil)
 	if err != nil {
 		return err
 	}
@@ -165,7 +165,7 @@ func (w *implementation) attempt(r *shift.Run, last bool) (trial.Outcome, error)
 				}
 				return j, nil
 			}
-			checks, err := w.plan.run(r, "checks", w.bench.Place)
+			checks, err := w.plan.run(r, "checks", w.bench.Place, o.Total)
 			checks.FailedBefore = w.Checks.FailedBefore
 			switch w.Checks = checks; {
 			case checks.failed():
@@ -197,6 +197,9 @@ func (w *implementation) finish(ctx context.Context) (Record, error) {
 			return err
 		}
 		if w.Commit != "" {
+			if stored.Caution, err = repo.Caution(ctx, w.Base); err != nil {
+				return err
+			}
 			branch := fmt.Sprintf("oa/dream-%d-%s", w.ID, worktree.Slug(w.Proposal.Title))
 			if err := repo.Branch(ctx, branch, w.Commit); err != nil {
 				stored.Reason = "its branch could not be made: " + err.Error()

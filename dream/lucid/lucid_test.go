@@ -119,7 +119,9 @@ func (w *world) files() string {
 
 func (w *world) trees() (names string) {
 	for _, tree := range must(w.repo(w.Context(), w.root)).List() {
-		names += tree.Name + " "
+		if !strings.HasPrefix(tree.Name, "before-change-") {
+			names += tree.Name + " "
+		}
 	}
 	return strings.TrimSpace(names)
 }
@@ -140,6 +142,7 @@ func TestABranchIsKeptOnlyIfTheChecksPass(t *testing.T) {
 		"weakens the test": {checked, []string{"echo bad >b; echo : >test.sh"}, 1, "Look closely: the verifier's test.sh was modified."},
 		"deletes the test": {checked, []string{"rm -f test.sh"}, 2, "discarded: `sh test.sh` failed"},
 		"ignored helper":   {checked + "echo 'test ! -e c || test -e c.log' >>test.sh;", []string{"touch c c.log"}, 2, "discarded: `sh test.sh` failed"},
+		"workspace":        {checked + "mkdir ui node_modules; echo u >ui/u; ln -s ../ui node_modules/ui; echo node_modules >>.gitignore;", []string{"echo v >ui/u"}, 1, "but what imports ui through"},
 		"no checks":        {"echo note >a;", []string{edit}, 1, "ready on oa/dream-1-spell-it-out: not tested"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -198,6 +201,43 @@ func TestAcceptRebasesAndKeepsUncommittedWork(t *testing.T) {
 	w.is(w.trees(), "")
 	_, err := w.Accept(w.desk.Maker, r.ID)
 	w.holds(err, "is accepted")
+}
+
+func TestARewrittenBranchDeletesNoUncommittedWork(t *testing.T) {
+	w := newWorld(t, checked+inGit+"echo draft >draft", edit)
+	r := w.dream()
+	w.holds(r.Line(), `your uncommitted work, with the new files ["draft"]`)
+	w.sh(w.root, "git worktree add -q --force tidy.log "+r.Branch+"; git -C tidy.log -c user.name=o -c user.email=o@example.com rebase -q --onto main HEAD^; git worktree remove tidy.log")
+	w.holds(w.take(r).Report, "has been rewritten")
+	w.sh(w.root, "git branch -qD "+r.Branch)
+	w.is(w.take(r).State, shift.Done)
+	w.is(w.sh(w.root, "cat draft c"), "draft\nc")
+}
+
+func TestWhatAcceptingDeletedCanBeHadBack(t *testing.T) {
+	w := newWorld(t, checked+inGit+"echo mine >draft", "rm draft")
+	_, command, _ := strings.Cut(w.take(w.dream()).Report, "as it was before: `")
+	command, _, _ = strings.Cut(command, "`")
+	must(w.PruneAll(t.Context(), retain.Round{Now: time.Now().AddDate(0, 0, 29)}))
+	w.is(w.sh(w.root, "test ! -e draft; "+strings.Replace(command, "FILE", "draft", 1)), "mine")
+}
+
+func TestAProjectThatStaysGoneIsForgotten(t *testing.T) {
+	w := newWorld(t, "seq 3 >a", edit)
+	r := w.dream()
+	after := func(days int) string {
+		return must(w.PruneAll(t.Context(), retain.Round{Now: time.Now().AddDate(0, 0, days)}))
+	}
+	away := t.TempDir() + "/away"
+	w.is(os.Rename(w.root, away), nil)
+	w.is(after(100)+after(120), "")
+	w.is(os.Rename(away, w.root), nil)
+	after(121)
+	w.is(os.Rename(w.root, away), nil)
+	w.is(after(140), "")
+	w.holds(after(171), "which is gone")
+	w.is(worktree.Used(w.Home, w.root), false)
+	w.is(must(w.Get(r.ID)).State, Discarded)
 }
 
 func TestPlainNotes(t *testing.T) {

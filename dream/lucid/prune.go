@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,16 +38,43 @@ func (s *Service) PruneAll(ctx context.Context, round retain.Round) (string, err
 	var said []string
 	var errs []error
 	for _, project := range worktree.Projects(s.Home) {
-		if ondisk.IsDir(project) {
-			words, err := s.Prune(ctx, project, round)
-			said, errs = append(said, words), append(errs, err)
+		prune := s.Prune
+		if _, err := os.Stat(project); errors.Is(err, fs.ErrNotExist) {
+			prune = s.forget
+		} else if !ondisk.IsDir(project) {
+			continue
 		}
+		words, err := prune(ctx, project, round)
+		said, errs = append(said, words), append(errs, err)
 	}
 	if before, ok := round.Before(retention); ok {
 		errs = append(errs, s.DB.Exec(store.Committed, `UPDATE lucid_changes SET diff = '' WHERE diff != ''
 			AND record ->> 'state' NOT IN ('ready', 'working') AND unixepoch(record ->> 'updated') < ?`, before.Unix()))
 	}
 	return strings.Join(slices.DeleteFunc(said, func(words string) bool { return words == "" }), "; "), errors.Join(errs...)
+}
+
+// forget deletes the store of a project that has been gone for as long as worktrees are kept.
+func (s *Service) forget(_ context.Context, project string, round retain.Round) (string, error) {
+	since, err := worktree.GoneSince(s.Home, project, round.Now)
+	if before, expires := round.Before(retention); err != nil || !expires || !since.Before(before) {
+		return "", err
+	}
+	waiting, err := s.List(project, Ready, Working)
+	for _, r := range waiting {
+		_, failed := s.update(r.ID, func(r *Record) error {
+			r.State, r.Reason = Discarded, "its project was gone for longer than retention.worktrees"
+			return nil
+		})
+		err = errors.Join(err, failed)
+	}
+	if err != nil {
+		return "", err
+	}
+	if err := worktree.Forget(s.Home, project); err != nil {
+		return "", err
+	}
+	return "the worktrees of " + project + ", which is gone", nil
 }
 
 // Prune deletes a project's worktrees and checkpoints that are old or over the disk budget, oldest first, and says what

@@ -50,6 +50,8 @@ type Checks struct {
 	Took   time.Duration `json:"took,omitempty"`
 	// FailedBefore is set if they failed without the change.
 	FailedBefore bool `json:"failedBefore,omitempty"`
+	// Bypassed lists the changed packages that node_modules leads to in the checkout, so that the checks may not have met the change.
+	Bypassed []string `json:"bypassed,omitempty"`
 }
 
 // Passed reports whether they ran, and passed.
@@ -71,6 +73,8 @@ type Record struct {
 	Base   worktree.ID       `json:"base,omitempty"`
 	Commit worktree.ID       `json:"commit,omitempty"`
 	Files  []worktree.Change `json:"files,omitempty"`
+	// Caution says what uncommitted work of the owner's the branch holds too.
+	Caution string `json:"caution,omitempty"`
 	// Flagged lists the tests and the parts of the checks that it changes or deletes. A pass then proves less.
 	Flagged []string `json:"flagged,omitempty"`
 	Checks  Checks   `json:"checks"`

@@ -29,6 +29,9 @@ func (r Record) Line() string {
 		if len(r.Flagged) > 0 {
 			line += " Look closely: " + names(r.Flagged) + "."
 		}
+		if r.Caution != "" {
+			line += " " + r.Caution
+		}
 		if r.Reason != "" {
 			line += " The last try to accept it failed: " + shift.OneLine(r.Reason, 400) + "."
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/agent/team/worktree"
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/config"
@@ -91,6 +92,9 @@ func (d *daemon) openSite(c *feature.Caller, g grant) (*site, error) {
 	reach := []string{api.SocketVariable + "=" + api.SocketPath(d.home), api.TokenVariable + "=" + token}
 	sandboxed, login := secrets.ToolEnviron(c.Environ, known...)
 	env.Environ, env.LoginEnviron = slices.Concat(sandboxed, reach), slices.Concat(login, reach)
+	if env.Confined && env.Checkout != env.Project {
+		env.Environ = worktree.Environ(env.Environ, env.Checkout, env.Project)
+	}
 	known = append(known, token)
 	forCommands.Redact = secrets.NewRedactor(known...).Redact
 

@@ -70,12 +70,13 @@ func TestSubAgentInAWorktree(t *testing.T) {
 	w := newWorld(t)
 	sh := func(script string) string { return w.command("/bin/sh", "-ec", script).start().exits(0).stdout.String() }
 	sh("git init -q .; echo data/ >.gitignore; echo old >a; git add .; git commit -qm start; echo dirty >a; mkdir data; echo rows >data/x")
+	sh("echo .venv >>.git/info/exclude; p=.venv/lib/python3/site-packages; mkdir -p $p; echo $(pwd -P)/src >$p/work.pth; echo key >.env")
 	w.model.queue(modelserver.Call("sub_agent", `{"task":"copy things","worktree":true}`),
 		call("file_read", "path", "data/x"), call("file_write", "path", "b", "content", "new\n"), call("file_write", "path", w.path("a"), "content", "escaped"),
-		shell("mkdir d; cd d; cd ..; cat a data/x >c; git log --format=%s >>c; echo escaped >data/x; echo escaped >"+w.path("a")))
+		shell("mkdir d; cd d; cd ..; cat a data/x >c; git log --format=%s >>c; echo imports ${PYTHONPATH#$PWD} >>c; echo escaped >.env; echo escaped >data/x; echo escaped >"+w.path("a")))
 	output := w.task("go")[0].output
-	w.holds(output, "changed: b, c", "+dirty\n+rows\n", "+start\n")
-	if got := sh("git status --short; cat a data/x"); got != " M a\ndirty\nrows\n" {
+	w.holds(output, "changed: b, c", "+dirty\n+rows\n", "+start\n+imports /src\n", "also holds your uncommitted work;")
+	if got := sh("git status --short; cat a data/x .env"); got != " M a\n?? .env\ndirty\nrows\nkey\n" {
 		t.Errorf("the checkout:\n%s", got)
 	}
 	_, take, _ := strings.Cut(output, "`")

@@ -2,10 +2,8 @@ package media
 
 import (
 	"bytes"
-	"path/filepath"
-	"slices"
-	"strings"
 
+	"github.com/oa/oa/internal/secrets"
 	"github.com/oa/oa/telegram/desk"
 	"github.com/oa/oa/telegram/outbox"
 )
@@ -13,7 +11,7 @@ import (
 // secretIn completes "the file …" for one that should not reach Telegram's servers by a slip or at a web page's bidding,
 // and is "" for any other. A text has its keys taken out on the way, which a file cannot.
 func (m *Media) secretIn(file *outbox.File) (string, error) {
-	if isSecretName(file.Name) {
+	if secrets.IsFileName(file.Name) {
 		return "is named like a file of secrets", nil
 	}
 	if holdsPrivateKey(file.Data) {
@@ -28,15 +26,6 @@ func (m *Media) secretIn(file *outbox.File) (string, error) {
 		return "holds a key or password that oa knows", nil
 	}
 	return "", nil
-}
-
-func isSecretName(name string) bool {
-	name = strings.ToLower(name)
-	extension := filepath.Ext(name)
-	if strings.HasPrefix(name, ".env.") {
-		return !slices.Contains([]string{".example", ".sample", ".template", ".dist"}, extension)
-	}
-	return slices.Contains([]string{".env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".p12", ".pfx", ".jks", ".kdbx"}, extension)
 }
 
 // holdsPrivateKey knows the armour of PEM, OpenSSH and PGP, also within a string of JSON.

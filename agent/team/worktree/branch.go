@@ -64,6 +64,18 @@ func (r *Repo) Tip(ctx context.Context, name string) (ID, error) {
 	return r.owner.resolve(ctx, "refs/heads/"+name)
 }
 
+// Grows reports whether the commit ancestor is in the history of tip.
+func (r *Repo) Grows(ctx context.Context, tip, ancestor ID) (bool, error) {
+	if err := check(tip, ancestor); err != nil {
+		return false, err
+	}
+	err := r.store.do(ctx, "merge-base", "--is-ancestor", string(ancestor), string(tip))
+	if exitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 func formerRef(branch string) string { return "refs/former/" + branch }
 
 // ownBranch returns a branch's ref, and its value in the owner's repository.

@@ -66,6 +66,7 @@ type Repo struct {
 	// top is the root of the owner's repository, or of the project if it has none. prefix leads from there to the project: "" or "sub/".
 	top, prefix string
 	links       []string
+	hidden      []string
 	store       git
 	// owner is nil for a project without git.
 	owner *git
@@ -115,6 +116,7 @@ func Open(ctx context.Context, home config.Home, root string, settings *config.V
 	if err := r.findOwner(ctx, plain); err != nil {
 		return nil, err
 	}
+	r.hidden = hiddenIn(r.top, home)
 	for _, link := range Links.Get(settings) {
 		r.links = append(r.links, r.prefix+filepath.ToSlash(filepath.Clean(link)))
 	}
@@ -193,6 +195,7 @@ func (r *Repo) prepareStore(ctx context.Context) error {
 		}
 	}
 	files["info/exclude"] = exclude
+	_ = os.Remove(r.inStore(goneFile))
 	if !ondisk.Exists(r.inStore("info", "attributes")) {
 		if err := errors.Join(removeAll(r.inStore()), os.MkdirAll(r.folder, 0o700)); err != nil {
 			return err

@@ -24,7 +24,7 @@ const (
 // A snapshot is the checkout's files at one moment.
 type snapshot struct {
 	tree ID
-	// apart lists what is not recorded, and so is linked: submodules, other repositories and huge files.
+	// apart lists what is not recorded, and so is linked: submodules, other repositories, huge files and untracked secrets.
 	apart []string
 }
 
@@ -38,16 +38,17 @@ func (r *Repo) at(dir, index string) git {
 
 func (r *Repo) checkoutIndex() string { return r.inStore("checkout.index") }
 
-func (r *Repo) snapshotCheckout(ctx context.Context) (snapshot, error) {
-	s, err := r.readCheckout(ctx)
+// snapshotCheckout records the paths in also even if they are ignored or look secret.
+func (r *Repo) snapshotCheckout(ctx context.Context, also ...string) (snapshot, error) {
+	s, err := r.readCheckout(ctx, also)
 	if err != nil && ctx.Err() == nil && os.Remove(r.checkoutIndex()) == nil {
 		// The index may be torn, or name an object that the owner's git has since pruned.
-		return r.readCheckout(ctx)
+		return r.readCheckout(ctx, also)
 	}
 	return s, err
 }
 
-func (r *Repo) readCheckout(ctx context.Context) (s snapshot, err error) {
+func (r *Repo) readCheckout(ctx context.Context, also []string) (s snapshot, err error) {
 	g := r.at(r.top, r.checkoutIndex())
 	lister := r.at(r.top, r.inStore("no.index"))
 	if r.owner != nil {
@@ -73,6 +74,9 @@ func (r *Repo) readCheckout(ctx context.Context) (s snapshot, err error) {
 	for _, name := range untracked {
 		if repository, ok := strings.CutSuffix(name, "/"); ok {
 			s.apart = append(s.apart, repository)
+		} else if r.owner != nil && looksSecret(name) {
+			// Recorded, it would be in every branch.
+			s.apart = append(s.apart, name)
 		} else {
 			paths = append(paths, name)
 		}
@@ -81,7 +85,7 @@ func (r *Repo) readCheckout(ctx context.Context) (s snapshot, err error) {
 	if err != nil {
 		return s, err
 	}
-	huge, err := record(ctx, g, known, paths)
+	huge, err := record(ctx, g, known, slices.DeleteFunc(append(paths, also...), r.isHidden))
 	if err != nil {
 		return s, err
 	}
@@ -89,7 +93,7 @@ func (r *Repo) readCheckout(ctx context.Context) (s snapshot, err error) {
 		return s, err
 	}
 	tree, err := g.text(ctx, "write-tree")
-	return snapshot{ID(tree), append(s.apart, huge...)}, err
+	return snapshot{ID(tree), slices.DeleteFunc(append(s.apart, huge...), r.isHidden)}, err
 }
 
 // record brings an index that holds known up to date with those of paths that are files. It leaves huge ones as they were.

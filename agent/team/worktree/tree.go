@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,6 +45,12 @@ func (t *Tree) Repo() *Repo { return t.repo }
 
 // InCheckout reports whether the tree is the owner's own files.
 func (t *Tree) InCheckout() bool { return t.state.Checkout }
+
+// ShowCommand returns the command with which the owner prints a FILE as it is in Base.
+func (t *Tree) ShowCommand() string {
+	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+	return "git --git-dir " + quote(t.repo.inStore()) + " show " + quote(t.Base.Short()+":"+t.repo.prefix+"FILE")
+}
 
 func (t *Tree) inRecord(parts ...string) string {
 	return t.repo.inStore(append([]string{"worktrees", t.Name}, parts...)...)
@@ -311,6 +318,11 @@ func (t *Tree) Reset(ctx context.Context, to ID) error {
 }
 
 func (t *Tree) reset(ctx context.Context, to ID) error {
+	if t.state.Checkout {
+		if err := t.resetIgnores(ctx, to); err != nil {
+			return err
+		}
+	}
 	now, err := t.files(ctx)
 	if err != nil {
 		return err
@@ -323,6 +335,19 @@ func (t *Tree) reset(ctx context.Context, to ID) error {
 		return err
 	}
 	return t.move(ctx, now, to)
+}
+
+// resetIgnores puts back the .gitignore files alone. The owner's files that a changed one had brought to light would count as new, and be deleted.
+func (t *Tree) resetIgnores(ctx context.Context, to ID) error {
+	now, err := t.files(ctx)
+	if err != nil {
+		return err
+	}
+	edits, err := t.repo.edits(ctx, now, to)
+	if err != nil {
+		return err
+	}
+	return t.repo.write(ctx, t.top, slices.DeleteFunc(edits, func(e edit) bool { return path.Base(e.path) != ".gitignore" }), false)
 }
 
 func (t *Tree) move(ctx context.Context, now, to ID) error {

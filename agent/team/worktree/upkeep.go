@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/oa/oa/internal/atomicfile"
+	"github.com/oa/oa/internal/config"
 )
 
 // An Info describes a tree that exists.
@@ -81,3 +84,25 @@ func (r *Repo) Compact(ctx context.Context) error {
 
 // DropCaches deletes the build caches that the project's worktrees share. No command may be running in one.
 func (r *Repo) DropCaches() error { return removeAll(filepath.Join(r.folder, "cache")) }
+
+// goneFile, in a store, holds the time at which its project was first missed. Open deletes it.
+const goneFile = "oa-gone"
+
+// GoneSince returns when a project that is not there now was first missed. It may only be on a disk that is not plugged in.
+func GoneSince(home config.Home, root string, now time.Time) (time.Time, error) {
+	file := filepath.Join(folderOf(home, root), "store", goneFile)
+	if since, err := time.Parse(time.RFC3339, readPlain(file)); err == nil {
+		return since, nil
+	}
+	return now, atomicfile.Write(file, []byte(now.Format(time.RFC3339)), 0o600)
+}
+
+// Forget deletes all that is kept for a project that is gone.
+func Forget(home config.Home, root string) error {
+	folder := folderOf(home, root)
+	// The store goes last, so that Projects still finds what a crash has left.
+	if err := errors.Join(removeAll(filepath.Join(folder, "trees")), removeAll(filepath.Join(folder, "cache"))); err != nil {
+		return err
+	}
+	return removeAll(folder)
+}

@@ -230,6 +230,45 @@ func TestCheckpointsOfTheCheckout(t *testing.T) {
 	w.equal(maps.Equal(before, bytesOf(w.root)), true)
 }
 
+func TestResetKeepsTheOwnersIgnoredFilesThatCameToLight(t *testing.T) {
+	w := newWorld(t, committed+"mkdir data; echo rows >data/x")
+	before := bytesOf(w.root)
+	tree := must(must(Open(t.Context(), w.home, w.root, nil)).Checkout(t.Context(), "ralph"))
+	w.sh(w.root, "echo c >.gitignore; echo c >c")
+	w.ok(tree.Reset(t.Context(), tree.Base))
+	w.equal(maps.Equal(before, bytesOf(w.root)), true)
+}
+
+func TestUntrackedSecretsStayOutOfBranchesAndTheRestIsNamed(t *testing.T) {
+	w := newWorld(t, committed+"echo fixture >test.pem; git add .; commit; echo key | tee .env id_rsa >secrets.yaml; touch secrets.go .env.example")
+	repo, tree := w.tree("one")
+	w.equal(w.sh(tree.Dir, "cat .env; echo new >new.key"), "key")
+	id := must(tree.Commit(t.Context(), must(tree.Checkpoint(t.Context())), "Work"))
+	w.ok(repo.Branch(t.Context(), "oa/one", id))
+	w.equal(w.sh(w.root, "git ls-tree --name-only oa/one | xargs"), ".env.example .gitignore a b new.key secrets.go test.pem")
+	w.equal(must(repo.Caution(t.Context(), tree.Base)),
+		`The branch also holds your uncommitted work, with the new files [".env.example" "secrets.go"]; look at that before you push it.`)
+	w.equal(must(repo.Caution(t.Context(), ID(w.sh(w.root, "git rev-parse HEAD")))), "")
+	w.ok(errors.Join(repo.Apply(t.Context(), tree.Base, id), repo.Apply(t.Context(), tree.Base, id)))
+}
+
+func TestOasHomeInsideTheProjectIsNotCopied(t *testing.T) {
+	w := newWorld(t, "echo a >a; mkdir state; echo key >state/token")
+	w.home.Dir = w.root + "/state"
+	_, tree := w.tree("one")
+	w.equal(w.sh(tree.Dir, "ls"), "a")
+}
+
+func TestInstalledPackagesThatLeadToTheCheckout(t *testing.T) {
+	w := newWorld(t, `p=.venv/lib/python3/site-packages; mkdir -p $p node_modules/@my node_modules/.pnpm/far packages/ui
+		printf 'import x\n/elsewhere\n%s/src' "$PWD" >$p/_work.pth; echo "MAPPING: dict[str, str] = {'pkg': '$PWD/lib/pkg'}" >$p/__editable___x_finder.py
+		ln -s ../../packages/ui node_modules/@my/ui; ln -s .pnpm/far node_modules/far`)
+	environ := Environ([]string{"PYTHONPATH=/other:" + w.root}, w.root, "/tree")
+	w.equal(environ[len(environ)-1], "PYTHONPATH=/tree:/tree/lib:/tree/src:/other:"+w.root)
+	w.equal(Environ([]string{"A=b"}, w.base, "/tree"), []string{"A=b"})
+	w.equal(Workspaces(w.root), []string{"packages/ui"})
+}
+
 func TestRepairsWhatACrashLeft(t *testing.T) {
 	w := newWorld(t, committed)
 	repo, tree := w.tree("one")

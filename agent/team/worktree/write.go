@@ -140,7 +140,12 @@ func (r *Repo) Apply(ctx context.Context, from, to ID) error {
 	if err != nil {
 		return err
 	}
-	now, err := r.snapshotCheckout(ctx)
+	var paths []string
+	for _, e := range edits {
+		paths = append(paths, e.path)
+	}
+	// What an Apply wrote before a crash has to be recognised, whatever its name.
+	now, err := r.snapshotCheckout(ctx, paths...)
 	if err != nil {
 		return err
 	}
