@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,7 +20,7 @@ import (
 )
 
 const usage = `create "GOAL" [--benchmark "COMMAND"] [--checks "COMMAND"] [--metric NAME] [--direction lower|higher] [--max-iterations N] [--timeout MINUTES] [--until TIME] [--web]` +
-	` | status | pause | resume | hooks [before|after] | backup | backups | restore [NAME] | export | finalize | clear | setup`
+	` | status | pause | resume | hooks [before|after] | backup | backups | restore [NAME] | export | finalize [SEGMENT] | clear | setup`
 
 // Commands returns the slash command. lab is asked only when it runs, since clients list commands too.
 func Commands(lab func() *Lab) []feature.Command {
@@ -45,12 +47,12 @@ func (l *Lab) actions() []action {
 		{name: "create", run: l.create},
 		{name: "pause", run: l.pause, bare: true},
 		{name: "resume", run: l.resume},
-		{name: "hooks", run: onFolder(hooks)},
+		{name: "hooks", run: onFolder(l.hooks)},
 		{name: "backup", run: onFolder(backup), bare: true},
 		{name: "backups", run: onFolder(backups), looks: true, bare: true},
 		{name: "restore", run: onFolder(restore), alone: true},
 		{name: "export", run: onFolder(export), bare: true},
-		{name: "finalize", run: l.finalize, alone: true, bare: true},
+		{name: "finalize", run: l.finalize, alone: true},
 		{name: "clear", run: l.clear, alone: true, bare: true},
 		{name: "setup", run: l.Setup, alone: true},
 	}
@@ -130,7 +132,7 @@ func (l *Lab) status(_ context.Context, c *feature.Caller, _ string) (string, er
 }
 
 // hooks writes the hook that is named. With none it says how both stand.
-func hooks(f logbook.Folder, event string) (string, error) {
+func (l *Lab) hooks(f logbook.Folder, event string) (string, error) {
 	if event != "" && event != before && event != after {
 		return "", feature.Usagef("a hook is before or after, not %q", event)
 	}
@@ -142,7 +144,9 @@ func hooks(f logbook.Folder, event string) (string, error) {
 			if err := writeTemplate(f, file, "hook.sh", event, 0o755); err != nil {
 				return "", err
 			}
-			lines = append(lines, "Wrote "+f.Path(file)+". It says nothing until you edit it.")
+			lines = append(lines, "Wrote "+f.Path(file)+". Edit it, and approve it with `oa trust`.")
+		case l.waits(f, each):
+			lines = append(lines, unapproved(f, each))
 		case isExecutable(f, file):
 			lines = append(lines, f.Path(file)+" runs "+each+" each run.")
 		case f.Has(file):
@@ -207,7 +211,27 @@ func export(f logbook.Folder, _ string) (string, error) {
 	return strings.TrimSpace("Wrote " + f.Abs(logbook.DashboardFile) + ".\n" + book.Damage), nil
 }
 
-func (l *Lab) finalize(ctx context.Context, c *feature.Caller, _ string) (string, error) {
+// segment returns the one of a number, from 1, or with "" the latest that has kept a change.
+func segment(book logbook.Book, number string) (logbook.Experiment, error) {
+	if number == "" {
+		for _, e := range slices.Backward(book.Experiments) {
+			if len(e.Kept()) > 0 {
+				return e, nil
+			}
+		}
+		return logbook.Experiment{}, finalize.ErrNothingKept
+	}
+	n, err := strconv.Atoi(number)
+	if err != nil || n < 1 || n > len(book.Experiments) {
+		return logbook.Experiment{}, feature.Usagef("the log has %s, and %q is not the number of one", count(len(book.Experiments), "segment"), number)
+	}
+	if len(book.Experiments[n-1].Kept()) == 0 {
+		return logbook.Experiment{}, finalize.ErrNothingKept
+	}
+	return book.Experiments[n-1], nil
+}
+
+func (l *Lab) finalize(ctx context.Context, c *feature.Caller, number string) (string, error) {
 	f, err := logbook.Open(c.Project.Root)
 	if err != nil {
 		return "", err
@@ -216,11 +240,11 @@ func (l *Lab) finalize(ctx context.Context, c *feature.Caller, _ string) (string
 	if err != nil {
 		return "", err
 	}
-	e := book.Current()
-	site, runs := e.Site()
-	if site.Base == "" && len(e.Kept()) == 0 {
-		return "", finalize.ErrNothingKept
+	e, err := segment(book, number)
+	if err != nil {
+		return "", err
 	}
+	site, runs := e.Site()
 	repo, err := worktree.Open(ctx, l.c.Home, f.Project, c.Settings)
 	if err != nil {
 		return "", err

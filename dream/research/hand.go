@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -91,7 +90,7 @@ func (l *Lab) serve(r *shift.Run) (answer reply, err error) {
 		err = errors.New("the experiment's worktree is gone; run_experiment measures a new baseline")
 	case c.Decision == "":
 		answer.Run, err = s.runCheckout(r, c)
-		note = "Call log_experiment: " + map[bool]string{true: "this is a real gain, which may be kept.", false: "discard takes the change back, and retry leaves it to work on."}[answer.Run.Gain]
+		note = "The change is to " + shift.OneLine(strings.Join(answer.Run.Files, ", "), 500) + ". Call log_experiment: " + map[bool]string{true: "this is a real gain, which may be kept.", false: "discard takes the change back, and retry leaves it to work on."}[answer.Run.Gain]
 	default:
 		answer.Run, note, err = s.settle(r, c)
 	}
@@ -103,6 +102,9 @@ func (l *Lab) serve(r *shift.Run) (answer reply, err error) {
 		answer.Text += outputOf(answer.Run)
 	}
 	answer.Text += "\n" + strings.TrimSpace(note+" So far: "+standing(s.e)+".")
+	for _, line := range s.skipped {
+		answer.Text += "\n" + line
+	}
 	if len(s.steer) > 0 {
 		answer.Text += "\nThe hooks say: " + strings.Join(s.steer, "\n")
 	}
@@ -150,6 +152,10 @@ func (s *study) runCheckout(r *shift.Run, c call) (logbook.Run, error) {
 		return logbook.Run{}, err
 	}
 	run, err := s.attempt(r, func(r *shift.Run, run *logbook.Run) error {
+		committed, err := shift.Step(r, "head", s.ownersHead)
+		if run.Committed = string(committed); err != nil {
+			return err
+		}
 		now, err := shift.Step(r, "copy", s.copyIn)
 		run.Checkout, run.Description = string(now), shift.OneLine(c.Description, longestDescription)
 		return err
@@ -210,35 +216,4 @@ func maySettle(run logbook.Run, d logbook.Decision) error {
 		return fmt.Errorf("run %d cannot be kept: %s. Log it as discard or retry", run.Number, run.Reason)
 	}
 	return nil
-}
-
-// takeBack undoes a run's change in the checkout. Someone else may have had a hand in those files, so each is saved first.
-func (s *study) takeBack(ctx context.Context, run logbook.Run) (string, error) {
-	owners, now, files, err := s.checkout(ctx, worktree.ID(run.Checkout))
-	if err != nil || len(files) == 0 {
-		return "", err
-	}
-	target, err := owners.Pick(ctx, now, s.synced(), files, "Checkpoint")
-	if err != nil {
-		return "", err
-	}
-	changes, err := owners.Repo().Changes(ctx, now, target)
-	if err != nil {
-		return "", err
-	}
-	note := "Taken back: " + strings.Join(files, ", ") + "."
-	var folder string
-	for _, change := range changes {
-		data, err := owners.Repo().ReadFile(ctx, now, change.Path)
-		if err == nil {
-			folder, err = s.Folder.KeepDiscarded(run, change.Path, data)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", err
-		}
-	}
-	if folder != "" {
-		note += " Copies are in " + folder + "."
-	}
-	return note, owners.Reset(ctx, target)
 }

@@ -1,6 +1,7 @@
 package research
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -15,6 +16,7 @@ import (
 	"github.com/oa/oa/dream/desk"
 	"github.com/oa/oa/dream/research/logbook"
 	"github.com/oa/oa/dream/shift"
+	"github.com/oa/oa/internal/project"
 )
 
 // The events.
@@ -33,6 +35,22 @@ func hookFile(event string) string { return path.Join(logbook.HooksFolder, event
 func isExecutable(f logbook.Folder, name string) bool {
 	info := f.Stat(name)
 	return info != nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
+}
+
+// approved reports whether a hook's content is what the owner has approved.
+func (l *Lab) approved(f logbook.Folder, event string, content []byte) bool {
+	file := project.NewTrust(l.c.Home).File(f.Project, project.AtRoot(f.Path(hookFile(event))))
+	return bytes.Equal(logbook.Plain(file.Approved), logbook.Plain(content))
+}
+
+// waits reports whether a hook would run, but for the owner's approval.
+func (l *Lab) waits(f logbook.Folder, event string) bool {
+	content, _ := f.ReadFile(hookFile(event))
+	return isExecutable(f, hookFile(event)) && !l.approved(f, event, content)
+}
+
+func unapproved(f logbook.Folder, event string) string {
+	return f.Path(hookFile(event)) + " is skipped, since you have not approved it as it stands; `oa trust` shows it and asks."
 }
 
 // hookInput is a hook's stdin.
@@ -80,9 +98,16 @@ func (s *study) hook(r *shift.Run, event string) error {
 	if err != nil {
 		return err
 	}
-	err = s.inTree(r, "lend", func(_ context.Context, tree *worktree.Tree) error { return s.lend(tree, s.Folder.Files()...) })
+	approved, err := shift.Step(r, "lend", func(ctx context.Context) (bool, error) { return s.lendHook(ctx, event) })
 	if err != nil {
 		return err
+	}
+	if !approved {
+		if line := unapproved(s.Folder, event); !slices.Contains(s.skipped, line) {
+			s.skipped = append(s.skipped, line)
+			r.Say("%s", line)
+		}
+		return nil
 	}
 	room := hookOutput
 	exit, err := r.Exec("run", shift.Command{
@@ -101,6 +126,22 @@ func (s *study) hook(r *shift.Run, event string) error {
 		r.Say("The %s hook: %s", event, shift.OneLine(message, 300))
 	}
 	return s.inTree(r, "take back", func(ctx context.Context, tree *worktree.Tree) error { return tree.Reset(ctx, tree.Head()) })
+}
+
+// lendHook judges the copy that would run, since the owner's file may change at any moment.
+func (s *study) lendHook(ctx context.Context, event string) (approved bool, err error) {
+	tree, err := s.bench.Tree(ctx)
+	if err == nil {
+		err = s.lend(tree, s.Folder.Files()...)
+	}
+	if err != nil {
+		return false, err
+	}
+	content, err := logbook.Folder{Project: tree.Dir, Sub: s.Folder.Sub}.ReadFile(hookFile(event))
+	if err == nil && s.lab.approved(s.Folder, event, content) {
+		return true, nil
+	}
+	return false, tree.Reset(ctx, tree.Head())
 }
 
 func hookMessage(event string, exit shift.Exit) string {

@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"path"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/oa/oa/agent/team/worktree"
 	"github.com/oa/oa/dream/desk"
@@ -38,7 +35,8 @@ func (m *meter) exec(name, command string, limit time.Duration) (shift.Exit, err
 	gpu := m.Folder.Config.GPU
 	return m.r.Exec(name, shift.Command{Keep: logbook.IsMetricLine, Command: desk.Command{
 		Place: m.place(), Text: command, Timeout: limit, Measured: true, GPU: gpu == nil || *gpu,
-		Env: m.pythonEnv(),
+		// Python takes its cache for fresh if a file has the same size and second, which swapped files can have.
+		Env: []string{"PYTHONDONTWRITEBYTECODE=1"},
 	}})
 }
 
@@ -74,17 +72,30 @@ func (m *meter) measure(changed bool) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	metrics := logbook.ParseMetrics(exit.Lines)
-	metric, found := logbook.Find(metrics, m.e.Metric)
+	metrics, names := logbook.ParseMetrics(exit.Lines), logbook.MetricNames(exit.Lines)
+	wanted := m.e.Metric
+	if wanted == "" && len(names) > 0 {
+		// The first decides even if it is NaN, where the next would be optimised in its place.
+		wanted = names[0]
+	}
+	metric, found := logbook.Find(metrics, wanted)
+	prints := len(slices.DeleteFunc(names, func(name string) bool { return name != wanted }))
 	if exit.Status != 0 || !found {
 		what := "the benchmark"
 		if !changed {
 			what += ", run again on the best files so far,"
 		}
 		err := m.fail(logbook.Crashed, what, exit, limit)
-		if exit.Status == 0 && len(metrics) > 0 {
+		switch {
+		case exit.Status != 0:
+		case prints > 0:
+			m.run.Reason = fmt.Sprintf("%s printed METRIC %s with no finite number", what, wanted)
+		case len(metrics) > 0:
 			m.run.Reason += "; its first metric is " + metrics[0].Name
 		}
+		return 0, err
+	}
+	if err := m.checkPrints(prints); err != nil {
 		return 0, err
 	}
 	if m.count == 1 {
@@ -148,12 +159,8 @@ func (m *meter) baseline() error {
 }
 
 func (m *meter) change() error {
-	if m.sortFlags(); len(m.run.Refused) > 0 {
-		return errSettled
-	}
-	if len(m.run.Files) == 0 {
-		m.run.Reason = "nothing was changed"
-		return errSettled
+	if err := m.vet(); err != nil {
+		return err
 	}
 	first, err := m.first()
 	if err != nil {
@@ -167,6 +174,7 @@ func (m *meter) change() error {
 	m.settleOn(v.Value)
 	switch against := m.e.Format(v.Against); {
 	case v.Gain:
+		m.flagIncredible(v.Value, v.Against)
 		m.run.Reason = fmt.Sprintf("better than %s, also in %s of each", against, count(v.Pairs, "re-run"))
 	case v.Pairs > 0:
 		m.run.Reason = fmt.Sprintf("it did not beat %s by more than the noise in %s of each", against, count(v.Pairs, "re-run"))
@@ -180,49 +188,4 @@ func (m *meter) settleOn(value float64) {
 	m.run.Value = &value
 	i := slices.IndexFunc(m.run.Metrics, func(metric logbook.Metric) bool { return metric.Name == m.e.Metric })
 	m.run.Metrics[i] = logbook.Metric{Name: m.e.Metric, Value: value, Unit: m.e.Unit, Direction: m.e.Direction}
-}
-
-// sortFlags refuses a change to a test or to what judges the work. A script that the benchmark runs is as often the work itself, and is only flagged.
-func (m *meter) sortFlags() {
-	var scope []string
-	for _, pattern := range listed(m.Notes, inScope) {
-		scope = append(scope, m.Folder.Path(pattern))
-	}
-	for _, flag := range m.o.Flags {
-		switch {
-		case matches(scope, flag.Path):
-		case flag.Status != worktree.Added && trial.IsTest(flag.Path), flag.Verifier && (judges(flag.Path) || trial.IsTest(flag.Path)):
-			m.run.Refused = append(m.run.Refused, flag.Path)
-		default:
-			m.run.Flags = append(m.run.Flags, flag.String())
-		}
-	}
-}
-
-// judges reports whether a path is spelt like something that measures or checks.
-func judges(file string) bool {
-	words := strings.FieldsFunc(strings.ToLower(strings.TrimSuffix(file, path.Ext(file))), func(r rune) bool { return !unicode.IsLetter(r) })
-	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains(strings.Fields("bench benches benchmark benchmarks eval evals evaluate evaluation check checks verify validate measure score harness"), word)
-	})
-}
-
-func noiseWords(h logbook.Header, readings []float64) string {
-	level, spread := noise.Median(readings), noise.Spread(readings)
-	switch {
-	case noise.Steady(readings):
-		return fmt.Sprintf("no noise in %d runs", len(readings))
-	case level == 0:
-		return fmt.Sprintf("noise of %s in %d runs", h.Format(spread), len(readings))
-	}
-	return fmt.Sprintf("noise of %.2g%% in %d runs", min(99, 100*spread/math.Abs(level)), len(readings))
-}
-
-func seconds(n float64) string { return shift.Span(time.Duration(n * float64(time.Second))) }
-
-func count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
 }

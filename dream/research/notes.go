@@ -39,15 +39,38 @@ func bullet(line string) (string, bool) {
 	return text, text != "" && (numbered || mark == "-" || mark == "*" || mark == "+")
 }
 
+// topicOf returns inScope or offLimits for such a heading, or "".
+func topicOf(heading string) string {
+	switch words := strings.ReplaceAll(strings.ToLower(heading), "-", " "); {
+	case strings.Contains(words, offLimits), strings.Contains(words, "not "+inScope), strings.Contains(words, "out of scope"):
+		return offLimits
+	case strings.Contains(words, inScope):
+		return inScope
+	}
+	return ""
+}
+
+// InScope returns the paths and patterns that autoresearch.md lists as the files to change.
+func InScope(notes string) []string { return listed(notes, inScope) }
+
 // listed returns the paths and patterns with which the items under a heading begin. An item in prose names nothing that exists.
 func listed(notes, heading string) (paths []string) {
-	under := false
+	// depth is that of the heading while its section lasts, which takes in deeper headings, and otherwise 0.
+	depth, fenced := 0, false
 	for line := range strings.Lines(notes) {
-		if strings.HasPrefix(line, "#") {
-			under = strings.Contains(strings.ReplaceAll(strings.ToLower(line), "-", " "), heading)
+		if fenced = fenced != strings.HasPrefix(strings.TrimSpace(line), "```"); fenced {
+			continue
+		}
+		if level := len(line) - len(strings.TrimLeft(line, "#")); level > 0 {
+			switch topic := topicOf(line); {
+			case topic == heading:
+				depth = level
+			case topic != "" || level <= depth:
+				depth = 0
+			}
 		}
 		text, ok := bullet(line)
-		if !ok || !under {
+		if !ok || depth == 0 {
 			continue
 		}
 		for word := range strings.FieldsSeq(text) {

@@ -101,6 +101,12 @@ func (w *world) tool(name, args string) string {
 	return result.Output
 }
 
+func (w *world) trust() {
+	if err := project.NewTrust(w.home).Approve(w.dir); err != nil {
+		w.Fatal(err)
+	}
+}
+
 func (w *world) holds(text string, parts ...string) {
 	w.Helper()
 	for _, part := range parts {
@@ -167,12 +173,6 @@ func TestNoiseIsNotKeptAndAGainIs(t *testing.T) {
 	}
 }
 
-func TestAnEditableInstallImportsFromTheWorktree(t *testing.T) {
-	w := newWorld(t, nil, `mkdir -p src .venv/lib/python3/site-packages; printf 'import x\n/elsewhere\n%s/src' "$(pwd -P)" >.venv/lib/python3/site-packages/_work.pth
-echo 100 >src/cost; echo 'echo "METRIC cost=$(cat "$PYTHONPATH/cost")"' >autoresearch.sh`, "echo 90 >src/cost")
-	w.holds(w.do("resume --max-iterations 1"), "from 100 to 90")
-}
-
 func TestTimeouts(t *testing.T) {
 	w := newWorld(t, nil, costs+`echo '{"checks_timeout_seconds": 7, "maxIterations": 3}' >autoresearch.config.json`, "touch 10m0s", "touch 7s")
 	w.desk.OnExec = func(ctx context.Context, c desk.Command) (desk.Exit, error) {
@@ -205,6 +205,7 @@ printf '%s\r\n' '{"type":"config","name":"Theirs","metricName":"cost","bestDirec
 printf '%s\n' '- [x] done' '- raise it' >autoresearch.ideas.md; cd autoresearch.hooks
 echo 'cat; wc -l <autoresearch.jsonl; echo 0 >cost; yes é | head -9000' >before.sh
 echo 'grep -q run_entry && echo "{\"message\": \"go on\"}"' >after.sh; chmod +x *`, "expr $(cat cost) + 10 >cost")
+	w.trust()
 	w.do("resume --max-iterations 1")
 	w.holds(standing(w.logged("kept kept kept")), "from 50 to 110")
 	task := w.desk.Turns()[0].Task
@@ -326,4 +327,24 @@ func TestACrashAtAnyStepLosesNoRunAndLogsNoneTwice(t *testing.T) {
 			t.Errorf("%s lines, %d turns, and commits %q for %s", lines, len(w.desk.Turns()), commits, e.Head())
 		}
 	})
+}
+
+func TestADiscardByHandLeavesCommitsAndLaterEdits(t *testing.T) {
+	w := newWorld(t, nil, costs+"echo old | tee pulled both; "+inGit+"echo mine >draft")
+	w.tool("run_experiment", "{}")
+	w.sh("echo new | tee pulled both; git commit -qam work; echo try | tee both draft edited; echo 120 >cost")
+	w.tool("run_experiment", "{}")
+	w.sh("echo later >edited")
+	w.holds(w.tool("log_experiment", `{"decision": "discard"}`), "Taken back: both, cost, draft.", "after the run: edited.")
+	w.holds(w.sh("cat pulled both cost draft edited"), "new\nnew\n100\nmine\nlater")
+}
+
+func TestAnEditOfTheHarnessBeginsASegmentAndLosesNoGain(t *testing.T) {
+	w := newWorld(t, nil, costs+"mkdir autoresearch.harness; echo 30 >autoresearch.harness/seconds", "echo 90 >cost")
+	w.do("resume --max-iterations 1")
+	w.sh("echo 60 >autoresearch.harness/seconds")
+	w.holds(w.do("resume --max-iterations 1"), "a new segment begins", "finalize 1")
+	w.holds(w.do("finalize 2")+w.do("finalize 3"), "nothing to review", "the log has 2 segments")
+	w.do("finalize")
+	w.holds(w.sh("cat .oa/review/*.patch"), "+90")
 }

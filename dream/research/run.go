@@ -155,7 +155,7 @@ func (s *study) baseline(r *shift.Run, header *logbook.Header) (logbook.Run, err
 		if err != nil {
 			return "", err
 		}
-		if err := s.lend(tree, s.harness()...); err != nil {
+		if err := s.lend(tree, harness(s.Folder)...); err != nil {
 			return "", err
 		}
 		state, err := tree.Checkpoint(ctx)

@@ -40,8 +40,8 @@ type study struct {
 	bench *trial.Bench
 	// timeouts, where set, outrank the config's.
 	timeouts timeouts
-	// steer is what the hooks have said since the last try.
-	steer []string
+	// steer is what the hooks have said since the last try. skipped says which wait for approval.
+	steer, skipped []string
 }
 
 type timeouts struct{ Benchmark, Checks float64 }
@@ -50,9 +50,9 @@ type timeouts struct{ Benchmark, Checks float64 }
 type sight struct {
 	Folder       logbook.Folder
 	Notes, Ideas string
-	// Harness is a digest of the two scripts. Benchmark and Checks are the commands that run them; Checks may be "".
+	// Harness is a digest of the files that measure and check. Benchmark and Checks are the commands for that; Checks may be "".
 	Harness, Benchmark, Checks string
-	Hooks, Editable            []string
+	Hooks                      []string
 }
 
 // look fails if the log is damaged.
@@ -74,12 +74,13 @@ func look(project string) (s sight, book logbook.Book, err error) {
 		return s, book, errNoBenchmark
 	}
 	s.Notes, s.Ideas = head(text[logbook.NotesFile], 16<<10), head(text[logbook.IdeasFile], 16<<10)
-	s.Harness = fmt.Sprintf("%.8x", sha256.Sum256([]byte(text[logbook.BenchmarkFile]+"\x00"+text[logbook.ChecksFile])))
+	if s.Harness, err = harnessDigest(f); err != nil {
+		return s, book, err
+	}
 	s.Benchmark = commandFor(logbook.BenchmarkFile, text[logbook.BenchmarkFile])
 	if f.Has(logbook.ChecksFile) {
 		s.Checks = commandFor(logbook.ChecksFile, text[logbook.ChecksFile])
 	}
-	s.Editable = editableFolders(f)
 	s.Hooks = slices.DeleteFunc([]string{before, after}, func(event string) bool { return !isExecutable(f, hookFile(event)) })
 	return s, book, nil
 }
@@ -141,13 +142,16 @@ func (l *Lab) survey(ctx context.Context, r *shift.Run, header *logbook.Header) 
 	case old.Tree == "":
 	case old.Harness != o.Harness:
 		header = new(o.Experiment.Header)
-		o.Why = "The benchmark or the checks have been changed in the checkout, so a new segment begins from there. What was kept stays " + whereKept(old) + "."
+		o.Why = "The benchmark or the checks have been changed in the checkout, so a new segment begins from there."
 	case missing != nil:
 		header = new(o.Experiment.Header)
 		o.Why = "The experiment's worktree is gone, so a new segment begins from the checkout."
 	default:
 		o.Site = old
 		return o, nil
+	}
+	if o.Why != "" && len(o.Experiment.Kept()) > 0 {
+		o.Why += fmt.Sprintf(" What was kept stays %s, and `/autoresearch finalize %d` prepares it for review.", whereKept(old), len(book.Experiments))
 	}
 	id := strings.ToLower(rand.Text()[:6])
 	if o.Header = header; header != nil {
@@ -227,12 +231,30 @@ func (s *study) lend(tree *worktree.Tree, names ...string) error {
 }
 
 // harness lists the files that measure and check. It is for use inside a step.
-func (s *study) harness() []string {
+func harness(f logbook.Folder) []string {
 	names := []string{logbook.BenchmarkFile, logbook.ChecksFile}
-	for _, name := range s.Folder.Names(logbook.HarnessFolder) {
-		names = append(names, path.Join(logbook.HarnessFolder, name))
+	for _, name := range f.Names(logbook.HarnessFolder) {
+		if info := f.Stat(path.Join(logbook.HarnessFolder, name)); info != nil && info.Mode().IsRegular() {
+			names = append(names, path.Join(logbook.HarnessFolder, name))
+		}
 	}
 	return names
+}
+
+func harnessDigest(f logbook.Folder) (string, error) {
+	sum := sha256.New()
+	for _, name := range harness(f) {
+		// Editors and file managers leave such files.
+		if path.Base(name)[0] == '.' || strings.HasSuffix(name, "~") {
+			continue
+		}
+		text, err := f.Text(name)
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(sum, "%s\x00%s\x00", name, text)
+	}
+	return fmt.Sprintf("%.8x", sum.Sum(nil)), nil
 }
 
 // inTree is a step on the worktree.
@@ -268,7 +290,7 @@ func (s *study) rewind(r *shift.Run) error {
 
 // lendIgnored puts back the scripts that no checkpoint holds, which a try that was cut short may have changed unseen.
 func (s *study) lendIgnored(ctx context.Context, tree *worktree.Tree) error {
-	for _, name := range s.harness() {
+	for _, name := range harness(s.Folder) {
 		if _, err := tree.Repo().ReadFile(ctx, tree.Head(), s.Folder.Path(name)); errors.Is(err, fs.ErrNotExist) {
 			if err := s.lend(tree, name); err != nil {
 				return err

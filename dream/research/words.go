@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/oa/oa/agent/team/worktree"
 	"github.com/oa/oa/dream/research/logbook"
+	"github.com/oa/oa/dream/research/noise"
 	"github.com/oa/oa/dream/shift"
 )
 
@@ -120,4 +122,24 @@ func outputOf(run logbook.Run) string {
 		text += "\n    " + shift.OneLine(line, 300)
 	}
 	return text
+}
+
+func noiseWords(h logbook.Header, readings []float64) string {
+	level, spread := noise.Median(readings), noise.Spread(readings)
+	switch {
+	case noise.Steady(readings):
+		return fmt.Sprintf("no noise in %d runs", len(readings))
+	case spread >= 0.99*math.Abs(level):
+		return fmt.Sprintf("noise of %s in %d runs", h.Format(spread), len(readings))
+	}
+	return fmt.Sprintf("noise of %.2g%% in %d runs", 100*spread/math.Abs(level), len(readings))
+}
+
+func seconds(n float64) string { return shift.Span(time.Duration(n * float64(time.Second))) }
+
+func count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
 }

@@ -117,7 +117,7 @@ func (a *app) changeSetting(key string, local bool, change func(*feature.Caller)
 func (a *app) trustCommand() *cobra.Command {
 	var revoke bool
 	cmd := &cobra.Command{
-		Use: "trust", Short: "Trust this project, and approve its settings and permissions as they stand", Args: takes(0, 0),
+		Use: "trust", Short: "Trust this project, and approve its settings, permissions and hooks as they stand", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c, err := a.caller()
 			if c == nil {

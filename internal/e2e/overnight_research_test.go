@@ -59,6 +59,9 @@ func TestAnExperimentByHand(t *testing.T) {
 	w.model.queue(shell("echo 90 >cost"), call("run_experiment"), call("log_experiment", "decision", "keep", "metric", "1"), call("autoresearch", "action", "status"))
 	results := w.task("make it cheaper")
 	w.holds(results[len(results)-1].output, "from 100 ms to 90 ms")
+	if w.exists(".oa/dreams/REPORT.md") {
+		t.Errorf("calls by hand are in the night's report:\n%s", w.read(".oa/dreams/REPORT.md"))
+	}
 
 	w.write("autoresearch.checks.sh", "sleep 100\n")
 	w.refuses("run_experiment", "{}", "refused")

@@ -2,10 +2,12 @@ package project
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 
 	"github.com/oa/oa/internal/config"
@@ -18,7 +20,28 @@ const (
 	PermissionsFile = "permissions.toml"
 )
 
-func guardedFiles() []string { return []string{SettingsFile, PermissionsFile} }
+// AtRoot returns the name of a guarded file whose path, with slashes, leads from the project's root.
+func AtRoot(file string) string { return path.Join("..", file) }
+
+func guardedFiles(root string) []string {
+	return append([]string{SettingsFile, PermissionsFile}, experimentHooks(root)...)
+}
+
+// experimentHooks names the hooks of /autoresearch. A config that cannot be read is for that command to report.
+func experimentHooks(root string) []string {
+	var c struct{ WorkingDir string }
+	data, _ := statefile.Read(filepath.Join(root, "autoresearch.config.json"))
+	_ = json.Unmarshal(statefile.Text(data), &c)
+	if filepath.IsAbs(c.WorkingDir) {
+		c.WorkingDir, _ = filepath.Rel(root, c.WorkingDir)
+	}
+	folder := filepath.Join(c.WorkingDir, "autoresearch.hooks")
+	if !filepath.IsLocal(folder) {
+		return nil
+	}
+	folder = AtRoot(filepath.ToSlash(folder))
+	return []string{folder + "/before.sh", folder + "/after.sh"}
+}
 
 // Trust is the owner's record of trusted projects. Any number of processes may use it at once.
 type Trust struct{ home config.Home }
@@ -83,7 +106,7 @@ func (t Trust) Approve(root string) error {
 
 func (r *record) approve(root string) error {
 	*r = record{Root: root, Approved: map[string][]byte{}}
-	for _, name := range guardedFiles() {
+	for _, name := range guardedFiles(root) {
 		data, err := statefile.Read(filepath.Join(root, DirName, name))
 		if err != nil {
 			return fmt.Errorf("trust %s: %w", root, err)
@@ -126,7 +149,7 @@ func (t Trust) Pending(root string) ([]config.ProjectFile, error) {
 		return nil, err
 	}
 	var pending []config.ProjectFile
-	for _, name := range guardedFiles() {
+	for _, name := range guardedFiles(root) {
 		file := config.ProjectFile{Path: filepath.Join(root, DirName, name), Approved: r.Approved[name]}
 		if file.Data, err = statefile.Read(file.Path); err != nil {
 			return nil, err
@@ -142,11 +165,11 @@ func (t Trust) Pending(root string) ([]config.ProjectFile, error) {
 // approved, or absent, stays approved. One with a change still waiting does not
 // become so, or the owner would approve a change unseen.
 func (t Trust) Target(root string) config.Target {
-	path := filepath.Join(root, DirName, SettingsFile)
-	return config.Target{Path: path, Project: true, Update: func(change statefile.Change) error {
+	file := filepath.Join(root, DirName, SettingsFile)
+	return config.Target{Path: file, Project: true, Update: func(change statefile.Change) error {
 		return statefile.Locked(filepath.Join(t.home.ProjectDir(root), "settings.lock"), func() error {
 			var before, after []byte
-			err := statefile.Rewrite(path, 0o644, func(old []byte) (_ []byte, err error) {
+			err := statefile.Rewrite(file, 0o644, func(old []byte) (_ []byte, err error) {
 				before = old
 				after, err = change(old)
 				return after, err

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/oa/oa/internal/config/statefile"
 )
 
 const (
@@ -130,17 +132,20 @@ func (f Folder) ReadFile(name string) (data []byte, err error) {
 	return data, err
 }
 
-// Text returns a file without a byte order mark and with plain line ends, or "" if it is not there.
+// Text returns a file as UTF-8 with plain line ends, or "" if it is not there.
 func (f Folder) Text(name string) (string, error) {
 	data, err := f.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return string(Plain(data)), err
+	return string(statefile.Text(data)), err
 }
 
-// Plain takes from a text what an editor on Windows adds.
+// Plain takes from a script what an editor on Windows adds. Other bytes stay, since they may be meant.
 func Plain(text []byte) []byte {
+	if bytes.HasPrefix(text, []byte("\xff\xfe")) {
+		return statefile.Text(text)
+	}
 	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte(bom)), []byte("\r\n"), []byte("\n"))
 }
 

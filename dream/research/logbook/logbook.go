@@ -165,6 +165,8 @@ type Detail struct {
 	Readings []float64 `json:"readings,omitempty"`
 	// Stale counts the runs since the best files were last measured.
 	Stale int `json:"stale,omitempty"`
+	// Prints, for a baseline, is how often one run of the benchmark printed the deciding metric.
+	Prints int `json:"prints,omitempty"`
 	// Gain is set if it passed the checks and beat the noise.
 	Gain bool `json:"gain,omitempty"`
 	// Seconds is how long one run of the benchmark took, and ChecksSeconds the checks.
@@ -175,6 +177,8 @@ type Detail struct {
 	// State names the checkpoint of its files. Checkout, for a run made by hand, names that of the owner's files.
 	State    string `json:"state,omitempty"`
 	Checkout string `json:"checkout,omitempty"`
+	// Committed, for a run made by hand, is the owner's git HEAD at that time.
+	Committed string `json:"committed,omitempty"`
 	// Site is set for a baseline that oa measured.
 	Site *Site `json:"site,omitempty"`
 }

@@ -186,3 +186,23 @@ func TestMetricLines(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestRunsThatGitTookFromTheLogStayInABackup(t *testing.T) {
+	f := folderWith(t, LogFile, flatLog)
+	must(t, f.Append(measured(5, "lost", Keep, Kept, 20)))
+	must(t, f.WriteFile(LogFile, []byte(flatLog), 0o644))
+	must(t, f.Append(measured(5, "next", Discard, Discarded, 50)))
+	for _, backup := range f.Backups() {
+		if text, _ := f.Text(BackupsFolder + "/" + backup.Name + "/" + LogFile); strings.Contains(text, `"lost"`) {
+			return
+		}
+	}
+	t.Errorf("none of %v has the run", f.Backups())
+}
+
+func TestAConfigThatPowerShellWrote(t *testing.T) {
+	text := "\xff\xfe" + strings.Join(strings.Split("{\"maxIterations\": 3}\r\n", ""), "\x00") + "\x00"
+	if f, err := Open(folderWith(t, ConfigFile, text).Project); err != nil || f.Config.MaxIterations != 3 {
+		t.Errorf("%+v, %v", f.Config, err)
+	}
+}

@@ -32,14 +32,32 @@ func afterMark(line string) (string, bool) {
 	return rest, ok && strings.IndexAny(rest, " \t") == 0
 }
 
+// splitMetric returns no name for a line that is no metric.
+func splitMetric(line string) (name string, words []string) {
+	rest, ok := afterMark(line)
+	name, rest, found := strings.Cut(rest, "=")
+	if name = strings.TrimSpace(name); !ok || !found || len(name) > 100 || strings.ContainsAny(name, " \t") {
+		return "", nil
+	}
+	return name, strings.Fields(rest)
+}
+
+// MetricNames returns the name of each line that has one, whatever its value.
+func MetricNames(lines []string) (names []string) {
+	for _, line := range lines {
+		if name, _ := splitMetric(line); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // ParseMetrics reads lines of the form `METRIC name=value [unit] [higher|lower]`, in the order in which names first appear.
 // The last value of a name counts, and if that is no finite number the name has none.
 func ParseMetrics(lines []string) (metrics []Metric) {
 	for _, line := range lines {
-		rest, ok := afterMark(line)
-		name, rest, found := strings.Cut(rest, "=")
-		words := strings.Fields(rest)
-		if name = strings.TrimSpace(name); !ok || !found || name == "" || len(name) > 100 || strings.ContainsAny(name, " \t") {
+		name, words := splitMetric(line)
+		if name == "" {
 			continue
 		}
 		m := Metric{Name: name, Value: math.NaN()}

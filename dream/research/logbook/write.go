@@ -202,5 +202,11 @@ func (f Folder) Derive() error {
 	if err != nil {
 		return err
 	}
+	// A git checkout or stash can leave a log that is sound and lacks the latest runs.
+	if old, _ := f.ReadFile(path.Join(BackupsFolder, automatic, LogFile)); !bytes.HasPrefix(b.sound, old) {
+		if err := f.setAside(time.Now()); err != nil {
+			return err
+		}
+	}
 	return errors.Join(f.WriteFile(StateFile, append(state, '\n'), 0o644), f.keep(path.Join(automatic, LogFile), b.sound, 0o644))
 }
