@@ -46,7 +46,7 @@ func (c *crew) tidy(m *Memory) {
 
 // next chooses the hypothesis to try, or returns research.ErrNoIdea. It stays in the queue until its run is logged, so a halt loses none.
 func (c *crew) next(r *shift.Run, b research.Brief) (string, error) {
-	left, err := shift.Step(r, "budget", func(context.Context) (shift.Spent, error) { return r.Left(), nil })
+	left, err := shift.Step(r, "budget", func(context.Context) (shift.Spent, error) { return r.Available() })
 	if err != nil {
 		return "", err
 	}
