@@ -37,7 +37,9 @@ type dream struct {
 	kept  int
 	// reply answers the owner's question.
 	reply string
-	notes []string
+	// experiment is the latest word of InREM, which outdates those of earlier cycles.
+	experiment string
+	notes      []string
 }
 
 type bounds struct{ Cycles, Proposals, Open int }
@@ -108,7 +110,7 @@ func (d *dream) cycle(r *shift.Run, n int) (end shift.End, err error) {
 	}
 	if d.InREM != nil {
 		note, err := d.InREM(r.In("rem"), Cycle{n, end.State != "", d.Deep, d.spec.Lucid, d.Web, d.Question})
-		if d.note(note); shift.Halted(err) {
+		if d.experiment = cmp.Or(note, d.experiment); shift.Halted(err) {
 			return end, err
 		} else if err != nil {
 			d.note("The experiment did not run: " + err.Error())
@@ -185,6 +187,10 @@ func (d *dream) note(text string) {
 
 // outcome calls nothing unworthy unless the dream is complete and the model was understood.
 func (d *dream) outcome(complete bool) (o report.Outcome) {
+	// The report shows only the first few notes.
+	if d.experiment != "" {
+		o.Notes = append(o.Notes, d.experiment)
+	}
 	if d.reply != "" {
 		o.Notes = append(o.Notes, "The model's answer, unchecked: "+d.reply)
 	}

@@ -182,8 +182,8 @@ func (p *loop) finish(it iteration) (_ shift.End, err error) {
 
 func (p *loop) publish() error {
 	progress := Progress{Command: p.command, Iterations: len(p.iterations), Flags: p.flags(), Notes: p.warnings, Branch: p.branch}
-	if n := len(p.iterations); n > 0 {
-		progress.Summary = fmt.Sprintf("After %s, %s %s.", english.Plural(n, "iteration", ""), code(p.command), verdict(p.last))
+	if len(p.iterations) > 0 {
+		progress.Summary = fmt.Sprintf("When last run, %s %s.", code(p.command), verdict(p.last))
 	}
 	return cmp.Or(p.run.Report(p.report(shift.End{State: shift.Running})), p.run.Publish(progress))
 }

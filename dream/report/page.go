@@ -19,6 +19,8 @@ const (
 	mostItems   = 10
 	mostOfAKind = 3
 	mostNotes   = 5
+	// longestNote has room for the answer to a dream's question, and for an experiment's result with its flags.
+	longestNote = 1200
 )
 
 // Why says why the night ended, or that it has not.
@@ -127,7 +129,7 @@ func describe(s shift.Shift) string {
 		text += " Look closely: " + sentence(strings.Join(o.Flags, ", "))
 	}
 	for _, note := range o.Notes[:min(len(o.Notes), mostNotes)] {
-		text += "\n  - " + line(note, 300)
+		text += "\n  - " + line(note, longestNote)
 	}
 	return text
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -62,4 +63,12 @@ func TestABusyNightFitsOnAPage(t *testing.T) {
 			t.Errorf("%v:\n%s", err, page)
 		}
 	})
+}
+
+func TestALongAnswerIsShownToItsEnd(t *testing.T) {
+	answer := strings.Repeat("Each row is parsed twice. ", 30) + "So cache the parser."
+	progress, err := json.Marshal(Outcome{Notes: []string{answer}})
+	if text := describe(shift.Shift{Data: progress}); err != nil || !strings.Contains(text, answer) {
+		t.Errorf("%v: %s", err, text)
+	}
 }

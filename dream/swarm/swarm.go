@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -167,20 +168,27 @@ func (c *crew) note(ending string) string {
 		standing, _, _ := strings.Cut(research.Summary(c.e), "\n")
 		parts = append(parts, standing)
 	}
-	kept, flags := 0, []string{}
+	// A later cycle's note replaces this one, so each speaks for the whole experiment.
+	var flags []string
+	for _, run := range c.e.Kept() {
+		flags = append(flags, run.Flags...)
+	}
+	if slices.Sort(flags); len(flags) > 0 {
+		parts = append(parts, "Look at this: "+strings.Join(slices.Compact(flags), "; ")+".")
+	}
+	kept := 0
 	for _, run := range c.tried {
 		if run.Status == logbook.Kept {
-			kept, flags = kept+1, append(flags, run.Flags...)
+			kept++
 		}
 	}
 	if len(c.tried) > 0 {
 		parts = append(parts, fmt.Sprintf("Changes kept: %d of %d.", kept, len(c.tried)))
 	}
-	if site, _ := c.e.Site(); kept > 0 {
+	if site, _ := c.e.Site(); len(c.e.Kept()) > 0 && site.NoGit {
+		parts = append(parts, "`/autoresearch finalize` writes the best as patches.")
+	} else if len(c.e.Kept()) > 0 {
 		parts = append(parts, "The best is on "+site.Branch+".")
-	}
-	if len(flags) > 0 {
-		parts = append(parts, "Look at this: "+strings.Join(flags, "; ")+".")
 	}
 	parts = append(parts, ending)
 	if queue := c.queue(c.memory); len(queue) > 0 {
