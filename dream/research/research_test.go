@@ -132,7 +132,7 @@ func (w *world) logged(want string) logbook.Experiment {
 
 func TestALoopKeepsGainsOnItsBranchAndLeavesTheCheckout(t *testing.T) {
 	w := newWorld(t, nil, costs+inGit, "echo 90 >cost", "echo 95 >cost", "echo 1 >cost; touch wrong", "echo x >cost", "", "echo 80 >cost")
-	w.holds(w.do(`create "Cheaper" --max-iterations 6`), "no noise in 3 runs", "Forecast: at most", "from 100 ms to 80 ms, 20.0% better", "nothing was changed")
+	w.holds(w.do(`create "Cheaper" --max-iterations 6`), "no noise in 3 runs", "Forecast: at most", "from 100 ms to 80 ms, 20.0% better", "nothing was changed", "also holds your uncommitted work")
 	site, _ := w.logged("kept kept discarded checks_failed crashed discarded kept").Site()
 	w.holds(w.sh("git log -1 --format='%s %(trailers)' "+site.Branch), "Change 6", `Autoresearch-Result: {"runId":`, `Autoresearch-Metrics: [{"name":"cost","value":80,"unit":"ms","higherIsBetter":false}]`)
 	if got := w.sh("git status --short | grep -v autoresearch; git log --oneline | wc -l | tr -d ' '; cat cost"); got != "1\n100" {

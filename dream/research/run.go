@@ -167,6 +167,16 @@ func (s *study) baseline(r *shift.Run, header *logbook.Header) (logbook.Run, err
 	if err != nil {
 		return logbook.Run{}, err
 	}
+	s.site.Caution, err = shift.Step(r, "caution", func(ctx context.Context) (string, error) {
+		repo, err := s.bench.Repo(ctx)
+		if err != nil {
+			return "", err
+		}
+		return repo.Caution(ctx, s.bench.Base)
+	})
+	if err != nil {
+		return logbook.Run{}, err
+	}
 	unnamed := s.e.Metric == "" || s.e.Direction == ""
 	run, err := s.attempt(r, nil, (*meter).baseline)
 	if err != nil {

@@ -100,7 +100,7 @@ func Summary(e logbook.Experiment) string {
 	}
 	list("Latest not kept", others)
 	if site, runs := e.Site(); len(runs) > 0 && e.Head() != site.Base {
-		fmt.Fprintf(&text, "\nThe kept changes are %s. `/autoresearch finalize` prepares them for review.\n", whereKept(site))
+		fmt.Fprintf(&text, "\nThe kept changes are %s. `/autoresearch finalize` prepares them for review. %s\n", whereKept(site), shift.OneLine(site.Caution, 500))
 	}
 	return strings.TrimSpace(text.String())
 }

@@ -191,6 +191,8 @@ type Site struct {
 	Branch string `json:"branch"`
 	// NoGit is set where the project has no repository, and so the branch is in oa's home alone.
 	NoGit bool `json:"noGit,omitempty"`
+	// Caution says what else of the owner's the branch holds.
+	Caution string `json:"caution,omitempty"`
 	// Harness is a digest of the benchmark and the checks.
 	Harness string `json:"harness"`
 }
