@@ -110,6 +110,7 @@ func (d *daemon) longCommand(c feature.Command) command {
 			r, err := start.run(ctx, o, args)
 			if work := started(); work != nil && err == nil {
 				go d.showProgress(context.WithoutCancel(ctx), o.Terminal, work)
+				r.text = strings.TrimSpace(r.text + "\nIt goes on if you leave; `/stop` ends it.")
 			}
 			return r, err
 		}

@@ -75,3 +75,11 @@ func TestTUIShowsLongWorkAndGoesOnTalking(t *testing.T) {
 	w.awaitRequests(1)
 	p.sends("are you there").sees("Still here.", "file_write made", "◆ Ralph loop 1")
 }
+
+func TestTUISaysHowToStopLongWork(t *testing.T) {
+	w := newWorld(t)
+	w.model.queue(modelserver.Hang())
+	p := w.inTmux(100, 40).sends(loopUntilMade).sees("It goes on if you leave", "/stop")
+	w.awaitRequests(1)
+	p.sends("/stop").sees("Ralph loop 1 was stopped")
+}
