@@ -150,6 +150,21 @@ func (p *loop) iterate(r *shift.Run, n int) (it iteration, err error) {
 	return it, p.publish()
 }
 
+// caution warns of the owner's uncommitted work in the branch.
+func (p *loop) caution() error {
+	text, err := shift.Step(p.run, "caution", func(ctx context.Context) (string, error) {
+		repo, err := p.bench.Repo(ctx)
+		if err != nil {
+			return "", err
+		}
+		return repo.Caution(ctx, p.bench.Base)
+	})
+	if text != "" {
+		p.warn(text)
+	}
+	return err
+}
+
 // finish ends a loop whose command has passed.
 func (p *loop) finish(it iteration) (_ shift.End, err error) {
 	if p.Worktree && it.Verdict == trial.Pending {
@@ -168,6 +183,8 @@ func (p *loop) finish(it iteration) (_ shift.End, err error) {
 		}
 		if err != nil {
 			p.warn("The work is in the worktree alone, since no branch could be made: " + err.Error() + ".")
+		} else if err := p.caution(); shift.Halted(err) {
+			return shift.End{}, err
 		}
 	}
 	reason := "the command passed after " + english.Plural(len(p.iterations), "iteration", "")
