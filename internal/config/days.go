@@ -42,5 +42,5 @@ func Retention(name string, fallback Days, doc string) Key[Days] {
 		return Days(days), nil
 	})
 	key.def.fromText = jsonOrString
-	return key.HomeOnly()
+	return key.FileOnly()
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // KeepAwake is the setting that `oa service install --keep-awake` saves.
-var KeepAwake = config.Bool("keepAwake", false, "Keep the machine from sleeping, on mains power, while Telegram, blessed mode or a running job needs it.").HomeOnly()
+var KeepAwake = config.Bool("keepAwake", false, "Keep the machine from sleeping, on mains power, while Telegram, blessed mode or a running job needs it.").FileOnly()
 
 func (d *daemon) unattended() bool {
 	return slices.ContainsFunc(d.parts, func(p namedParts) bool { return p.Unattended != nil && p.Unattended() })

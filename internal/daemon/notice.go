@@ -18,7 +18,7 @@ import (
 var allWays = []string{string(desk.Terminal), string(desk.Telegram), string(desk.Voice), string(desk.Desktop)}
 
 var noticeWays = config.Strings("notices.ways", allWays, "The ways by which job results and reminders may reach you: terminal, telegram, voice, desktop.").
-	HomeOnly().Check(checkWays)
+	FileOnly().Check(checkWays)
 
 func checkWays(ways []string) error {
 	for _, way := range ways {

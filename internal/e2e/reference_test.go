@@ -115,7 +115,7 @@ func (r *reference) slashCommands() {
 }
 
 func (r *reference) settings() {
-	r.table("Settings", "Each has a variable: `OA_MAX_TURNS` for `maxTurns`. [Settings](settings.md) explains the files and their order.",
+	r.table("Settings", "Most have a variable: `OA_MAX_TURNS` for `maxTurns`. [Settings](settings.md) names the others, and explains the files and their order.",
 		"Key", "Type", "Default", "A project may set it", "Meaning")
 	values, err := config.NewLoader(daemon.Schema(), config.Home{Dir: r.home}).Load(config.Input{})
 	r.must(err)

@@ -19,11 +19,11 @@ import (
 )
 
 var (
-	snoozeFor   = config.Duration("reminders.snooze", 10*time.Minute, "How long a snooze lasts when it names no time.").Check(minuteOrMore).HomeOnly()
-	repeats     = config.Int("reminders.repeats", 5, 0, "How many more times a critical reminder rings until it is completed or snoozed.").HomeOnly()
-	repeatEvery = config.Duration("reminders.repeatEvery", 5*time.Minute, "The pause between those rings.").Check(minuteOrMore).HomeOnly()
-	digestEvery = config.Duration("reminders.digestEvery", 12*time.Hour, "The least time before a digest shows the same open items again.").Check(minuteOrMore).HomeOnly()
-	mostItems   = config.Int("reminders.limit", 1000, 1, "How many reminders and attention items may be unfinished at once.").HomeOnly()
+	snoozeFor   = config.Duration("reminders.snooze", 10*time.Minute, "How long a snooze lasts when it names no time.").Check(minuteOrMore).FileOnly()
+	repeats     = config.Int("reminders.repeats", 5, 0, "How many more times a critical reminder rings until it is completed or snoozed.").FileOnly()
+	repeatEvery = config.Duration("reminders.repeatEvery", 5*time.Minute, "The pause between those rings.").Check(minuteOrMore).FileOnly()
+	digestEvery = config.Duration("reminders.digestEvery", 12*time.Hour, "The least time before a digest shows the same open items again.").Check(minuteOrMore).FileOnly()
+	mostItems   = config.Int("reminders.limit", 1000, 1, "How many reminders and attention items may be unfinished at once.").FileOnly()
 
 	// Retention is how long completed items are kept.
 	Retention = config.Retention("retention.reminders", 90, "How long completed reminders and attention items are kept.")
