@@ -45,6 +45,7 @@ func TestWhatDoesNotHoldIsPruned(t *testing.T) {
 		{"pragmatist", `{"change":"Guard mean as util.py:12 does.","title":"Guard mean"}`, "util.py:12, which is not there"},
 		{"pragmatist", `{"change":"Guard mean as stats.py:99 does.","title":"Guard mean"}`, "stats.py:99, which is not there"},
 		{"pragmatist", `{"change":"remove TODO: support empty lists","title":"Support empty lists"}`, "only deletes a remark"},
+		{"pragmatist", `{"change":"def mean(values):\n  total = sum(values)","title":"Total the values in mean"}`, "in the file already"},
 		{"pragmatist", `{"change":"Fix it.","title":"Fix"}`, "says too little"},
 		{"prune", "Let me see {so}.\n```json\n{\"reason\":\"Callers check.\",\"holds\":false}\n```", "second look: Callers check."},
 	} {

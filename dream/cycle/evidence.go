@@ -95,6 +95,8 @@ func vague(l lead, context passage) string {
 		return "it says too little"
 	case regexp.MustCompile(`(?i)^(remove|delete) (the |this )?\W?(TODO|FIXME|comment)\b`).MatchString(l.Change) && !strings.Contains(l.Change, " and "):
 		return "it only deletes a remark"
+	case strings.Contains(strings.Join(strings.Fields(strings.Join(context.Lines, " ")), " "), l.Change):
+		return "its change is in the file already"
 	case problem.Likeness(change) > 0.9:
 		return "its change only repeats its problem"
 	case !l.Sure && l.Terms().Shared(own) < 2:

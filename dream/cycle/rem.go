@@ -42,7 +42,8 @@ func (c *round) mend(r *shift.Run, role string) (ideas []lead, _ error) {
 	shape := object("change", words(500), "title", words(100))
 	if c.model.Guided {
 		// Given the choice, it copies the prompt's empty answer. The prune decides instead.
-		shape = object("change", `{"type":"string","minLength":30,"maxLength":300}`, "title", `{"type":"string","minLength":10,"maxLength":72}`)
+		// The title may be longer than titleOf allows, which marks where it cuts, as the server does not.
+		shape = object("change", `{"type":"string","minLength":30,"maxLength":300}`, "title", `{"type":"string","minLength":10,"maxLength":100}`)
 	}
 	for i, l := range leads[:min(len(leads), leadsFollowed)] {
 		r := r.In("lead %d", i+1)
