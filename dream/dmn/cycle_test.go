@@ -227,3 +227,21 @@ func TestOnlyTheOwnerKeepsDirectives(t *testing.T) {
 		t.Errorf("the list is %q", list)
 	}
 }
+
+func TestASmallModelThatRamblesDoesNotFailTheCycle(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.desk.Size.Guided = true
+	answer := w.desk.OnAsk
+	w.desk.OnAsk = func(ctx context.Context, q feature.Question) (desk.Answer, error) {
+		switch {
+		case q.Schema == nil:
+			return desk.Answer{}, errors.New("the model's answer was cut off by the output limit")
+		case q.System == findPrompt:
+			return desk.Answer{Text: `{"answer":"add has no test."}`}, nil
+		}
+		return answer(ctx, q)
+	}
+	w.cycle(mend().with(func(c *candidate) { c.Category = Exploration }))
+	w.holds(w.status(), "Finding, unchecked: add has no test.")
+}

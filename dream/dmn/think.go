@@ -100,6 +100,9 @@ func (c *round) contextSize() int {
 }
 
 func (c *round) ask(r *shift.Run, name, system, text, schema string, tokens int) (string, error) {
+	if c.model.Guided && schema == "" {
+		return c.askBriefly(r, name, system, text, tokens)
+	}
 	if !c.model.Guided {
 		// It may think first.
 		tokens = max(min(c.model.Window/4, 6000), tokens)
@@ -109,6 +112,18 @@ func (c *round) ask(r *shift.Run, name, system, text, schema string, tokens int)
 		q.Schema = json.RawMessage(schema)
 	}
 	return r.Ask(name, q)
+}
+
+// askBriefly has the server end a small model's prose, which may else go round in circles until the output limit fails the question.
+func (c *round) askBriefly(r *shift.Run, name, system, text string, tokens int) (string, error) {
+	letters := 3 * tokens
+	schema := fmt.Sprintf(`{"type":"object","properties":{"answer":{"type":"string","maxLength":%d}},"required":["answer"]}`, letters)
+	reply, err := c.ask(r, name, system, text, schema, letters)
+	var brief struct{ Answer string }
+	if json.Unmarshal([]byte(reply), &brief) == nil {
+		reply = brief.Answer
+	}
+	return reply, err
 }
 
 // reflect lets a model that can call tools read the project and use its memory.
