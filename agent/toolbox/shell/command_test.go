@@ -81,6 +81,25 @@ func TestStatusAndStreams(t *testing.T) {
 	})
 }
 
+func TestANiceCommandGivesWayToOtherSessions(t *testing.T) {
+	before, err := os.ReadFile("/proc/self/autogroup")
+	if err != nil {
+		t.Skip("this system does not share the processor out by session")
+	}
+	eachKind(t, func(b *bench) {
+		ctx := WithStreams(b.Context(), Streams{Nice: true})
+		command := shellArgs{Command: "for i in $(seq 50); do [[ $(cat /proc/self/autogroup) == *'nice 10' ]] && break; sleep 0.1; done; cat /proc/self/autogroup"}
+		// A second try outlasts the kernel's limit on such changes.
+		lowered := func() bool { return strings.Contains(must(b.try(ctx, "shell", command)).Output, "nice 10") }
+		if first := lowered(); !first && !lowered() {
+			b.Error("the command's session kept its share")
+		}
+		if now := must(os.ReadFile("/proc/self/autogroup")); string(now) != string(before) {
+			b.Errorf("oa's own session went from %q to %q", before, now)
+		}
+	})
+}
+
 func TestDenialNamesTheWayOut(t *testing.T) {
 	eachKind(t, func(b *bench) {
 		if b.box.Kind() == sandbox.None {

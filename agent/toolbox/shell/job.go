@@ -31,9 +31,10 @@ type job struct {
 	dir     string
 	environ []string
 	stdin   io.Reader
-	// stdout and further are those of Streams.
+	// stdout, further and nice are those of Streams.
 	stdout  io.Writer
 	further []string
+	nice    bool
 	// policy is nil for a job that runs outside the sandbox.
 	policy *sandbox.Policy
 }
@@ -104,6 +105,9 @@ func (b *Toolbox) run(ctx context.Context, j job, timeout time.Duration) (Run, e
 	p, err := b.start(j, output)
 	if err != nil {
 		return Run{}, err
+	}
+	if j.nice {
+		p.NiceSession(niceness)
 	}
 	run := Run{ExitCode: -1, Sandboxed: j.policy != nil, timeout: timeout}
 	run.wait(ctx, p.Done(), output)

@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 	"io"
+	"strconv"
 
 	"github.com/oa/oa/agent/tool"
 )
@@ -20,6 +21,8 @@ type Streams struct {
 	Nice bool
 }
 
+const niceness = 10
+
 type streamsKey struct{}
 
 // WithStreams returns the context for one shell call.
@@ -29,10 +32,10 @@ func WithStreams(ctx context.Context, s Streams) context.Context {
 
 func (j *job) takeStreams(ctx context.Context, env *tool.Env) {
 	s, _ := ctx.Value(streamsKey{}).(Streams)
-	j.stdin, j.stdout, j.further = s.Stdin, s.Stdout, s.Environ
+	j.stdin, j.stdout, j.further, j.nice = s.Stdin, s.Stdout, s.Environ, s.Nice
 	if s.Nice {
 		if nice := lookPath(trustedPath(env), "nice"); nice != "" {
-			j.argv = append([]string{nice, "-n", "10"}, j.argv...)
+			j.argv = append([]string{nice, "-n", strconv.Itoa(niceness)}, j.argv...)
 		}
 	}
 	if j.policy != nil {
