@@ -48,7 +48,9 @@ func TestSwarmPlansInADreamAndRunsInALucidOneThroughAKill(t *testing.T) {
 	hang.Store(true)
 	w := newWorldIn(t, "", swarmModel([]string{"Lower a", "Raise b", "Halve b"},
 		map[string]string{"Lower a": "echo 40 >a", "Raise b": "echo 70 >b", "Halve b": "echo 25 >b"}, &hang))
-	sh := func(script string) string { return w.command("/bin/sh", "-ec", script).start().exits(0).stdout.String() }
+	sh := func(script string) string {
+		return w.command("/bin/sh", "-ec", script).start().exits(0).stdout.String()
+	}
 	sh("git init -q .; echo 50 >a; echo 50 >b; git add .; git commit -qm start")
 	w.write("autoresearch.sh", `echo "METRIC cost=$(( $(cat a) + $(cat b) ))"`)
 
@@ -120,7 +122,9 @@ func TestTrainingReallyTrains(t *testing.T) {
 		}
 		return string(out)
 	}
-	sh := func(script string) string { return w.command("/bin/sh", "-ec", script).start().exits(0).stdout.String() }
+	sh := func(script string) string {
+		return w.command("/bin/sh", "-ec", script).start().exits(0).stdout.String()
+	}
 	sh("git init -q .; git commit -q --allow-empty -m start; echo '- [x] mine' >autoresearch.ideas.md")
 
 	w.holds(long("--yes", "tool", "autoresearch", `{"action":"setup"}`), "train.py", "held out", "A short training ran")

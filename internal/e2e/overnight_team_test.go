@@ -68,7 +68,9 @@ func TestSubAgentStopsWithItsStarter(t *testing.T) {
 
 func TestSubAgentInAWorktree(t *testing.T) {
 	w := newWorld(t)
-	sh := func(script string) string { return w.command("/bin/sh", "-ec", script).start().exits(0).stdout.String() }
+	sh := func(script string) string {
+		return w.command("/bin/sh", "-ec", script).start().exits(0).stdout.String()
+	}
 	sh("git init -q .; echo data/ >.gitignore; echo old >a; git add .; git commit -qm start; echo dirty >a; mkdir data; echo rows >data/x")
 	sh("echo .venv >>.git/info/exclude; p=.venv/lib/python3/site-packages; mkdir -p $p; echo $(pwd -P)/src >$p/work.pth; echo key >.env")
 	w.model.queue(modelserver.Call("sub_agent", `{"task":"copy things","worktree":true}`),
