@@ -11,6 +11,7 @@ import (
 
 	"github.com/oa/oa/agent"
 	"github.com/oa/oa/agent/history"
+	"github.com/oa/oa/agent/policy"
 	"github.com/oa/oa/internal/api"
 )
 
@@ -18,6 +19,8 @@ import (
 type source struct {
 	stream *Stream
 	label  string
+	// unattended is set where oa, not a person, words the tasks.
+	unattended bool
 	// working is set during a turn, spoke once that has shown text, and steered from a steering message to the next text.
 	working, spoke, steered bool
 
@@ -39,7 +42,7 @@ func (s *Stream) Apply(e api.Watched, own bool) {
 		return
 	}
 	if s.others[e.Session] == nil {
-		s.others[e.Session] = &source{stream: s, label: labelOf(e)}
+		s.others[e.Session] = &source{stream: s, label: labelOf(e), unattended: e.Origin == policy.Schedule}
 	}
 	if s.others[e.Session].apply(e.Event); e.Type == agent.EventDone {
 		delete(s.others, e.Session)
@@ -68,8 +71,12 @@ func (s *source) apply(e agent.Event) {
 		if s.working {
 			kind, s.steered = steering, true
 		}
+		said := e.Said()
+		if first, _, long := strings.Cut(said, "\n"); long && s.unattended {
+			said = first + " …"
+		}
 		if s.working = true; !s.echoed(e.Said()) {
-			s.note(kind, e.Said())
+			s.note(kind, said)
 		}
 	case agent.EventText:
 		s.say(e.Said(), e.Time)
