@@ -103,13 +103,13 @@ func (d *dream) cycle(r *shift.Run, n int) (end shift.End, err error) {
 	if end.State == shift.Failed {
 		return end, nil
 	}
-	if d.spec.Lucid {
+	if d.Lucid {
 		if err := d.implement(r.In("lucid")); err != nil {
 			return end, err
 		}
 	}
 	if d.InREM != nil {
-		note, err := d.InREM(r.In("rem"), Cycle{n, end.State != "", d.Deep, d.spec.Lucid, d.Web, d.Question})
+		note, err := d.InREM(r.In("rem"), Cycle{n, end.State != "", d.Deep, d.Lucid, d.Web, d.Question})
 		if d.experiment = cmp.Or(note, d.experiment); shift.Halted(err) {
 			return end, err
 		} else if err != nil {

@@ -290,12 +290,12 @@ func TestF22AMemoryThatIsEditedMeanwhileIsLeftAlone(t *testing.T) {
 
 func TestTheScanFindsLeads(t *testing.T) {
 	w := newWorld(t, nil)
-	copied := ""
+	var copied strings.Builder
 	for i := range 10 {
-		copied += fmt.Sprintf("register(handler_number_%d, options)\n", i)
+		fmt.Fprintf(&copied, "register(handler_number_%d, options)\n", i)
 	}
-	w.write("a.py", copied+"try:\n    go()\nexcept:\n    pass\ntry:\n    go()\nexcept KeyError:\n    pass\n# FIXME: loses the last row\nname = 'TODO list of the week'\n")
-	w.write("b.py", copied)
+	w.write("a.py", copied.String()+"try:\n    go()\nexcept:\n    pass\ntry:\n    go()\nexcept KeyError:\n    pass\n# FIXME: loses the last row\nname = 'TODO list of the week'\n")
+	w.write("b.py", copied.String())
 	w.write("notes/n.md", "[a](../a.py) [b](gone.md) [c](https://example.com/x.md) `[d](code.md)`\n- [ ] Pay by 2001-01-01\n- [x] Paid by 2001-01-01\n```\n[e](fenced.md)\n```\n")
 	files, err := w.load(t.Context(), w.desk.Maker)
 	w.must(err)
@@ -313,7 +313,7 @@ func TestTheScanFindsLeads(t *testing.T) {
 func TestMistakesAreNamed(t *testing.T) {
 	w := newWorld(t, nil)
 	for line, want := range map[string]string{
-		"stauts": "/dream status", "--untill 7": "--until", "--until": "needs a value", "--until never": "--until:", "--proposal a.md": "lucid --proposal",
+		"stauts": "/dream status", "--untl 7": "--until", "--until": "needs a value", "--until never": "--until:", "--proposal a.md": "lucid --proposal",
 		"lucid --proposal gone.md": "cannot be read", "review the whole parser": "in quotes", "accept": "no change is waiting", "reject P7": "no proposal",
 		"undo 4": "no dream", "auto deep": "say when", "auto --idle soon": "45m", "auto whenever": "whenever",
 	} {

@@ -91,14 +91,14 @@ func (n *Network) describe(t Task, length int) string {
 	if change, err := n.Lucid.Get(t.Change); err == nil {
 		t.Result = change.Line()
 	}
-	text := fmt.Sprintf("%s (%s, confidence %d%%, %s, %s)", plain(t.Title, 72), t.Category, t.Confidence, t.State, t.At.Local().Format("Mon 15:04"))
+	lines := []string{fmt.Sprintf("%s (%s, confidence %d%%, %s, %s)", plain(t.Title, 72), t.Category, t.Confidence, t.State, t.At.Local().Format("Mon 15:04"))}
 	for _, e := range t.Evidence {
-		text += "\n  - Evidence: " + plain(e.String(), 300)
+		lines = append(lines, "Evidence: "+plain(e.String(), 300))
 	}
 	if t.Result != "" {
-		text += "\n  - " + plain(t.Result, length)
+		lines = append(lines, plain(t.Result, length))
 	}
-	return text
+	return strings.Join(lines, "\n  - ")
 }
 
 func plain(text string, most int) string { return proposal.Plain(shift.OneLine(text, most)) }

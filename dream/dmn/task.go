@@ -114,11 +114,11 @@ func (t Task) idea() proposal.Idea {
 
 // brief is the task as its critic and its worker are given it.
 func (t Task) brief() string {
-	text := t.Plan + "\n\nEvidence:\n"
+	parts := []string{t.Plan + "\n\nEvidence:\n"}
 	for _, e := range t.Evidence {
-		text += "- " + e.String() + "\n" + e.Context
+		parts = append(parts, e.String()+"\n"+e.Context)
 	}
-	return text
+	return strings.Join(parts, "- ")
 }
 
 func (t Task) stored() Task {

@@ -254,7 +254,8 @@ func (l *Lab) finalize(ctx context.Context, c *feature.Caller, number string) (s
 	if err != nil {
 		return "", err
 	}
-	defer repo.Remove(tree.Name)
+	// One that stays holds no files, and the next finalize uses it again.
+	defer func() { _ = repo.Remove(tree.Name) }()
 	baseline, _ := e.Baseline()
 	q := finalize.Request{Name: e.Name, Base: worktree.ID(baseline.Commit), Result: worktree.ID(e.Head())}
 	if len(runs) > 0 {

@@ -261,11 +261,13 @@ func (l *Lab) start(ctx context.Context, maker desk.Maker, budget shift.Budget, 
 	if script, _ := now.Folder.Text(logbook.BenchmarkFile); strings.Contains(script, maker.Project) {
 		text += " The benchmark names " + maker.Project + ", where no change is made: use relative paths for what is to be measured."
 	}
+	sentences := []string{text}
 	for _, event := range now.Hooks {
 		if l.waits(now.Folder, event) {
-			text += " " + unapproved(now.Folder, event)
+			sentences = append(sentences, unapproved(now.Folder, event))
 		}
 	}
+	text = strings.Join(sentences, " ")
 	if desk.Detached(ctx) || maker.Via == jobs.Telegram || maker.Via == jobs.Voice {
 		return l.introduce(ctx, s, text)
 	}

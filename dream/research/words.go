@@ -117,11 +117,11 @@ func outputOf(run logbook.Run) string {
 	if run.Output == "" {
 		return ""
 	}
-	text := "\n\nThe end of its output:\n"
+	lines := []string{"\n\nThe end of its output:\n"}
 	for line := range strings.Lines(run.Output) {
-		text += "\n    " + shift.OneLine(line, 300)
+		lines = append(lines, shift.OneLine(line, 300))
 	}
-	return text
+	return strings.Join(lines, "\n    ")
 }
 
 func noiseWords(h logbook.Header, readings []float64) string {

@@ -5,6 +5,7 @@ package swarm
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -290,9 +291,9 @@ func TestDamagedMemoryIsKeptReportedAndRebuilt(t *testing.T) {
 func TestALinkInPlaceOfTheMemoryIsNotFollowed(t *testing.T) {
 	w := newWorld(t, nil, "Make it 90")
 	outside := filepath.Join(t.TempDir(), "file")
-	os.WriteFile(outside, []byte("{}"), 0o644)
-	os.MkdirAll(w.dir+"/.oa/memory", 0o755)
-	os.Symlink(outside, w.dir+"/"+MemoryPath)
+	if err := errors.Join(os.WriteFile(outside, []byte("{}"), 0o644), os.MkdirAll(w.dir+"/.oa/memory", 0o755), os.Symlink(outside, w.dir+"/"+MemoryPath)); err != nil {
+		t.Fatal(err)
+	}
 	if w.holds(w.dream(false), "could not go on", MemoryPath); w.read(MemoryPath) != "{}" {
 		t.Error("the file outside was changed")
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -49,9 +50,9 @@ func fill(v reflect.Value) {
 			fill(v.Index(i))
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
-			if v.Field(i).CanSet() {
-				fill(v.Field(i))
+		for _, field := range v.Fields() {
+			if field.CanSet() {
+				fill(field)
 			}
 		}
 	default:
@@ -141,7 +142,7 @@ func TestBrowserKeepsFocusAndTypingThroughUpdates(t *testing.T) {
 		_ = json.Unmarshal(p.Send("Accessibility.getFullAXTree", `{}`), &tree)
 		controls := 0
 		for _, node := range tree.Nodes {
-			if strings.Contains(" button link textbox combobox region heading ", " "+node.Role.Value+" ") {
+			if slices.Contains(strings.Fields("button link textbox combobox region heading"), node.Role.Value) {
 				if controls++; node.Name.Value == "" {
 					t.Errorf("a %s has no name for a screen reader", node.Role.Value)
 				}

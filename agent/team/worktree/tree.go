@@ -190,7 +190,7 @@ func (r *Repo) linked(ctx context.Context, now snapshot) ([]string, error) {
 		case look.isFolder(name) && !slices.Contains(now.apart, name):
 			children, _ := os.ReadDir(filepath.Join(r.top, name))
 			for _, child := range children {
-				if !strings.Contains("\n"+litter, "\n"+child.Name()+"/\n") {
+				if !slices.Contains(strings.Fields(litter), child.Name()+"/") {
 					todo = append(todo, name+"/"+child.Name())
 				}
 			}
@@ -235,7 +235,7 @@ func (t *Tree) Linked() (paths []string) {
 	for _, link := range t.state.Links {
 		// One that is a link itself may lead to what is hidden.
 		target := filepath.Join(t.repo.top, link)
-		if real, _ := filepath.EvalSymlinks(target); real == target {
+		if resolved, _ := filepath.EvalSymlinks(target); resolved == target {
 			paths = append(paths, target)
 		}
 	}

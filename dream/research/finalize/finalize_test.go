@@ -208,14 +208,15 @@ func TestUnionEqualsTheResultOfRandomRuns(t *testing.T) {
 			w := newWorld(t, []string{committed, committed + "echo mine >>b; rm c", files}[seed%3])
 			w.keep("echo first >z")
 			for range 7 {
-				script := `room() { d=$(dirname "$1"); test -d "$d" || rm -f "$d"; rm -rf "$1"; mkdir -p "$d"; }; `
+				var script strings.Builder
+				script.WriteString(`room() { d=$(dirname "$1"); test -d "$d" || rm -f "$d"; rm -rf "$1"; mkdir -p "$d"; }; `)
 				for range 1 + random.IntN(2) {
-					script += fmt.Sprintf("f='%s' to='%s' n=%d; %s; ", names[random.IntN(len(names))], names[random.IntN(len(names)-2)], random.Int(), []string{
+					fmt.Fprintf(&script, "f='%s' to='%s' n=%d; %s; ", names[random.IntN(len(names))], names[random.IntN(len(names)-2)], random.Int(), []string{
 						`room "$f"; echo $n >"$f"`, `room "$f"; echo $n >"$f"; chmod +x "$f"`, `rm -rf "$f"`, `room "$f"; ln -s $n "$f"`,
 						`if test -f "$f"; then mv "$f" moving; room "$to"; mv moving "$to"; fi`,
 					}[random.IntN(5)])
 				}
-				w.keep(script)
+				w.keep(script.String())
 			}
 			r := w.finalize()
 			w.take(r, random.Perm(len(r.Groups)))

@@ -155,7 +155,7 @@ func (v Verdict) weigh() (gain, open bool) {
 	freeBest, freeOwn := float64(len(readings)-1)*2/3, n*2/3
 	free := freeBest + freeOwn
 	if own > best {
-		free = math.Pow(best+own, 2) / (best*best/freeBest + own*own/freeOwn)
+		free = (best + own) * (best + own) / (best*best/freeBest + own*own/freeOwn)
 	}
 	pooled := mean / math.Sqrt((best+max(best, own))/n)
 	if tail(pooled, free) < chance || v.Pairs > LeastPairs+1 && tail(mean/math.Sqrt(scatter/n), n-1) < chance {
