@@ -23,6 +23,7 @@ import (
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/retain"
 	"github.com/oa/oa/internal/store"
+	"github.com/oa/oa/scheduler/alarm"
 )
 
 // A Service is the feature. The daemon sets Desk before it starts.
@@ -94,6 +95,7 @@ func (s *Service) open(host feature.Host) (feature.Parts, error) {
 	}
 	s.Network = dmn.New(dmn.Config{
 		DB: host.DB, Desk: s.Desk, Blessing: s.Blessing, Shifts: s.Shifts, Lucid: s.Lucid, Proposals: s.Proposals, Lab: s.Lab, Readable: s.Readable,
+		Clock: alarm.Reporting(host.Stirred),
 	})
 	parts.Reconfigure = func(*config.Values) { s.Network.Ring() }
 	roles := &swarm.Service{Lab: s.Lab, Readable: s.Readable}
@@ -109,6 +111,7 @@ func (s *Service) openDreams(host feature.Host, parts *feature.Parts) (err error
 	s.Reports = &report.Reporter{Shifts: s.Shifts, Proposals: s.Proposals, Lucid: s.Lucid, Errands: []string{research.HandKind}}
 	s.Dreams, err = cycle.New(cycle.Config{
 		DB: host.DB, Desk: s.Desk, Shifts: s.Shifts, Lucid: s.Lucid, Proposals: s.Proposals, Reports: s.Reports, Readable: s.Readable, Changed: host.Changed,
+		Clock: alarm.Reporting(host.Stirred),
 	})
 	s.Shifts.OnEnded(func(ended shift.Shift) {
 		// A dream has written the report itself, before its notice.

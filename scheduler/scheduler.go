@@ -52,7 +52,7 @@ func (s *Service) Feature() feature.Feature {
 
 func (s *Service) open(host feature.Host) (feature.Parts, error) {
 	if s.host = host; s.clock == nil {
-		s.clock = alarm.System()
+		s.clock = alarm.Reporting(host.Stirred)
 	}
 	s.zoneName.Store(new(TimeZone.Get(host.Settings)))
 	s.post = post.New(post.Config{DB: host.DB, Desk: s.Desk, Clock: s.clock})

@@ -151,7 +151,7 @@ func (d *daemon) open(settings *config.Values) (func(), error) {
 		return closeAll, err
 	}
 
-	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.changed, Ask: d.ask, CallerOf: callerOf, Act: d.act}
+	host := feature.Host{Home: d.home, Socket: api.SocketPath(d.home), Settings: settings, DB: db, Children: children, Changed: d.changed, Stirred: d.life.stirred, Ask: d.ask, CallerOf: callerOf, Act: d.act}
 	var tools []tool.Tool
 	d.redact, d.retention.d = Redactor(d.home), d
 	d.commands, d.voice.Desk, d.telegram.Desk = d.allCommands(), voiceDesk{d}, chatDesk{d}

@@ -20,7 +20,7 @@ type life struct {
 	beforeWork func()
 	rest, end  func()
 	foreground bool
-	wake       chan struct{}
+	wake, stir chan struct{}
 
 	mu sync.Mutex
 	// holds counts the requests and turns in flight, and terminals those that are attached.
@@ -33,7 +33,7 @@ type life struct {
 }
 
 func newLife(busy func() bool, rest, end func(), foreground bool) *life {
-	return &life{busy: busy, rest: rest, end: end, foreground: foreground, wake: make(chan struct{}, 1)}
+	return &life{busy: busy, rest: rest, end: end, foreground: foreground, wake: make(chan struct{}, 1), stir: make(chan struct{}, 1)}
 }
 
 // configure takes the linger time from the newest client's settings.
@@ -77,6 +77,14 @@ func (l *life) changed() {
 	}
 }
 
+// stirred has the daemon rest again, and does not put off its exit.
+func (l *life) stirred() {
+	select {
+	case l.stir <- struct{}{}:
+	default:
+	}
+}
+
 // drain makes the daemon exit as soon as it is idle.
 func (l *life) drain() {
 	l.mu.Lock()
@@ -106,6 +114,8 @@ func (l *life) Serve(ctx context.Context) error {
 			return ctx.Err()
 		case <-l.wake:
 			restTimer, exitTimer = l.timers(0)
+		case <-l.stir:
+			restTimer = time.After(restAfter)
 		case <-restTimer:
 			if l.idle() {
 				l.rest()

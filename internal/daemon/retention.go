@@ -83,9 +83,8 @@ func (r *retention) serve(ctx context.Context) error {
 			timer.Reset(afterChange)
 		case <-timer.C:
 			r.round(ctx)
-			if timer.Reset(between); time.Since(r.d.started) > restAfter && r.d.life.idle() {
-				r.d.rest()
-			}
+			timer.Reset(between)
+			r.d.life.stirred()
 		}
 	}
 }

@@ -79,6 +79,7 @@ func serve[Request any](d *daemon, who audience, handle func(context.Context, ht
 		release, alive := func() {}, !d.life.isOver()
 		switch r.URL.Path {
 		case api.RouteStatus, api.RouteWindow:
+			release = d.life.stirred
 		case api.RouteWatch, api.RouteDashboard:
 			release, alive = d.life.attach()
 		default:

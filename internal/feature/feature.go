@@ -62,6 +62,8 @@ type Host struct {
 	Children *proc.Manager
 	// Changed tells the daemon that the answer of Parts.Busy, AlwaysOn, Unattended or Waiting may have changed.
 	Changed func()
+	// Stirred tells the daemon that the feature woke by itself, so that it rests again.
+	Stirred func()
 	// CallerOf returns on whose behalf a tool is running, or nil.
 	CallerOf func(ctx context.Context) *Caller
 	// Ask returns the answer of the caller's model.

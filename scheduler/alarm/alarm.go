@@ -28,6 +28,21 @@ const (
 // System returns the machine's clock.
 func System() Clock { return system{} }
 
+// Reporting returns the machine's clock, which calls woke at the end of each wait.
+func Reporting(woke func()) Clock { return reporting{woke: woke} }
+
+type reporting struct {
+	system
+	woke func()
+}
+
+func (r reporting) Wait(ctx context.Context, until time.Time, wake <-chan struct{}) error {
+	if r.woke != nil {
+		defer r.woke()
+	}
+	return r.system.Wait(ctx, until, wake)
+}
+
 type system struct{}
 
 func (system) Now() time.Time { return time.Now().Round(0) }
