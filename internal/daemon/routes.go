@@ -76,10 +76,9 @@ func serve[Request any](d *daemon, who audience, handle func(context.Context, ht
 	return func(w http.ResponseWriter, r *http.Request) {
 		d.owner.reload()
 		// A monitor that asks for the status every minute must not keep an idle daemon for ever.
-		release, alive := func() {}, !d.life.isOver()
+		release, alive := d.life.stirred, !d.life.isOver()
 		switch r.URL.Path {
 		case api.RouteStatus, api.RouteWindow:
-			release = d.life.stirred
 		case api.RouteWatch, api.RouteDashboard:
 			release, alive = d.life.attach()
 		default:
