@@ -119,7 +119,8 @@ func TestCommandOfUnattendedWork(t *testing.T) {
 		Stdin: []byte("fed"), Env: []string{"EXTRA=more", "THEIRS=" + filepath.Join(o.place.Dir, "theirs")}, Stdout: &stdout,
 	})
 	o.must(err)
-	o.holds(exit.Output, "fed more", "aside")
+	// The two streams are separate pipes, so they may interleave.
+	o.holds(exit.Output, "fed", " more", "aside")
 	if _, err := os.Stat(filepath.Join(p.Dir, "made")); err != nil || o.written("theirs") || exit.Status != 7 || stdout.String() != "fed more\n[redacted]" {
 		t.Errorf("it gave %+v and the stream %q", exit, &stdout)
 	}
