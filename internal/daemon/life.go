@@ -20,7 +20,7 @@ type life struct {
 	beforeWork func()
 	rest, end  func()
 	foreground bool
-	wake, stir chan struct{}
+	wake, stir wakeUp
 
 	mu sync.Mutex
 	// holds counts the requests and turns in flight, and terminals those that are attached.
@@ -33,7 +33,7 @@ type life struct {
 }
 
 func newLife(busy func() bool, rest, end func(), foreground bool) *life {
-	return &life{busy: busy, rest: rest, end: end, foreground: foreground, wake: make(chan struct{}, 1), stir: make(chan struct{}, 1)}
+	return &life{busy: busy, rest: rest, end: end, foreground: foreground, wake: newWakeUp(), stir: newWakeUp()}
 }
 
 // configure takes the linger time from the newest client's settings.
@@ -70,20 +70,10 @@ func (l *life) count(counter *int) (release func(), ok bool) {
 	}), true
 }
 
-func (l *life) changed() {
-	select {
-	case l.wake <- struct{}{}:
-	default:
-	}
-}
+func (l *life) changed() { l.wake.ring() }
 
 // stirred has the daemon rest again, and does not put off its exit.
-func (l *life) stirred() {
-	select {
-	case l.stir <- struct{}{}:
-	default:
-	}
-}
+func (l *life) stirred() { l.stir.ring() }
 
 // drain makes the daemon exit as soon as it is idle.
 func (l *life) drain() {

@@ -136,13 +136,8 @@ func (d jobDesk) follow(ctx context.Context, j *job, feed *agent.Feed) agent.Eve
 
 // tellParked gives the notice again whenever a way to the owner opens, until it is seen or the question is no longer open.
 func (d jobDesk) tellParked(ctx context.Context, j *job, asked agent.Event) {
-	opened := make(chan struct{}, 1)
-	defer d.Reachable(func() {
-		select {
-		case opened <- struct{}{}:
-		default:
-		}
-	})()
+	opened := newWakeUp()
+	defer d.Reachable(opened.ring)()
 	for d.agent.Awaits(asked.Session, asked.ID) {
 		seen, err := d.Deliver(ctx, parkedNotice(j, asked))
 		if ctx.Err() != nil || seen {
