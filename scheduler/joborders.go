@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/scheduler/desk"
 	"github.com/oa/oa/scheduler/jobs"
@@ -149,7 +150,7 @@ func (s *Service) manageJob(ctx context.Context, w watch, o jobOrder, job jobs.J
 		if by.Job == job.ID {
 			job.State, said = jobs.Done, title(job)+" will not run again."
 		} else if len(deleted) > 1 {
-			said += fmt.Sprintf(" So is the work that it had scheduled: %s.", counted(len(deleted)-1, "job"))
+			said += fmt.Sprintf(" So is the work that it had scheduled: %s.", amount.Of(len(deleted)-1, "job"))
 		}
 	}
 	if err != nil {

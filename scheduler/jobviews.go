@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/scheduler/jobs"
 	"github.com/oa/oa/scheduler/when"
@@ -140,7 +141,7 @@ func (w watch) jobSummary(job jobs.Job) string {
 	if isRunning(job) {
 		parts = append(parts, "running now")
 	} else if job.Failures > 0 {
-		parts = append(parts, "failed "+counted(job.Failures, "time"))
+		parts = append(parts, "failed "+amount.Of(job.Failures, "time"))
 	}
 	return strings.Join(parts, "; ")
 }

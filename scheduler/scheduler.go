@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/oa/oa/agent/tool"
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/autostart"
 	"github.com/oa/oa/internal/config"
 	"github.com/oa/oa/internal/feature"
@@ -86,10 +87,10 @@ func (s *Service) reconfigure(settings *config.Values) {
 
 func (s *Service) waiting() (what []string) {
 	if n := s.jobs.Count(); n > 0 {
-		what = append(what, counted(n, "job"))
+		what = append(what, amount.Of(n, "job"))
 	}
 	if n := s.reminders.Waiting(); n > 0 {
-		what = append(what, counted(n, "reminder"))
+		what = append(what, amount.Of(n, "reminder"))
 	}
 	if s.blessing.On() {
 		what = append(what, "blessed mode")
@@ -105,7 +106,7 @@ func (s *Service) status() feature.Status {
 		details = append(details, "jobs: "+status.Detail)
 	}
 	if n := s.reminders.Waiting(); n > 0 {
-		details = append(details, counted(n, "reminder")+" to come")
+		details = append(details, amount.Of(n, "reminder")+" to come")
 	}
 	if s.blessing.On() {
 		details = append(details, "blessed mode is on")

@@ -1,18 +1,10 @@
 package scheduler
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
-
-func counted(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return fmt.Sprint(n, " ", thing)
-}
 
 func capital(text string) string {
 	first, size := utf8.DecodeRuneInString(text)

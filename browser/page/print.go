@@ -10,6 +10,7 @@ import (
 
 	"github.com/oa/oa/browser/extract"
 	"github.com/oa/oa/browser/page/outline"
+	"github.com/oa/oa/internal/amount"
 )
 
 // footerRoom is kept for the line that says how to get the rest.
@@ -56,7 +57,7 @@ func (a *action) print(name, text string) error {
 	}
 	pages := extract.Pages(text, size)
 	if page > len(pages) {
-		return fmt.Errorf("there is no page %d: it has %s", page, count(len(pages), "page"))
+		return fmt.Errorf("there is no page %d: it has %s", page, amount.Of(len(pages), "page"))
 	}
 	a.body = pages[page-1]
 	next := page + 1
@@ -91,7 +92,7 @@ func search(pages []string, phrase string, width int) string {
 			found = append(found, hits...)
 		}
 		if matches > 0 {
-			return fmt.Sprintf("%s with %s:\n%s", count(matches, "line"), outline.Quote(outline.Clip(phrase, 60)), strings.Join(found, "\n"))
+			return fmt.Sprintf("%s with %s:\n%s", amount.Of(matches, "line"), outline.Quote(outline.Clip(phrase, 60)), strings.Join(found, "\n"))
 		}
 	}
 	return fmt.Sprintf("No line has %s. Try fewer words.", outline.Quote(outline.Clip(phrase, 60)))

@@ -2,12 +2,12 @@ package page
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/oa/oa/browser/page/outline"
+	"github.com/oa/oa/internal/amount"
 )
 
 // report says what has changed since the model last saw the tab: all of it, if it is another page or mostly new.
@@ -109,15 +109,8 @@ func (a *action) noteEvents(arrived bool) {
 		a.note("A file chooser is open: use upload.")
 	}
 	if failures > 0 && l.failure == "" {
-		a.note("%s: see console.", count(failures, "new error"))
+		a.note("%s: see console.", amount.Of(failures, "new error"))
 	}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 const (

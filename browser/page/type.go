@@ -14,6 +14,7 @@ import (
 
 	"github.com/oa/oa/browser/chrome"
 	"github.com/oa/oa/browser/page/outline"
+	"github.com/oa/oa/internal/amount"
 )
 
 // Typing says how Type goes about it.
@@ -54,7 +55,7 @@ func (a *action) findField(target string) (*outline.Node, error) {
 		}
 		fields := fieldsIn(a.page.Top.Root)
 		if len(fields) != 1 {
-			return nil, fail(ErrAmbiguous, "no field has the focus, so give a target. The page has %s:\n%s", count(len(fields), "field"), a.candidates(fields))
+			return nil, fail(ErrAmbiguous, "no field has the focus, so give a target. The page has %s:\n%s", amount.Of(len(fields), "field"), a.candidates(fields))
 		}
 		return fields[0], nil
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/oa/oa/dream/research/finalize"
 	"github.com/oa/oa/dream/research/logbook"
 	"github.com/oa/oa/dream/shift"
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/suggest"
 )
@@ -122,7 +123,7 @@ func (l *Lab) status(_ context.Context, c *feature.Caller, _ string) (string, er
 	if n := len(book.Experiments); n > 0 {
 		add(Summary(book.Current()) + outputOf(book.Current().Last()))
 		if n > 1 {
-			add(fmt.Sprintf("The log also holds %s.", count(n-1, "earlier segment")))
+			add(fmt.Sprintf("The log also holds %s.", amount.Of(n-1, "earlier segment")))
 		}
 	}
 	if len(parts) == 0 && Has(c.Project.Root) {
@@ -172,11 +173,11 @@ func backup(f logbook.Folder, _ string) (string, error) {
 func backups(f logbook.Folder, _ string) (string, error) {
 	var lines []string
 	for _, b := range f.Backups() {
-		state := count(b.Runs, "run")
+		state := amount.Of(b.Runs, "run")
 		if !b.Sound {
 			state = "no sound log"
 		}
-		lines = append(lines, fmt.Sprintf("%-36s %s  %s, %s", shift.OneLine(b.Name, 100), b.At.Format("2006-01-02 15:04"), state, count(len(b.Files), "file")))
+		lines = append(lines, fmt.Sprintf("%-36s %s  %s, %s", shift.OneLine(b.Name, 100), b.At.Format("2006-01-02 15:04"), state, amount.Of(len(b.Files), "file")))
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "There is no backup; `/autoresearch backup` makes one."), nil
 }
@@ -186,7 +187,7 @@ func restore(f logbook.Folder, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := fmt.Sprintf("Restored %s from backup %s, with %s.", strings.Join(b.Files, ", "), b.Name, count(b.Runs, "run"))
+	text := fmt.Sprintf("Restored %s from backup %s, with %s.", strings.Join(b.Files, ", "), b.Name, amount.Of(b.Runs, "run"))
 	if before != "" {
 		text += " What was there is in backup " + before + "."
 	}
@@ -223,7 +224,7 @@ func segment(book logbook.Book, number string) (logbook.Experiment, error) {
 	}
 	n, err := strconv.Atoi(number)
 	if err != nil || n < 1 || n > len(book.Experiments) {
-		return logbook.Experiment{}, feature.Usagef("the log has %s, and %q is not the number of one", count(len(book.Experiments), "segment"), number)
+		return logbook.Experiment{}, feature.Usagef("the log has %s, and %q is not the number of one", amount.Of(len(book.Experiments), "segment"), number)
 	}
 	if len(book.Experiments[n-1].Kept()) == 0 {
 		return logbook.Experiment{}, finalize.ErrNothingKept

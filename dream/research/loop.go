@@ -13,6 +13,7 @@ import (
 	"github.com/oa/oa/dream/research/logbook"
 	"github.com/oa/oa/dream/research/noise"
 	"github.com/oa/oa/dream/shift"
+	"github.com/oa/oa/internal/amount"
 )
 
 const (
@@ -202,9 +203,9 @@ func (d *drive) end() shift.End {
 	}
 	switch {
 	case d.most() > 0 && len(d.e.Runs) >= d.most():
-		return shift.Ended(shift.Done, "it has made the %s that maxIterations in %s allows", count(d.most(), "run"), logbook.ConfigFile)
+		return shift.Ended(shift.Done, "it has made the %s that maxIterations in %s allows", amount.Of(d.most(), "run"), logbook.ConfigFile)
 	case d.left() == 0:
-		return shift.Ended(shift.Done, "it has tried %s, as asked", count(d.plan.Tries, "change"))
+		return shift.Ended(shift.Done, "it has tried %s, as asked", amount.Of(d.plan.Tries, "change"))
 	case row(mostIdle, func(run logbook.Run) bool { return len(run.Files)+len(run.Refused) == 0 }):
 		return shift.Ended(shift.Limit, "the model changed nothing %d times in a row; give it ideas in %s", mostIdle, logbook.IdeasFile)
 	case row(mostFruitless, func(run logbook.Run) bool { return run.Value == nil }):
@@ -227,7 +228,7 @@ func (d *drive) forecast(r *shift.Run) error {
 		each, reruns = once, 2
 	}
 	text := fmt.Sprintf("at most %s fit in %s, at %s each and the model's time on top; a gain takes %d or more re-runs",
-		count(int(left.Seconds()/each), "run"), shift.Span(left), seconds(each), reruns)
+		amount.Of(int(left.Seconds()/each), "run"), shift.Span(left), seconds(each), reruns)
 	if n := d.left(); n >= 0 {
 		text += fmt.Sprintf(". It stops after %d more", n)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/oa/oa/dream/research/noise"
 	"github.com/oa/oa/dream/shift"
 	"github.com/oa/oa/dream/trial"
+	"github.com/oa/oa/internal/amount"
 )
 
 // errSettled ends a meter's work early. Its run says why.
@@ -175,9 +176,9 @@ func (m *meter) change() error {
 	switch against := m.e.Format(v.Against); {
 	case v.Gain:
 		m.flagIncredible(v.Value, v.Against)
-		m.run.Reason = fmt.Sprintf("better than %s, also in %s of each", against, count(v.Pairs, "re-run"))
+		m.run.Reason = fmt.Sprintf("better than %s, also in %s of each", against, amount.Of(v.Pairs, "re-run"))
 	case v.Pairs > 0:
-		m.run.Reason = fmt.Sprintf("it did not beat %s by more than the noise in %s of each", against, count(v.Pairs, "re-run"))
+		m.run.Reason = fmt.Sprintf("it did not beat %s by more than the noise in %s of each", against, amount.Of(v.Pairs, "re-run"))
 	default:
 		m.run.Reason = "no better than " + against
 	}

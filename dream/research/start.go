@@ -14,6 +14,7 @@ import (
 	"github.com/oa/oa/dream/desk"
 	"github.com/oa/oa/dream/research/logbook"
 	"github.com/oa/oa/dream/shift"
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/feature"
 	jobs "github.com/oa/oa/scheduler/desk"
 )
@@ -64,7 +65,7 @@ func (l *Lab) work(r *shift.Run) (shift.End, error) {
 				progress.Branch = site.Branch
 			}
 		}
-		progress.Summary = fmt.Sprintf("%s; %s tried, %d kept in all.", standing(e), count(progress.Tries, "change"), len(e.Kept()))
+		progress.Summary = fmt.Sprintf("%s; %s tried, %d kept in all.", standing(e), amount.Of(progress.Tries, "change"), len(e.Kept()))
 		return r.Publish(progress)
 	}}, sp.Header)
 	return out.End, err

@@ -16,6 +16,7 @@ import (
 	"github.com/oa/oa/agent/tool"
 	"github.com/oa/oa/dream/desk"
 	"github.com/oa/oa/dream/research/logbook"
+	"github.com/oa/oa/internal/amount"
 )
 
 // Tools returns those with which a conversation runs the loop by hand.
@@ -106,7 +107,7 @@ func (l *Lab) runTool(ctx context.Context, env *tool.Env, args runArgs) (tool.Re
 		return tool.Result{}, errors.New("refused: the benchmark or the checks have changed since the baseline. Put them back, or begin a new experiment with init_experiment")
 	}
 	if most := cmp.Or(now.Folder.Config.MaxIterations, e.MaxIterations); most > 0 && len(e.Runs) >= most {
-		return tool.Result{}, fmt.Errorf("the experiment has made the %s that maxIterations in %s allows; stop here", count(most, "run"), logbook.ConfigFile)
+		return tool.Result{}, fmt.Errorf("the experiment has made the %s that maxIterations in %s allows; stop here", amount.Of(most, "run"), logbook.ConfigFile)
 	}
 	answer, err := l.byHand(ctx, call{Description: args.Description, Timeouts: timeouts{args.Timeout, args.ChecksTimeout}})
 	return tool.Result{Output: answer.Text, Data: answer.Run, Failed: answer.Run.Status == logbook.Crashed || answer.Run.Status == logbook.ChecksFailed || len(answer.Run.Refused) > 0}, err

@@ -11,6 +11,7 @@ import (
 	"github.com/oa/oa/dream/research/logbook"
 	"github.com/oa/oa/dream/research/noise"
 	"github.com/oa/oa/dream/shift"
+	"github.com/oa/oa/internal/amount"
 )
 
 // mostListed is how many runs of a sort a summary lists.
@@ -68,7 +69,7 @@ func Summary(e logbook.Experiment) string {
 	}
 	parts := []string{}
 	if baselines := counts["kept"] - len(e.Kept()); baselines > 0 {
-		parts, counts["kept"] = append(parts, count(baselines, "baseline")), len(e.Kept())
+		parts, counts["kept"] = append(parts, amount.Of(baselines, "baseline")), len(e.Kept())
 	}
 	for _, word := range []string{"kept", "discarded", "crashed", "checks_failed", "retried", "pending"} {
 		if counts[word] > 0 {
@@ -76,7 +77,7 @@ func Summary(e logbook.Experiment) string {
 		}
 	}
 	if len(parts) > 0 {
-		fmt.Fprintf(&text, "%s: %s.", count(len(e.Runs), "run"), strings.Join(parts, ", "))
+		fmt.Fprintf(&text, "%s: %s.", amount.Of(len(e.Runs), "run"), strings.Join(parts, ", "))
 	}
 	if readings := e.Readings(); len(readings) > 0 {
 		fmt.Fprintf(&text, " The best files show %s.", shift.OneLine(noiseWords(e.Header, readings), 100))
@@ -136,10 +137,3 @@ func noiseWords(h logbook.Header, readings []float64) string {
 }
 
 func seconds(n float64) string { return shift.Span(time.Duration(n * float64(time.Second))) }
-
-func count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/oa/oa/internal/amount"
 )
 
 // A body takes the rows of data: it keeps those that were asked for, and tallies all.
@@ -119,7 +121,7 @@ func (b *builder) finishBody() {
 	d := &b.body
 	known, possible := d.judgeLast()
 	if b.table.EndsInTotals = known; known {
-		b.note(Note{Text: fmt.Sprintf("The last row holds the totals of the %s above it, and is not taken as data", plural(d.tallied, "row"))})
+		b.note(Note{Text: fmt.Sprintf("The last row holds the totals of the %s above it, and is not taken as data", amount.Of(d.tallied, "row"))})
 	} else if b.table.Count > 0 {
 		d.tally(d.last, len(b.names))
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/oa/oa/internal/amount"
 )
 
 // A Grid is a table to be written. Each row has a Value for each column, nil where it has none.
@@ -68,7 +70,7 @@ func arrange(keys *keyIndex, item Value, width int) ([]Value, error) {
 	case item.isList():
 		row := slices.Collect(item.parts())
 		if len(row) > width {
-			return nil, fmt.Errorf("has %s for %s; name every column", plural(len(row), "cell"), plural(width, "column"))
+			return nil, fmt.Errorf("has %s for %s; name every column", amount.Of(len(row), "cell"), amount.Of(width, "column"))
 		}
 		return row, nil
 	case width == 1:

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/oa/oa/internal/amount"
 )
 
 const (
@@ -180,7 +182,7 @@ func (w *wrapper) readList(j *jsonRows, t *text, list member, left int) error {
 		case m.shape == scalarShape:
 			rest = append(rest, clip(m.name(), quotedBytes)+"="+quote(m.values[0]))
 		case m.shape == valuesShape:
-			rest = append(rest, clip(m.name(), quotedBytes)+" ("+plural(m.length, "value")+")")
+			rest = append(rest, clip(m.name(), quotedBytes)+" ("+amount.Of(m.length, "value")+")")
 		}
 	}
 	if left > 0 {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/oa/oa/internal/amount"
 )
 
 // A Summary describes all the cells of a column. Numbers are in decimal, and dates in ISO 8601.
@@ -114,7 +116,7 @@ func (t *tally) summary(name string, rows int, marks [2]bool) Summary {
 		}
 	}
 	if first != nil {
-		s.Remarks = append(s.Remarks, fmt.Sprintf("without %s of another kind, such as %s in row %d", plural(t.filled-t.counts[usual], "cell"), first.text, first.row))
+		s.Remarks = append(s.Remarks, fmt.Sprintf("without %s of another kind, such as %s in row %d", amount.Of(t.filled-t.counts[usual], "cell"), first.text, first.row))
 	}
 	return s
 }

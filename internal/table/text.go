@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/charset"
 )
 
@@ -130,7 +131,7 @@ func (t *text) chooseEncoding(b *builder, endsInCR bool) error {
 		}
 	default:
 		t.decoder = func() transform.Transformer { return mixedDecoder{} }
-		b.note(Note{Text: "The file is UTF-8 but for " + plural(count.invalid, "byte") + ", read as Windows-1252"})
+		b.note(Note{Text: "The file is UTF-8 but for " + amount.Of(count.invalid, "byte") + ", read as Windows-1252"})
 	}
 	return nil
 }

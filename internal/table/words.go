@@ -10,13 +10,6 @@ import (
 // quotedBytes of a value are shown in a note or a summary.
 const quotedBytes = 40
 
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(count) + " " + noun
-}
-
 // clip cuts text between characters, and marks the cut.
 func clip(text string, size int) string {
 	if len(text) <= size {

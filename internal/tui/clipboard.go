@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/display"
 )
 
@@ -45,6 +46,6 @@ func (m *model) copy(text string) {
 			// Most of them are not installed, and the terminal may have done the job.
 			_ = cmd.Run()
 		}
-		return func() { m.say("Copied " + count(lineCount(text), "line") + ".") }
+		return func() { m.say("Copied " + amount.Of(lineCount(text), "line") + ".") }
 	})
 }

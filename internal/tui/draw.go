@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -67,11 +66,4 @@ func box(style lipgloss.Style, title, hint string, body []string, width int) []s
 		lines = append(lines, side+" "+line+strings.Repeat(" ", max(inner-ansi.StringWidth(line), 0))+" "+side)
 	}
 	return append(lines, style.Render("╰")+rule(style, "", hint, inner+2)+style.Render("╯"))
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/oa/oa/agent/task"
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/media"
 	"github.com/oa/oa/internal/tui/editor"
 	"github.com/oa/oa/models/chat"
@@ -34,7 +35,7 @@ const maxDropped = 20
 func lineCount(text string) int { return strings.Count(strings.TrimRight(text, "\n"), "\n") + 1 }
 
 func folded(kind, text string) editor.Draft {
-	label := fmt.Sprintf("%s %s, %s", kind, count(lineCount(text), "line"), humanize.Bytes(uint64(len(text))))
+	label := fmt.Sprintf("%s %s, %s", kind, amount.Of(lineCount(text), "line"), humanize.Bytes(uint64(len(text))))
 	return editor.Of(&editor.Chip{Label: label, Text: text})
 }
 

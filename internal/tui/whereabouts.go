@@ -6,6 +6,7 @@ import (
 
 	"github.com/oa/oa/agent/history"
 	"github.com/oa/oa/agent/policy"
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/api"
 	"github.com/oa/oa/internal/tui/stream"
 )
@@ -31,7 +32,7 @@ func (m *model) tellLastTime() {
 			m.stream.Add(stream.Notice, lastTime(sessions))
 			// The first choice restores them all.
 			if n := len(reply.Choices) - 1; n > 0 {
-				m.stream.Add(stream.Notice, "/context offers "+count(n, "earlier task")+".")
+				m.stream.Add(stream.Notice, "/context offers "+amount.Of(n, "earlier task")+".")
 			}
 		}
 	})

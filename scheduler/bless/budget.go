@@ -32,15 +32,15 @@ func Settings() []config.Setting {
 	return []config.Setting{itemTime, itemTokens, itemMoney, dayItems, dayTime, dayTokens, dayMoney}
 }
 
-// An amount is a bound on runs, or what they have used.
-type amount struct {
+// A usage is a bound on runs, or what they have used.
+type usage struct {
 	runs int
 	desk.Budget
 }
 
 type limits struct {
 	item desk.Budget
-	day  amount
+	day  usage
 }
 
 func (m *Mode) limits() limits {
@@ -51,12 +51,12 @@ func (m *Mode) limits() limits {
 	}
 	day := desk.Budget{Time: dayTime.Get(values), Tokens: dayTokens.Get(values), Money: dayMoney.Get(values)}
 	item := desk.Budget{Time: min(itemTime.Get(values), day.Time), Tokens: min(itemTokens.Get(values), day.Tokens), Money: min(itemMoney.Get(values), day.Money)}
-	return limits{item, amount{dayItems.Get(values), day}}
+	return limits{item, usage{dayItems.Get(values), day}}
 }
 
 // lacking names the setting that leaves no room for one more item, or is "". An item gets its whole budget or waits
 // for the next day, since it is not tried twice.
-func (l limits) lacking(used amount) string {
+func (l limits) lacking(used usage) string {
 	switch {
 	case used.runs >= l.day.runs:
 		return dayItems.Name()
@@ -85,7 +85,7 @@ func (m *Mode) today() (begins, ends time.Time) {
 	return midnight(0), midnight(1)
 }
 
-func (m *Mode) usedToday() (used amount, err error) {
+func (m *Mode) usedToday() (used usage, err error) {
 	begins, ends := m.today()
 	err = m.c.DB.Each(func(rows *sql.Rows) error { return rows.Scan(&used.runs, &used.Time, &used.Tokens, &used.Money) },
 		`SELECT count(*), coalesce(sum(took), 0), coalesce(sum(tokens), 0), total(money) FROM blessed_runs WHERE started >= ? AND started < ?`,

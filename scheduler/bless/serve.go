@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/internal/store"
 	"github.com/oa/oa/scheduler/desk"
@@ -110,7 +111,7 @@ func (m *Mode) step(ctx context.Context, b *blessing, queue []reminders.Task) (u
 	}
 	today, tomorrow := m.today()
 	return tomorrow, m.tell(b, "bless/spent/"+today.Format(time.DateOnly), "Blessed mode has used today's budget",
-		fmt.Sprintf("It goes on tomorrow, with %s queued. To go on now, raise `%s`.", counted(len(queue), "item"), lacking))
+		fmt.Sprintf("It goes on tomorrow, with %s queued. To go on now, raise `%s`.", amount.Of(len(queue), "item"), lacking))
 }
 
 // tell gives the blesser word of the mode itself, once for each key.

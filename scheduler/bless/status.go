@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/scheduler/reminders"
 	"github.com/oa/oa/scheduler/when"
 )
@@ -13,12 +14,12 @@ import (
 func welcome(queued int, l limits) string {
 	queue := "Nothing is queued."
 	if queued > 0 {
-		queue = "Queued: " + counted(queued, "item") + "."
+		queue = "Queued: " + amount.Of(queued, "item") + "."
 	}
 	return fmt.Sprintf("Blessed mode is on. The model stays loaded, and due reminders and attention items are worked on as they come. %s\n"+
 		"Each item gets up to %s and $%.2f, and a day up to %s and $%.2f. It lasts, also across restarts, until `/bless stop` or `/stop`.\n"+
 		"With nothing queued it may choose tasks of its own, which `/dmn` shows.",
-		queue, span(l.item.Time), l.item.Money, counted(l.day.runs, "run"), l.day.Money)
+		queue, span(l.item.Time), l.item.Money, amount.Of(l.day.runs, "run"), l.day.Money)
 }
 
 // Status says in a few lines how the mode stands.
@@ -50,8 +51,8 @@ func (m *Mode) Status() (string, error) {
 	case lacking != "":
 		lines = append(lines, "Today's budget is used; raise `"+lacking+"` to go on before tomorrow.")
 	}
-	lines = append(lines, "Queued: "+counted(len(queue), "item")+".", fmt.Sprintf("Today: %d of %s, %s of %s, %d of %d tokens, $%.2f of $%.2f.",
-		used.runs, counted(l.day.runs, "run"), span(used.Time), span(l.day.Time), used.Tokens, l.day.Tokens, used.Money, l.day.Money))
+	lines = append(lines, "Queued: "+amount.Of(len(queue), "item")+".", fmt.Sprintf("Today: %d of %s, %s of %s, %d of %d tokens, $%.2f of $%.2f.",
+		used.runs, amount.Of(l.day.runs, "run"), span(used.Time), span(l.day.Time), used.Tokens, l.day.Tokens, used.Money, l.day.Money))
 	return strings.Join(lines, "\n"), nil
 }
 
@@ -75,11 +76,4 @@ func span(d time.Duration) string {
 		text = strings.TrimSuffix(text, "0m")
 	}
 	return text
-}
-
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", count, noun)
 }

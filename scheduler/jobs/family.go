@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/scheduler/desk"
 )
 
@@ -46,7 +47,7 @@ func (c *change) breed(child *row) error {
 	}
 	if most := maxDepth.Get(c.settings); child.depth > most {
 		return fmt.Errorf("job %d may make no job, since it is itself %s below one that a person made (%s); do the work in this run, or ask the owner",
-			parent.ID, plural(parent.depth, "generation"), maxDepth.Name())
+			parent.ID, amount.Of(parent.depth, "generation"), maxDepth.Name())
 	}
 	if most := maxChain.Get(c.settings); child.link > most {
 		return fmt.Errorf("%d one-time jobs in a row have each made the next, which is the limit (%s); tell the owner how things stand, and that a repeating job would serve",
@@ -80,7 +81,7 @@ func (c *change) withinParent(child *row, by int64, added bool) error {
 			return err
 		}
 		if most := maxChildren.Get(c.settings); going >= int64(most) {
-			return fmt.Errorf("a job may keep at most %s of its own making (%s); delete one, or do the work in this run", plural(most, "job"), maxChildren.Name())
+			return fmt.Errorf("a job may keep at most %s of its own making (%s); delete one, or do the work in this run", amount.Of(most, "job"), maxChildren.Name())
 		}
 	}
 	cal, least := calendar{schedule: child.Schedule, zone: c.zone}, childInterval.Get(c.settings)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/scheduler/desk"
 	"github.com/oa/oa/scheduler/post"
@@ -97,7 +98,7 @@ func (c *change) tellClockWentBack(from, to time.Time) error {
 func (c *change) lateness(rec *record) string {
 	switch {
 	case rec.CatchesUp > 0 && !rec.ByHand():
-		return fmt.Sprintf("This run, due on %s, also stands for %s that had none.", c.at(rec.Due), plural(rec.CatchesUp, "other time"))
+		return fmt.Sprintf("This run, due on %s, also stands for %s that had none.", c.at(rec.Due), amount.Of(rec.CatchesUp, "other time"))
 	case rec.Late:
 		return fmt.Sprintf("This run was late: it was due on %s.", c.at(rec.Due))
 	}
@@ -123,11 +124,4 @@ func sentence(text string) string {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}
 	return strings.TrimRight(text, ". \n") + "."
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/scheduler/desk"
 )
 
@@ -183,7 +184,7 @@ func (c *change) finish(r *row, rec *record) error {
 	case err != nil:
 		return err
 	case paused:
-		c.then(func() { log.Printf("%s: paused after %s", logName(r), plural(r.Failures, "failed run")) })
+		c.then(func() { log.Printf("%s: paused after %s", logName(r), amount.Of(r.Failures, "failed run")) })
 		return c.tellPaused(r, rec)
 	case waiter != nil:
 		return nil
@@ -206,7 +207,7 @@ func (c *change) tally(r *row, rec *record) (paused bool, err error) {
 	r.Failures = failures
 	if paused = r.State == Active && failures >= maxFailures.Get(c.settings); paused {
 		r.State, r.Next = Paused, time.Time{}
-		r.Problem = fmt.Sprintf("%s in a row; the last: %s", plural(failures, "failed run"), rec.Error)
+		r.Problem = fmt.Sprintf("%s in a row; the last: %s", amount.Of(failures, "failed run"), rec.Error)
 	}
 	return paused, c.save(r)
 }

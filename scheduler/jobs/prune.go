@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/retain"
 )
 
@@ -43,10 +44,10 @@ func (e *Engine) Prune(ctx context.Context, round retain.Round) (deleted string,
 		AND NOT EXISTS (SELECT 1 FROM job_runs WHERE job = jobs.id AND (until >= ?1 OR outcome IN ('waiting', 'running')))`, before.UnixMilli())
 	var parts []string
 	if lines > 0 {
-		parts = append(parts, plural(lines, "job run"))
+		parts = append(parts, amount.Of(lines, "job run"))
 	}
 	if jobs > 0 {
-		parts = append(parts, plural(jobs, "finished job"))
+		parts = append(parts, amount.Of(jobs, "finished job"))
 	}
 	return strings.Join(parts, ", "), err
 }

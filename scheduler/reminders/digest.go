@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/scheduler/desk"
 	"github.com/oa/oa/scheduler/post"
@@ -126,10 +127,10 @@ func (p *page) putDigest(open []*record) error {
 	}
 	var parts []string
 	if due > 0 {
-		parts = append(parts, counted(due, "reminder"))
+		parts = append(parts, amount.Of(due, "reminder"))
 	}
 	if due < len(open) {
-		parts = append(parts, counted(len(open)-due, "attention item"))
+		parts = append(parts, amount.Of(len(open)-due, "attention item"))
 	}
 	actions := []feature.Choice{{Label: "Agenda", Command: "/agenda"}}
 	if len(open) == 1 {

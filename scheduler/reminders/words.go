@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/feature"
 	"github.com/oa/oa/scheduler/desk"
 	"github.com/oa/oa/scheduler/when"
@@ -95,7 +96,7 @@ func (p *page) notice(r *record) desk.Notice {
 	if r.Missed >= mostMissed {
 		remark += fmt.Sprintf(" It repeats %s, and you missed it at least %d times.", r.Repeats, mostMissed)
 	} else if r.Missed > 0 {
-		remark += fmt.Sprintf(" It repeats %s, and you missed %s.", r.Repeats, counted(r.Missed, "earlier time"))
+		remark += fmt.Sprintf(" It repeats %s, and you missed %s.", r.Repeats, amount.Of(r.Missed, "earlier time"))
 	}
 	return desk.Notice{
 		Key: fmt.Sprintf("%s/%d/%d", r.source(), r.Created.UnixMilli(), r.Notices), To: r.Maker, Title: kind + ": " + r.Message,
@@ -112,11 +113,4 @@ func join(paragraphs ...string) string {
 		}
 	}
 	return strings.Join(kept, "\n\n")
-}
-
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", count, noun)
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/oa/oa/internal/amount"
 )
 
 const longDate = "Monday 2 January 2006"
@@ -66,7 +68,7 @@ func clockText(seconds int64) string {
 func (r *rule) words(s Schedule) string {
 	days, daily := r.dayWords()
 	if s.Stride > 1 {
-		stride := every(count(int64(s.Stride), s.Unit))
+		stride := every(amount.Of(int64(s.Stride), s.Unit))
 		if !daily {
 			stride += " " + onDays(strings.Replace(days, " of every month", "", 1))
 		}
@@ -118,18 +120,18 @@ func (r *rule) oftenWords() string {
 	}
 	if len(minutes) == 1 {
 		step := evenStep(hours)
-		hourly := every(count(int64(step), "hour"))
+		hourly := every(amount.Of(int64(step), "hour"))
 		switch {
 		case step*len(hours) != 24 || hours[0] != 0:
 			return hourly + " " + from(hours[0], hours[len(hours)-1])
 		case minutes[0] == 0:
 			return hourly + ", on the hour"
 		}
-		return hourly + " at " + count(int64(minutes[0]), "minute") + " past"
+		return hourly + " at " + amount.Of(int64(minutes[0]), "minute") + " past"
 	}
 	text := "at minutes " + list(runs(minutes, strconv.Itoa), "and") + " of every hour"
 	if step := evenStep(minutes); step*len(minutes) == 60 && minutes[0] == 0 {
-		text = every(count(int64(step), "minute"))
+		text = every(amount.Of(int64(step), "minute"))
 	}
 	if len(hours) == 24 {
 		return text
@@ -254,19 +256,12 @@ func ordinal(n int) string {
 	return strconv.Itoa(n) + []string{"th", "st", "nd", "rd"}[n%10]
 }
 
-func count(n int64, unit string) string {
-	if n != 1 {
-		unit += "s"
-	}
-	return fmt.Sprint(n, " ", unit)
-}
-
 // length says a span exactly.
 func length(seconds int64) string {
 	if seconds < 2*hour && seconds%minute == 0 && seconds != hour {
-		return count(seconds/minute, "minute")
+		return amount.Of(seconds/minute, "minute")
 	}
-	parts := []string{count(seconds/hour, "hour"), count(seconds%hour/minute, "minute"), count(seconds%minute, "second")}
+	parts := []string{amount.Of(seconds/hour, "hour"), amount.Of(seconds%hour/minute, "minute"), amount.Of(seconds%minute, "second")}
 	return list(slices.DeleteFunc(parts, func(part string) bool { return part[0] == '0' }), "and")
 }
 
@@ -305,11 +300,11 @@ func roughly(seconds, days int64) string {
 	case seconds < 2*hour:
 		return length((seconds + minute/2) / minute * minute)
 	case seconds < 2*day:
-		return count((seconds+hour/2)/hour, "hour")
+		return amount.Of((seconds+hour/2)/hour, "hour")
 	case days < 60:
-		return count(days, "day")
+		return amount.Of(days, "day")
 	case days < 730:
-		return count((days*12+182)/365, "month")
+		return amount.Of((days*12+182)/365, "month")
 	}
-	return count((days+182)/365, "year")
+	return amount.Of((days+182)/365, "year")
 }

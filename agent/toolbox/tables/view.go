@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/oa/oa/agent/toolbox/textfile"
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/table"
 )
 
@@ -55,7 +56,7 @@ func (v view) title() string {
 	if v.Encoding != "" && v.Encoding != "UTF-8" {
 		facts = append(facts, v.Encoding)
 	}
-	title := fmt.Sprintf("%s: %s, %s (%s)", shortPath(v.name), count(v.Count, "row"), count(len(v.Columns), "column"), strings.Join(facts, ", "))
+	title := fmt.Sprintf("%s: %s, %s (%s)", shortPath(v.name), amount.Of(v.Count, "row"), amount.Of(len(v.Columns), "column"), strings.Join(facts, ", "))
 	var others []string
 	for i, sheet := range v.Sheets {
 		name := fmt.Sprintf("%d %q", i+1, sheet.Name)
@@ -94,7 +95,7 @@ func (v view) notes(room int) string {
 			share = left
 		}
 		if left < share {
-			fmt.Fprintf(&out, "(%s did not fit.)\n", count(len(notes)-i, "note"))
+			fmt.Fprintf(&out, "(%s did not fit.)\n", amount.Of(len(notes)-i, "note"))
 			break
 		}
 		if note.Text = shorten(note.Text, max(share-len(note.Override)-10, share/2)); len(note.String())+7 > share {
@@ -209,11 +210,4 @@ func shorten(text string, size int) string {
 		return text
 	}
 	return textfile.Clip(text, size-len("…")) + "…"
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/oa/oa/agent/toolbox/files"
 	"github.com/oa/oa/agent/toolbox/place"
 	"github.com/oa/oa/agent/toolbox/textfile"
+	"github.com/oa/oa/internal/amount"
 	"github.com/oa/oa/internal/secrets"
 	"github.com/oa/oa/internal/table"
 )
@@ -95,7 +96,7 @@ func write(ctx context.Context, env *tool.Env, args writeArgs) (tool.Result, err
 		}
 		result.Changed = []string{path}
 	}
-	result.Output = fmt.Sprintf("%s %s: %s, %s (%s).%s", verb, shown, count(len(grid.Rows), "row"), count(len(grid.Columns), "column"), format, remarks(grid, format))
+	result.Output = fmt.Sprintf("%s %s: %s, %s (%s).%s", verb, shown, amount.Of(len(grid.Rows), "row"), amount.Of(len(grid.Columns), "column"), format, remarks(grid, format))
 	result.Diff = diff(shown, old, content)
 	return result, nil
 }
@@ -166,7 +167,7 @@ func remarks(grid *table.Grid, format table.Format) (text string) {
 		return text
 	}
 	if guarded := grid.Guarded(); guarded > 0 {
-		text += fmt.Sprintf(" %s got a ' in front, so as not to run as a formula.", count(guarded, "cell"))
+		text += fmt.Sprintf(" %s got a ' in front, so as not to run as a formula.", amount.Of(guarded, "cell"))
 	}
 	if grid.HasCodes() {
 		text += " Excel drops leading zeros and long digits when it opens this; xlsx keeps them."
